@@ -1,0 +1,93 @@
+//! Carves arrays out of the caller's bytes.
+//!
+//! A solver describes its arrays once, as a function of an [`Arena`]. Run on an empty arena that
+//! function is the size query; run on the caller's memory it is the layout.
+
+use bytemuck::Pod;
+
+use crate::error::{Error, ErrorKind, Result};
+
+/// Every array starts on a cache line.
+pub(crate) const ALIGNMENT: usize = 64;
+
+pub(crate) struct Arena<'a> {
+    free: &'a mut [u8],
+    offered: usize,
+    /// `None` once the total has overflowed.
+    needed: Option<usize>,
+}
+
+impl<'a> Arena<'a> {
+    pub fn new(memory: &'a mut [u8]) -> Self {
+        let offered = memory.len();
+        let skip = memory.as_ptr().addr().wrapping_neg() % ALIGNMENT;
+        // The worst skip always counts, so that the size does not depend on the address.
+        Self { free: memory.get_mut(skip..).unwrap_or_default(), offered, needed: Some(ALIGNMENT - 1) }
+    }
+
+    /// An arena that only counts.
+    pub fn measuring() -> Self {
+        Self::new(&mut [])
+    }
+
+    /// An array with the product of `extents` elements, of arbitrary content. It is empty if the
+    /// memory has run out, which [`Self::finish`] reports.
+    pub fn take<T: Pod>(&mut self, extents: &[usize]) -> &'a mut [T] {
+        let bytes = extents.iter().try_fold(size_of::<T>(), |bytes, &extent| bytes.checked_mul(extent));
+        cast_mut(self.take_bytes(bytes))
+    }
+
+    fn take_bytes(&mut self, bytes: Option<usize>) -> &'a mut [u8] {
+        let padded = bytes.and_then(|bytes| bytes.checked_next_multiple_of(ALIGNMENT));
+        self.needed = self.needed.zip(padded).and_then(|(needed, padded)| needed.checked_add(padded));
+        let free = core::mem::take(&mut self.free);
+        let (taken, rest) = padded.and_then(|padded| free.split_at_mut_checked(padded)).unwrap_or_default();
+        self.free = rest;
+        bytes.and_then(|bytes| taken.get_mut(..bytes)).unwrap_or_default()
+    }
+
+    /// The bytes that everything taken so far needs, at any alignment.
+    pub fn needed(&self) -> Result<usize> {
+        let overflow = Error::new(ErrorKind::Size, c"the workspace size overflows the address space");
+        self.needed.filter(|&needed| needed <= isize::MAX as usize).ok_or(overflow)
+    }
+
+    /// Confirms that every array is whole.
+    pub fn finish(&self) -> Result<()> {
+        let needed = self.needed()?;
+        if self.offered < needed {
+            return Err(Error::new(ErrorKind::Memory, c"the workspace is too small").needing(needed));
+        }
+        Ok(())
+    }
+}
+
+/// Views an array from the arena as another type.
+#[inline(always)]
+pub(crate) fn cast<A: Pod, B: Pod>(array: &[A]) -> &[B] {
+    bytemuck::try_cast_slice(array).unwrap_or_default()
+}
+
+/// Views an array from the arena as another type.
+#[inline(always)]
+pub(crate) fn cast_mut<A: Pod, B: Pod>(array: &mut [A]) -> &mut [B] {
+    bytemuck::try_cast_slice_mut(array).unwrap_or_default()
+}
+
+/// Row `index` of an array with rows of `length` elements; empty if there is none.
+#[inline(always)]
+pub(crate) fn row<T>(array: &[T], index: usize, length: usize) -> &[T] {
+    array.get(index * length..).and_then(|rest| rest.get(..length)).unwrap_or_default()
+}
+
+/// Row `index` of an array with rows of `length` elements; empty if there is none.
+#[inline(always)]
+pub(crate) fn row_mut<T>(array: &mut [T], index: usize, length: usize) -> &mut [T] {
+    array.get_mut(index * length..).and_then(|rest| rest.get_mut(..length)).unwrap_or_default()
+}
+
+/// Splits the first `length` elements off `array`; empty if there are fewer.
+#[inline(always)]
+pub(crate) fn split_off<'a, T>(array: &mut &'a mut [T], length: usize) -> &'a mut [T] {
+    array.split_off_mut(..length).unwrap_or_default()
+}

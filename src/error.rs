@@ -1,0 +1,82 @@
+//! Why a call was refused. A refused call changes nothing.
+
+use core::ffi::CStr;
+use core::fmt;
+
+/// The kind of fault. The numbers are the C error codes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A required pointer is null or misaligned.
+    Pointer = 1,
+    /// An option or a value is outside its range.
+    Argument = 2,
+    /// A size is zero, or past a limit.
+    Size = 3,
+    /// The workspace is too small; `needed` is in bytes.
+    Memory = 4,
+    /// An array or a stride is too short; `needed` is in elements.
+    Buffer = 5,
+    /// A value is NaN.
+    NotANumber = 6,
+    /// The messages are too narrow for the weights; `needed` is the width in bits.
+    Width = 7,
+    /// The object is not set up for this call.
+    State = 8,
+}
+
+/// A refusal and its cause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Error {
+    /// The kind of fault.
+    pub kind: ErrorKind,
+    /// The cause, in words.
+    pub message: &'static CStr,
+    /// Where the offending element is in the caller's array.
+    pub index: Option<usize>,
+    /// The amount that would be enough, in the unit that `kind` names.
+    pub needed: Option<usize>,
+}
+
+/// The result of a call that can be refused.
+pub type Result<T> = core::result::Result<T, Error>;
+
+impl Error {
+    pub(crate) const fn new(kind: ErrorKind, message: &'static CStr) -> Self {
+        Self { kind, message, index: None, needed: None }
+    }
+
+    pub(crate) const fn at(self, index: usize) -> Self {
+        Self { index: Some(index), ..self }
+    }
+
+    pub(crate) const fn needing(self, needed: usize) -> Self {
+        Self { needed: Some(needed), ..self }
+    }
+}
+
+/// Refuses the call unless `holds`.
+pub(crate) const fn require(holds: bool, kind: ErrorKind, message: &'static CStr) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::new(kind, message)) }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.message.to_str().map_err(|_| fmt::Error)?)?;
+        if let Some(index) = self.index {
+            write!(out, " (index {index})")?;
+        }
+        if let Some(needed) = self.needed {
+            let unit = match self.kind {
+                ErrorKind::Memory => "bytes",
+                ErrorKind::Width => "bits",
+                _ => "elements",
+            };
+            write!(out, " ({needed} {unit} needed)")?;
+        }
+        Ok(())
+    }
+}
+
+impl core::error::Error for Error {}

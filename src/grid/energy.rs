@@ -1,0 +1,99 @@
+//! The cost of a labelling, from the caller's own costs and not from their fixed-point form.
+
+use super::cost::Cost;
+use super::geometry::{Direction, Place};
+use super::model::Model;
+use super::pair::{Pair, Shape};
+use super::spec::MASKED;
+use crate::enclosure::Enclosure;
+use crate::simd::{LANES, Lanes};
+
+/// A running sum, with the pair costs kept before their weight.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Energy {
+    unary: Enclosure,
+    /// The costs of the pairs that are not truncated.
+    near: Enclosure,
+    /// The edge weights of the pairs that are.
+    far: Enclosure,
+    forbidden: bool,
+}
+
+impl Energy {
+    /// Adds a step's cells, whose labels are allowed, and their edges to the labels `behind`.
+    #[inline(always)]
+    pub fn add_step<C: Cost>(
+        &mut self,
+        model: &Model,
+        place: Place,
+        direction: Direction,
+        labels: Lanes<u16>,
+        behind: [Lanes<u16>; 2],
+    ) {
+        self.unary += C::sum(gather(model.costs::<C>(model.geometry.index(place)), labels));
+        let weights = model.edge_weights(place, direction.reversed());
+        if weights.is_none() && model.pair.shape != Shape::Table {
+            self.add_unweighted(&model.pair, labels, behind);
+        } else {
+            for (behind, weights) in behind.iter().zip(&weights.unwrap_or([Lanes::splat(1.0); 2])) {
+                let (first, second) = if direction == Direction::Forward { (behind, &labels) } else { (&labels, behind) };
+                self.add_weighted(model, first, second, weights);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn add_unweighted(&mut self, pair: &Pair, labels: Lanes<u16>, behind: [Lanes<u16>; 2]) {
+        let (mut near, mut far) = (0, 0);
+        for behind in behind {
+            let distances = labels.zip(behind, |a, b| if a.max(b) == MASKED { 0 } else { a.abs_diff(b) });
+            for distance in distances.0 {
+                near += pair.near_cost(if distance > pair.near { 0 } else { distance });
+                far += u16::from(distance > pair.near);
+            }
+        }
+        self.near += f64::from(near);
+        self.far += f64::from(far);
+    }
+
+    /// Each product has at most 48 significant bits, so it is exact.
+    #[inline(never)]
+    fn add_weighted(&mut self, model: &Model, first: &Lanes<u16>, second: &Lanes<u16>, weights: &Lanes<f32>) {
+        for lane in 0..LANES {
+            let (a, b, weight) = (first.0[lane], second.0[lane], weights.0[lane]);
+            if a.max(b) == MASKED || weight == 0.0 {
+                continue;
+            }
+            let entry = model.table.get(usize::from(a) * model.geometry.labels + usize::from(b));
+            match (entry, a.abs_diff(b)) {
+                (Some(&f32::INFINITY), _) => self.forbidden = true,
+                (Some(&0.0), _) | (None, 0) => {}
+                (Some(&cost), _) => self.near += f64::from(weight) * f64::from(cost),
+                (None, distance) if distance > model.pair.near => self.far += f64::from(weight),
+                (None, distance) => self.near += f64::from(weight) * f64::from(model.pair.near_cost(distance)),
+            }
+        }
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.unary += other.unary;
+        self.near += other.near;
+        self.far += other.far;
+        self.forbidden |= other.forbidden;
+    }
+
+    /// The cost, rounded up.
+    pub fn total(&self, pair: &Pair) -> f64 {
+        let total = self.unary + (self.near + self.far * pair.far) * pair.weight;
+        if self.forbidden { f64::INFINITY } else { total.upper() }
+    }
+}
+
+/// The cost of each lane's label; 0 for a masked cell.
+#[inline(always)]
+pub(super) fn gather<C: Cost>(costs: &[Lanes<C>], labels: Lanes<u16>) -> Lanes<C> {
+    Lanes::from_fn(
+        #[inline(always)]
+        |lane| costs.get(usize::from(labels.0[lane])).map_or(C::zeroed(), |costs| costs.0[lane]),
+    )
+}

@@ -1,0 +1,168 @@
+//! The fixed-point format: how large a message unit is, and the pair costs in that unit.
+//!
+//! Every cost is rounded down on its way into units, and clipped from above. The solver works on
+//! that lowered problem in exact integers, so its bound holds for the caller's problem too. A
+//! coarse format can loosen the bound, but never falsify it.
+
+use super::pair::{Pair, Shape, is_whole};
+use super::spec::{CostType, Width};
+use crate::enclosure::Enclosure;
+use crate::error::{Error, ErrorKind, Result};
+use crate::scalar::{binary_exponent, larger, power_of_two, smaller};
+
+/// Keeps `2^exponent` within `f32`.
+const MAX_EXPONENT: i32 = 126;
+/// With fewer fraction bits, halving a belief loses enough to stall the bound.
+const MIN_FRACTION_BITS: i32 = 3;
+/// A pair cost that has to be rounded should come to at least this many units.
+const MIN_ROUNDED_UNITS: f64 = 256.0;
+/// With this many fraction bits, rounding is small beside any integer cost.
+const FINE_FRACTION_BITS: i32 = 10;
+/// How far a clipped pair cost stays above the cost of a whole labelling.
+const CLIP_MARGIN: f64 = 16.0;
+
+/// The way that a message crosses an edge.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Coupling {
+    /// Different labels cost `cap`.
+    Potts,
+    /// Equal labels cost `cap`.
+    Repelling,
+    Linear,
+    Quadratic,
+    /// Any costs, looked up for each pair.
+    Table,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Format {
+    pub width: Width,
+    /// A cost of 1 is `2^exponent` units.
+    pub exponent: i32,
+    /// Edge weights are used as fractions of `2^edge_exponent`.
+    pub edge_exponent: i32,
+    pub coupling: Coupling,
+    /// Units for a distance of 1, on an edge of full weight.
+    pub slope: i64,
+    /// Units for a distance of `reach` or more.
+    pub cap: i64,
+    pub reach: u16,
+}
+
+/// What a format has to hold.
+#[derive(Clone, Copy)]
+pub(super) struct Demand<'a> {
+    pub pair: &'a Pair,
+    pub table: &'a [f32],
+    pub labels: usize,
+    /// The largest edge weight, if edges have weights.
+    pub heaviest_edge: Option<f32>,
+    /// No optimal labelling costs more than this above the sum of the cheapest terms.
+    pub excess: f64,
+}
+
+impl Format {
+    /// The finest format of this width that holds the pair costs that matter.
+    pub fn new(width: Width, demand: &Demand) -> Self {
+        let pair = demand.pair;
+        // The lower limit keeps the factor that turns a weight into a fraction within `f32`.
+        let heaviest = demand.heaviest_edge.map_or(1.0, |weight| larger(weight.into(), power_of_two(-60)));
+        // A pair that costs more than a whole labelling is as good as forbidden, and can be clipped.
+        let (range, enough) = (pair.range * heaviest, CLIP_MARGIN * demand.excess);
+        let range = match (demand.heaviest_edge, pair.forbids) {
+            (None, false) => smaller(range, enough),
+            (None, true) => enough,
+            (Some(_), false) => range,
+            (Some(_), true) => larger(range, enough),
+        };
+        let exponent = binary_exponent(width.range() as f64 / range).clamp(-MAX_EXPONENT, MAX_EXPONENT);
+        let edge_exponent = binary_exponent(heaviest.next_down()) + 1;
+        let coupling = match (pair.shape, pair.far.upper() <= 1.0, pair.weight < 0.0) {
+            (Shape::Table, ..) | (_, false, true) => Coupling::Table,
+            (_, true, false) => Coupling::Potts,
+            (_, true, true) => Coupling::Repelling,
+            (Shape::Linear, false, false) => Coupling::Linear,
+            (Shape::Quadratic, false, false) => Coupling::Quadratic,
+        };
+        let mut format = Self { width, exponent, edge_exponent, coupling, slope: 0, cap: 0, reach: 1 };
+        let units = |distance| format.entry(demand, distance);
+        let (slope, cap) = match coupling {
+            Coupling::Table => (0, 0),
+            Coupling::Repelling => (0, units(0)),
+            _ => (units(1.min(demand.labels - 1)), units(demand.labels - 1)),
+        };
+        (format.slope, format.cap) = (slope, cap);
+        if matches!(coupling, Coupling::Linear | Coupling::Quadratic) {
+            format.cap = if slope == 0 { 0 } else { cap };
+            let rising = |reach| slope.saturating_mul(pair.near_cost(reach).into()) < format.cap;
+            format.reach = (1..=pair.near).find(|&reach| !rising(reach)).unwrap_or(pair.near + 1);
+        }
+        format
+    }
+
+    /// The cost of one unit.
+    pub fn unit(&self) -> f64 {
+        power_of_two(-self.exponent)
+    }
+
+    fn exact_units(&self, demand: &Demand, entry: usize) -> Option<Enclosure> {
+        let cost = demand.pair.cost(demand.table, entry)?;
+        Some((cost - demand.pair.floor) * power_of_two(self.exponent + self.edge_exponent))
+    }
+
+    /// An entry of the pair costs in units, on an edge of full weight. Edge weights then scale it
+    /// by more than a half, or are below the heaviest; the ceiling stands for a forbidden pair.
+    pub fn entry(&self, demand: &Demand, entry: usize) -> i64 {
+        let weighted = demand.heaviest_edge.is_some();
+        let limit = self.width.range() << u32::from(weighted);
+        match self.exact_units(demand, entry) {
+            Some(units) => smaller(larger(units.lower(), 0.0) as i64, limit),
+            None if weighted => self.width.ceiling(),
+            None => limit,
+        }
+    }
+
+    /// Whether rounding to this format is small beside the costs.
+    fn suits(&self, demand: &Demand, costs: CostType) -> bool {
+        let integer = costs != CostType::F32;
+        if integer && !(MIN_FRACTION_BITS..FINE_FRACTION_BITS).contains(&self.exponent) {
+            return self.exponent >= FINE_FRACTION_BITS;
+        }
+        // Nothing is known of the size of f32 costs yet, nor which entries of a table will matter.
+        if !integer && demand.pair.shape == Shape::Table {
+            return !demand.pair.forbids || self.width > Width::I16;
+        }
+        (0..demand.pair.entries(demand.labels)).filter_map(|entry| self.exact_units(demand, entry)).all(|units| {
+            let exact = integer && demand.heaviest_edge.is_none() && is_whole(units);
+            exact || units.lower() <= 0.0 || units.lower() >= MIN_ROUNDED_UNITS
+        })
+    }
+}
+
+impl Demand<'_> {
+    /// The demand of the worst costs of this type, on so many cells.
+    pub fn for_any_costs(self, cells: usize, costs: CostType) -> Self {
+        let cost_range = if costs == CostType::U8 { u8::MAX.into() } else { u16::MAX };
+        let pairs = 2.0 * self.pair.range * f64::from(self.heaviest_edge.unwrap_or(1.0));
+        Self { excess: cells as f64 * (f64::from(cost_range) + pairs), ..self }
+    }
+
+    /// Refuses a width that does not suit these costs.
+    pub fn require(&self, width: Width, costs: CostType) -> Result<()> {
+        let needed = self.width(width, costs);
+        if needed > width {
+            let refusal = Error::new(ErrorKind::Width, c"the messages are too narrow for these weights");
+            return Err(refusal.needing(needed as usize));
+        }
+        Ok(())
+    }
+
+    /// The narrowest width from `least` up that suits these costs.
+    pub fn width(&self, least: Width, costs: CostType) -> Width {
+        let mut width = least;
+        while let Some(wider) = width.wider().filter(|_| !Format::new(width, self).suits(self, costs)) {
+            width = wider;
+        }
+        width
+    }
+}

@@ -1,0 +1,73 @@
+//! The arrays of a grid in the caller's memory, and their size.
+
+use super::geometry::Geometry;
+use super::spec::{CostType, Spec, Width};
+use super::sweep::Front;
+use crate::arena::Arena;
+use crate::simd::{LANES, Lanes};
+
+/// See `Model` and `State` for what each array holds.
+pub(super) struct Arrays<'a> {
+    pub costs: &'a mut [u8],
+    pub messages: &'a mut [u8],
+    pub base: &'a mut [u8],
+    pub cheapest: &'a mut [Lanes<u16>],
+    pub cells: &'a mut [Lanes<u16>],
+    pub best: &'a mut [Lanes<u16>],
+    pub decoded: &'a mut [Lanes<u16>],
+    pub edge_weights: [&'a mut [Lanes<f32>]; 2],
+    pub margins: &'a mut [Lanes<f32>],
+    pub table: &'a mut [f32],
+    pub pair_units: &'a mut [u8],
+    pub front: Front<'a>,
+}
+
+impl<'a> Arrays<'a> {
+    pub fn carve(arena: &mut Arena<'a>, spec: &Spec, width: Width) -> Self {
+        let geometry = Geometry::new(spec.width, spec.height, spec.labels);
+        let Geometry { strips, steps, labels, .. } = geometry;
+        let (weighted, table) = (usize::from(spec.edge_weights), spec.table().len());
+        Self {
+            costs: arena.take(&[strips, steps, labels, LANES, spec.costs.bytes()]),
+            messages: arena.take(&[strips, steps, labels, 2 * LANES, width.bytes()]),
+            base: arena.take(&[strips, steps, LANES, spec.costs.bytes()]),
+            cheapest: arena.take(&[strips, steps]),
+            cells: arena.take(&[strips, steps]),
+            best: arena.take(&[strips, steps]),
+            decoded: arena.take(&[strips, steps]),
+            edge_weights: [arena.take(&[weighted, strips, steps]), arena.take(&[weighted, strips, steps])],
+            margins: arena.take(&[spec.confidence.into(), strips, steps]),
+            table: arena.take(&[table]),
+            pair_units: arena.take(&[if table > 0 { table } else { 2 * labels - 1 }, width.bytes()]),
+            front: Front::carve(arena, &geometry, width),
+        }
+    }
+}
+
+/// An upper bound on [`Grid::bytes`](super::Grid::bytes) for a static buffer, for a grid with no
+/// table, edge weights or confidence. Add the `max_*_bytes` of each that it has.
+pub const fn max_bytes(width: usize, height: usize, labels: usize, costs: CostType, messages: Width) -> usize {
+    let (cost, message) = (costs.bytes(), messages.bytes());
+    padded_cells(width, height) * (labels * (cost + 2 * message) + cost + 10)
+        + (width + 6 * LANES) * (labels * message + 4)
+        + 4096
+}
+
+/// What [`Spec::edge_weights`] adds to [`max_bytes`].
+pub const fn max_edge_weight_bytes(width: usize, height: usize) -> usize {
+    padded_cells(width, height) * 8
+}
+
+/// What [`Spec::confidence`] adds to [`max_bytes`].
+pub const fn max_confidence_bytes(width: usize, height: usize) -> usize {
+    padded_cells(width, height) * 4
+}
+
+/// What a [`Smoothness::Table`](super::Smoothness::Table) adds to [`max_bytes`].
+pub const fn max_table_bytes(labels: usize, messages: Width) -> usize {
+    labels * labels * (4 + messages.bytes())
+}
+
+const fn padded_cells(width: usize, height: usize) -> usize {
+    height.next_multiple_of(LANES) * (width + LANES - 1)
+}

@@ -1,0 +1,119 @@
+//! MAP inference on a 4-connected grid. Over labellings `x`, minimises
+//!
+//! ```text
+//! sum over cells p of cost(p, x_p)  +  weight * sum over edges pq of w_pq * smoothness(x_p, x_q)
+//! ```
+//!
+//! by block-coordinate ascent on the dual of its LP relaxation, on the schedule of Kolmogorov,
+//! "Convergent tree-reweighted message passing for energy minimization" (2006).
+//!
+//! ```
+//! use cutplane::grid::{self, CostType, Grid, Smoothness, Spec, Width};
+//! use cutplane::{Budget, Plane, Status, Volume};
+//!
+//! let mut memory = [0; grid::max_bytes(3, 1, 2, CostType::U8, Width::I16)];
+//! let spec = Spec::new(3, 1, 2, CostType::U8).smooth(Smoothness::Potts, 4.0);
+//! let mut grid = Grid::new(&spec, &mut memory)?;
+//!
+//! grid.set_costs(Volume::packed(&[0u8, 9, 3, 1, 0, 9]))?;
+//! let report = grid.solve(Budget::new())?;
+//! let mut labels = [0; 3];
+//! grid.labels(Plane::packed_mut(&mut labels))?;
+//! assert_eq!((report.status, report.objective, labels), (Status::Optimal, 3.0, [0, 0, 0]));
+//! # Ok::<(), cutplane::Error>(())
+//! ```
+
+mod cost;
+mod decode;
+mod energy;
+mod format;
+mod geometry;
+mod load;
+mod memory;
+mod message;
+mod model;
+mod pair;
+mod parabolas;
+mod routines;
+mod send;
+mod setup;
+mod shift;
+mod solve;
+mod spec;
+mod state;
+mod stereo;
+mod survey;
+mod sweep;
+#[cfg(feature = "std")]
+mod threads;
+
+pub use cost::Cost;
+pub use memory::{max_bytes, max_confidence_bytes, max_edge_weight_bytes, max_table_bytes};
+pub use message::Message;
+pub use solve::POLL_WORK;
+pub use spec::{CostType, FREE, MASKED, MAX_CELLS, MAX_LABELS, Smoothness, Spec, Width};
+
+use crate::error::{ErrorKind, Result, require};
+use crate::simd::Lanes;
+use crate::view::Plane;
+
+/// A grid problem and its solver, in the caller's memory.
+pub struct Grid<'a> {
+    model: model::Model<'a>,
+    routines: routines::Routines,
+    state: state::State<'a>,
+    record: solve::Record,
+    /// At least every allowed cost; `None` until there are costs.
+    highest_cost: Option<f32>,
+}
+
+impl Grid<'_> {
+    /// Writes the labels of the last solve, height x width.
+    pub fn labels(&self, out: Plane<&mut [u16]>) -> Result<()> {
+        self.read(self.state.best, out)
+    }
+
+    /// Writes, for each cell, how much more its second-best belief costs than its best, as of the
+    /// last sweep that chose labels there. It is `+inf` where only one label is allowed, and 0
+    /// where a cell is masked or no sweep has been. It needs [`Spec::confidence`].
+    pub fn confidence(&self, out: Plane<&mut [f32]>) -> Result<()> {
+        require(!self.state.margins.is_empty(), ErrorKind::State, c"the grid was set up without confidence")?;
+        self.read(self.state.margins, out)
+    }
+
+    /// Forgets the messages and labels, so that the next solve starts cold. The costs, cells and
+    /// edge weights stay.
+    pub fn reset(&mut self) {
+        self.state.clear();
+    }
+
+    /// Moves the warm start with a scene that has moved `dx` cells right and `dy` down. What comes
+    /// into view starts cold. The costs, cells and edge weights stay where they are.
+    pub fn shift(&mut self, dx: isize, dy: isize) {
+        let geometry = &self.model.geometry;
+        (self.routines.shift)(&self.model, self.state.messages, [dx, dy]);
+        for labels in [&mut *self.state.best, &mut *self.state.decoded] {
+            shift::shift(geometry, labels, 1, [dx, dy], MASKED);
+        }
+        self.state.invalidate();
+    }
+
+    /// The width of the messages.
+    pub fn message_width(&self) -> Width {
+        self.model.format.width
+    }
+
+    pub(crate) fn check_output<T>(&self, out: &Plane<&mut [T]>) -> Result<usize> {
+        out.stride(self.model.geometry.height, self.model.geometry.width)
+    }
+
+    fn read<T: Copy>(&self, array: &[Lanes<T>], out: Plane<&mut [T]>) -> Result<()> {
+        let stride = self.check_output(&out)?;
+        require(!self.state.stale, ErrorKind::State, c"solve first: the problem has changed")?;
+        for y in 0..self.model.geometry.height {
+            let row = out.data.iter_mut().skip(y * stride);
+            row.zip(self.model.geometry.row(array, y)).for_each(|(out, &value)| *out = value);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,154 @@
+//! The problem as a sweep reads it: costs, cells and edges, in the skewed layout.
+
+use super::cost::Cost;
+use super::format::{Demand, Format};
+use super::geometry::{Direction, Geometry, Place};
+use super::message::Message;
+use super::pair::Pair;
+use super::spec::{CostType, FREE, MASKED};
+use crate::arena::{cast, row};
+use crate::scalar::power_of_two;
+use crate::simd::{Instructions, Lanes};
+
+pub(super) struct Model<'a> {
+    pub geometry: Geometry,
+    pub instructions: Instructions,
+    pub cost_type: CostType,
+    /// Whether the largest value of the cost type forbids a label.
+    pub forbids: bool,
+    /// `[step][label]` lanes of the cost type.
+    pub costs: &'a mut [u8],
+    /// Each cell's lowest cost, in lanes of the cost type.
+    pub base: &'a mut [u8],
+    /// The label of each cell's lowest cost.
+    pub cheapest: &'a mut [Lanes<u16>],
+    /// `FREE`, a clamped label, or `MASKED`, which padding is too.
+    pub cells: &'a mut [Lanes<u16>],
+    /// The weights of the edges to the right and downward; empty if edges have none.
+    pub edge_weights: [&'a mut [Lanes<f32>]; 2],
+    pub heaviest_edge: Option<f32>,
+    pub pair: Pair,
+    /// The caller's table; empty if there is none.
+    pub table: &'a mut [f32],
+    /// Messages for `Coupling::Table`: one for each pair, or without a table for each difference.
+    pub pair_units: &'a mut [u8],
+    pub format: Format,
+}
+
+/// One edge for each lane.
+#[derive(Clone, Copy)]
+pub(super) struct Edges<M> {
+    /// If `weighted`, the weight as a fraction of the ceiling; else a mask of the edges that exist.
+    pub factor: Lanes<M>,
+    pub weighted: bool,
+}
+
+impl<M: Message> Edges<M> {
+    /// What a pair cost of `units` at full weight comes to on each edge.
+    #[inline(always)]
+    pub fn scale(&self, units: M) -> Lanes<M> {
+        if self.weighted { self.factor.map(|factor| Self::weigh(units, factor)) } else { self.factor & Lanes::splat(units) }
+    }
+
+    #[inline(always)]
+    pub fn scale_lane(&self, units: M, lane: usize) -> M {
+        let factor = self.factor.0.get(lane).map_or(M::ZERO, |&factor| factor);
+        if self.weighted { Self::weigh(units, factor) } else { factor & units }
+    }
+
+    #[inline(always)]
+    fn weigh(units: M, fraction: M) -> M {
+        let forbidden = M::mask(units == M::CEILING && fraction != M::ZERO) & M::RANGE;
+        units.times_fraction(fraction).max(forbidden).min(M::RANGE)
+    }
+}
+
+impl Model<'_> {
+    pub fn demand(&self, excess: f64) -> Demand<'_> {
+        let Self { pair, heaviest_edge, .. } = self;
+        Demand { pair, table: self.table, labels: self.geometry.labels, heaviest_edge: *heaviest_edge, excess }
+    }
+
+    /// The costs of the step at `index`, label by label.
+    #[inline(always)]
+    pub fn costs<C: Cost>(&self, index: usize) -> &[Lanes<C>] {
+        row(cast(self.costs), index, self.geometry.labels)
+    }
+
+    #[inline(always)]
+    pub fn base<C: Cost>(&self, index: usize) -> Lanes<C> {
+        cast(self.base).get(index).map_or(Lanes::splat(C::zeroed()), |&base| base)
+    }
+
+    #[inline(always)]
+    pub fn is_forbidden<C: Cost>(&self, cost: C) -> bool {
+        self.forbids & (cost == C::FORBIDDEN)
+    }
+
+    /// Writes a step's costs above their base in message units, with clamps and masks applied.
+    #[inline(always)]
+    pub fn unary<C: Cost, M: Message>(&self, index: usize, cells: Lanes<u16>, out: &mut [Lanes<M>]) {
+        let (base, scale) = (self.base::<C>(index), C::scale::<M>(self.format.exponent));
+        let rows = out.iter_mut().zip(self.costs::<C>(index));
+        // An infinite f32 cost reaches the ceiling by itself.
+        let needs_test = self.forbids && C::TYPE != CostType::F32;
+        if !needs_test && cells.all(|cell| cell == FREE) {
+            for (out, costs) in rows {
+                *out = costs.zip(base, |cost, base| cost.units(base, scale));
+            }
+            return;
+        }
+        let free = cells.map(|cell| M::mask(cell == FREE));
+        let clamped = cells.map(|cell| M::mask(cell < FREE) & M::CEILING);
+        let cells = as_messages::<M>(cells);
+        for (label, (out, costs)) in rows.enumerate() {
+            let units = costs.zip(base, |cost, base| cost.units::<M>(base, scale));
+            let forbidden = costs.map(|cost| M::mask(needs_test & (cost == C::FORBIDDEN)) & M::CEILING);
+            let elsewhere = cells.map(|cell| M::mask(cell != M::narrow(label as i64)));
+            *out = (units.max(forbidden) & free) + (clamped & elsewhere);
+        }
+    }
+
+    /// The weights of the edges that leave a step in `direction`, in its rows and in its columns.
+    #[inline(always)]
+    pub fn edge_weights(&self, place: Place, direction: Direction) -> Option<[Lanes<f32>; 2]> {
+        self.heaviest_edge?;
+        let (geometry, [right, down]) = (&self.geometry, &self.edge_weights);
+        Some(match direction {
+            Direction::Forward => [geometry.get(right, place, 0.0), geometry.get(down, place, 0.0)],
+            Direction::Backward => [
+                geometry.neighbours(right, place, direction, 0.0)[0],
+                geometry.neighbours(down, place, direction, 0.0)[1],
+            ],
+        })
+    }
+
+    /// The edges between `cells` and their `neighbours`, which lie in `direction`.
+    #[inline(always)]
+    pub fn edges<M: Message>(
+        &self,
+        place: Place,
+        direction: Direction,
+        cells: Lanes<u16>,
+        neighbours: [Lanes<u16>; 2],
+    ) -> [Edges<M>; 2] {
+        let mut edges = [Edges { factor: Lanes::splat(M::ZERO), weighted: false }; 2];
+        for (edges, neighbours) in edges.iter_mut().zip(neighbours) {
+            edges.factor = cells.zip(neighbours, |a, b| M::mask(a.max(b) != MASKED));
+        }
+        if let Some(weights) = self.edge_weights(place, direction) {
+            let to_fraction = power_of_two(M::WIDTH.bits_in_use() - self.format.edge_exponent) as f32;
+            for (edges, weights) in edges.iter_mut().zip(weights) {
+                let fraction = weights.map(|weight| M::clip(weight * to_fraction));
+                *edges = Edges { factor: edges.factor & fraction, weighted: true };
+            }
+        }
+        edges
+    }
+}
+
+/// Labels as message integers. `FREE` and `MASKED` become small negative numbers.
+#[inline(always)]
+pub(super) fn as_messages<M: Message>(labels: Lanes<u16>) -> Lanes<M> {
+    labels.map(|label| M::narrow((label as i16).into()))
+}

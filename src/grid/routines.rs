@@ -1,0 +1,76 @@
+//! The code that depends on the types of the costs and messages.
+//!
+//! A grid reaches it through function pointers that are chosen at set-up, so a program links only
+//! the types that it names, and everything else is compiled once.
+
+use super::cost::Cost;
+use super::format::{Coupling, Format};
+use super::message::Message;
+use super::model::Model;
+use super::spec::{CostType, Width};
+use super::survey::{Survey, repair, survey};
+use super::sweep::{Front, Pass, Strip, advance};
+use crate::arena::cast_mut;
+use crate::simd::Lanes;
+
+#[derive(Clone, Copy)]
+pub(super) struct Routines {
+    pub advance: fn(&Model, Pass, &mut Strip, &mut Front, usize),
+    pub survey: fn(&Model, f32) -> Survey,
+    pub repair: fn(&Model, &mut [Lanes<u16>]) -> f64,
+    pub reformat: fn(&mut Model, &mut [u8], f64),
+    pub shift: fn(&Model, &mut [u8], [isize; 2]),
+}
+
+impl Routines {
+    pub const fn of<C: Cost, M: Message>() -> Self {
+        Self {
+            advance: advance::<C, M>,
+            survey: survey::<C>,
+            repair: repair::<C>,
+            reformat: reformat::<M>,
+            shift: shift_messages::<M>,
+        }
+    }
+
+    pub const fn of_width<C: Cost>(width: Width) -> Self {
+        match width {
+            Width::I16 => Self::of::<C, i16>(),
+            Width::I32 => Self::of::<C, i32>(),
+            Width::I64 => Self::of::<C, i64>(),
+        }
+    }
+
+    pub const fn of_any(costs: CostType, width: Width) -> Self {
+        match costs {
+            CostType::U8 => Self::of_width::<u8>(width),
+            CostType::U16 => Self::of_width::<u16>(width),
+            CostType::F32 => Self::of_width::<f32>(width),
+        }
+    }
+}
+
+/// Moves the model and its `messages` to the format that suits this `excess`.
+fn reformat<M: Message>(model: &mut Model, messages: &mut [u8], excess: f64) {
+    let units: &mut [u8] = core::mem::take(&mut model.pair_units);
+    let demand = model.demand(excess);
+    let format = Format::new(M::WIDTH, &demand);
+    if format.coupling == Coupling::Table {
+        let origin = if model.table.is_empty() { model.geometry.labels - 1 } else { 0 };
+        for (index, units) in cast_mut::<_, M>(units).iter_mut().enumerate() {
+            *units = M::narrow(format.entry(&demand, index.abs_diff(origin)));
+        }
+    }
+    let change = format.exponent - model.format.exponent;
+    let bits = change.unsigned_abs().min(M::WIDTH.bits_in_use() as u32 - 1);
+    if change != 0 {
+        for message in cast_mut::<_, M>(messages) {
+            *message = if change < 0 { *message >> bits } else { (*message).min(M::RANGE >> bits) << bits };
+        }
+    }
+    (model.format, model.pair_units) = (format, units);
+}
+
+fn shift_messages<M: Message>(model: &Model, messages: &mut [u8], motion: [isize; 2]) {
+    super::shift::shift(&model.geometry, cast_mut(messages), 2 * model.geometry.labels, motion, M::ZERO);
+}

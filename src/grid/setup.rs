@@ -1,0 +1,101 @@
+//! Checks a spec, and builds its grid in the caller's memory.
+
+use super::Grid;
+use super::cost::Cost;
+use super::format::{Demand, Format};
+use super::geometry::{Direction, Geometry};
+use super::memory::Arrays;
+use super::message::Message;
+use super::model::Model;
+use super::pair::Pair;
+use super::routines::Routines;
+use super::spec::{CostType, FREE, MASKED, Spec, Width};
+use super::state::State;
+use super::sweep::Pass;
+use crate::arena::Arena;
+use crate::error::{ErrorKind, Result, require};
+use crate::simd::{Instructions, Lanes};
+
+impl<'a> Grid<'a> {
+    /// The bytes of memory that `spec` needs, at any alignment.
+    pub fn bytes(spec: &Spec) -> Result<usize> {
+        let mut arena = Arena::measuring();
+        Arrays::carve(&mut arena, spec, plan(spec)?.1.width);
+        arena.needed()
+    }
+
+    /// Sets a grid up in `memory`, whose content does not matter.
+    pub fn new(spec: &Spec, memory: &'a mut [u8]) -> Result<Self> {
+        Self::build(spec, memory, |width| Routines::of_any(spec.costs, width))
+    }
+
+    /// Like [`Grid::new`], for costs `C` and messages `M`. No code for other types is linked.
+    pub fn with_types<C: Cost, M: Message>(spec: &Spec, memory: &'a mut [u8]) -> Result<Self> {
+        let agree = spec.costs == C::TYPE && spec.messages.is_none_or(|width| width == M::WIDTH);
+        require(agree, ErrorKind::Argument, c"the spec names other types than this call")?;
+        Self::build(&spec.messages(M::WIDTH), memory, |_| Routines::of::<C, M>())
+    }
+
+    fn build(spec: &Spec, memory: &'a mut [u8], routines: impl FnOnce(Width) -> Routines) -> Result<Self> {
+        let (pair, format) = plan(spec)?;
+        let mut arena = Arena::new(memory);
+        let arrays = Arrays::carve(&mut arena, spec, format.width);
+        arena.finish()?;
+        Ok(Self::assemble(spec, pair, format, arrays, routines(format.width)))
+    }
+
+    fn assemble(spec: &Spec, pair: Pair, format: Format, arrays: Arrays<'a>, routines: Routines) -> Self {
+        let Arrays { costs, messages, base, cheapest, cells, best, decoded, margins, table, pair_units, front, .. } = arrays;
+        let geometry = Geometry::new(spec.width, spec.height, spec.labels);
+        cells.fill(Lanes::splat(MASKED));
+        (0..spec.height).for_each(|y| geometry.row_mut(cells, y).for_each(|cell| *cell = FREE));
+        let mut edge_weights = arrays.edge_weights;
+        edge_weights.iter_mut().for_each(|weights| weights.fill(Lanes::splat(1.0)));
+        table.iter_mut().zip(spec.table()).for_each(|(copy, &entry)| *copy = entry);
+
+        let model = Model {
+            geometry,
+            instructions: spec.instructions.unwrap_or_else(Instructions::detect),
+            cost_type: spec.costs,
+            forbids: spec.max_cost_forbids || spec.costs == CostType::F32,
+            costs,
+            base,
+            cheapest,
+            cells,
+            edge_weights,
+            heaviest_edge: spec.edge_weights.then_some(1.0),
+            pair,
+            table,
+            pair_units,
+            format,
+        };
+        let mut state = State {
+            messages,
+            best,
+            decoded,
+            margins,
+            front,
+            pass: Pass { direction: Direction::Forward, decodes: true },
+            strips_done: 0,
+            sums: Default::default(),
+            interrupted: false,
+            stale: true,
+        };
+        state.clear();
+        Self { model, routines, state, record: Default::default(), highest_cost: None }
+    }
+}
+
+fn plan(spec: &Spec) -> Result<(Pair, Format)> {
+    spec.check_size()?;
+    let pair = Pair::new(spec)?;
+    let heaviest_edge = spec.edge_weights.then_some(1.0);
+    let demand = Demand { pair: &pair, table: spec.table(), labels: spec.labels, heaviest_edge, excess: 0.0 };
+    let worst = demand.for_any_costs(spec.width * spec.height, spec.costs);
+    let width = match spec.messages {
+        Some(width) => worst.require(width, spec.costs).map(|()| width)?,
+        None if spec.costs == CostType::F32 => worst.width(Width::I32, spec.costs),
+        None => worst.width(Width::I16, spec.costs),
+    };
+    Ok((pair, Format::new(width, &worst)))
+}

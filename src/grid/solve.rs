@@ -1,0 +1,198 @@
+//! Runs sweeps within a budget, and keeps the best bound and labelling.
+
+use super::Grid;
+use super::format::Format;
+use super::spec::CostType;
+use super::survey::Survey;
+use super::sweep::Sums;
+use crate::budget::Budget;
+use crate::enclosure::Enclosure;
+use crate::error::{Error, ErrorKind, Result};
+use crate::report::{Report, Status};
+use crate::scalar::{larger, smaller};
+use crate::simd::LANES;
+
+/// The most work between two polls of the stop callback, unless a single step is more.
+pub const POLL_WORK: usize = 8192;
+/// A solve gives up when this many sweeps close less than `MIN_PROGRESS` of what is left to close.
+const PATIENCE: u64 = 100;
+const MIN_PROGRESS: f64 = 0.01;
+
+/// What the sweeps have established since the problem last changed.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Record {
+    survey: Survey,
+    bound: f64,
+    /// The cost of the best labels, once a whole sweep has chosen them.
+    objective: Option<f64>,
+    sweeps: u64,
+    pub work: u64,
+    /// The bound and objective when progress was last judged.
+    judged: (f64, f64),
+}
+
+impl Grid<'_> {
+    /// Improves the labels and the bound until the gap closes, progress ends or the budget does.
+    /// Calling it again resumes: a solve in pieces ends with the same bits as one solve.
+    ///
+    /// An iteration is a sweep there and back. A unit of work is one label of one cell in one
+    /// sweep, and work is done in steps of 16 cells. [`Status::Stalled`] means that wider messages
+    /// may close the gap, and [`Status::Converged`] that they would not.
+    pub fn solve(&mut self, mut budget: Budget) -> Result<Report> {
+        budget.check()?;
+        let highest_cost = self.highest_cost.ok_or(Error::new(ErrorKind::State, c"set the costs before solving"))?;
+        if self.state.stale {
+            self.restart(highest_cost);
+        }
+        let last_sweep = (self.record.sweeps / 2).saturating_add(budget.iterations).saturating_mul(2);
+        let last_work = self.record.work.saturating_add(budget.work);
+        let mut outcome = self.proof(&budget, &self.progress());
+        while outcome.is_none() {
+            if self.record.sweeps >= last_sweep || self.record.work >= last_work || budget.interrupted(&self.progress()) {
+                break;
+            }
+            let steps_left = (last_work - self.record.work).div_ceil(self.step_work() as u64);
+            let stopped = self.advance(steps_left, &mut budget);
+            if self.state.strips_done == self.model.geometry.strips {
+                outcome = self.finish_sweep(&budget);
+            }
+            if stopped {
+                break;
+            }
+        }
+        Ok(self.conclude(outcome, &budget))
+    }
+
+    pub(super) fn step_work(&self) -> usize {
+        LANES * self.model.geometry.labels
+    }
+
+    pub(super) fn progress(&self) -> Report {
+        let Record { bound, objective, sweeps, work, .. } = self.record;
+        Report::new(Status::Limit, objective.unwrap_or(f64::INFINITY), bound, sweeps.div_ceil(2), work)
+    }
+
+    fn restart(&mut self, highest_cost: f32) {
+        let survey = (self.routines.survey)(&self.model, highest_cost);
+        let bound = if survey.infeasible { f64::INFINITY } else { survey.cheapest.lower() };
+        self.record = Record { survey, bound, judged: (bound, f64::INFINITY), ..Record::default() };
+        self.state.stale = false;
+        if self.state.between_sweeps() {
+            self.state.pass.decodes = true;
+        }
+        if !survey.infeasible {
+            let excess = self.excess();
+            (self.routines.reformat)(&mut self.model, self.state.messages, excess);
+        }
+    }
+
+    /// No optimal labelling costs more than this above the cheapest terms.
+    fn excess(&self) -> f64 {
+        let dearest = smaller(self.record.objective.unwrap_or(f64::INFINITY), self.record.survey.dearest);
+        larger((Enclosure::exact(dearest) - self.record.survey.cheapest).upper(), 0.0)
+    }
+
+    /// Does some of the `steps` that are left, and says whether the stop callback ended them.
+    fn advance(&mut self, steps: u64, budget: &mut Budget) -> bool {
+        #[cfg(feature = "std")]
+        if let Some(stopped) = self.advance_in_parallel(steps, budget) {
+            return stopped;
+        }
+        let _ = budget;
+        let in_strip = self.model.geometry.steps - self.state.front.position;
+        let count = steps.min(self.steps_between_polls().min(in_strip) as u64);
+        self.state.advance(&self.model, &self.routines, count as usize);
+        self.record.work += count * self.step_work() as u64;
+        false
+    }
+
+    pub(super) fn steps_between_polls(&self) -> usize {
+        (POLL_WORK / self.step_work().max(1)).max(1)
+    }
+
+    fn finish_sweep(&mut self, budget: &Budget) -> Option<Status> {
+        let (state, record) = (&mut self.state, &mut self.record);
+        let (sums, decoded) = (core::mem::take::<Sums>(&mut state.sums), state.pass.decodes);
+        let counts = !core::mem::take(&mut state.interrupted);
+        record.sweeps += u64::from(counts);
+        state.strips_done = 0;
+        state.pass.direction = state.pass.direction.reversed();
+        // The first sweep chooses labels so that there are some soon; later, each iteration's last.
+        state.pass.decodes = record.sweeps == 0 || record.sweeps % 2 == 1;
+
+        let objective = sums.energy.total(&self.model.pair);
+        if decoded && record.objective.is_none_or(|best| objective < best) {
+            core::mem::swap(&mut state.best, &mut state.decoded);
+            record.objective = counts.then_some(objective);
+        }
+        if !counts {
+            return None;
+        }
+        self.raise_bound(sums.units);
+        self.proof(budget, &self.progress()).or_else(|| {
+            self.refine_format();
+            self.judge_progress(budget)
+        })
+    }
+
+    fn raise_bound(&mut self, units: i128) {
+        let (model, record) = (&self.model, &mut self.record);
+        let mut bound = (record.survey.cheapest + Enclosure::from_integer(units) * model.format.unit()).lower();
+        if model.cost_type != CostType::F32 && model.pair.whole && model.heaviest_edge.is_none() {
+            bound = libm::ceil(bound);
+        }
+        record.bound = if bound > record.survey.dearest { f64::INFINITY } else { larger(record.bound, bound) };
+    }
+
+    /// A good labelling can show that huge pair costs may be clipped, which frees bits for the rest.
+    fn refine_format(&mut self) {
+        let excess = self.excess();
+        if Format::new(self.model.format.width, &self.model.demand(excess)).exponent > self.model.format.exponent {
+            (self.routines.reformat)(&mut self.model, self.state.messages, excess);
+        }
+    }
+
+    fn shortfall(&self, budget: &Budget, report: &Report) -> f64 {
+        let Survey { cheapest, magnitude, .. } = self.record.survey;
+        budget.shortfall(report, magnitude + (report.objective - cheapest.lower()))
+    }
+
+    fn proof(&self, budget: &Budget, report: &Report) -> Option<Status> {
+        if report.bound == f64::INFINITY {
+            return Some(Status::Infeasible);
+        }
+        (self.shortfall(budget, report) <= 0.0).then_some(Status::Optimal)
+    }
+
+    fn judge_progress(&mut self, budget: &Budget) -> Option<Status> {
+        if !self.record.sweeps.is_multiple_of(PATIENCE) {
+            return None;
+        }
+        let now = self.progress();
+        let (bound, objective) = core::mem::replace(&mut self.record.judged, (now.bound, now.objective));
+        if now.objective == f64::INFINITY {
+            let left = self.record.survey.dearest - now.bound;
+            return (now.bound - bound <= MIN_PROGRESS * left).then_some(Status::Stalled);
+        }
+        if (now.bound - bound) + (objective - now.objective) > MIN_PROGRESS * self.shortfall(budget, &now) {
+            return None;
+        }
+        // Each cell can lose about a unit to its cost and to each of its edges.
+        let geometry = &self.model.geometry;
+        let rounding = 3.0 * (geometry.width * geometry.height) as f64 * self.model.format.unit()
+            + f64::from(4.0 * f32::EPSILON) * self.excess();
+        Some(if now.objective - now.bound <= rounding { Status::Stalled } else { Status::Converged })
+    }
+
+    fn conclude(&mut self, outcome: Option<Status>, budget: &Budget) -> Report {
+        let mut report = self.progress();
+        if self.record.objective.is_none() {
+            self.state.adopt_decoded(&self.model.geometry);
+            let cost = (self.routines.repair)(&self.model, self.state.best);
+            let objective = if self.record.survey.infeasible { f64::INFINITY } else { cost };
+            report = Report::new(report.status, objective, report.bound, report.iterations, report.work);
+        }
+        report.status = outcome.or_else(|| self.proof(budget, &report)).unwrap_or(Status::Limit);
+        report
+    }
+}

@@ -1,0 +1,67 @@
+//! Stereo matching costs, computed straight into a grid with no cost volume in between.
+
+use super::Grid;
+use super::geometry::{Geometry, Place};
+use crate::arena::cast_mut;
+use crate::error::{ErrorKind, Result, require};
+use crate::simd::{LANES, Lanes};
+use crate::view::Volume;
+
+/// Grey images leave two of the channels at 0.
+type Colours = [Lanes<u8>; 3];
+
+impl Grid<'_> {
+    /// Sets the `u8` costs from a rectified pair of height x width x `channels` images, with 1 to 3
+    /// channels. Label `d` at (x, y) costs the sum over channels of
+    /// `|left(x, y) - right(max(x - d, 0), y)|`, or `truncate` if that is less.
+    pub fn set_stereo_costs(&mut self, left: Volume<u8>, right: Volume<u8>, channels: usize, truncate: u8) -> Result<()> {
+        self.require_cost_type::<u8>()?;
+        require((1..=3).contains(&channels), ErrorKind::Size, c"stereo images have 1 to 3 channels")?;
+        let geometry = self.model.geometry;
+        let image = |view: Volume<'_, u8>| view.strides(geometry.height, geometry.width, channels);
+        let (left_strides, right_strides) = (image(left)?, image(right)?);
+
+        // In the skewed layout a disparity is a delay: `earlier[d]` is the right image d steps ago.
+        let earlier: &mut [Colours] = cast_mut(self.state.front.scratch);
+        let highest = self.model.fill::<u8>(
+            #[inline(always)]
+            |place, costs| {
+                let left = colours(&geometry, place, left.data, left_strides, channels);
+                let mut right = colours(&geometry, place, right.data, right_strides, channels);
+                if place.step == 0 {
+                    earlier.fill(right);
+                }
+                for (cost, earlier) in costs.iter_mut().zip(&mut *earlier) {
+                    *cost = difference(&left, &right).min(Lanes::splat(truncate));
+                    right = core::mem::replace(earlier, right);
+                }
+            },
+        );
+        self.costs_changed(highest);
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn difference(a: &Colours, b: &Colours) -> Lanes<u8> {
+    let mut sum = Lanes::splat(0u8);
+    for (a, &b) in a.iter().zip(b) {
+        sum = sum.zip(a.zip(b, u8::abs_diff), u8::saturating_add);
+    }
+    sum
+}
+
+/// The pixels of a step. Lanes outside the image repeat its edge.
+#[inline(always)]
+fn colours(geometry: &Geometry, place: Place, data: &[u8], strides: [usize; 3], channels: usize) -> Colours {
+    let mut colours = [Lanes::splat(0); 3];
+    for lane in 0..LANES {
+        let y = (place.strip * LANES + lane).min(geometry.height - 1);
+        let x = place.step.saturating_sub(lane).min(geometry.width - 1);
+        let pixel = y * strides[0] + x * strides[1];
+        for (channel, colour) in colours.iter_mut().enumerate().take(channels) {
+            colour.0[lane] = data.get(pixel + channel * strides[2]).map_or(0, |&value| value);
+        }
+    }
+    colours
+}

@@ -1,0 +1,147 @@
+//! Sweeps several strips at once, each a little behind the one before.
+//!
+//! Every step sees the inputs that it would on one thread, and the strips' sums are added in order,
+//! so the bits are the same.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::vec::Vec;
+use std::{thread, vec};
+
+use super::Grid;
+use super::geometry::{Direction, SKEW};
+use super::model::Model;
+use super::routines::Routines;
+use super::sweep::{Front, Pass, Seam, Strip, Sums};
+use crate::arena::Arena;
+use crate::budget::Budget;
+
+/// Starting a thread takes about as long as this much work.
+const MIN_WORK_FOR_A_THREAD: usize = 1 << 19;
+/// Work between two exchanges with the neighbouring strips.
+const EXCHANGE_WORK: usize = 1 << 14;
+
+struct Pipeline<'a, 'grid> {
+    model: &'a Model<'grid>,
+    routines: &'a Routines,
+    pass: Pass,
+    /// Steps between two exchanges.
+    stride: usize,
+    /// Strips are claimed in order, so a strip only ever waits for one that is running.
+    waiting: Mutex<core::iter::Enumerate<vec::IntoIter<Strip<'a>>>>,
+    seam: Mutex<&'a mut Seam<'grid>>,
+    /// For each strip, the columns that it has written to the seam.
+    published: Vec<AtomicUsize>,
+    stopped: AtomicBool,
+}
+
+impl Grid<'_> {
+    /// Sweeps the whole strips that fit in `steps`, and says whether the stop callback ended that.
+    /// `None` if threads would not help here.
+    pub(super) fn advance_in_parallel(&mut self, steps: u64, budget: &mut Budget) -> Option<bool> {
+        let geometry = self.model.geometry;
+        if budget.threads == 1 || self.state.front.position != 0 {
+            return None;
+        }
+        let strips = (geometry.strips - self.state.strips_done).min((steps / geometry.steps as u64).try_into().ok()?);
+        let strip_work = geometry.steps * self.step_work();
+        let stride = (EXCHANGE_WORK / self.step_work()).clamp(1, geometry.steps.div_ceil(8));
+        let useful = (strips * strip_work / MIN_WORK_FOR_A_THREAD).min(strips).min(geometry.steps / (2 * stride + SKEW));
+        if useful < 2 {
+            return None;
+        }
+        if budget.threads == 0 {
+            budget.threads = thread::available_parallelism().map_or(1, usize::from);
+        }
+
+        let (mut progress, model, state) = (self.progress(), &self.model, &mut self.state);
+        let mut margins = state.margins.chunks_mut(geometry.steps);
+        let parts = state.messages.chunks_mut(Strip::message_bytes(model)).zip(state.decoded.chunks_mut(geometry.steps));
+        let mut all: Vec<Strip> = (parts.enumerate())
+            .map(|(index, (messages, labels))| Strip { index, messages, labels, margins: margins.next().unwrap_or_default() })
+            .collect();
+        if state.pass.direction == Direction::Backward {
+            all.reverse();
+        }
+        let chosen: Vec<Strip> = all.into_iter().skip(state.strips_done).take(strips).collect();
+        let pipeline = Pipeline {
+            model,
+            routines: &self.routines,
+            pass: state.pass,
+            stride,
+            waiting: Mutex::new(chosen.into_iter().enumerate()),
+            seam: Mutex::new(&mut state.front.seam),
+            published: (0..strips).map(|_| AtomicUsize::new(0)).collect(),
+            stopped: AtomicBool::new(false),
+        };
+
+        let finished = Mutex::new(vec![None; strips]);
+        let (helpers, start) = (budget.threads.min(useful) - 1, progress.work);
+        thread::scope(|scope| {
+            // A thread that cannot start leaves its strips to the others.
+            for _ in 0..helpers {
+                let _ = thread::Builder::new().spawn_scoped(scope, || pipeline.work(&finished, &mut |_| false));
+            }
+            pipeline.work(&finished, &mut |order| {
+                progress.work = start + (order * strip_work) as u64;
+                budget.interrupted(&progress)
+            });
+        });
+
+        let stopped = pipeline.stopped.load(Ordering::Relaxed);
+        drop(pipeline);
+        for &sums in lock(&finished).iter().flatten() {
+            state.finish_strip(sums);
+            self.record.work += strip_work as u64;
+        }
+        Some(stopped)
+    }
+}
+
+impl Pipeline<'_, '_> {
+    /// Sweeps strips until none is left. `stop` is asked after each, with the number begun so far.
+    fn work(&self, finished: &Mutex<Vec<Option<Sums>>>, stop: &mut dyn FnMut(usize) -> bool) {
+        let (geometry, width) = (&self.model.geometry, self.model.format.width);
+        let mut measure = Arena::measuring();
+        Front::carve(&mut measure, geometry, width);
+        let mut memory = vec![0; measure.needed().unwrap_or_default()];
+        let mut front = Front::carve(&mut Arena::new(&mut memory), geometry, width);
+
+        while !self.stopped.load(Ordering::Relaxed) {
+            let Some((order, mut strip)) = lock(&self.waiting).next() else { break };
+            self.sweep(order, &mut strip, &mut front);
+            lock(finished)[order] = Some(front.sums);
+            if stop(order + 1) {
+                self.stopped.store(true, Ordering::Relaxed);
+            }
+        }
+    }
+
+    fn sweep(&self, order: usize, strip: &mut Strip, front: &mut Front) {
+        let geometry = &self.model.geometry;
+        front.position = 0;
+        while front.position < geometry.steps {
+            let (from, to) = (front.position, geometry.steps.min(front.position + self.stride));
+            let needed = from.min(geometry.width)..to.min(geometry.width);
+            while order > 0 && self.published[order - 1].load(Ordering::Acquire) < needed.end {
+                thread::yield_now();
+            }
+            copy(&lock(&self.seam), &mut front.seam, needed);
+            (self.routines.advance)(self.model, self.pass, strip, front, to - from);
+            let written = from.saturating_sub(SKEW)..to.saturating_sub(SKEW);
+            copy(&front.seam, &mut lock(&self.seam), written.clone());
+            self.published[order].store(written.end, Ordering::Release);
+        }
+    }
+}
+
+fn copy(from: &Seam, to: &mut Seam, columns: core::ops::Range<usize>) {
+    let column_bytes = from.messages.len() / from.labels.len();
+    let bytes = columns.start * column_bytes..columns.end * column_bytes;
+    to.messages[bytes.clone()].copy_from_slice(&from.messages[bytes]);
+    to.labels[columns.clone()].copy_from_slice(&from.labels[columns]);
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,36 @@
+//! Optimisation with proved bounds, in the caller's memory.
+//!
+//! The core is `no_std`, never allocates and never panics. Every solver is used the same way: ask
+//! for its size, set it up in your bytes, give it costs, and solve within a [`Budget`]. The
+//! [`Report`] brackets the optimum. Costs are minimised, and `+inf` forbids a state.
+//!
+//! | Layer | Modules | Needs |
+//! | --- | --- | --- |
+//! | Faces | the C interface (`include/cutplane.h`), the `cutplane` command | `capi`, `cli` |
+//! | Host | `Workspace`, threads; `formats` | `std`; `formats` |
+//! | Solvers | [`grid`] | `core` |
+//! | Base | [`Budget`], [`Report`], [`Error`], [`Volume`], [`Plane`], [`Instructions`] | `core` |
+#![no_std]
+
+#[cfg(any(feature = "std", test))]
+extern crate std;
+
+mod arena;
+mod budget;
+mod enclosure;
+mod error;
+pub mod grid;
+mod report;
+mod scalar;
+mod simd;
+mod view;
+#[cfg(feature = "std")]
+mod workspace;
+
+pub use budget::Budget;
+pub use error::{Error, ErrorKind, Result};
+pub use report::{Report, Status};
+pub use simd::Instructions;
+pub use view::{Plane, Volume};
+#[cfg(feature = "std")]
+pub use workspace::Workspace;

@@ -1,0 +1,163 @@
+//! Sixteen lanes of plain arrays, and the choice of instructions to run them with.
+//!
+//! Kernels are written once, on [`Lanes`], in `#[inline(always)]` functions. The compiler turns
+//! them into the target's own vector code (SSE2, NEON, or none), and a second time into AVX2
+//! inside [`Instructions::run`].
+#![allow(unsafe_code)]
+
+use core::ops::{Add, BitAnd, Mul, Sub};
+
+use crate::scalar::{larger, smaller};
+
+pub(crate) const LANES: usize = 16;
+
+/// One value for each lane.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(transparent)]
+pub struct Lanes<T>(pub [T; LANES]);
+
+// SAFETY: `Lanes<T>` is a transparent wrapper of an array of `T`.
+unsafe impl<T: bytemuck::Zeroable> bytemuck::Zeroable for Lanes<T> {}
+// SAFETY: as above; arrays have no padding.
+unsafe impl<T: bytemuck::Pod> bytemuck::Pod for Lanes<T> {}
+
+impl<T: Copy> Lanes<T> {
+    #[inline(always)]
+    pub(crate) const fn splat(value: T) -> Self {
+        Self([value; LANES])
+    }
+
+    /// `array::from_fn` is not always inlined, and would then be compiled without AVX2.
+    #[inline(always)]
+    pub(crate) fn from_fn(make: impl Fn(usize) -> T) -> Self {
+        #[rustfmt::skip]
+        let lanes = [
+            make(0), make(1), make(2), make(3), make(4), make(5), make(6), make(7),
+            make(8), make(9), make(10), make(11), make(12), make(13), make(14), make(15),
+        ];
+        Self(lanes)
+    }
+
+    #[inline(always)]
+    pub(crate) fn map<U: Copy>(self, apply: impl Fn(T) -> U) -> Lanes<U> {
+        Lanes::from_fn(
+            #[inline(always)]
+            |lane| apply(self.0[lane]),
+        )
+    }
+
+    #[inline(always)]
+    pub(crate) fn zip<U: Copy, V: Copy>(self, other: Lanes<U>, apply: impl Fn(T, U) -> V) -> Lanes<V> {
+        Lanes::from_fn(
+            #[inline(always)]
+            |lane| apply(self.0[lane], other.0[lane]),
+        )
+    }
+
+    /// Whether `test` holds in every lane, without a branch for each.
+    #[inline(always)]
+    pub(crate) fn all(self, test: impl Fn(T) -> bool) -> bool {
+        let mut all = true;
+        for value in self.0 {
+            all &= test(value);
+        }
+        all
+    }
+}
+
+impl<T: Copy + PartialOrd> Lanes<T> {
+    #[inline(always)]
+    pub(crate) fn min(self, other: Self) -> Self {
+        self.zip(other, smaller)
+    }
+
+    #[inline(always)]
+    pub(crate) fn max(self, other: Self) -> Self {
+        self.zip(other, larger)
+    }
+}
+
+macro_rules! lanewise {
+    ($($operator:ident $method:ident),*) => {$(
+        impl<T: Copy + $operator<Output = T>> $operator for Lanes<T> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                self.zip(other, T::$method)
+            }
+        }
+    )*};
+}
+lanewise!(Add add, Sub sub, Mul mul, BitAnd bitand);
+
+/// Rounds toward zero after clamping to `0..=2^30`; NaN gives 2^30. Unlike `as`, it vectorises.
+#[inline(always)]
+pub(crate) fn clamp_to_integer(value: f32) -> i32 {
+    let clamped = larger(smaller(value, (1 << 30) as f32), 0.0);
+    // SAFETY: `smaller` gives its second argument for NaN, so `clamped` is a number in range.
+    unsafe { clamped.to_int_unchecked() }
+}
+
+/// Starts loading the cache line that lies `ahead` bytes from `near`, where the target can.
+#[inline(always)]
+pub(crate) fn prefetch<T>(near: &T, ahead: isize) {
+    let address = core::ptr::from_ref(near).cast::<i8>().wrapping_offset(ahead);
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
+    // SAFETY: SSE is enabled, and a prefetch may name any address.
+    unsafe {
+        core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(address);
+    }
+    let _ = address;
+}
+
+/// The vector instructions that kernels run with. Every choice gives the same bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Instructions {
+    /// True only if the processor has AVX2.
+    avx2: bool,
+}
+
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+cpufeatures::new!(has_avx2, "avx2");
+
+impl Instructions {
+    /// What every processor of the compilation target has.
+    pub const BASELINE: Self = Self { avx2: false };
+
+    /// The fastest that this processor has.
+    pub fn detect() -> Self {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        return Self { avx2: has_avx2::get() };
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+        Self::BASELINE
+    }
+
+    /// `avx2`, `sse2`, `neon` or `plain`.
+    pub const fn name(self) -> &'static core::ffi::CStr {
+        if self.avx2 {
+            c"avx2"
+        } else if cfg!(target_feature = "sse2") {
+            c"sse2"
+        } else if cfg!(target_feature = "neon") {
+            c"neon"
+        } else {
+            c"plain"
+        }
+    }
+
+    /// Runs `kernel`, which must be an `#[inline(always)]` closure to gain anything.
+    #[inline(always)]
+    pub(crate) fn run<R>(self, kernel: impl FnOnce() -> R) -> R {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        if self.avx2 {
+            #[target_feature(enable = "avx2")]
+            fn with_avx2<R>(kernel: impl FnOnce() -> R) -> R {
+                kernel()
+            }
+            // SAFETY: only `detect` sets `avx2`, and only if the processor has it.
+            return unsafe { with_avx2(kernel) };
+        }
+        kernel()
+    }
+}

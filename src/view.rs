@@ -1,0 +1,92 @@
+//! The caller's images and volumes, with their strides.
+
+use crate::error::{Error, ErrorKind, Result};
+
+/// Height x width x channels values. In a cost volume the channels are the labels.
+#[derive(Clone, Copy, Debug)]
+pub struct Volume<'a, T> {
+    pub(crate) data: &'a [T],
+    /// Row, column and channel strides.
+    strides: Option<[usize; 3]>,
+}
+
+impl<'a, T> Volume<'a, T> {
+    /// Channel-last values with no padding.
+    pub const fn packed(data: &'a [T]) -> Self {
+        Self { data, strides: None }
+    }
+
+    /// Values at `y * row + x * column + c * channel`, counted in elements.
+    pub const fn strided(data: &'a [T], row: usize, column: usize, channel: usize) -> Self {
+        Self { data, strides: Some([row, column, channel]) }
+    }
+
+    /// The row, column and channel strides, if the view holds a volume of this size.
+    pub(crate) fn strides(&self, height: usize, width: usize, channels: usize) -> Result<[usize; 3]> {
+        let strides = self.strides.unwrap_or([width.saturating_mul(channels), channels, 1]);
+        check(self.data.len(), [height, width, channels], strides)?;
+        Ok(strides)
+    }
+}
+
+/// Height x width values: `D` is `&[T]` for an input and `&mut [T]` for an output.
+#[derive(Clone, Copy, Debug)]
+pub struct Plane<D> {
+    pub(crate) data: D,
+    row_stride: Option<usize>,
+}
+
+impl<'a, T> Plane<&'a [T]> {
+    /// An input with no padding.
+    pub const fn packed(data: &'a [T]) -> Self {
+        Self { data, row_stride: None }
+    }
+
+    /// An input whose rows start `row` elements apart.
+    pub const fn strided(data: &'a [T], row: usize) -> Self {
+        Self { data, row_stride: Some(row) }
+    }
+}
+
+impl<'a, T> Plane<&'a mut [T]> {
+    /// An output with no padding.
+    pub const fn packed_mut(data: &'a mut [T]) -> Self {
+        Self { data, row_stride: None }
+    }
+
+    /// An output whose rows start `row` elements apart. The padding is left alone.
+    pub const fn strided_mut(data: &'a mut [T], row: usize) -> Self {
+        Self { data, row_stride: Some(row) }
+    }
+}
+
+impl<T, D: core::ops::Deref<Target = [T]>> Plane<D> {
+    /// The row stride, if the view holds a plane of this size.
+    pub(crate) fn stride(&self, height: usize, width: usize) -> Result<usize> {
+        let stride = self.row_stride.unwrap_or(width);
+        check(self.data.len(), [height, width, 1], [stride, 1, 1])?;
+        Ok(stride)
+    }
+}
+
+/// Requires that no two values share an element, and that all lie within `length`.
+fn check(length: usize, extents: [usize; 3], strides: [usize; 3]) -> Result<()> {
+    let mut axes = [0, 1, 2].map(|axis| (strides[axis], extents[axis]));
+    for (a, b) in [(0, 1), (1, 2), (0, 1)] {
+        if axes[a] > axes[b] {
+            axes.swap(a, b);
+        }
+    }
+    let mut span = 1usize;
+    for (stride, extent) in axes.into_iter().filter(|&(_, extent)| extent > 1) {
+        if stride < span {
+            return Err(Error::new(ErrorKind::Buffer, c"a stride is too short, so values overlap").needing(span));
+        }
+        let grown = stride.checked_mul(extent - 1).and_then(|reach| reach.checked_add(span));
+        span = grown.ok_or(Error::new(ErrorKind::Size, c"the strides overflow the address space"))?;
+    }
+    if length < span {
+        return Err(Error::new(ErrorKind::Buffer, c"an array is too short for its size and strides").needing(span));
+    }
+    Ok(())
+}
