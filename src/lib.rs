@@ -19,9 +19,15 @@ mod arena;
 mod budget;
 mod enclosure;
 mod error;
+#[cfg(feature = "capi")]
+mod ffi;
+#[cfg(feature = "formats")]
+pub mod formats;
 pub mod grid;
 mod report;
 mod scalar;
+#[cfg(feature = "std")]
+pub mod scene;
 mod simd;
 mod view;
 #[cfg(feature = "std")]
@@ -34,3 +40,12 @@ pub use simd::Instructions;
 pub use view::{Plane, Volume};
 #[cfg(feature = "std")]
 pub use workspace::Workspace;
+
+/// The language requires a handler. `.ci/check-library` shows that nothing calls it.
+#[cfg(all(feature = "panic-handler", not(feature = "std"), not(test)))]
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    loop {
+        core::hint::spin_loop();
+    }
+}

@@ -2,6 +2,8 @@
 
 use core::fmt;
 
+use crate::scalar::{larger, smaller};
+
 /// How a solve ended. The numbers are the C status codes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -63,11 +65,26 @@ impl Report {
         let gap = if objective == bound {
             0.0
         } else if objective.is_finite() && bound.is_finite() {
-            (objective - bound) / crate::scalar::larger(objective.abs(), bound.abs())
+            (objective - bound) / larger(objective.abs(), bound.abs())
         } else {
             f64::INFINITY
         };
         Self { status, objective, bound, gap, iterations, work }
+    }
+
+    /// This report combined with an `earlier` solve of the same problem: the better objective, the
+    /// better bound, and the effort of both. The status stays.
+    #[must_use]
+    pub fn after(&self, earlier: &Self) -> Self {
+        let (objective, bound) =
+            (smaller(self.objective, earlier.objective), larger(self.bound, earlier.bound));
+        Self::new(
+            self.status,
+            objective,
+            bound,
+            self.iterations + earlier.iterations,
+            self.work + earlier.work,
+        )
     }
 }
 

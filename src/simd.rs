@@ -30,6 +30,7 @@ impl<T: Copy> Lanes<T> {
     /// `array::from_fn` is not always inlined, and would then be compiled without AVX2.
     #[inline(always)]
     pub(crate) fn from_fn(make: impl Fn(usize) -> T) -> Self {
+        keep_lanes_together();
         #[rustfmt::skip]
         let lanes = [
             make(0), make(1), make(2), make(3), make(4), make(5), make(6), make(7),
@@ -91,6 +92,17 @@ macro_rules! lanewise {
 }
 lanewise!(Add add, Sub sub, Mul mul, BitAnd bitand);
 
+/// Stops the compiler from vectorising the enclosing loop across its iterations, which scatters
+/// the lanes over sixteen registers and is ten times slower. It emits no instruction.
+#[inline(always)]
+fn keep_lanes_together() {
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64"))]
+    // SAFETY: the assembly is empty.
+    unsafe {
+        core::arch::asm!("", options(nomem, nostack, preserves_flags));
+    }
+}
+
 /// Rounds toward zero after clamping to `0..=2^30`; NaN gives 2^30. Unlike `as`, it vectorises.
 #[inline(always)]
 pub(crate) fn clamp_to_integer(value: f32) -> i32 {
@@ -99,16 +111,17 @@ pub(crate) fn clamp_to_integer(value: f32) -> i32 {
     unsafe { clamped.to_int_unchecked() }
 }
 
-/// Starts loading the cache line that lies `ahead` bytes from `near`, where the target can.
+/// Starts loading the element that lies `ahead` places from `near`, where the target can.
 #[inline(always)]
 pub(crate) fn prefetch<T>(near: &T, ahead: isize) {
-    let address = core::ptr::from_ref(near).cast::<i8>().wrapping_offset(ahead);
+    let element = core::ptr::from_ref(near).wrapping_offset(ahead).cast::<i8>();
     #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
-    // SAFETY: SSE is enabled, and a prefetch may name any address.
-    unsafe {
-        core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(address);
+    for line in 0..size_of::<T>().div_ceil(64) {
+        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: SSE is enabled, and a prefetch may name any address.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(element.wrapping_add(64 * line)) };
     }
-    let _ = address;
+    let _ = element;
 }
 
 /// The vector instructions that kernels run with. Every choice gives the same bits.

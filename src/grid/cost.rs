@@ -32,6 +32,20 @@ pub trait Conversion: Pod + PartialOrd + Into<f32> + Into<f64> {
     fn sum(costs: Lanes<Self>) -> Enclosure;
 }
 
+/// Turns one step's costs into message units.
+#[derive(Clone, Copy)]
+pub(super) struct Converter<C: Cost> {
+    pub base: Lanes<C>,
+    pub scale: C::Scale,
+}
+
+impl<C: Cost> Converter<C> {
+    #[inline(always)]
+    pub fn units<M: Message>(&self, costs: &Lanes<C>) -> Lanes<M> {
+        costs.zip(self.base, |cost, base| cost.units(base, self.scale))
+    }
+}
+
 macro_rules! integer_cost {
     ($type:ty, $name:ident) => {
         impl Cost for $type {

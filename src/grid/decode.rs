@@ -21,11 +21,16 @@ pub(super) struct Decoder<'a, M> {
 impl<M: Message> Decoder<'_, M> {
     /// The best labels beside the labels `behind`, which are joined to this step by `edges`.
     #[inline(always)]
-    pub fn labels(&self, model: &Model, direction: Direction, behind: [Lanes<u16>; 2], edges: [Edges<M>; 2]) -> Lanes<u16> {
+    pub fn labels(
+        &self,
+        model: &Model,
+        direction: Direction,
+        behind: [Lanes<u16>; 2],
+        edges: &[Edges<M>; 2],
+    ) -> Lanes<u16> {
         let format = &model.format;
         let chosen = [as_messages::<M>(behind[0]), as_messages(behind[1])];
-        let cap = [edges[0].scale(M::narrow(format.cap)), edges[1].scale(M::narrow(format.cap))];
-        let slope = [edges[0].scale(M::narrow(format.slope)), edges[1].scale(M::narrow(format.slope))];
+        let (cap, slope) = ([edges[0].cap, edges[1].cap], [edges[0].slope, edges[1].slope]);
         let reach = Lanes::splat(M::narrow(format.reach.into()));
         let lookup = Lookup::<M>::new(model, direction);
 
@@ -38,10 +43,16 @@ impl<M: Message> Decoder<'_, M> {
             };
         }
         let best = match format.coupling {
-            Coupling::Potts => best_with!(|side, label| cap[side] & label.zip(chosen[side], |a, b| M::mask(a != b))),
-            Coupling::Repelling => best_with!(|side, label| cap[side] & label.zip(chosen[side], |a, b| M::mask(a == b))),
+            Coupling::Potts => {
+                best_with!(|side, label| cap[side] & label.zip(chosen[side], |a, b| M::mask(a != b)))
+            }
+            Coupling::Repelling => {
+                best_with!(|side, label| cap[side] & label.zip(chosen[side], |a, b| M::mask(a == b)))
+            }
             Coupling::Linear => {
-                best_with!(|side, label| (distance(label, chosen[side]).min(reach) * slope[side]).min(cap[side]))
+                best_with!(
+                    |side, label| (distance(label, chosen[side]).min(reach) * slope[side]).min(cap[side])
+                )
             }
             Coupling::Quadratic => best_with!(|side, label| {
                 let distance = distance(label, chosen[side]).min(reach);
@@ -75,13 +86,19 @@ impl<M: Message> Decoder<'_, M> {
     /// The margin between each cell's two best beliefs, from the costs themselves, since `unary` is
     /// clipped. `behind` holds the messages from the other two neighbours.
     #[inline(always)]
-    pub fn margins<C: Cost>(&self, model: &Model, index: usize, behind: [&[Lanes<M>]; 2]) -> Lanes<f32> {
+    pub fn margins<C: Cost>(
+        &self,
+        model: &Model,
+        costs: &[Lanes<C>],
+        base: Lanes<C>,
+        behind: [&[Lanes<M>]; 2],
+    ) -> Lanes<f32> {
         let unit = Lanes::splat(model.format.unit() as f32);
-        let base = model.base::<C>(index).map(Into::<f32>::into);
+        let base = base.map(Into::<f32>::into);
         let mut first = Lanes::splat(f32::INFINITY);
         let mut second = first;
         let messages = self.ahead.iter().zip(behind[0].iter().zip(behind[1]));
-        for (costs, (ahead, (&across, &along))) in model.costs::<C>(index).iter().zip(messages) {
+        for (costs, (ahead, (&across, &along))) in costs.iter().zip(messages) {
             let costs = costs.map(|cost| if model.is_forbidden(cost) { f32::INFINITY } else { cost.into() });
             let belief = costs - base + (ahead[0] + ahead[1] + across + along).map(M::to_f32) * unit;
             second = second.min(first.max(belief));

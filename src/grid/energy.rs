@@ -27,16 +27,18 @@ impl Energy {
         model: &Model,
         place: Place,
         direction: Direction,
+        costs: &[Lanes<C>],
         labels: Lanes<u16>,
         behind: [Lanes<u16>; 2],
     ) {
-        self.unary += C::sum(gather(model.costs::<C>(model.geometry.index(place)), labels));
+        self.unary += C::sum(gather(costs, labels));
         let weights = model.edge_weights(place, direction.reversed());
         if weights.is_none() && model.pair.shape != Shape::Table {
             self.add_unweighted(&model.pair, labels, behind);
         } else {
             for (behind, weights) in behind.iter().zip(&weights.unwrap_or([Lanes::splat(1.0); 2])) {
-                let (first, second) = if direction == Direction::Forward { (behind, &labels) } else { (&labels, behind) };
+                let (first, second) =
+                    if direction == Direction::Forward { (behind, &labels) } else { (&labels, behind) };
                 self.add_weighted(model, first, second, weights);
             }
         }
@@ -70,7 +72,9 @@ impl Energy {
                 (Some(&0.0), _) | (None, 0) => {}
                 (Some(&cost), _) => self.near += f64::from(weight) * f64::from(cost),
                 (None, distance) if distance > model.pair.near => self.far += f64::from(weight),
-                (None, distance) => self.near += f64::from(weight) * f64::from(model.pair.near_cost(distance)),
+                (None, distance) => {
+                    self.near += f64::from(weight) * f64::from(model.pair.near_cost(distance))
+                }
             }
         }
     }

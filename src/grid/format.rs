@@ -132,10 +132,12 @@ impl Format {
         if !integer && demand.pair.shape == Shape::Table {
             return !demand.pair.forbids || self.width > Width::I16;
         }
-        (0..demand.pair.entries(demand.labels)).filter_map(|entry| self.exact_units(demand, entry)).all(|units| {
-            let exact = integer && demand.heaviest_edge.is_none() && is_whole(units);
-            exact || units.lower() <= 0.0 || units.lower() >= MIN_ROUNDED_UNITS
-        })
+        (0..demand.pair.entries(demand.labels)).filter_map(|entry| self.exact_units(demand, entry)).all(
+            |units| {
+                let exact = integer && demand.heaviest_edge.is_none() && is_whole(units);
+                exact || units.lower() <= 0.0 || units.lower() >= MIN_ROUNDED_UNITS
+            },
+        )
     }
 }
 

@@ -52,7 +52,9 @@ impl Direction {
     #[inline(always)]
     pub fn carry<T: Copy>(self, values: Lanes<T>, entering: T) -> Lanes<T> {
         match self {
-            Self::Forward => Lanes::from_fn(|lane| values.0.get(lane.wrapping_sub(1)).map_or(entering, |&v| v)),
+            Self::Forward => {
+                Lanes::from_fn(|lane| values.0.get(lane.wrapping_sub(1)).map_or(entering, |&v| v))
+            }
             Self::Backward => Lanes::from_fn(|lane| values.0.get(lane + 1).map_or(entering, |&v| v)),
         }
     }

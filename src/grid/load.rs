@@ -48,10 +48,16 @@ impl Grid<'_> {
         let geometry = self.model.geometry;
         let stride = cells.stride(geometry.height, geometry.width)?;
         let invalid = |cell: &u16| (geometry.labels..FREE.into()).contains(&usize::from(*cell));
-        if let Some((index, _)) = values(cells.data, stride, geometry.width, geometry.height).find(|(_, cell)| invalid(cell)) {
-            return Err(Error::new(ErrorKind::Argument, c"a cell is clamped to a label that does not exist").at(index));
+        if let Some((index, _)) =
+            values(cells.data, stride, geometry.width, geometry.height).find(|(_, cell)| invalid(cell))
+        {
+            return Err(Error::new(ErrorKind::Argument, c"a cell is clamped to a label that does not exist")
+                .at(index));
         }
         copy_plane(&geometry, cells.data, stride, geometry.width, geometry.height, self.model.cells);
+        let all_free =
+            values(cells.data, stride, geometry.width, geometry.height).all(|(_, &cell)| cell == FREE);
+        self.model.uniform = all_free && self.model.heaviest_edge.is_none();
         self.state.invalidate();
         Ok(())
     }
@@ -64,14 +70,20 @@ impl Grid<'_> {
     /// messages is chosen for weights up to 1, and larger ones are refused if they need more.
     pub fn set_edge_weights(&mut self, right: Plane<&[f32]>, down: Plane<&[f32]>) -> Result<()> {
         let model = &mut self.model;
-        require(model.heaviest_edge.is_some(), ErrorKind::State, c"the grid was set up without edge weights")?;
+        require(
+            model.heaviest_edge.is_some(),
+            ErrorKind::State,
+            c"the grid was set up without edge weights",
+        )?;
         let Geometry { width, height, .. } = model.geometry;
         let planes = [
             (right.data, right.stride(height, width)?, width - 1, height),
             (down.data, down.stride(height, width)?, width, height - 1),
         ];
         let mut heaviest = 0.0;
-        for (index, &weight) in planes.iter().flat_map(|&(data, stride, width, height)| values(data, stride, width, height)) {
+        for (index, &weight) in
+            planes.iter().flat_map(|&(data, stride, width, height)| values(data, stride, width, height))
+        {
             if weight.is_nan() {
                 return Err(Error::new(ErrorKind::NotANumber, c"an edge weight is NaN").at(index));
             }
@@ -94,7 +106,11 @@ impl Grid<'_> {
     }
 
     pub(super) fn require_cost_type<C: Cost>(&self) -> Result<()> {
-        require(self.model.cost_type == C::TYPE, ErrorKind::State, c"the grid was set up for another type of cost")
+        require(
+            self.model.cost_type == C::TYPE,
+            ErrorKind::State,
+            c"the grid was set up for another type of cost",
+        )
     }
 
     pub(super) fn costs_changed(&mut self, highest: f32) {
@@ -122,9 +138,11 @@ impl Model<'_> {
                         write(place, costs);
                         let (mut base, mut best) = (Lanes::splat(C::FORBIDDEN), Lanes::splat(0));
                         for (label, &costs) in (0u16..).zip(&*costs) {
-                            best = best.max(costs.zip(base, |cost, base| if cost < base { label } else { 0 }));
+                            best =
+                                best.max(costs.zip(base, |cost, base| if cost < base { label } else { 0 }));
                             base = base.min(costs);
-                            let allowed = costs.map(|cost| if forbids & (cost == C::FORBIDDEN) { C::LOWEST } else { cost });
+                            let allowed = costs
+                                .map(|cost| if forbids & (cost == C::FORBIDDEN) { C::LOWEST } else { cost });
                             highest = highest.max(allowed);
                         }
                         if let Some(slots) = bases.get_mut(index).zip(cheapest.get_mut(index)) {
@@ -154,14 +172,20 @@ fn check_costs<C: Cost>(model: &Model, data: &[C], strides: [usize; 3]) -> Resul
     let accepted = |cost: &C| *cost >= C::LOWEST;
     // Nearly always the whole array passes, padding and all, and that test vectorises.
     let span = (height - 1) * strides[0] + (width - 1) * strides[1] + (labels - 1) * strides[2] + 1;
-    if span <= 2 * height * width * labels && data.iter().take(span).fold(true, |all, cost| all & accepted(cost)) {
+    if span <= 2 * height * width * labels
+        && data.iter().take(span).fold(true, |all, cost| all & accepted(cost))
+    {
         return Ok(());
     }
     let cells = (0..height).flat_map(|y| (0..width).map(move |x| y * strides[0] + x * strides[1]));
     for index in cells.flat_map(|cell| (0..labels).map(move |label| cell + label * strides[2])) {
         match data.get(index).filter(|cost| !accepted(cost)).map(|&cost| Into::<f32>::into(cost)) {
-            Some(cost) if cost.is_nan() => return Err(Error::new(ErrorKind::NotANumber, c"a cost is NaN").at(index)),
-            Some(_) => return Err(Error::new(ErrorKind::Argument, c"a cost is -inf, or below -1e30").at(index)),
+            Some(cost) if cost.is_nan() => {
+                return Err(Error::new(ErrorKind::NotANumber, c"a cost is NaN").at(index));
+            }
+            Some(_) => {
+                return Err(Error::new(ErrorKind::Argument, c"a cost is -inf, or below -1e30").at(index));
+            }
             None => {}
         }
     }
@@ -173,7 +197,14 @@ fn values<T>(data: &[T], stride: usize, width: usize, height: usize) -> impl Ite
     (0..height).flat_map(move |y| (y * stride..).zip(data.iter().skip(y * stride).take(width)))
 }
 
-fn copy_plane<T: Copy>(geometry: &Geometry, data: &[T], stride: usize, width: usize, height: usize, out: &mut [Lanes<T>]) {
+fn copy_plane<T: Copy>(
+    geometry: &Geometry,
+    data: &[T],
+    stride: usize,
+    width: usize,
+    height: usize,
+    out: &mut [Lanes<T>],
+) {
     for y in 0..height {
         let source = data.iter().skip(y * stride).take(width);
         geometry.row_mut(out, y).zip(source).for_each(|(out, &value)| *out = value);

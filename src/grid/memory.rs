@@ -1,8 +1,8 @@
 //! The arrays of a grid in the caller's memory, and their size.
 
+use super::front::Front;
 use super::geometry::Geometry;
 use super::spec::{CostType, Spec, Width};
-use super::sweep::Front;
 use crate::arena::Arena;
 use crate::simd::{LANES, Lanes};
 
@@ -46,7 +46,13 @@ impl<'a> Arrays<'a> {
 
 /// An upper bound on [`Grid::bytes`](super::Grid::bytes) for a static buffer, for a grid with no
 /// table, edge weights or confidence. Add the `max_*_bytes` of each that it has.
-pub const fn max_bytes(width: usize, height: usize, labels: usize, costs: CostType, messages: Width) -> usize {
+pub const fn max_bytes(
+    width: usize,
+    height: usize,
+    labels: usize,
+    costs: CostType,
+    messages: Width,
+) -> usize {
     let (cost, message) = (costs.bytes(), messages.bytes());
     padded_cells(width, height) * (labels * (cost + 2 * message) + cost + 10)
         + (width + 6 * LANES) * (labels * message + 4)

@@ -27,6 +27,7 @@ mod cost;
 mod decode;
 mod energy;
 mod format;
+mod front;
 mod geometry;
 mod load;
 mod memory;

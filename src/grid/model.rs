@@ -1,6 +1,6 @@
 //! The problem as a sweep reads it: costs, cells and edges, in the skewed layout.
 
-use super::cost::Cost;
+use super::cost::{Converter, Cost};
 use super::format::{Demand, Format};
 use super::geometry::{Direction, Geometry, Place};
 use super::message::Message;
@@ -27,6 +27,8 @@ pub(super) struct Model<'a> {
     /// The weights of the edges to the right and downward; empty if edges have none.
     pub edge_weights: [&'a mut [Lanes<f32>]; 2],
     pub heaviest_edge: Option<f32>,
+    /// No cell is clamped or masked, and edges have no weights.
+    pub uniform: bool,
     pub pair: Pair,
     /// The caller's table; empty if there is none.
     pub table: &'a mut [f32],
@@ -41,13 +43,20 @@ pub(super) struct Edges<M> {
     /// If `weighted`, the weight as a fraction of the ceiling; else a mask of the edges that exist.
     pub factor: Lanes<M>,
     pub weighted: bool,
+    /// The format's slope and cap on each edge.
+    pub slope: Lanes<M>,
+    pub cap: Lanes<M>,
 }
 
 impl<M: Message> Edges<M> {
     /// What a pair cost of `units` at full weight comes to on each edge.
     #[inline(always)]
     pub fn scale(&self, units: M) -> Lanes<M> {
-        if self.weighted { self.factor.map(|factor| Self::weigh(units, factor)) } else { self.factor & Lanes::splat(units) }
+        if self.weighted {
+            self.factor.map(|factor| Self::weigh(units, factor))
+        } else {
+            self.factor & Lanes::splat(units)
+        }
     }
 
     #[inline(always)]
@@ -66,7 +75,13 @@ impl<M: Message> Edges<M> {
 impl Model<'_> {
     pub fn demand(&self, excess: f64) -> Demand<'_> {
         let Self { pair, heaviest_edge, .. } = self;
-        Demand { pair, table: self.table, labels: self.geometry.labels, heaviest_edge: *heaviest_edge, excess }
+        Demand {
+            pair,
+            table: self.table,
+            labels: self.geometry.labels,
+            heaviest_edge: *heaviest_edge,
+            excess,
+        }
     }
 
     /// The costs of the step at `index`, label by label.
@@ -85,24 +100,28 @@ impl Model<'_> {
         self.forbids & (cost == C::FORBIDDEN)
     }
 
-    /// Writes a step's costs above their base in message units, with clamps and masks applied.
+    /// Whether the costs of these cells need no more than a [`Converter`].
     #[inline(always)]
-    pub fn unary<C: Cost, M: Message>(&self, index: usize, cells: Lanes<u16>, out: &mut [Lanes<M>]) {
-        let (base, scale) = (self.base::<C>(index), C::scale::<M>(self.format.exponent));
-        let rows = out.iter_mut().zip(self.costs::<C>(index));
+    pub fn is_plain(&self, cells: Lanes<u16>) -> bool {
         // An infinite f32 cost reaches the ceiling by itself.
+        (!self.forbids || self.cost_type == CostType::F32) && cells.all(|cell| cell == FREE)
+    }
+
+    /// Converts a step's costs to message units, with forbidden labels, clamps and masks applied.
+    #[inline(always)]
+    pub fn restrict<C: Cost, M: Message>(
+        &self,
+        cells: Lanes<u16>,
+        costs: &[Lanes<C>],
+        converter: Converter<C>,
+        out: &mut [Lanes<M>],
+    ) {
         let needs_test = self.forbids && C::TYPE != CostType::F32;
-        if !needs_test && cells.all(|cell| cell == FREE) {
-            for (out, costs) in rows {
-                *out = costs.zip(base, |cost, base| cost.units(base, scale));
-            }
-            return;
-        }
         let free = cells.map(|cell| M::mask(cell == FREE));
         let clamped = cells.map(|cell| M::mask(cell < FREE) & M::CEILING);
         let cells = as_messages::<M>(cells);
-        for (label, (out, costs)) in rows.enumerate() {
-            let units = costs.zip(base, |cost, base| cost.units::<M>(base, scale));
+        for (label, (out, costs)) in out.iter_mut().zip(costs).enumerate() {
+            let units = converter.units::<M>(costs);
             let forbidden = costs.map(|cost| M::mask(needs_test & (cost == C::FORBIDDEN)) & M::CEILING);
             let elsewhere = cells.map(|cell| M::mask(cell != M::narrow(label as i64)));
             *out = (units.max(forbidden) & free) + (clamped & elsewhere);
@@ -123,27 +142,31 @@ impl Model<'_> {
         })
     }
 
-    /// The edges between `cells` and their `neighbours`, which lie in `direction`.
+    /// The edges that leave a step's `cells` in `direction`, in their rows and in their columns.
     #[inline(always)]
-    pub fn edges<M: Message>(
-        &self,
-        place: Place,
-        direction: Direction,
-        cells: Lanes<u16>,
-        neighbours: [Lanes<u16>; 2],
-    ) -> [Edges<M>; 2] {
-        let mut edges = [Edges { factor: Lanes::splat(M::ZERO), weighted: false }; 2];
-        for (edges, neighbours) in edges.iter_mut().zip(neighbours) {
-            edges.factor = cells.zip(neighbours, |a, b| M::mask(a.max(b) != MASKED));
-        }
-        if let Some(weights) = self.edge_weights(place, direction) {
+    pub fn edges<M: Message>(&self, place: Place, direction: Direction, cells: Lanes<u16>) -> [Edges<M>; 2] {
+        let [beside, beyond] = self.geometry.neighbours(self.cells, place, direction, MASKED);
+        let weights = self.edge_weights(place, direction);
+        [
+            self.edges_to(cells.max(beside), weights.as_ref().map(|weights| &weights[0])),
+            self.edges_to(cells.max(beyond), weights.as_ref().map(|weights| &weights[1])),
+        ]
+    }
+
+    /// `ends` is `MASKED` where either end is.
+    #[inline(always)]
+    fn edges_to<M: Message>(&self, ends: Lanes<u16>, weights: Option<&Lanes<f32>>) -> Edges<M> {
+        let mut factor = ends.map(|end| M::mask(end != MASKED));
+        if let Some(weights) = weights {
             let to_fraction = power_of_two(M::WIDTH.bits_in_use() - self.format.edge_exponent) as f32;
-            for (edges, weights) in edges.iter_mut().zip(weights) {
-                let fraction = weights.map(|weight| M::clip(weight * to_fraction));
-                *edges = Edges { factor: edges.factor & fraction, weighted: true };
-            }
+            factor = factor & weights.map(|weight| M::clip(weight * to_fraction));
         }
-        edges
+        let edges = Edges { factor, weighted: weights.is_some(), slope: factor, cap: factor };
+        Edges {
+            slope: edges.scale(M::narrow(self.format.slope)),
+            cap: edges.scale(M::narrow(self.format.cap)),
+            ..edges
+        }
     }
 }
 

@@ -37,7 +37,11 @@ pub(super) struct Pair {
 impl Pair {
     pub fn new(spec: &Spec) -> Result<Self> {
         require(!spec.weight.is_nan(), ErrorKind::NotANumber, c"the weight is NaN")?;
-        require(spec.weight.abs() <= MAX_PAIR_COST, ErrorKind::Argument, c"the weight must be within the range of f32")?;
+        require(
+            spec.weight.abs() <= MAX_PAIR_COST,
+            ErrorKind::Argument,
+            c"the weight must be within the range of f32",
+        )?;
         let (shape, truncate) = match spec.smoothness {
             Smoothness::Potts => (Shape::Linear, 1.0),
             Smoothness::Linear { truncate } => (Shape::Linear, truncate),
@@ -66,7 +70,11 @@ impl Pair {
         if lowest <= highest {
             (pair.floor, pair.range) = (lowest, (Enclosure::exact(highest) - lowest).upper());
         }
-        require(pair.range <= MAX_PAIR_COST, ErrorKind::Argument, c"the weight times the smoothness overflows f32")?;
+        require(
+            pair.range <= MAX_PAIR_COST,
+            ErrorKind::Argument,
+            c"the weight times the smoothness overflows f32",
+        )?;
         Ok(pair)
     }
 
@@ -103,7 +111,9 @@ fn check_table(table: &[f32], labels: usize) -> Result<()> {
         return Err(refusal.needing(labels * labels));
     }
     match table.iter().enumerate().find(|(_, cost)| cost.is_nan() || **cost == f32::NEG_INFINITY) {
-        Some((index, cost)) if cost.is_nan() => Err(Error::new(ErrorKind::NotANumber, c"a table entry is NaN").at(index)),
+        Some((index, cost)) if cost.is_nan() => {
+            Err(Error::new(ErrorKind::NotANumber, c"a table entry is NaN").at(index))
+        }
         Some((index, _)) => Err(Error::new(ErrorKind::Argument, c"a table entry is -inf").at(index)),
         None => Ok(()),
     }

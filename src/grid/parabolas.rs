@@ -10,22 +10,24 @@ use crate::simd::{LANES, Lanes};
 #[inline(never)]
 pub(super) fn lower_envelope<M: Message>(
     terms: &[Lanes<M>],
-    low: &Lanes<M>,
-    slope: &Lanes<M>,
-    cap: &Lanes<M>,
+    low: Lanes<M>,
+    slope: Lanes<M>,
+    cap: Lanes<M>,
     hull: &mut [u16],
     out: &mut [Lanes<M>],
 ) {
     for lane in 0..LANES {
         let [low, slope, cap]: [i64; 3] = [low, slope, cap].map(|values| values.0[lane].into());
         let term = |label: u16| terms.get(usize::from(label)).map_or(0, |term| term.0[lane].into() - low);
-        let value = |a: u16, b: u16| i128::from(term(a)) + i128::from(slope) * i128::from(a.abs_diff(b)).pow(2);
+        let value =
+            |a: u16, b: u16| i128::from(term(a)) + i128::from(slope) * i128::from(a.abs_diff(b)).pow(2);
         let rise = |from: u16, to: u16| value(to, 0) - value(from, 0);
 
         let mut length = 0;
         for label in (0..terms.len() as u16).filter(|&label| term(label) <= cap) {
             while let Some(&[.., first, middle]) = hull.get(..length)
-                && rise(first, middle) * i128::from(label - middle) >= rise(middle, label) * i128::from(middle - first)
+                && rise(first, middle) * i128::from(label - middle)
+                    >= rise(middle, label) * i128::from(middle - first)
             {
                 length -= 1;
             }

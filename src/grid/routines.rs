@@ -5,11 +5,12 @@
 
 use super::cost::Cost;
 use super::format::{Coupling, Format};
+use super::front::{Front, Pass, Strip};
 use super::message::Message;
 use super::model::Model;
-use super::spec::{CostType, Width};
+use super::spec::Width;
 use super::survey::{Survey, repair, survey};
-use super::sweep::{Front, Pass, Strip, advance};
+use super::sweep::advance;
 use crate::arena::cast_mut;
 use crate::simd::Lanes;
 
@@ -38,14 +39,6 @@ impl Routines {
             Width::I16 => Self::of::<C, i16>(),
             Width::I32 => Self::of::<C, i32>(),
             Width::I64 => Self::of::<C, i64>(),
-        }
-    }
-
-    pub const fn of_any(costs: CostType, width: Width) -> Self {
-        match costs {
-            CostType::U8 => Self::of_width::<u8>(width),
-            CostType::U16 => Self::of_width::<u16>(width),
-            CostType::F32 => Self::of_width::<f32>(width),
         }
     }
 }

@@ -42,83 +42,121 @@ impl<'a, M: Message> Lookup<'a, M> {
     }
 }
 
-/// One side of a step: the terms to send, their least, and the edges to send them over.
+/// A step's terms, their least, and the edges to send them over: for the rows, then the columns.
 pub(super) struct Sender<'a, M> {
     /// For `Coupling::Linear`, already relaxed from the lower labels upward.
-    pub terms: &'a [Lanes<M>],
-    pub low: Lanes<M>,
-    pub edges: Edges<M>,
+    pub terms: [&'a [Lanes<M>]; 2],
+    pub low: [Lanes<M>; 2],
+    pub edges: &'a [Edges<M>; 2],
 }
 
 impl<M: Message> Sender<'_, M> {
     #[inline(always)]
-    pub fn send(&self, model: &Model, direction: Direction, hull: &mut [u16], out: &mut [Lanes<M>]) {
-        let format = &model.format;
-        let cap = self.edges.scale(M::narrow(format.cap));
-        let slope = self.edges.scale(M::narrow(format.slope));
-        match format.coupling {
-            Coupling::Potts => self.potts(cap, out),
-            Coupling::Repelling => self.repelling(cap, out),
-            Coupling::Linear => self.linear(slope, cap, out),
-            Coupling::Quadratic if format.reach <= WINDOW_LIMIT => self.window(slope, cap, format.reach, out),
-            Coupling::Quadratic => lower_envelope(self.terms, &self.low, &slope, &cap, hull, out),
-            Coupling::Table => self.table(Lookup::new(model, direction), out),
-        }
-    }
-
-    #[inline(always)]
-    fn potts(&self, cap: Lanes<M>, out: &mut [Lanes<M>]) {
-        for (out, &term) in out.iter_mut().zip(self.terms) {
-            *out = (term - self.low).min(cap);
-        }
-    }
-
-    /// Only the best label is charged, and it can take the runner-up as its partner instead.
-    #[inline(always)]
-    fn repelling(&self, cap: Lanes<M>, out: &mut [Lanes<M>]) {
-        let mut first = self.low + cap;
-        let mut second = first;
-        for &term in self.terms {
-            second = second.min(first.max(term));
-            first = first.min(term);
-        }
-        for (out, &term) in out.iter_mut().zip(self.terms) {
-            *out = (second - self.low) & term.zip(self.low, |term, low| M::mask(term == low));
-        }
-    }
-
-    #[inline(always)]
-    fn linear(&self, slope: Lanes<M>, cap: Lanes<M>, out: &mut [Lanes<M>]) {
-        let mut above = cap;
-        for (out, &term) in out.iter_mut().zip(self.terms).rev() {
-            above = (term - self.low).min(cap).min(above + slope);
-            *out = above;
-        }
-    }
-
-    #[inline(always)]
-    fn window(&self, slope: Lanes<M>, cap: Lanes<M>, reach: u16, out: &mut [Lanes<M>]) {
-        self.potts(cap, out);
-        for distance in 1..usize::from(reach) {
-            let pair = (slope * Lanes::splat(M::narrow((distance * distance) as i64))).min(cap);
-            let above = self.terms.get(distance..).unwrap_or_default();
-            for (out, &term) in out.iter_mut().zip(above) {
-                *out = out.min((term - self.low).min(cap) + pair);
+    pub fn send(&self, model: &Model, direction: Direction, hull: &mut [u16], out: [&mut [Lanes<M>]; 2]) {
+        let ([row_low, column_low], [&rows, &columns]) = (self.low, self.edges.each_ref());
+        let [across, along] = out;
+        let labels = (across.iter_mut().zip(along.iter_mut())).zip(self.terms[0].iter().zip(self.terms[1]));
+        match model.format.coupling {
+            Coupling::Potts => {
+                for ((across, along), (&row, &column)) in labels {
+                    (*across, *along) =
+                        ((row - row_low).min(rows.cap), (column - column_low).min(columns.cap));
+                }
             }
-            for (out, &term) in out.iter_mut().skip(distance).zip(self.terms) {
-                *out = out.min((term - self.low).min(cap) + pair);
+            Coupling::Linear => {
+                let (mut row_above, mut column_above) = (highest_term(), highest_term());
+                for ((across, along), (&row, &column)) in labels.rev() {
+                    (row_above, column_above) =
+                        (row.min(row_above + rows.slope), column.min(column_above + columns.slope));
+                    (*across, *along) =
+                        ((row_above - row_low).min(rows.cap), (column_above - column_low).min(columns.cap));
+                }
+            }
+            _ => {
+                for (side, out) in [across, along].into_iter().enumerate() {
+                    send_side(
+                        model,
+                        direction,
+                        self.terms[side],
+                        self.low[side],
+                        self.edges[side],
+                        hull,
+                        out,
+                    );
+                }
             }
         }
     }
+}
 
-    #[inline(always)]
-    fn table(&self, lookup: Lookup<M>, out: &mut [Lanes<M>]) {
-        for (receiver, out) in out.iter_mut().enumerate() {
-            let mut best = self.low + Lanes::splat(M::RANGE);
-            for (sender, &term) in self.terms.iter().enumerate() {
-                best = best.min(term + self.edges.scale(lookup.get(sender, receiver)));
-            }
-            *out = best - self.low;
+/// No term is above this, and a slope can still be added to it.
+#[inline(always)]
+pub(super) fn highest_term<M: Message>() -> Lanes<M> {
+    Lanes::splat(M::CEILING + M::narrow(3) * M::RANGE)
+}
+
+#[inline(always)]
+fn send_side<M: Message>(
+    model: &Model,
+    direction: Direction,
+    terms: &[Lanes<M>],
+    low: Lanes<M>,
+    edges: Edges<M>,
+    hull: &mut [u16],
+    out: &mut [Lanes<M>],
+) {
+    let reach = model.format.reach;
+    match model.format.coupling {
+        Coupling::Repelling => repelling(terms, low, edges.cap, out),
+        Coupling::Quadratic if reach <= WINDOW_LIMIT => window(terms, low, edges, reach, out),
+        Coupling::Quadratic => lower_envelope(terms, low, edges.slope, edges.cap, hull, out),
+        _ => table(terms, low, edges, Lookup::new(model, direction), out),
+    }
+}
+
+/// Only the best label is charged, and it can take the runner-up as its partner instead.
+#[inline(always)]
+fn repelling<M: Message>(terms: &[Lanes<M>], low: Lanes<M>, cap: Lanes<M>, out: &mut [Lanes<M>]) {
+    let (mut first, mut second) = (low + cap, low + cap);
+    for &term in terms {
+        second = second.min(first.max(term));
+        first = first.min(term);
+    }
+    for (out, &term) in out.iter_mut().zip(terms) {
+        *out = (second - low) & term.zip(low, |term, low| M::mask(term == low));
+    }
+}
+
+#[inline(always)]
+fn window<M: Message>(terms: &[Lanes<M>], low: Lanes<M>, edges: Edges<M>, reach: u16, out: &mut [Lanes<M>]) {
+    for (out, &term) in out.iter_mut().zip(terms) {
+        *out = (term - low).min(edges.cap);
+    }
+    for distance in 1..usize::from(reach) {
+        let offset =
+            (edges.slope * Lanes::splat(M::narrow((distance * distance) as i64))).min(edges.cap) - low;
+        for (out, &term) in out.iter_mut().zip(terms.get(distance..).unwrap_or_default()) {
+            *out = out.min(term + offset);
         }
+        for (out, &term) in out.get_mut(distance..).unwrap_or_default().iter_mut().zip(terms) {
+            *out = out.min(term + offset);
+        }
+    }
+}
+
+#[inline(always)]
+fn table<M: Message>(
+    terms: &[Lanes<M>],
+    low: Lanes<M>,
+    edges: Edges<M>,
+    lookup: Lookup<M>,
+    out: &mut [Lanes<M>],
+) {
+    for (receiver, out) in out.iter_mut().enumerate() {
+        let mut best = low + Lanes::splat(M::RANGE);
+        for (sender, &term) in terms.iter().enumerate() {
+            best = best.min(term + edges.scale(lookup.get(sender, receiver)));
+        }
+        *out = best - low;
     }
 }

@@ -3,6 +3,7 @@
 use super::Grid;
 use super::cost::Cost;
 use super::format::{Demand, Format};
+use super::front::Pass;
 use super::geometry::{Direction, Geometry};
 use super::memory::Arrays;
 use super::message::Message;
@@ -11,7 +12,6 @@ use super::pair::Pair;
 use super::routines::Routines;
 use super::spec::{CostType, FREE, MASKED, Spec, Width};
 use super::state::State;
-use super::sweep::Pass;
 use crate::arena::Arena;
 use crate::error::{ErrorKind, Result, require};
 use crate::simd::{Instructions, Lanes};
@@ -26,7 +26,11 @@ impl<'a> Grid<'a> {
 
     /// Sets a grid up in `memory`, whose content does not matter.
     pub fn new(spec: &Spec, memory: &'a mut [u8]) -> Result<Self> {
-        Self::build(spec, memory, |width| Routines::of_any(spec.costs, width))
+        match spec.costs {
+            CostType::U8 => Self::with_costs::<u8>(spec, memory),
+            CostType::U16 => Self::with_costs::<u16>(spec, memory),
+            CostType::F32 => Self::with_costs::<f32>(spec, memory),
+        }
     }
 
     /// Like [`Grid::new`], for costs `C` and messages `M`. No code for other types is linked.
@@ -36,16 +40,52 @@ impl<'a> Grid<'a> {
         Self::build(&spec.messages(M::WIDTH), memory, |_| Routines::of::<C, M>())
     }
 
-    fn build(spec: &Spec, memory: &'a mut [u8], routines: impl FnOnce(Width) -> Routines) -> Result<Self> {
+    /// Like [`Grid::new`], for costs `C`. No code for other costs is linked.
+    pub fn with_costs<C: Cost>(spec: &Spec, memory: &'a mut [u8]) -> Result<Self> {
+        require(
+            spec.costs == C::TYPE,
+            ErrorKind::Argument,
+            c"the spec names another type of cost than this call",
+        )?;
+        Self::build(spec, memory, Routines::of_width::<C>)
+    }
+
+    fn build(spec: &Spec, memory: &'a mut [u8], routines: fn(Width) -> Routines) -> Result<Self> {
         let (pair, format) = plan(spec)?;
         let mut arena = Arena::new(memory);
         let arrays = Arrays::carve(&mut arena, spec, format.width);
-        arena.finish()?;
+        arena.finish().map_err(|mut refusal| {
+            if refusal.kind == ErrorKind::Memory
+                && spec.messages.is_none()
+                && format.width > spec.default_width()
+            {
+                refusal.message = match format.width {
+                    Width::I64 => {
+                        c"the workspace is too small for the 64-bit messages that these weights need"
+                    }
+                    _ => c"the workspace is too small for the 32-bit messages that these weights need",
+                };
+            }
+            refusal
+        })?;
         Ok(Self::assemble(spec, pair, format, arrays, routines(format.width)))
     }
 
     fn assemble(spec: &Spec, pair: Pair, format: Format, arrays: Arrays<'a>, routines: Routines) -> Self {
-        let Arrays { costs, messages, base, cheapest, cells, best, decoded, margins, table, pair_units, front, .. } = arrays;
+        let Arrays {
+            costs,
+            messages,
+            base,
+            cheapest,
+            cells,
+            best,
+            decoded,
+            margins,
+            table,
+            pair_units,
+            front,
+            ..
+        } = arrays;
         let geometry = Geometry::new(spec.width, spec.height, spec.labels);
         cells.fill(Lanes::splat(MASKED));
         (0..spec.height).for_each(|y| geometry.row_mut(cells, y).for_each(|cell| *cell = FREE));
@@ -64,6 +104,7 @@ impl<'a> Grid<'a> {
             cells,
             edge_weights,
             heaviest_edge: spec.edge_weights.then_some(1.0),
+            uniform: !spec.edge_weights,
             pair,
             table,
             pair_units,
@@ -94,8 +135,7 @@ fn plan(spec: &Spec) -> Result<(Pair, Format)> {
     let worst = demand.for_any_costs(spec.width * spec.height, spec.costs);
     let width = match spec.messages {
         Some(width) => worst.require(width, spec.costs).map(|()| width)?,
-        None if spec.costs == CostType::F32 => worst.width(Width::I32, spec.costs),
-        None => worst.width(Width::I16, spec.costs),
+        None => worst.width(spec.default_width(), spec.costs),
     };
     Ok((pair, Format::new(width, &worst)))
 }

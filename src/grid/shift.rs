@@ -7,7 +7,13 @@ use crate::simd::{LANES, Lanes};
 
 /// Cell (x, y) takes the values of (x - dx, y - dy), or `vacant` if that is outside the grid.
 /// `array` has `depth` rows of lanes for each step.
-pub(super) fn shift<T: Pod>(geometry: &Geometry, array: &mut [Lanes<T>], depth: usize, [dx, dy]: [isize; 2], vacant: T) {
+pub(super) fn shift<T: Pod>(
+    geometry: &Geometry,
+    array: &mut [Lanes<T>],
+    depth: usize,
+    [dx, dy]: [isize; 2],
+    vacant: T,
+) {
     let (width, height) = (geometry.width as isize, geometry.height as isize);
     let (dx, dy) = (dx.max(-width).min(width), dy.max(-height).min(height));
     // A step draws its first `lanes` lanes from one strip, and the rest from the strip below that.
@@ -26,12 +32,17 @@ pub(super) fn shift<T: Pod>(geometry: &Geometry, array: &mut [Lanes<T>], depth: 
                 inside(x, y) && inside(x - dx, y - dy)
             });
             let sources = origins.map(|(strips, steps)| {
-                let place = Place { strip: strip.checked_add_signed(-strips)?, step: step.checked_add_signed(-steps)? };
+                let place = Place {
+                    strip: strip.checked_add_signed(-strips)?,
+                    step: step.checked_add_signed(-steps)?,
+                };
                 (place.strip < geometry.strips && place.step < geometry.steps).then(|| geometry.index(place))
             });
             let target = geometry.index(Place { strip, step });
             for row in 0..depth {
-                let read = |source: Option<usize>| source.and_then(|source| array.get(source * depth + row).copied());
+                let read = |source: Option<usize>| {
+                    source.and_then(|source| array.get(source * depth + row).copied())
+                };
                 let window = sources.map(|source| read(source).unwrap_or(Lanes::splat(vacant)).0);
                 let moved = window.as_flattened().get(LANES - lanes as usize..).and_then(<[T]>::first_chunk);
                 if let Some((&moved, out)) = moved.zip(array.get_mut(target * depth + row)) {

@@ -2,9 +2,9 @@
 
 use super::Grid;
 use super::format::Format;
+use super::front::Sums;
 use super::spec::CostType;
 use super::survey::Survey;
-use super::sweep::Sums;
 use crate::budget::Budget;
 use crate::enclosure::Enclosure;
 use crate::error::{Error, ErrorKind, Result};
@@ -17,6 +17,17 @@ pub const POLL_WORK: usize = 8192;
 /// A solve gives up when this many sweeps close less than `MIN_PROGRESS` of what is left to close.
 const PATIENCE: u64 = 100;
 const MIN_PROGRESS: f64 = 0.01;
+
+/// Whether a sweep chooses labels, which takes about as long as its messages. The first does, so
+/// that there are labels soon, and so does the end of each early iteration. Later periods are odd
+/// because on a given image one direction can decode much better than the other.
+fn decodes(sweep: u64) -> bool {
+    match sweep {
+        0..8 => sweep == 0 || sweep % 2 == 1,
+        8..48 => sweep % 3 == 1,
+        _ => sweep % 5 == 1,
+    }
+}
 
 /// What the sweeps have established since the problem last changed.
 #[derive(Clone, Copy, Default)]
@@ -40,7 +51,8 @@ impl Grid<'_> {
     /// may close the gap, and [`Status::Converged`] that they would not.
     pub fn solve(&mut self, mut budget: Budget) -> Result<Report> {
         budget.check()?;
-        let highest_cost = self.highest_cost.ok_or(Error::new(ErrorKind::State, c"set the costs before solving"))?;
+        let highest_cost =
+            self.highest_cost.ok_or(Error::new(ErrorKind::State, c"set the costs before solving"))?;
         if self.state.stale {
             self.restart(highest_cost);
         }
@@ -48,7 +60,10 @@ impl Grid<'_> {
         let last_work = self.record.work.saturating_add(budget.work);
         let mut outcome = self.proof(&budget, &self.progress());
         while outcome.is_none() {
-            if self.record.sweeps >= last_sweep || self.record.work >= last_work || budget.interrupted(&self.progress()) {
+            if self.record.sweeps >= last_sweep
+                || self.record.work >= last_work
+                || budget.interrupted(&self.progress())
+            {
                 break;
             }
             let steps_left = (last_work - self.record.work).div_ceil(self.step_work() as u64);
@@ -117,8 +132,7 @@ impl Grid<'_> {
         record.sweeps += u64::from(counts);
         state.strips_done = 0;
         state.pass.direction = state.pass.direction.reversed();
-        // The first sweep chooses labels so that there are some soon; later, each iteration's last.
-        state.pass.decodes = record.sweeps == 0 || record.sweeps % 2 == 1;
+        state.pass.decodes = decodes(record.sweeps);
 
         let objective = sums.energy.total(&self.model.pair);
         if decoded && record.objective.is_none_or(|best| objective < best) {
@@ -137,17 +151,21 @@ impl Grid<'_> {
 
     fn raise_bound(&mut self, units: i128) {
         let (model, record) = (&self.model, &mut self.record);
-        let mut bound = (record.survey.cheapest + Enclosure::from_integer(units) * model.format.unit()).lower();
+        let mut bound =
+            (record.survey.cheapest + Enclosure::from_integer(units) * model.format.unit()).lower();
         if model.cost_type != CostType::F32 && model.pair.whole && model.heaviest_edge.is_none() {
             bound = libm::ceil(bound);
         }
-        record.bound = if bound > record.survey.dearest { f64::INFINITY } else { larger(record.bound, bound) };
+        record.bound =
+            if bound > record.survey.dearest { f64::INFINITY } else { larger(record.bound, bound) };
     }
 
     /// A good labelling can show that huge pair costs may be clipped, which frees bits for the rest.
     fn refine_format(&mut self) {
         let excess = self.excess();
-        if Format::new(self.model.format.width, &self.model.demand(excess)).exponent > self.model.format.exponent {
+        if Format::new(self.model.format.width, &self.model.demand(excess)).exponent
+            > self.model.format.exponent
+        {
             (self.routines.reformat)(&mut self.model, self.state.messages, excess);
         }
     }

@@ -99,7 +99,8 @@ pub struct Spec<'a> {
     pub smoothness: Smoothness<'a>,
     /// Multiplies the smoothness. It may be negative.
     pub weight: f64,
-    /// The width of the messages; `None` takes the narrowest that suits the weight.
+    /// The width of the messages; `None` takes the narrowest that suits the weight, and for `f32`
+    /// costs at least 32 bits.
     pub messages: Option<Width>,
     /// Makes room for [`Grid::set_edge_weights`](super::Grid::set_edge_weights).
     pub edge_weights: bool,
@@ -141,10 +142,19 @@ impl<'a> Spec<'a> {
         Self { messages: Some(width), ..self }
     }
 
+    /// The narrowest messages that are used unless the caller asks for narrower.
+    pub(super) fn default_width(&self) -> Width {
+        if self.costs == CostType::F32 { Width::I32 } else { Width::I16 }
+    }
+
     pub(super) fn check_size(&self) -> Result<()> {
         let Self { width, height, labels, .. } = *self;
         require(width > 0 && height > 0, ErrorKind::Size, c"the width and height must be at least 1")?;
-        require(width.saturating_mul(height) <= MAX_CELLS, ErrorKind::Size, c"a grid has at most 2^30 cells")?;
+        require(
+            width.saturating_mul(height) <= MAX_CELLS,
+            ErrorKind::Size,
+            c"a grid has at most 2^30 cells",
+        )?;
         require((1..=MAX_LABELS).contains(&labels), ErrorKind::Size, c"a grid has 1 to 4096 labels")
     }
 }

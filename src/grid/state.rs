@@ -1,10 +1,10 @@
 //! Everything that a solve changes, so that it can stop at any step and resume there.
 
+use super::front::{Front, Pass, Strip, Sums};
 use super::geometry::{Direction, Geometry};
 use super::model::Model;
 use super::routines::Routines;
 use super::spec::MASKED;
-use super::sweep::{Front, Pass, Strip, Sums};
 use crate::arena::row_mut;
 use crate::simd::Lanes;
 
@@ -74,7 +74,8 @@ impl State<'_> {
 
     /// Copies the labels that this sweep has chosen so far over the best ones.
     pub fn adopt_decoded(&mut self, geometry: &Geometry) {
-        let done = if self.pass.decodes { self.strips_done * geometry.steps + self.front.position } else { 0 };
+        let done =
+            if self.pass.decodes { self.strips_done * geometry.steps + self.front.position } else { 0 };
         let skipped = if self.pass.direction == Direction::Forward { 0 } else { self.best.len() - done };
         let pairs = self.best.iter_mut().zip(&*self.decoded).skip(skipped).take(done);
         pairs.for_each(|(best, &decoded)| *best = decoded);

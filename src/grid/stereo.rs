@@ -14,7 +14,13 @@ impl Grid<'_> {
     /// Sets the `u8` costs from a rectified pair of height x width x `channels` images, with 1 to 3
     /// channels. Label `d` at (x, y) costs the sum over channels of
     /// `|left(x, y) - right(max(x - d, 0), y)|`, or `truncate` if that is less.
-    pub fn set_stereo_costs(&mut self, left: Volume<u8>, right: Volume<u8>, channels: usize, truncate: u8) -> Result<()> {
+    pub fn set_stereo_costs(
+        &mut self,
+        left: Volume<u8>,
+        right: Volume<u8>,
+        channels: usize,
+        truncate: u8,
+    ) -> Result<()> {
         self.require_cost_type::<u8>()?;
         require((1..=3).contains(&channels), ErrorKind::Size, c"stereo images have 1 to 3 channels")?;
         let geometry = self.model.geometry;

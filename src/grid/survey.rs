@@ -44,7 +44,9 @@ pub(super) fn survey<C: Cost>(model: &Model, highest_cost: f32) -> Survey {
             let neighbours = geometry.neighbours(model.cells, place, Direction::Forward, MASKED);
             let weights = model.edge_weights(place, Direction::Forward).unwrap_or([Lanes::splat(1.0); 2]);
             for (neighbours, weights) in neighbours.into_iter().zip(weights) {
-                let weights = cells.max(neighbours).zip(weights, |end, weight| if end == MASKED { 0.0 } else { weight });
+                let weights = cells
+                    .max(neighbours)
+                    .zip(weights, |end, weight| if end == MASKED { 0.0 } else { weight });
                 edges += <f32 as super::cost::Conversion>::sum(weights);
             }
         }
@@ -66,7 +68,8 @@ pub(super) fn repair<C: Cost>(model: &Model, labels: &mut [Lanes<u16>]) -> f64 {
     let mut energy = Energy::default();
     geometry.for_each_place(|place, index| {
         let (cells, old) = (geometry.get(model.cells, place, MASKED), geometry.get(labels, place, MASKED));
-        let (cheapest, costs) = (geometry.get(model.cheapest, place, 0), gather(model.costs::<C>(index), old));
+        let (cheapest, costs) =
+            (geometry.get(model.cheapest, place, 0), gather(model.costs::<C>(index), old));
         let repaired = Lanes::from_fn(|lane| match cells.0[lane] {
             FREE if old.0[lane] == MASKED || model.is_forbidden(costs.0[lane]) => cheapest.0[lane],
             FREE => old.0[lane],
@@ -76,7 +79,7 @@ pub(super) fn repair<C: Cost>(model: &Model, labels: &mut [Lanes<u16>]) -> f64 {
             *slot = repaired;
         }
         let behind = geometry.neighbours(labels, place, Direction::Backward, MASKED);
-        energy.add_step::<C>(model, place, Direction::Forward, repaired, behind);
+        energy.add_step(model, place, Direction::Forward, model.costs::<C>(index), repaired, behind);
     });
     energy.total(&model.pair)
 }

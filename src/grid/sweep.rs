@@ -6,95 +6,49 @@
 //! for the sweep back. The parts sum exactly to the belief, so whatever the stored messages are,
 //! the sweep minimises each row and column of a true decomposition, and the minima sum to a bound.
 
-use super::cost::Cost;
+use super::cost::{Converter, Cost};
 use super::decode::Decoder;
-use super::energy::Energy;
 use super::format::Coupling;
-use super::geometry::{Direction, Geometry, Place, SKEW};
+use super::front::{Front, Pass, Strip, Sums};
+use super::geometry::{Direction, Place, SKEW};
 use super::message::Message;
-use super::model::Model;
-use super::send::Sender;
-use super::spec::{MASKED, Width};
-use crate::arena::{Arena, cast, cast_mut, row, row_mut, split_off};
+use super::model::{Edges, Model};
+use super::send::{Sender, highest_term};
+use super::spec::MASKED;
+use crate::arena::{cast, cast_mut, row, row_mut, split_off};
 use crate::simd::{LANES, Lanes, prefetch};
 
-/// How far ahead of the sweep, in bytes, messages are fetched.
-const PREFETCH_DISTANCE: usize = 2048;
+/// How many rows of lanes ahead of the sweep its costs and messages are fetched, at least.
+const PREFETCH_ROWS: usize = 32;
 
-#[derive(Clone, Copy)]
-pub(super) struct Pass {
-    pub direction: Direction,
-    /// Whether the sweep chooses labels.
-    pub decodes: bool,
+/// Which cells and edges a step has.
+struct Links<M> {
+    cells: Lanes<u16>,
+    /// Whether the costs need no clamp, mask or test for a forbidden label.
+    plain: bool,
+    ahead: [Edges<M>; 2],
+    /// Only set when the sweep decodes.
+    behind: [Edges<M>; 2],
 }
 
-/// What a sweep writes in one strip.
-pub(super) struct Strip<'a> {
-    pub index: usize,
-    /// `[step][label][row, column]` lanes of messages.
-    pub messages: &'a mut [u8],
-    pub labels: &'a mut [Lanes<u16>],
-    /// Empty unless the grid keeps confidences.
-    pub margins: &'a mut [Lanes<f32>],
-}
-
-impl Strip<'_> {
-    pub fn message_bytes(model: &Model) -> usize {
-        model.geometry.steps * model.geometry.labels * 2 * LANES * model.format.width.bytes()
-    }
-}
-
-/// What the steps so far contribute to the bound and to the objective.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Sums {
-    pub units: i128,
-    pub energy: Energy,
-}
-
-/// What one strip hands to the next: for each column, in sweep order, a message and a label.
-pub(super) struct Seam<'a> {
-    pub messages: &'a mut [u8],
-    pub labels: &'a mut [u16],
-}
-
-impl<'a> Seam<'a> {
-    pub fn carve(arena: &mut Arena<'a>, geometry: &Geometry, width: Width) -> Self {
-        let messages = arena.take(&[geometry.width, geometry.labels, width.bytes()]);
-        Self { messages, labels: arena.take(&[geometry.width]) }
-    }
-}
-
-/// The state that moves along a strip with the sweep.
-pub(super) struct Front<'a> {
-    /// Steps done in this strip.
-    pub position: usize,
-    pub sums: Sums,
-    pub seam: Seam<'a>,
-    /// Three rows of lanes for each label that no step leaves anything in.
-    pub scratch: &'a mut [u8],
-    /// The messages along the rows, then those along the columns between two guards.
-    carried: &'a mut [u8],
-    /// The labels of the last step.
-    labels: Lanes<u16>,
-    hull: &'a mut [u16],
-}
-
-impl<'a> Front<'a> {
-    pub fn carve(arena: &mut Arena<'a>, geometry: &Geometry, width: Width) -> Self {
-        Self {
-            position: 0,
-            sums: Sums::default(),
-            seam: Seam::carve(arena, geometry, width),
-            scratch: arena.take(&[3 * geometry.labels, LANES, width.bytes()]),
-            carried: arena.take(&[2 * geometry.labels + 2, LANES, width.bytes()]),
-            labels: Lanes::splat(MASKED),
-            hull: arena.take(&[geometry.labels]),
-        }
+impl<M: Message> Links<M> {
+    #[inline(always)]
+    fn new(model: &Model, place: Place, pass: Pass) -> Self {
+        let cells = model.geometry.get(model.cells, place, MASKED);
+        let ahead = model.edges(place, pass.direction, cells);
+        let behind = if pass.decodes { model.edges(place, pass.direction.reversed(), cells) } else { ahead };
+        Self { cells, plain: model.is_plain(cells), ahead, behind }
     }
 }
 
 /// Moves `front` on by `count` steps, which the strip has.
-pub(super) fn advance<C: Cost, M: Message>(model: &Model, pass: Pass, strip: &mut Strip, front: &mut Front, count: usize) {
+pub(super) fn advance<C: Cost, M: Message>(
+    model: &Model,
+    pass: Pass,
+    strip: &mut Strip,
+    front: &mut Front,
+    count: usize,
+) {
     if front.position == 0 {
         front.carried.fill(0);
         front.labels = Lanes::splat(MASKED);
@@ -102,122 +56,159 @@ pub(super) fn advance<C: Cost, M: Message>(model: &Model, pass: Pass, strip: &mu
     }
     model.instructions.run(
         #[inline(always)]
-        || {
-            for _ in 0..count {
-                step::<C, M>(model, pass, strip, front);
-                front.position += 1;
-            }
-        },
+        || run_steps::<C, M>(model, pass, strip, front, count),
     );
 }
 
 #[inline(always)]
-fn step<C: Cost, M: Message>(model: &Model, pass: Pass, strip: &mut Strip, front: &mut Front) {
-    let (geometry, direction) = (&model.geometry, pass.direction);
-    let count = geometry.labels;
-    let place = Place { strip: strip.index, step: direction.nth(front.position, geometry.steps) };
-    let index = geometry.index(place);
-    let cells = geometry.get(model.cells, place, MASKED);
-    let stored: &mut [[Lanes<M>; 2]] = row_mut(cast_mut(strip.messages), place.step, count);
-
+fn run_steps<C: Cost, M: Message>(
+    model: &Model,
+    pass: Pass,
+    strip: &mut Strip,
+    front: &mut Front,
+    count: usize,
+) {
+    let (geometry, direction) = (model.geometry, pass.direction);
+    let labels = geometry.labels;
+    let all_stored: &mut [[Lanes<M>; 2]] = cast_mut(strip.messages);
+    let all_costs: &[Lanes<C>] = row(cast(model.costs), strip.index, geometry.steps * labels);
+    let seam: &mut [M] = cast_mut(front.seam.messages);
     let mut scratch: &mut [Lanes<M>] = cast_mut(front.scratch);
-    let (unary, row_terms, column_terms) = (split_off(&mut scratch, count), split_off(&mut scratch, count), scratch);
+    let unary = split_off(&mut scratch, labels);
+    let terms = [split_off(&mut scratch, labels), split_off(&mut scratch, labels)];
     let mut carried: &mut [Lanes<M>] = cast_mut(front.carried);
-    let (across, along) = (split_off(&mut carried, count), carried);
-
-    // Reading the column messages one element off moves each to the next lane. That leaves the
-    // lane at the seam, which the strip before has filled.
+    let (across, along) = (split_off(&mut carried, labels), carried);
+    let mut splitter = Splitter::new(model, direction, terms);
+    let scale = C::scale::<M>(model.format.exponent);
     let first_strip = direction.nth(0, geometry.strips) == strip.index;
-    let entering = if first_strip { geometry.width } else { front.position };
-    let (start, entry_lane) = if direction == Direction::Forward { (LANES - 1, 0) } else { (LANES + 1, SKEW) };
-    let shifted = cast_mut::<_, M>(along).get_mut(start..start + count * LANES).unwrap_or_default();
-    let shifted: &mut [Lanes<M>] = cast_mut(shifted);
-    match row(cast::<_, M>(front.seam.messages), entering, count) {
-        [] => shifted.iter_mut().for_each(|message| message.0[entry_lane] = M::ZERO),
-        seam => shifted.iter_mut().zip(seam).for_each(|(message, &entry)| message.0[entry_lane] = entry),
-    }
+    let (shift, entry_lane) =
+        if direction == Direction::Forward { (LANES - 1, 0) } else { (LANES + 1, SKEW) };
 
-    model.unary::<C, M>(index, cells, unary);
-    let leaving = front.position.checked_sub(SKEW).unwrap_or(geometry.width);
-    if pass.decodes {
-        let decoder = Decoder { cells, unary, ahead: stored };
-        let entry = front.seam.labels.get(entering).map_or(MASKED, |&label| label);
-        let behind = [front.labels, direction.carry(front.labels, entry)];
-        let labels = decoder.labels(model, direction, behind, model.edges(place, direction.reversed(), cells, behind));
-        front.sums.energy.add_step::<C>(model, place, direction, labels, behind);
-        front.labels = labels;
-        if let Some(slot) = strip.labels.get_mut(place.step) {
-            *slot = labels;
-        }
-        if let Some(slot) = front.seam.labels.get_mut(leaving) {
-            *slot = direction.leaving(&labels);
-        }
-        if let Some(slot) = strip.margins.get_mut(place.step) {
-            *slot = decoder.margins::<C>(model, index, [across, shifted]);
-        }
-    }
+    let mut known: Option<Links<M>> = None;
+    for position in front.position..front.position + count {
+        let place = Place { strip: strip.index, step: direction.nth(position, geometry.steps) };
+        let index = geometry.index(place);
+        // Away from the ends of a strip, one step of a uniform grid is linked like the last.
+        let steady = model.uniform && (LANES + 1..geometry.width - 1).contains(&position);
+        let links = match &mut known {
+            Some(links) if steady => links,
+            known => known.insert(Links::new(model, place, pass)),
+        };
+        let (costs, stored) = (row(all_costs, place.step, labels), row_mut(all_stored, place.step, labels));
+        let entering = if first_strip { geometry.width } else { position };
+        let leaving = position.checked_sub(SKEW).unwrap_or(geometry.width);
 
-    let edges = model.edges::<M>(place, direction, cells, geometry.neighbours(model.cells, place, direction, MASKED));
-    let mut splitter = Splitter { unary, stored, arrived: [across, shifted], terms: [row_terms, column_terms] };
-    let low = if model.format.coupling == Coupling::Linear {
-        let slope = M::narrow(model.format.slope);
-        splitter.split(geometry, direction, Some([edges[0].scale(slope), edges[1].scale(slope)]))
-    } else {
-        splitter.split(geometry, direction, None)
-    };
-    front.sums.units += i128::from(M::sum(low[0] + low[1]));
+        // Reading the column messages one element off moves each to the next lane. That leaves the
+        // lane at the seam, which the strip before has filled.
+        let shifted = cast_mut::<_, M>(along).get_mut(shift..shift + labels * LANES).unwrap_or_default();
+        let shifted: &mut [Lanes<M>] = cast_mut(shifted);
+        match row(seam, entering, labels) {
+            [] => shifted.iter_mut().for_each(|message| message.0[entry_lane] = M::ZERO),
+            seam => shifted.iter_mut().zip(seam).for_each(|(message, &entry)| message.0[entry_lane] = entry),
+        }
 
-    let along = along.get_mut(1..=count).unwrap_or_default();
-    for (side, (terms, out)) in [(&*row_terms, across), (&*column_terms, &mut *along)].into_iter().enumerate() {
-        Sender { terms, low: low[side], edges: edges[side] }.send(model, direction, front.hull, out);
+        let base = model.base::<C>(index);
+        let converter = Converter::<C> { base, scale };
+        if !links.plain {
+            model.restrict(links.cells, costs, converter, unary);
+        } else if pass.decodes {
+            for (unary, costs) in unary.iter_mut().zip(costs) {
+                *unary = converter.units(costs);
+            }
+        }
+        if pass.decodes {
+            let decoder = Decoder { cells: links.cells, unary, ahead: stored };
+            let entry = front.seam.labels.get(entering).map_or(MASKED, |&label| label);
+            let behind = [front.labels, direction.carry(front.labels, entry)];
+            front.labels = decoder.labels(model, direction, behind, &links.behind);
+            front.sums.energy.add_step(model, place, direction, costs, front.labels, behind);
+            if let Some(slot) = strip.labels.get_mut(place.step) {
+                *slot = front.labels;
+            }
+            if let Some(slot) = front.seam.labels.get_mut(leaving) {
+                *slot = direction.leaving(&front.labels);
+            }
+            if let Some(slot) = strip.margins.get_mut(place.step) {
+                *slot = decoder.margins(model, costs, base, [across, shifted]);
+            }
+        }
+
+        let slopes = [links.ahead[0].slope, links.ahead[1].slope];
+        let arrived = [&*across, &*shifted];
+        let low = match (links.plain && !pass.decodes, model.format.coupling == Coupling::Linear) {
+            (true, true) => splitter.split(costs, Some(converter), unary, stored, arrived, Some(slopes)),
+            (true, false) => splitter.split(costs, Some(converter), unary, stored, arrived, None),
+            (false, true) => splitter.split(costs, None, unary, stored, arrived, Some(slopes)),
+            (false, false) => splitter.split(costs, None, unary, stored, arrived, None),
+        };
+        front.sums.units += i128::from(M::sum(low[0] + low[1]));
+
+        let along = along.get_mut(1..labels + 1).unwrap_or_default();
+        let sender = Sender { terms: [splitter.terms[0], splitter.terms[1]], low, edges: &links.ahead };
+        sender.send(model, direction, front.hull, [across, along]);
+        for (exit, message) in row_mut(seam, leaving, labels).iter_mut().zip(along) {
+            *exit = message.0[SKEW - entry_lane];
+        }
     }
-    for (exit, message) in row_mut(cast_mut::<_, M>(front.seam.messages), leaving, count).iter_mut().zip(along) {
-        *exit = message.0[SKEW - entry_lane];
-    }
+    front.position += count;
 }
 
 struct Splitter<'a, M> {
-    unary: &'a [Lanes<M>],
-    stored: &'a mut [[Lanes<M>; 2]],
-    arrived: [&'a [Lanes<M>]; 2],
     terms: [&'a mut [Lanes<M>]; 2],
+    /// The row's share of a belief is the belief shifted right by this.
+    row_shift: u32,
+    /// In rows of lanes.
+    prefetch: isize,
 }
 
-impl<M: Message> Splitter<'_, M> {
-    /// Splits each belief into the terms to send along the row and the column, and returns the
-    /// least of each. Given `slopes`, it also does the upward pass of the linear transform.
+impl<'a, M: Message> Splitter<'a, M> {
     #[inline(always)]
-    fn split(&mut self, geometry: &Geometry, direction: Direction, slopes: Option<[Lanes<M>; 2]>) -> [Lanes<M>; 2] {
+    fn new(model: &Model, direction: Direction, terms: [&'a mut [Lanes<M>]; 2]) -> Self {
         // A single row or column gets the whole belief, which solves it in one sweep.
-        let row_shift = match (geometry.height, geometry.width) {
+        let row_shift = match (model.geometry.height, model.geometry.width) {
             (1, _) => 0,
             (_, 1) => M::WIDTH as u32 - 1,
             _ => 1,
         };
-        let distance = PREFETCH_DISTANCE.max(size_of_val(self.stored)) as isize;
-        let distance = if direction == Direction::Forward { distance } else { -distance };
+        let rows = PREFETCH_ROWS.max(model.geometry.labels) as isize;
+        Self { terms, row_shift, prefetch: if direction == Direction::Forward { rows } else { -rows } }
+    }
 
-        let highest = Lanes::splat(M::CEILING + M::narrow(3) * M::RANGE);
-        let (mut low, mut below) = ([highest; 2], [highest; 2]);
+    /// Splits each belief into the terms to send along the row and the column, and returns the
+    /// least of each. Given `slopes`, it also does the upward pass of the linear transform. Given a
+    /// `converter`, it reads `costs` and not `unary`. Each case is compiled on its own.
+    #[inline(always)]
+    fn split<C: Cost>(
+        &mut self,
+        costs: &[Lanes<C>],
+        converter: Option<Converter<C>>,
+        unary: &[Lanes<M>],
+        stored: &mut [[Lanes<M>; 2]],
+        arrived: [&[Lanes<M>]; 2],
+        slopes: Option<[Lanes<M>; 2]>,
+    ) -> [Lanes<M>; 2] {
+        let highest = highest_term();
+        let (mut row_low, mut column_low) = (highest, highest);
+        let (mut row_term, mut column_term) = (highest, highest);
         let [row_terms, column_terms] = &mut self.terms;
         let terms = row_terms.iter_mut().zip(column_terms.iter_mut());
-        let arrived = self.arrived[0].iter().zip(self.arrived[1]);
-        for (((&unary, stored), (&across, &along)), terms) in self.unary.iter().zip(&mut *self.stored).zip(arrived).zip(terms) {
-            for line in (0..size_of_val(stored)).step_by(64) {
-                prefetch(stored, distance + line as isize);
-            }
-            let ahead = *stored;
-            let belief = unary + across + along + ahead[0] + ahead[1];
-            let for_row = belief.map(|belief| belief >> row_shift);
-            let mut term = [for_row - ahead[0], belief - for_row - ahead[1]];
-            low = [low[0].min(term[0]), low[1].min(term[1])];
-            if let Some(slopes) = slopes {
-                term = [term[0].min(below[0] + slopes[0]), term[1].min(below[1] + slopes[1])];
-                below = term;
-            }
+        let inputs = costs.iter().zip(unary).zip(arrived[0].iter().zip(arrived[1]));
+        for ((((costs, unary), (&across, &along)), stored), terms) in inputs.zip(stored).zip(terms) {
+            prefetch(costs, self.prefetch);
+            prefetch(stored, self.prefetch);
+            let unary = if let Some(converter) = converter { converter.units(costs) } else { *unary };
+            let [row_ahead, column_ahead] = *stored;
+            let belief = unary + across + along + row_ahead + column_ahead;
+            let for_row = belief.map(|belief| belief >> self.row_shift);
+            let (row, column) = (for_row - row_ahead, belief - for_row - column_ahead);
+            (row_low, column_low) = (row_low.min(row), column_low.min(column));
+            (row_term, column_term) = match slopes {
+                Some(slopes) => (row.min(row_term + slopes[0]), column.min(column_term + slopes[1])),
+                None => (row, column),
+            };
             *stored = [across, along];
-            (*terms.0, *terms.1) = (term[0], term[1]);
+            (*terms.0, *terms.1) = (row_term, column_term);
         }
-        low
+        [row_low, column_low]
     }
 }

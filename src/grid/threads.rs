@@ -9,10 +9,10 @@ use std::vec::Vec;
 use std::{thread, vec};
 
 use super::Grid;
+use super::front::{Front, Pass, Seam, Strip, Sums};
 use super::geometry::{Direction, SKEW};
 use super::model::Model;
 use super::routines::Routines;
-use super::sweep::{Front, Pass, Seam, Strip, Sums};
 use crate::arena::Arena;
 use crate::budget::Budget;
 
@@ -43,10 +43,13 @@ impl Grid<'_> {
         if budget.threads == 1 || self.state.front.position != 0 {
             return None;
         }
-        let strips = (geometry.strips - self.state.strips_done).min((steps / geometry.steps as u64).try_into().ok()?);
+        let strips =
+            (geometry.strips - self.state.strips_done).min((steps / geometry.steps as u64).try_into().ok()?);
         let strip_work = geometry.steps * self.step_work();
         let stride = (EXCHANGE_WORK / self.step_work()).clamp(1, geometry.steps.div_ceil(8));
-        let useful = (strips * strip_work / MIN_WORK_FOR_A_THREAD).min(strips).min(geometry.steps / (2 * stride + SKEW));
+        let useful = (strips * strip_work / MIN_WORK_FOR_A_THREAD)
+            .min(strips)
+            .min(geometry.steps / (2 * stride + SKEW));
         if useful < 2 {
             return None;
         }
@@ -56,9 +59,17 @@ impl Grid<'_> {
 
         let (mut progress, model, state) = (self.progress(), &self.model, &mut self.state);
         let mut margins = state.margins.chunks_mut(geometry.steps);
-        let parts = state.messages.chunks_mut(Strip::message_bytes(model)).zip(state.decoded.chunks_mut(geometry.steps));
+        let parts = state
+            .messages
+            .chunks_mut(Strip::message_bytes(model))
+            .zip(state.decoded.chunks_mut(geometry.steps));
         let mut all: Vec<Strip> = (parts.enumerate())
-            .map(|(index, (messages, labels))| Strip { index, messages, labels, margins: margins.next().unwrap_or_default() })
+            .map(|(index, (messages, labels))| Strip {
+                index,
+                messages,
+                labels,
+                margins: margins.next().unwrap_or_default(),
+            })
             .collect();
         if state.pass.direction == Direction::Backward {
             all.reverse();
@@ -80,7 +91,8 @@ impl Grid<'_> {
         thread::scope(|scope| {
             // A thread that cannot start leaves its strips to the others.
             for _ in 0..helpers {
-                let _ = thread::Builder::new().spawn_scoped(scope, || pipeline.work(&finished, &mut |_| false));
+                let _ =
+                    thread::Builder::new().spawn_scoped(scope, || pipeline.work(&finished, &mut |_| false));
             }
             pipeline.work(&finished, &mut |order| {
                 progress.work = start + (order * strip_work) as u64;

@@ -1,0 +1,445 @@
+/* cutplane: optimisation with proved bounds, in the caller's memory.
+ * Licensed under MIT or Apache-2.0. Generated from src/ffi by .ci/header; do not edit.
+ *
+ * A solver is used in four steps: size it, set it up in your memory, give it costs, solve.
+ *
+ *     cutplane_grid_spec spec = CUTPLANE_GRID_SPEC_INIT;
+ *     spec.width = 160; spec.height = 120; spec.labels = 8; spec.weight = 40;
+ *
+ *     static uint8_t memory[CUTPLANE_GRID_BYTES(160, 120, 8, CUTPLANE_U8, CUTPLANE_I16)];
+ *     cutplane_grid *grid;
+ *     cutplane_error error;
+ *     if (cutplane_grid_init_u8(&grid, &spec, memory, sizeof memory, &error)) fail(error.message);
+ *
+ *     for (;;) {
+ *         cutplane_grid_set_costs_u8(grid, &costs, &error);
+ *         cutplane_grid_solve(grid, &budget, &labels, &report, &error);
+ *     }
+ *
+ * Costs   are minimised, and INFINITY forbids a state.
+ * Errors  A call returns CUTPLANE_OK, which is 0, or an error code, and fills in `error` unless that
+ *         is null. A refused call changes nothing. How a solve ended is a status, not an error.
+ * Memory  may have any alignment and any content. It holds the whole object, so it must not be
+ *         moved, copied or written while you use the handle. There is nothing to free.
+ * Arrays  come with their length. Lengths and strides count elements, not bytes. Inputs are not
+ *         kept past the call. No array may overlap the object's memory, or an output.
+ * Structs that start with `struct_size` may grow in later releases: start them from their _INIT.
+ * Threads An object belongs to one thread at a time. Different objects share nothing.
+ */
+
+#ifndef CUTPLANE_H
+#define CUTPLANE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/** In cutplane_error: no single element is at fault. */
+#define CUTPLANE_NO_INDEX SIZE_MAX
+/** In cutplane_budget: no limit on iterations or work. */
+#define CUTPLANE_NO_LIMIT UINT64_MAX
+
+#define CUTPLANE_REPORT_INIT {sizeof(cutplane_report), 0, 0.0, 0.0, 0.0, 0, 0}
+#define CUTPLANE_BUDGET_INIT \
+    {sizeof(cutplane_budget), 1, CUTPLANE_NO_LIMIT, CUTPLANE_NO_LIMIT, 1e-3, -1.0, NULL, NULL}
+#define CUTPLANE_GRID_SPEC_INIT \
+    {sizeof(cutplane_grid_spec), 0, 0, 0, CUTPLANE_POTTS, CUTPLANE_AUTO, 1.0, 1e9, NULL, 0, 0}
+
+/**
+ * Enough bytes for a grid with no table, edge weights or confidence, in this and every later
+ * release. `costs` is CUTPLANE_U8, _U16 or _F32, and `messages` is CUTPLANE_I16, _I32 or _I64.
+ */
+#define CUTPLANE_GRID_BYTES(width, height, labels, costs, messages) \
+    (CUTPLANE_GRID_PADDED_CELLS(width, height) * ((size_t)(labels) * ((costs) + (messages) / 4) + (costs) + 10) \
+     + ((size_t)(width) + 96) * ((size_t)(labels) * ((messages) / 8) + 4) + 4096)
+/** Add this for CUTPLANE_GRID_EDGE_WEIGHTS. */
+#define CUTPLANE_GRID_EDGE_WEIGHT_BYTES(width, height) (CUTPLANE_GRID_PADDED_CELLS(width, height) * 8)
+/** Add this for CUTPLANE_GRID_CONFIDENCE. */
+#define CUTPLANE_GRID_CONFIDENCE_BYTES(width, height) (CUTPLANE_GRID_PADDED_CELLS(width, height) * 4)
+/** Add this for CUTPLANE_TABLE. */
+#define CUTPLANE_GRID_TABLE_BYTES(labels, messages) ((size_t)(labels) * (labels) * (4 + (messages) / 8))
+/** The cells that a grid stores, with its padding. */
+#define CUTPLANE_GRID_PADDED_CELLS(width, height) (((size_t)(height) + 15) / 16 * 16 * ((size_t)(width) + 15))
+
+// The call succeeded.
+#define CUTPLANE_OK 0
+
+// A required pointer is null or misaligned.
+#define CUTPLANE_ERROR_POINTER 1
+
+// An option or a value is outside its range.
+#define CUTPLANE_ERROR_ARGUMENT 2
+
+// A size is zero, or past a limit.
+#define CUTPLANE_ERROR_SIZE 3
+
+// The workspace is too small; `needed` is in bytes.
+#define CUTPLANE_ERROR_MEMORY 4
+
+// An array or a stride is too short; `needed` is in elements.
+#define CUTPLANE_ERROR_BUFFER 5
+
+// A value is NaN.
+#define CUTPLANE_ERROR_NAN 6
+
+// The messages are too narrow for the weights; `needed` is CUTPLANE_I32 or CUTPLANE_I64.
+#define CUTPLANE_ERROR_WIDTH 7
+
+// The object is not set up for this call.
+#define CUTPLANE_ERROR_STATE 8
+
+// The gap is within the tolerance.
+#define CUTPLANE_OPTIMAL 1
+
+// The method met its own test, but has no proof.
+#define CUTPLANE_CONVERGED 2
+
+// The budget ended. Solving again resumes.
+#define CUTPLANE_LIMIT 3
+
+// The method makes no more progress.
+#define CUTPLANE_STALLED 4
+
+// It is proved that no answer has a finite cost.
+#define CUTPLANE_INFEASIBLE 5
+
+// The objective has no lower bound.
+#define CUTPLANE_UNBOUNDED 6
+
+// Costs are uint8_t.
+#define CUTPLANE_U8 1
+
+// Costs are uint16_t.
+#define CUTPLANE_U16 2
+
+// Costs are float.
+#define CUTPLANE_F32 4
+
+// The narrowest messages that suit the weight, and for float costs at least 32 bits.
+#define CUTPLANE_AUTO 0
+
+// 16-bit fixed-point messages: the smallest and fastest.
+#define CUTPLANE_I16 16
+
+// 32-bit fixed-point messages.
+#define CUTPLANE_I32 32
+
+// 64-bit fixed-point messages, which hold any weight.
+#define CUTPLANE_I64 64
+
+// Neighbouring labels a and b cost 1 if they differ.
+#define CUTPLANE_POTTS 0
+
+// They cost min(|a - b|, truncate).
+#define CUTPLANE_LINEAR 1
+
+// They cost the square of that.
+#define CUTPLANE_QUADRATIC 2
+
+// They cost table[a * labels + b], where a is on the left or above. INFINITY forbids the pair.
+#define CUTPLANE_TABLE 3
+
+// Flag: make room for cutplane_grid_set_edge_weights.
+#define CUTPLANE_GRID_EDGE_WEIGHTS 1
+
+// Flag: make room for cutplane_grid_confidence, and compute it.
+#define CUTPLANE_GRID_CONFIDENCE 2
+
+// Flag: read the largest integer cost, 255 or 65535, as infinite.
+#define CUTPLANE_GRID_MAX_COST_FORBIDS 4
+
+// Flag: use only the instructions that every processor of the target has. The bits are the same.
+#define CUTPLANE_GRID_BASELINE 8
+
+// In cutplane_grid_set_cells: the solver chooses the cell's label.
+#define CUTPLANE_FREE 65534
+
+// In cutplane_grid_set_cells: the cell and its edges are no part of the problem. It is also the
+// label that such a cell gets.
+#define CUTPLANE_MASKED 65535
+
+// A labelling problem on a 4-connected grid, and its solver. Over labellings x, it minimises
+//
+//     sum over cells p of cost(p, x_p) + weight * sum over edges pq of w_pq * smoothness(x_p, x_q)
+typedef struct cutplane_grid cutplane_grid;
+
+// Everything about a grid that is fixed at set-up. Start it from CUTPLANE_GRID_SPEC_INIT.
+typedef struct cutplane_grid_spec {
+    size_t struct_size;
+    // At least 1 each, with at most 2^30 cells.
+    size_t width;
+    size_t height;
+    // 1 to 4096.
+    size_t labels;
+    // CUTPLANE_POTTS (the default), CUTPLANE_LINEAR, CUTPLANE_QUADRATIC or CUTPLANE_TABLE.
+    int32_t smoothness;
+    // CUTPLANE_AUTO (the default), CUTPLANE_I16, CUTPLANE_I32 or CUTPLANE_I64.
+    int32_t messages;
+    // Multiplies the smoothness; 1 by default. It may be negative.
+    double weight;
+    // The distance past which a linear or quadratic cost stops rising; none by default.
+    double truncate;
+    // For CUTPLANE_TABLE, labels x labels costs. They are copied.
+    const float *table;
+    size_t table_length;
+    // CUTPLANE_GRID_ flags, joined with |.
+    uint64_t flags;
+} cutplane_grid_spec;
+
+// Why a call was refused. It needs no initialisation, and every call that takes one fills it in.
+typedef struct cutplane_error {
+    // What the call returned.
+    int32_t code;
+    // The cause, in words. It is never null and never needs freeing.
+    const char *message;
+    // Where the offending element is in your array, or CUTPLANE_NO_INDEX.
+    size_t index;
+    // The amount that would be enough, in the unit that `code` names, or 0.
+    size_t needed;
+} cutplane_error;
+
+// An input of height x width x channels values; in a cost volume the channels are the labels.
+// The value (x, y, c) is `data[y * row_stride + x * column_stride + c * channel_stride]`.
+// Leave all three strides 0 for channel-last values with no padding.
+typedef struct cutplane_volume_u8 {
+    const uint8_t *data;
+    size_t length;
+    size_t row_stride;
+    size_t column_stride;
+    size_t channel_stride;
+} cutplane_volume_u8;
+
+// An input of height x width x channels values; in a cost volume the channels are the labels.
+// The value (x, y, c) is `data[y * row_stride + x * column_stride + c * channel_stride]`.
+// Leave all three strides 0 for channel-last values with no padding.
+typedef struct cutplane_volume_u16 {
+    const uint16_t *data;
+    size_t length;
+    size_t row_stride;
+    size_t column_stride;
+    size_t channel_stride;
+} cutplane_volume_u16;
+
+// An input of height x width x channels values; in a cost volume the channels are the labels.
+// The value (x, y, c) is `data[y * row_stride + x * column_stride + c * channel_stride]`.
+// Leave all three strides 0 for channel-last values with no padding.
+typedef struct cutplane_volume_f32 {
+    const float *data;
+    size_t length;
+    size_t row_stride;
+    size_t column_stride;
+    size_t channel_stride;
+} cutplane_volume_f32;
+
+// An input of height x width values. Leave `row_stride` 0 for rows with no padding.
+typedef struct cutplane_plane_u16 {
+    const uint16_t *data;
+    size_t length;
+    size_t row_stride;
+} cutplane_plane_u16;
+
+// An input of height x width values. Leave `row_stride` 0 for rows with no padding.
+typedef struct cutplane_plane_f32 {
+    const float *data;
+    size_t length;
+    size_t row_stride;
+} cutplane_plane_f32;
+
+// The outcome of a solve: bound <= optimum <= objective, rounding included.
+// Start it from CUTPLANE_REPORT_INIT.
+typedef struct cutplane_report {
+    size_t struct_size;
+    // CUTPLANE_OPTIMAL, or another status.
+    int32_t status;
+    // The cost of the answer handed back; INFINITY if no feasible one was found.
+    double objective;
+    // No answer costs less than this; -INFINITY if the method has no bound.
+    double bound;
+    // (objective - bound) / max(|objective|, |bound|): 0 if they are equal, else infinite if
+    // either is.
+    double gap;
+    // Iterations since the problem last changed.
+    uint64_t iterations;
+    // Work since the problem last changed, in the solver's own unit.
+    uint64_t work;
+} cutplane_report;
+
+// The limits on one call to a solver. Start it from CUTPLANE_BUDGET_INIT, which runs to a gap of
+// 0.1% on one thread; a null budget means the same.
+typedef struct cutplane_budget {
+    size_t struct_size;
+    // Use up to this many threads; 0 is one for each core. The answer does not depend on it. A
+    // library built without CUTPLANE_STD always uses one.
+    size_t threads;
+    // Stop after this many more iterations, or CUTPLANE_NO_LIMIT.
+    uint64_t iterations;
+    // Stop after this much more work, in the solver's own unit, or CUTPLANE_NO_LIMIT.
+    uint64_t work;
+    // Stop, as optimal, at this relative gap.
+    double gap;
+    // Also stop, as optimal, when objective - bound is at most this. A negative value means a
+    // thousandth of `gap`, times the size of the objective's terms.
+    double absolute_gap;
+    // Null, or called often on the calling thread with the progress so far. Any result but 0 ends
+    // the solve. It must return, and must not call into the solver.
+    int32_t (*stop)(void *context, const struct cutplane_report *progress);
+    // Passed to `stop`.
+    void *context;
+} cutplane_budget;
+
+// An output of height x width values. Leave `row_stride` 0 for rows with no padding.
+typedef struct cutplane_output_u16 {
+    uint16_t *data;
+    size_t length;
+    size_t row_stride;
+} cutplane_output_u16;
+
+// An output of height x width values. Leave `row_stride` 0 for rows with no padding.
+typedef struct cutplane_output_f32 {
+    float *data;
+    size_t length;
+    size_t row_stride;
+} cutplane_output_f32;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// The version of the library, such as "0.1.0".
+const char *cutplane_version(void);
+
+// The vector instructions in use on this processor: "avx2", "sse2", "neon" or "plain".
+const char *cutplane_instructions(void);
+
+// The name of a status, such as "optimal"; "unknown" for any other number.
+const char *cutplane_status_name(int32_t status);
+
+// The bytes that a grid needs, at any alignment. `costs` is CUTPLANE_U8, CUTPLANE_U16 or
+// CUTPLANE_F32. For a static buffer, use CUTPLANE_GRID_BYTES.
+int32_t cutplane_grid_bytes(const struct cutplane_grid_spec *spec,
+                            int32_t costs,
+                            size_t *bytes,
+                            struct cutplane_error *error);
+
+// Sets up a grid with uint8_t costs in `memory`, and points `*grid` at it.
+int32_t cutplane_grid_init_u8(struct cutplane_grid **grid,
+                              const struct cutplane_grid_spec *spec,
+                              void *memory,
+                              size_t bytes,
+                              struct cutplane_error *error);
+
+// The same for uint16_t costs.
+int32_t cutplane_grid_init_u16(struct cutplane_grid **grid,
+                               const struct cutplane_grid_spec *spec,
+                               void *memory,
+                               size_t bytes,
+                               struct cutplane_error *error);
+
+// The same for float costs.
+int32_t cutplane_grid_init_f32(struct cutplane_grid **grid,
+                               const struct cutplane_grid_spec *spec,
+                               void *memory,
+                               size_t bytes,
+                               struct cutplane_error *error);
+
+// Like cutplane_grid_init_u8, with 16-bit messages. No code for other widths is linked.
+int32_t cutplane_grid_init_u8_i16(struct cutplane_grid **grid,
+                                  const struct cutplane_grid_spec *spec,
+                                  void *memory,
+                                  size_t bytes,
+                                  struct cutplane_error *error);
+
+// The same for uint16_t costs and 16-bit messages.
+int32_t cutplane_grid_init_u16_i16(struct cutplane_grid **grid,
+                                   const struct cutplane_grid_spec *spec,
+                                   void *memory,
+                                   size_t bytes,
+                                   struct cutplane_error *error);
+
+// The same for float costs and 32-bit messages.
+int32_t cutplane_grid_init_f32_i32(struct cutplane_grid **grid,
+                                   const struct cutplane_grid_spec *spec,
+                                   void *memory,
+                                   size_t bytes,
+                                   struct cutplane_error *error);
+
+// Copies in new costs, height x width x labels. The messages stay, so the next solve starts warm;
+// the old bound and objective are dropped.
+int32_t cutplane_grid_set_costs_u8(struct cutplane_grid *grid,
+                                   const struct cutplane_volume_u8 *costs,
+                                   struct cutplane_error *error);
+
+// The same for uint16_t costs.
+int32_t cutplane_grid_set_costs_u16(struct cutplane_grid *grid,
+                                    const struct cutplane_volume_u16 *costs,
+                                    struct cutplane_error *error);
+
+// The same for float costs. INFINITY forbids a label. NaN and costs below -1e30 are refused.
+int32_t cutplane_grid_set_costs_f32(struct cutplane_grid *grid,
+                                    const struct cutplane_volume_f32 *costs,
+                                    struct cutplane_error *error);
+
+// Sets uint8_t costs from a rectified pair of height x width x `channels` images, with 1 to 3
+// channels. Label d at (x, y) costs the sum over channels of |left(x, y) - right(max(x - d, 0), y)|,
+// or `truncate` if that is less.
+int32_t cutplane_grid_set_stereo_costs(struct cutplane_grid *grid,
+                                       const struct cutplane_volume_u8 *left,
+                                       const struct cutplane_volume_u8 *right,
+                                       size_t channels,
+                                       uint8_t truncate,
+                                       struct cutplane_error *error);
+
+// Sets each cell to CUTPLANE_FREE, to CUTPLANE_MASKED, or to a label that it is clamped to. A
+// clamped cell still pays that label's cost. All cells start free.
+int32_t cutplane_grid_set_cells(struct cutplane_grid *grid,
+                                const struct cutplane_plane_u16 *cells,
+                                struct cutplane_error *error);
+
+// Sets a weight for each edge, which multiplies its cost. It needs CUTPLANE_GRID_EDGE_WEIGHTS.
+// `right` joins (x, y) to (x + 1, y), and `down` joins it to (x, y + 1); the last column of `right`
+// and the last row of `down` are not read. Weights are finite and not negative; 0 removes the edge.
+// They start at 1. CUTPLANE_AUTO suits weights up to 1; larger ones may give CUTPLANE_ERROR_WIDTH.
+int32_t cutplane_grid_set_edge_weights(struct cutplane_grid *grid,
+                                       const struct cutplane_plane_f32 *right,
+                                       const struct cutplane_plane_f32 *down,
+                                       struct cutplane_error *error);
+
+// Improves the labels and the bound until the gap closes, progress ends or the budget does, then
+// writes the best labels unless `labels` is null. Calling it again resumes: a solve in pieces ends
+// with the same bits as one solve.
+//
+// An iteration is a sweep there and back. A unit of work is one label of one cell in one sweep, and
+// work is done in steps of 16 cells. On one thread `stop` is called every 8192 units, or every step
+// if that is more. CUTPLANE_STALLED means that wider messages may close the gap, and
+// CUTPLANE_CONVERGED that they would not.
+int32_t cutplane_grid_solve(struct cutplane_grid *grid,
+                            const struct cutplane_budget *budget,
+                            const struct cutplane_output_u16 *labels,
+                            struct cutplane_report *report,
+                            struct cutplane_error *error);
+
+// After a solve, writes how much more each cell's second-best belief costs than its best. It is
+// INFINITY where only one label is allowed, and 0 where a cell is masked or no sweep has been. It
+// needs CUTPLANE_GRID_CONFIDENCE.
+int32_t cutplane_grid_confidence(struct cutplane_grid *grid,
+                                 const struct cutplane_output_f32 *confidence,
+                                 struct cutplane_error *error);
+
+// Forgets the messages and labels, so that the next solve starts cold. The costs, cells and edge
+// weights stay.
+int32_t cutplane_grid_reset(struct cutplane_grid *grid, struct cutplane_error *error);
+
+// Moves the warm start with a scene that has moved `dx` cells right and `dy` down. What comes into
+// view starts cold. The costs, cells and edge weights stay where they are.
+int32_t cutplane_grid_shift(struct cutplane_grid *grid,
+                            ptrdiff_t dx,
+                            ptrdiff_t dy,
+                            struct cutplane_error *error);
+
+// The width of the grid's messages: CUTPLANE_I16, CUTPLANE_I32 or CUTPLANE_I64; 0 for a null grid.
+int32_t cutplane_grid_message_width(const struct cutplane_grid *grid);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* CUTPLANE_H */

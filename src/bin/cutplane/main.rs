@@ -1,0 +1,40 @@
+//! The `cutplane` command: parses arguments, calls the library and prints.
+
+mod grid;
+mod labelling;
+mod monitor;
+mod options;
+mod stereo;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Any failure that ends the command with exit code 1.
+type Fallible<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+/// Optimisation with proved bounds.
+///
+/// Exits with 0 whatever the status of the solve, 1 for bad input and 2 for bad usage.
+#[derive(Parser)]
+#[command(version)]
+enum Command {
+    /// Find the disparities of a rectified stereo pair, or of a built-in scene
+    Stereo(stereo::Arguments),
+    /// Label a grid from a volume of costs
+    Grid(grid::Arguments),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Stereo(arguments) => stereo::run(&arguments),
+        Command::Grid(arguments) => grid::run(&arguments),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(cause) => {
+            eprintln!("cutplane: {cause}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Watches a solve: its clock, Ctrl-C, the progress bar, the trace and the printed report.
+
+use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use cutplane::Report;
+use cutplane::formats::trace::Trace;
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::{Value, json};
+
+use crate::Fallible;
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+const SECONDS_BETWEEN_DRAWS: f64 = 0.1;
+const BAR_LENGTH: u64 = 1000;
+
+pub struct Monitor {
+    start: Instant,
+    time_limit: f64,
+    target_gap: f64,
+    bar: ProgressBar,
+    next_draw: f64,
+    pub trace: Trace,
+}
+
+impl Monitor {
+    /// Starts the clock.
+    pub fn start(time_limit: f64, target_gap: f64) -> Fallible<Self> {
+        ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))?;
+        let bar =
+            ProgressBar::new(BAR_LENGTH).with_style(ProgressStyle::with_template("{bar:24} {wide_msg}")?);
+        Ok(Self {
+            start: Instant::now(),
+            time_limit,
+            target_gap,
+            bar,
+            next_draw: SECONDS_BETWEEN_DRAWS,
+            trace: Trace::default(),
+        })
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.start.elapsed().as_secs_f64()
+    }
+
+    /// Takes note of the progress, and says whether to stop.
+    pub fn watch(&mut self, progress: &Report) -> bool {
+        let seconds = self.seconds();
+        self.trace.record(seconds, progress);
+        if seconds >= self.next_draw {
+            self.next_draw = seconds + SECONDS_BETWEEN_DRAWS;
+            // Each tenfold fall in the gap fills the same length of the bar.
+            let done = (progress.gap.ln() / self.target_gap.max(1e-9).ln()).clamp(0.0, 1.0);
+            self.bar.set_position((done * BAR_LENGTH as f64) as u64);
+            let Report { iterations, gap, .. } = progress;
+            self.bar.set_message(format!("iteration {iterations}, gap {gap:.2e}, {seconds:.1} s"));
+        }
+        seconds >= self.time_limit || INTERRUPTED.load(Ordering::Relaxed)
+    }
+}
+
+impl Drop for Monitor {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
+
+/// A further line of a report: its JSON field, the field's value, and the line for people.
+pub type Extra = (&'static str, Value, String);
+
+pub fn print(report: &Report, seconds: f64, extras: Vec<Extra>, as_json: bool) -> Fallible {
+    let mut out = std::io::stdout().lock();
+    if as_json {
+        let Report { status, objective, bound, gap, iterations, .. } = report;
+        let mut fields = json!({
+            "status": status.to_string(), "objective": objective, "bound": bound, "gap": gap,
+            "iterations": iterations, "seconds": seconds,
+        });
+        extras.into_iter().for_each(|(name, value, _)| fields[name] = value);
+        writeln!(out, "{fields}")?;
+    } else {
+        writeln!(out, "{report}\nseconds     {seconds:.4}")?;
+        extras.iter().try_for_each(|(.., line)| writeln!(out, "{line}"))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,27 @@
+
+/** In cutplane_error: no single element is at fault. */
+#define CUTPLANE_NO_INDEX SIZE_MAX
+/** In cutplane_budget: no limit on iterations or work. */
+#define CUTPLANE_NO_LIMIT UINT64_MAX
+
+#define CUTPLANE_REPORT_INIT {sizeof(cutplane_report), 0, 0.0, 0.0, 0.0, 0, 0}
+#define CUTPLANE_BUDGET_INIT \
+    {sizeof(cutplane_budget), 1, CUTPLANE_NO_LIMIT, CUTPLANE_NO_LIMIT, 1e-3, -1.0, NULL, NULL}
+#define CUTPLANE_GRID_SPEC_INIT \
+    {sizeof(cutplane_grid_spec), 0, 0, 0, CUTPLANE_POTTS, CUTPLANE_AUTO, 1.0, 1e9, NULL, 0, 0}
+
+/**
+ * Enough bytes for a grid with no table, edge weights or confidence, in this and every later
+ * release. `costs` is CUTPLANE_U8, _U16 or _F32, and `messages` is CUTPLANE_I16, _I32 or _I64.
+ */
+#define CUTPLANE_GRID_BYTES(width, height, labels, costs, messages) \
+    (CUTPLANE_GRID_PADDED_CELLS(width, height) * ((size_t)(labels) * ((costs) + (messages) / 4) + (costs) + 10) \
+     + ((size_t)(width) + 96) * ((size_t)(labels) * ((messages) / 8) + 4) + 4096)
+/** Add this for CUTPLANE_GRID_EDGE_WEIGHTS. */
+#define CUTPLANE_GRID_EDGE_WEIGHT_BYTES(width, height) (CUTPLANE_GRID_PADDED_CELLS(width, height) * 8)
+/** Add this for CUTPLANE_GRID_CONFIDENCE. */
+#define CUTPLANE_GRID_CONFIDENCE_BYTES(width, height) (CUTPLANE_GRID_PADDED_CELLS(width, height) * 4)
+/** Add this for CUTPLANE_TABLE. */
+#define CUTPLANE_GRID_TABLE_BYTES(labels, messages) ((size_t)(labels) * (labels) * (4 + (messages) / 8))
+/** The cells that a grid stores, with its padding. */
+#define CUTPLANE_GRID_PADDED_CELLS(width, height) (((size_t)(height) + 15) / 16 * 16 * ((size_t)(width) + 15))

@@ -1,0 +1,147 @@
+//! NumPy's `.npy` arrays.
+
+use std::format;
+use std::fs::File;
+use std::io::{self, BufReader, Write};
+use std::path::Path;
+use std::string::String;
+use std::vec::Vec;
+
+use npyz::{DType, NpyFile, TypeChar, WriterBuilder};
+
+use super::FileError;
+
+/// An array's elements, in the file's order. Types other than these three are converted to `f32`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Values {
+    /// `uint8`
+    U8(Vec<u8>),
+    /// `uint16`
+    U16(Vec<u16>),
+    /// `float32`, `float64`, and the other integers.
+    F32(Vec<f32>),
+}
+
+/// An array of `N` dimensions.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Array<const N: usize> {
+    /// The length of each axis.
+    pub shape: [usize; N],
+    /// The elements between neighbours on each axis. Files in Fortran order are not rearranged.
+    pub strides: [usize; N],
+    /// The elements.
+    pub values: Values,
+}
+
+impl<const N: usize> Array<N> {
+    /// Reads an array whose axes `meaning` names. `check` may refuse its shape before any element
+    /// is read.
+    pub fn read(
+        path: &Path,
+        meaning: &str,
+        check: impl FnOnce([usize; N]) -> Result<(), String>,
+    ) -> Result<Self, FileError> {
+        let fault = |cause: String| FileError::new(path, cause);
+        let file = File::open(path).map_err(|cause| FileError::new(path, cause))?;
+        let file = NpyFile::new(BufReader::new(file)).map_err(|cause| match cause.kind() {
+            io::ErrorKind::UnexpectedEof => fault("the file is empty, or truncated in its header".into()),
+            _ => fault(format!("not a .npy array, as numpy.save writes them: {cause}")),
+        })?;
+        let sizes = |sizes: &[u64]| <[u64; N]>::try_from(sizes).map(|sizes| sizes.map(|size| size as usize));
+        let (Ok(shape), Ok(strides)) = (sizes(file.shape()), sizes(file.strides())) else {
+            return Err(fault(format!("the array has shape {:?}, but must be {meaning}", file.shape())));
+        };
+        check(shape).map_err(fault)?;
+        let values = read_values(file).map_err(|cause| match cause.kind() {
+            io::ErrorKind::UnexpectedEof => {
+                fault(format!("the file is truncated: it ends before its {shape:?} values do"))
+            }
+            _ => FileError::new(path, cause),
+        })?;
+        Ok(Self { shape, strides, values })
+    }
+
+    /// The position on each axis of the element at `index`.
+    pub fn position(&self, index: usize) -> [usize; N] {
+        core::array::from_fn(|axis| index / self.strides[axis].max(1) % self.shape[axis].max(1))
+    }
+
+    /// The elements as `f32`, with the last axis varying fastest.
+    pub fn to_packed(&self) -> Vec<f32> {
+        let element = |packed: usize| {
+            let axes = self.shape.iter().zip(&self.strides).rev();
+            let (_, index) = axes.fold((packed, 0), |(rest, index), (size, stride)| {
+                (rest / size, index + rest % size * stride)
+            });
+            match &self.values {
+                Values::U8(values) => values[index].into(),
+                Values::U16(values) => values[index].into(),
+                Values::F32(values) => values[index],
+            }
+        };
+        (0..self.shape.iter().product()).map(element).collect()
+    }
+}
+
+type Reader = NpyFile<BufReader<File>>;
+
+fn read_values(file: Reader) -> io::Result<Values> {
+    let kind = if let DType::Plain(name) = file.dtype() {
+        Some((name.type_char(), name.size_field()))
+    } else {
+        None
+    };
+    let exact = |value: i128| Some(value as f32).filter(|&rounded| rounded as i128 == value);
+    match kind {
+        Some((TypeChar::Uint, 1)) => file.into_vec().map(Values::U8),
+        Some((TypeChar::Uint, 2)) => file.into_vec().map(Values::U16),
+        Some((TypeChar::Float, 4)) => file.into_vec().map(Values::F32),
+        // A finite cost must not turn into a forbidden one.
+        Some((TypeChar::Float, 8)) => convert(file, |value: f64| {
+            Some(value as f32).filter(|rounded| rounded.is_finite() == value.is_finite())
+        }),
+        Some((TypeChar::Uint, 4)) => convert(file, |value: u32| exact(value.into())),
+        Some((TypeChar::Uint, 8)) => convert(file, |value: u64| exact(value.into())),
+        Some((TypeChar::Int, 1)) => convert(file, |value: i8| exact(value.into())),
+        Some((TypeChar::Int, 2)) => convert(file, |value: i16| exact(value.into())),
+        Some((TypeChar::Int, 4)) => convert(file, |value: i32| exact(value.into())),
+        Some((TypeChar::Int, 8)) => convert(file, |value: i64| exact(value.into())),
+        _ => Err(io::Error::other(format!(
+            "dtype {} is not read; save integers, float32 or float64",
+            file.dtype().descr()
+        ))),
+    }
+}
+
+fn convert<T: npyz::Deserialize + core::fmt::Debug + Copy>(
+    file: Reader,
+    to_f32: impl Fn(T) -> Option<f32>,
+) -> io::Result<Values> {
+    let converted = file.data().map_err(io::Error::other)?.map(|value| {
+        let value = value?;
+        to_f32(value).ok_or_else(|| io::Error::other(format!("float32 cannot hold the value {value:?}")))
+    });
+    converted.collect::<Result<_, _>>().map(Values::F32)
+}
+
+/// Writes height x width labels as `uint16`.
+pub fn write_labels(out: &mut dyn Write, labels: &[u16], width: usize) -> io::Result<()> {
+    write_plane(out, labels, width)
+}
+
+/// Writes height x width values as `float32`.
+pub fn write_floats(out: &mut dyn Write, values: &[f32], width: usize) -> io::Result<()> {
+    write_plane(out, values, width)
+}
+
+fn write_plane<T: npyz::AutoSerialize + Copy>(
+    out: &mut dyn Write,
+    values: &[T],
+    width: usize,
+) -> io::Result<()> {
+    let shape = [(values.len() / width.max(1)) as u64, width as u64];
+    let mut writer = npyz::WriteOptions::new().default_dtype().shape(&shape).writer(out).begin_nd()?;
+    writer.extend(values.iter().copied())?;
+    writer.finish()
+}

@@ -1,0 +1,43 @@
+//! Files that are replaced whole or not at all.
+
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::FileError;
+
+/// A file that is about to be replaced. Until [`Output::write`] succeeds, the old one is untouched.
+#[derive(Debug)]
+pub struct Output(PathBuf);
+
+impl Output {
+    /// Checks that `path` can be replaced, so that a fault is found before the work is done.
+    pub fn create(path: &Path) -> Result<Self, FileError> {
+        // Renaming onto a link or a device would replace it instead of writing through it.
+        let output = Self(path.canonicalize().unwrap_or_else(|_| path.into()));
+        if output.0.exists() && !output.0.is_file() {
+            return Err(FileError::new(path, "cannot be replaced, because it is not a regular file"));
+        }
+        match output.draft() {
+            Ok(_) => Ok(output),
+            Err(cause) => Err(FileError::new(path, format_args!("cannot write in its folder: {}", cause.kind()))),
+        }
+    }
+
+    /// Has `fill` write the content, then puts the file in place.
+    pub fn write(self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), FileError> {
+        let written = self.draft().map(BufWriter::new).and_then(|mut draft| {
+            fill(&mut draft)?;
+            Ok(draft.into_inner()?.persist(&self.0)?)
+        });
+        written.map(drop).map_err(|cause| FileError::new(&self.0, cause))
+    }
+
+    fn draft(&self) -> io::Result<NamedTempFile> {
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        builder.tempfile_in(self.0.parent().unwrap_or(Path::new(".")))
+    }
+}
