@@ -28,7 +28,9 @@ impl<T: Copy> Lanes<T> {
     }
 
     /// `array::from_fn` is not always inlined, and would then be compiled without AVX2.
-    #[inline(always)]
+    /// Debug builds call it instead: inlined with overflow checks, it takes minutes to compile.
+    #[cfg_attr(debug_assertions, inline(never))]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn from_fn(make: impl Fn(usize) -> T) -> Self {
         keep_lanes_together();
         #[rustfmt::skip]

@@ -21,7 +21,9 @@ impl Output {
         }
         match output.draft() {
             Ok(_) => Ok(output),
-            Err(cause) => Err(FileError::new(path, format_args!("cannot write in its folder: {}", cause.kind()))),
+            Err(cause) => {
+                Err(FileError::new(path, format_args!("cannot write in its folder: {}", cause.kind())))
+            }
         }
     }
 

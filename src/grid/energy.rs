@@ -58,24 +58,30 @@ impl Energy {
         self.far += f64::from(far);
     }
 
-    /// Each product has at most 48 significant bits, so it is exact.
     #[inline(never)]
     fn add_weighted(&mut self, model: &Model, first: &Lanes<u16>, second: &Lanes<u16>, weights: &Lanes<f32>) {
         for lane in 0..LANES {
-            let (a, b, weight) = (first.0[lane], second.0[lane], weights.0[lane]);
-            if a.max(b) == MASKED || weight == 0.0 {
-                continue;
-            }
-            let entry = model.table.get(usize::from(a) * model.geometry.labels + usize::from(b));
-            match (entry, a.abs_diff(b)) {
-                (Some(&f32::INFINITY), _) => self.forbidden = true,
-                (Some(&0.0), _) | (None, 0) => {}
-                (Some(&cost), _) => self.near += f64::from(weight) * f64::from(cost),
-                (None, distance) if distance > model.pair.near => self.far += f64::from(weight),
-                (None, distance) => {
-                    self.near += f64::from(weight) * f64::from(model.pair.near_cost(distance))
-                }
-            }
+            self.add_edge(model, first.0[lane], second.0[lane], weights.0[lane]);
+        }
+    }
+
+    #[inline(always)]
+    pub fn add_cost(&mut self, cost: f64) {
+        self.unary += cost;
+    }
+
+    /// `a` is on the left or above. Each product has at most 48 significant bits, so it is exact.
+    #[inline]
+    pub fn add_edge(&mut self, model: &Model, a: u16, b: u16, weight: f32) {
+        if (a == b && model.table.is_empty()) || a.max(b) == MASKED || weight == 0.0 {
+            return;
+        }
+        let entry = model.table.get(usize::from(a) * model.geometry.labels + usize::from(b));
+        match (entry, a.abs_diff(b)) {
+            (Some(&f32::INFINITY), _) => self.forbidden = true,
+            (Some(&cost), _) => self.near += f64::from(weight) * f64::from(cost),
+            (None, distance) if distance > model.pair.near => self.far += f64::from(weight),
+            (None, distance) => self.near += f64::from(weight) * f64::from(model.pair.near_cost(distance)),
         }
     }
 
@@ -86,10 +92,9 @@ impl Energy {
         self.forbidden |= other.forbidden;
     }
 
-    /// The cost, rounded up.
-    pub fn total(&self, pair: &Pair) -> f64 {
+    pub fn total(&self, pair: &Pair) -> Enclosure {
         let total = self.unary + (self.near + self.far * pair.far) * pair.weight;
-        if self.forbidden { f64::INFINITY } else { total.upper() }
+        if self.forbidden { f64::INFINITY.into() } else { total }
     }
 }
 

@@ -127,6 +127,15 @@ impl Geometry {
         [beside, back.carry(beside, back.leaving(&across_seam))]
     }
 
+    /// The left and right, then the upper and lower neighbours of a cell, where cells are counted
+    /// through all lanes of all steps. Outside the grid they are padding, or past the array.
+    #[inline(always)]
+    pub fn cells_around(&self, cell: usize) -> [[usize; 2]; 2] {
+        let vertical = |at_seam: bool| if at_seam { self.width * LANES - SKEW } else { LANES + 1 };
+        let (up, down) = (vertical(cell.is_multiple_of(LANES)), vertical(cell % LANES == SKEW));
+        [[cell.wrapping_sub(LANES), cell + LANES], [cell.wrapping_sub(up), cell + down]]
+    }
+
     /// The cells of row `y` in a skewed array.
     pub fn row<'a, T>(&self, array: &'a [Lanes<T>], y: usize) -> impl Iterator<Item = &'a T> {
         let steps = array.get(self.row_range(y)).unwrap_or_default();

@@ -1,6 +1,7 @@
 //! The arrays of a grid in the caller's memory, and their size.
 
 use super::front::Front;
+use super::fuse::patch_capacity;
 use super::geometry::Geometry;
 use super::spec::{CostType, Spec, Width};
 use crate::arena::Arena;
@@ -17,6 +18,7 @@ pub(super) struct Arrays<'a> {
     pub decoded: &'a mut [Lanes<u16>],
     pub edge_weights: [&'a mut [Lanes<f32>]; 2],
     pub margins: &'a mut [Lanes<f32>],
+    pub patch: &'a mut [u64],
     pub table: &'a mut [f32],
     pub pair_units: &'a mut [u8],
     pub front: Front<'a>,
@@ -37,6 +39,7 @@ impl<'a> Arrays<'a> {
             decoded: arena.take(&[strips, steps]),
             edge_weights: [arena.take(&[weighted, strips, steps]), arena.take(&[weighted, strips, steps])],
             margins: arena.take(&[spec.confidence.into(), strips, steps]),
+            patch: arena.take(&[patch_capacity(&geometry)]),
             table: arena.take(&[table]),
             pair_units: arena.take(&[if table > 0 { table } else { 2 * labels - 1 }, width.bytes()]),
             front: Front::carve(arena, &geometry, width),

@@ -28,6 +28,7 @@ mod decode;
 mod energy;
 mod format;
 mod front;
+mod fuse;
 mod geometry;
 mod load;
 mod memory;

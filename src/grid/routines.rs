@@ -6,6 +6,7 @@
 use super::cost::Cost;
 use super::format::{Coupling, Format};
 use super::front::{Front, Pass, Strip};
+use super::fuse::{Fusion, fuse};
 use super::message::Message;
 use super::model::Model;
 use super::spec::Width;
@@ -17,6 +18,7 @@ use crate::simd::Lanes;
 #[derive(Clone, Copy)]
 pub(super) struct Routines {
     pub advance: fn(&Model, Pass, &mut Strip, &mut Front, usize),
+    pub fuse: fn(&Model, &mut Fusion) -> u64,
     pub survey: fn(&Model, f32) -> Survey,
     pub repair: fn(&Model, &mut [Lanes<u16>]) -> f64,
     pub reformat: fn(&mut Model, &mut [u8], f64),
@@ -27,6 +29,7 @@ impl Routines {
     pub const fn of<C: Cost, M: Message>() -> Self {
         Self {
             advance: advance::<C, M>,
+            fuse: fuse::<C>,
             survey: survey::<C>,
             repair: repair::<C>,
             reformat: reformat::<M>,

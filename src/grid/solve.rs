@@ -3,7 +3,9 @@
 use super::Grid;
 use super::format::Format;
 use super::front::Sums;
+use super::fuse::Fusion;
 use super::spec::CostType;
+use super::state::State;
 use super::survey::Survey;
 use crate::budget::Budget;
 use crate::enclosure::Enclosure;
@@ -18,13 +20,16 @@ pub const POLL_WORK: usize = 8192;
 const PATIENCE: u64 = 100;
 const MIN_PROGRESS: f64 = 0.01;
 
+/// Labellings of these first sweeps differ almost everywhere, so fusing them would not pay.
+const EARLY_SWEEPS: u64 = 8;
+
 /// Whether a sweep chooses labels, which takes about as long as its messages. The first does, so
 /// that there are labels soon, and so does the end of each early iteration. Later periods are odd
 /// because on a given image one direction can decode much better than the other.
 fn decodes(sweep: u64) -> bool {
     match sweep {
-        0..8 => sweep == 0 || sweep % 2 == 1,
-        8..48 => sweep % 3 == 1,
+        0..EARLY_SWEEPS => sweep == 0 || sweep % 2 == 1,
+        EARLY_SWEEPS..48 => sweep % 3 == 1,
         _ => sweep % 5 == 1,
     }
 }
@@ -35,7 +40,7 @@ pub(super) struct Record {
     survey: Survey,
     bound: f64,
     /// The cost of the best labels, once a whole sweep has chosen them.
-    objective: Option<f64>,
+    objective: Option<Enclosure>,
     sweeps: u64,
     pub work: u64,
     /// The bound and objective when progress was last judged.
@@ -58,16 +63,19 @@ impl Grid<'_> {
         }
         let last_sweep = (self.record.sweeps / 2).saturating_add(budget.iterations).saturating_mul(2);
         let last_work = self.record.work.saturating_add(budget.work);
-        let mut outcome = self.proof(&budget, &self.progress());
+        // A sweep is judged only once its labels are fused, wherever earlier calls stopped.
+        let mut outcome = self.proof(&budget, &self.progress()).filter(|_| self.state.fusing.is_none());
         while outcome.is_none() {
-            if self.record.sweeps >= last_sweep
-                || self.record.work >= last_work
-                || budget.interrupted(&self.progress())
-            {
+            let iterations_done = self.record.sweeps >= last_sweep && self.state.fusing.is_none();
+            if iterations_done || self.record.work >= last_work || budget.interrupted(&self.progress()) {
                 break;
             }
-            let steps_left = (last_work - self.record.work).div_ceil(self.step_work() as u64);
-            let stopped = self.advance(steps_left, &mut budget);
+            let work_left = last_work - self.record.work;
+            if self.state.fusing.is_some() {
+                outcome = self.fuse(work_left, &budget);
+                continue;
+            }
+            let stopped = self.advance(work_left.div_ceil(self.step_work().max(1) as u64), &mut budget);
             if self.state.strips_done == self.model.geometry.strips {
                 outcome = self.finish_sweep(&budget);
             }
@@ -84,7 +92,13 @@ impl Grid<'_> {
 
     pub(super) fn progress(&self) -> Report {
         let Record { bound, objective, sweeps, work, .. } = self.record;
-        Report::new(Status::Limit, objective.unwrap_or(f64::INFINITY), bound, sweeps.div_ceil(2), work)
+        Report::new(
+            Status::Limit,
+            objective.map_or(f64::INFINITY, Enclosure::upper),
+            bound,
+            sweeps.div_ceil(2),
+            work,
+        )
     }
 
     fn restart(&mut self, highest_cost: f32) {
@@ -103,7 +117,7 @@ impl Grid<'_> {
 
     /// No optimal labelling costs more than this above the cheapest terms.
     fn excess(&self) -> f64 {
-        let dearest = smaller(self.record.objective.unwrap_or(f64::INFINITY), self.record.survey.dearest);
+        let dearest = smaller(self.progress().objective, self.record.survey.dearest);
         larger((Enclosure::exact(dearest) - self.record.survey.cheapest).upper(), 0.0)
     }
 
@@ -135,14 +149,37 @@ impl Grid<'_> {
         state.pass.decodes = decodes(record.sweeps);
 
         let objective = sums.energy.total(&self.model.pair);
-        if decoded && record.objective.is_none_or(|best| objective < best) {
+        if decoded && record.objective.is_none_or(|best| objective.upper() < best.upper()) {
             core::mem::swap(&mut state.best, &mut state.decoded);
             record.objective = counts.then_some(objective);
         }
         if !counts {
             return None;
         }
+        let fuses = decoded && record.sweeps > EARLY_SWEEPS && objective.upper().is_finite();
         self.raise_bound(sums.units);
+        if fuses {
+            self.state.fusing = Some(0);
+            return None;
+        }
+        self.review(budget)
+    }
+
+    /// Fuses the other labelling into the best for up to `work`, and one patch more.
+    fn fuse(&mut self, work: u64, budget: &Budget) -> Option<Status> {
+        let State { best, decoded: other, patch, fusing, .. } = &mut self.state;
+        let (position, objective) = (fusing.as_mut()?, self.record.objective.as_mut()?);
+        let (cells, last_work) = (best.len() * LANES, self.record.work + work.min(POLL_WORK as u64));
+        let mut fusion = Fusion { position, best, objective, other, patch };
+        while self.record.work < last_work && *fusion.position < cells {
+            self.record.work += (self.routines.fuse)(&self.model, &mut fusion);
+        }
+        fusing.take_if(|position| *position >= cells)?;
+        self.review(budget)
+    }
+
+    /// Whether the solve ends with this sweep.
+    fn review(&mut self, budget: &Budget) -> Option<Status> {
         self.proof(budget, &self.progress()).or_else(|| {
             self.refine_format();
             self.judge_progress(budget)

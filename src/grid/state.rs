@@ -16,6 +16,9 @@ pub(super) struct State<'a> {
     /// The labelling that a sweep is writing.
     pub decoded: &'a mut [Lanes<u16>],
     pub margins: &'a mut [Lanes<f32>],
+    pub patch: &'a mut [u64],
+    /// How far `decoded` has been fused into `best`, while that is under way between two sweeps.
+    pub fusing: Option<usize>,
     pub front: Front<'a>,
     pub pass: Pass,
     /// Strips done in this sweep.
@@ -34,7 +37,8 @@ impl State<'_> {
         self.messages.fill(0);
         self.best.fill(Lanes::splat(MASKED));
         self.margins.fill(Lanes::splat(0.0));
-        self.pass.direction = Direction::Forward;
+        // An iteration then ends by choosing labels in raster order, as TRW-S does.
+        self.pass.direction = Direction::Backward;
         (self.strips_done, self.front.position, self.sums) = (0, 0, Sums::default());
         self.invalidate();
     }
@@ -42,7 +46,7 @@ impl State<'_> {
     /// The sweep under way still runs to its end, since half of the messages face the other way.
     pub fn invalidate(&mut self) {
         self.interrupted = !self.between_sweeps();
-        self.stale = true;
+        (self.stale, self.fusing) = (true, None);
     }
 
     pub fn between_sweeps(&self) -> bool {

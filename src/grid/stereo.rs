@@ -50,24 +50,41 @@ impl Grid<'_> {
 
 #[inline(always)]
 fn difference(a: &Colours, b: &Colours) -> Lanes<u8> {
-    let mut sum = Lanes::splat(0u8);
-    for (a, &b) in a.iter().zip(b) {
-        sum = sum.zip(a.zip(b, u8::abs_diff), u8::saturating_add);
-    }
-    sum
+    let apart = |channel: usize| a[channel].max(b[channel]) - a[channel].min(b[channel]);
+    apart(0).zip(apart(1), u8::saturating_add).zip(apart(2), u8::saturating_add)
 }
 
 /// The pixels of a step. Lanes outside the image repeat its edge.
 #[inline(always)]
 fn colours(geometry: &Geometry, place: Place, data: &[u8], strides: [usize; 3], channels: usize) -> Colours {
-    let mut colours = [Lanes::splat(0); 3];
-    for lane in 0..LANES {
-        let y = (place.strip * LANES + lane).min(geometry.height - 1);
-        let x = place.step.saturating_sub(lane).min(geometry.width - 1);
-        let pixel = y * strides[0] + x * strides[1];
-        for (channel, colour) in colours.iter_mut().enumerate().take(channels) {
-            colour.0[lane] = data.get(pixel + channel * strides[2]).map_or(0, |&value| value);
-        }
+    let mut pixels = Lanes::splat(0u32);
+    let whole = geometry.lanes(place).len() == LANES;
+    let first = place.strip * LANES * strides[0] + place.step * strides[1];
+    for (lane, pixel) in pixels.0.iter_mut().enumerate() {
+        let start = if whole {
+            first + lane * strides[0] - lane * strides[1]
+        } else {
+            let y = (place.strip * LANES + lane).min(geometry.height - 1);
+            y * strides[0] + place.step.saturating_sub(lane).min(geometry.width - 1) * strides[1]
+        };
+        let rest = data.get(start..).unwrap_or_default();
+        *pixel = match rest.first_chunk() {
+            Some(&bytes) if strides[2] == 1 => u32::from_le_bytes(bytes),
+            _ => scattered(rest, strides[2], channels),
+        };
     }
-    colours
+    let pixels = pixels & Lanes::splat((1 << (8 * channels)) - 1);
+    [
+        pixels.map(|pixel| pixel as u8),
+        pixels.map(|pixel| (pixel >> 8) as u8),
+        pixels.map(|pixel| (pixel >> 16) as u8),
+    ]
+}
+
+/// A pixel whose channels cannot be read as one word.
+#[inline(never)]
+fn scattered(pixel: &[u8], stride: usize, channels: usize) -> u32 {
+    (0..channels)
+        .rev()
+        .fold(0, |word, channel| word << 8 | pixel.get(channel * stride).map_or(0, |&value| value.into()))
 }

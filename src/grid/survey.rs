@@ -81,5 +81,5 @@ pub(super) fn repair<C: Cost>(model: &Model, labels: &mut [Lanes<u16>]) -> f64 {
         let behind = geometry.neighbours(labels, place, Direction::Backward, MASKED);
         energy.add_step(model, place, Direction::Forward, model.costs::<C>(index), repaired, behind);
     });
-    energy.total(&model.pair)
+    energy.total(&model.pair).upper()
 }

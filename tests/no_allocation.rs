@@ -1,0 +1,64 @@
+//! The core never allocates.
+#![allow(unsafe_code)]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use cutplane::grid::{CostType, FREE, Grid, Smoothness, Spec};
+use cutplane::{Budget, Plane, Volume};
+
+thread_local! {
+    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+// SAFETY: it forwards to the system's allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's promise is the same.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promise is the same.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+/// Runs `body` on a megabyte of memory, whose allocation shows that the counter works.
+fn assert_no_allocation(body: impl FnOnce(&mut [u8]) -> cutplane::Result<()>) {
+    let before = ALLOCATIONS.get();
+    let mut memory = vec![1; 1 << 20];
+    body(&mut memory).unwrap();
+    assert_eq!(ALLOCATIONS.get() - before, 1);
+}
+
+#[test]
+fn grids_do_not_allocate() {
+    let costs: Vec<u8> = (0..40 * 30 * 4).map(|index| (index * index % 61) as u8).collect();
+    let table = [0.0, 1.0, 2.0, 3.0].repeat(4);
+    for smoothness in [Smoothness::Potts, Smoothness::Quadratic { truncate: 2.0 }, Smoothness::Table(&table)]
+    {
+        assert_no_allocation(|memory| {
+            let mut spec = Spec::new(40, 30, 4, CostType::U8).smooth(smoothness, 9.0);
+            (spec.edge_weights, spec.confidence) = (true, true);
+            let mut grid = Grid::new(&spec, memory)?;
+            grid.set_stereo_costs(Volume::packed(&costs), Volume::packed(&costs), 3, 60)?;
+            grid.set_costs(Volume::packed(&costs))?;
+            grid.set_cells(Plane::packed(&[FREE; 1200]))?;
+            grid.set_edge_weights(Plane::packed(&[0.5; 1200]), Plane::packed(&[1.0; 1200]))?;
+            grid.solve(Budget::new().work(1000))?;
+            grid.shift(1, -1);
+            grid.solve(Budget::new().iterations(9).stop(&mut |_| false))?;
+            grid.labels(Plane::packed_mut(&mut [0; 1200]))?;
+            grid.confidence(Plane::packed_mut(&mut [0.0; 1200]))?;
+            grid.reset();
+            Ok(())
+        });
+    }
+}
