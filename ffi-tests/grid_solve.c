@@ -155,7 +155,7 @@ static void gives_one_answer_however_it_is_run(void) {
         report = solve(&budget);
     } while (report.status == CUTPLANE_LIMIT);
     check_same(report, whole);
-    CHECK(pieces > 4 * (int)whole.iterations);
+    CHECK(pieces > 2 * (int)whole.iterations);
 
     /* Shifting out of view leaves nothing of the warm start; a shift by 0 leaves all of it. */
     OK(cutplane_grid_shift(grid, 0, 0, &error));

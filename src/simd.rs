@@ -161,7 +161,9 @@ impl Instructions {
         }
     }
 
-    /// Runs `kernel`, which must be an `#[inline(always)]` closure to gain anything.
+    /// Runs `kernel`, which must be an `#[inline(always)]` closure to gain anything. A large
+    /// part of a kernel is best kept out of line with a `run` of its own, so that it is not compiled
+    /// again for each caller.
     #[inline(always)]
     pub(crate) fn run<R>(self, kernel: impl FnOnce() -> R) -> R {
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]

@@ -87,8 +87,8 @@ unsafe fn read_spec<'a>(spec: *const cutplane_grid_spec, costs: CostType) -> Res
         CUTPLANE_POTTS => Smoothness::Potts,
         CUTPLANE_LINEAR => Smoothness::Linear { truncate: given.truncate },
         CUTPLANE_QUADRATIC => Smoothness::Quadratic { truncate: given.truncate },
-        // SAFETY: as above.
         CUTPLANE_TABLE => {
+            // SAFETY: as above.
             Smoothness::Table(unsafe { slice(given.table, given.table_length, c"the table is null")? })
         }
         _ => return Err(Error::new(ErrorKind::Argument, c"the smoothness is unknown")),

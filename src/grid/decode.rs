@@ -20,8 +20,22 @@ pub(super) struct Decoder<'a, M> {
 
 impl<M: Message> Decoder<'_, M> {
     /// The best labels beside the labels `behind`, which are joined to this step by `edges`.
-    #[inline(always)]
+    #[inline(never)]
     pub fn labels(
+        &self,
+        model: &Model,
+        direction: Direction,
+        behind: [Lanes<u16>; 2],
+        edges: &[Edges<M>; 2],
+    ) -> Lanes<u16> {
+        model.instructions.run(
+            #[inline(always)]
+            || self.choose(model, direction, behind, edges),
+        )
+    }
+
+    #[inline(always)]
+    fn choose(
         &self,
         model: &Model,
         direction: Direction,

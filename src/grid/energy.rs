@@ -21,7 +21,7 @@ pub(super) struct Energy {
 
 impl Energy {
     /// Adds a step's cells, whose labels are allowed, and their edges to the labels `behind`.
-    #[inline(always)]
+    #[inline(never)]
     pub fn add_step<C: Cost>(
         &mut self,
         model: &Model,
@@ -31,31 +31,43 @@ impl Energy {
         labels: Lanes<u16>,
         behind: [Lanes<u16>; 2],
     ) {
-        self.unary += C::sum(gather(costs, labels));
-        let weights = model.edge_weights(place, direction.reversed());
-        if weights.is_none() && model.pair.shape != Shape::Table {
-            self.add_unweighted(&model.pair, labels, behind);
-        } else {
-            for (behind, weights) in behind.iter().zip(&weights.unwrap_or([Lanes::splat(1.0); 2])) {
-                let (first, second) =
-                    if direction == Direction::Forward { (behind, &labels) } else { (&labels, behind) };
-                self.add_weighted(model, first, second, weights);
-            }
-        }
+        model.instructions.run(
+            #[inline(always)]
+            || {
+                self.unary += C::sum(gather(costs, labels));
+                let weights = model.edge_weights(place, direction.reversed());
+                if weights.is_none() && model.pair.shape != Shape::Table {
+                    self.add_unweighted(&model.pair, labels, behind);
+                } else {
+                    for (behind, weights) in behind.iter().zip(&weights.unwrap_or([Lanes::splat(1.0); 2])) {
+                        let (first, second) = if direction == Direction::Forward {
+                            (behind, &labels)
+                        } else {
+                            (&labels, behind)
+                        };
+                        self.add_weighted(model, first, second, weights);
+                    }
+                }
+            },
+        )
     }
 
     #[inline(always)]
     fn add_unweighted(&mut self, pair: &Pair, labels: Lanes<u16>, behind: [Lanes<u16>; 2]) {
-        let (mut near, mut far) = (0, 0);
+        let mask = |condition: bool| u16::from(condition).wrapping_neg();
+        let squared = Lanes::splat(mask(pair.shape == Shape::Quadratic));
+        let (mut near, mut far) = (Lanes::splat(0u32), Lanes::splat(0u16));
         for behind in behind {
-            let distances = labels.zip(behind, |a, b| if a.max(b) == MASKED { 0 } else { a.abs_diff(b) });
-            for distance in distances.0 {
-                near += pair.near_cost(if distance > pair.near { 0 } else { distance });
-                far += u16::from(distance > pair.near);
-            }
+            let (high, low) = (labels.max(behind), labels.min(behind));
+            let distances = (high - low) & high.map(|label| mask(label != MASKED));
+            let within = distances & distances.map(|distance| mask(distance <= pair.near));
+            near = near + within.map(u32::from) * (within & squared).max(Lanes::splat(1)).map(u32::from);
+            far = far + (distances - within).min(Lanes::splat(1));
         }
-        self.near += f64::from(near);
-        self.far += f64::from(far);
+        // Left to itself, the compiler turns all of the above into scalar code to feed the sums.
+        let (near, far) = core::hint::black_box((near, far));
+        self.near += f64::from(near.0.into_iter().sum::<u32>());
+        self.far += f64::from(far.0.into_iter().sum::<u16>());
     }
 
     #[inline(never)]

@@ -95,7 +95,7 @@ pub(super) fn highest_term<M: Message>() -> Lanes<M> {
     Lanes::splat(M::CEILING + M::narrow(3) * M::RANGE)
 }
 
-#[inline(always)]
+#[inline(never)]
 fn send_side<M: Message>(
     model: &Model,
     direction: Direction,
@@ -105,13 +105,18 @@ fn send_side<M: Message>(
     hull: &mut [u16],
     out: &mut [Lanes<M>],
 ) {
-    let reach = model.format.reach;
-    match model.format.coupling {
-        Coupling::Repelling => repelling(terms, low, edges.cap, out),
-        Coupling::Quadratic if reach <= WINDOW_LIMIT => window(terms, low, edges, reach, out),
-        Coupling::Quadratic => lower_envelope(terms, low, edges.slope, edges.cap, hull, out),
-        _ => table(terms, low, edges, Lookup::new(model, direction), out),
-    }
+    model.instructions.run(
+        #[inline(always)]
+        || {
+            let reach = model.format.reach;
+            match model.format.coupling {
+                Coupling::Repelling => repelling(terms, low, edges.cap, out),
+                Coupling::Quadratic if reach <= WINDOW_LIMIT => window(terms, low, edges, reach, out),
+                Coupling::Quadratic => lower_envelope(terms, low, edges.slope, edges.cap, hull, out),
+                _ => table(terms, low, edges, Lookup::new(model, direction), out),
+            }
+        },
+    )
 }
 
 /// Only the best label is charged, and it can take the runner-up as its partner instead.

@@ -63,8 +63,7 @@ impl Grid<'_> {
         }
         let last_sweep = (self.record.sweeps / 2).saturating_add(budget.iterations).saturating_mul(2);
         let last_work = self.record.work.saturating_add(budget.work);
-        // A sweep is judged only once its labels are fused, wherever earlier calls stopped.
-        let mut outcome = self.proof(&budget, &self.progress()).filter(|_| self.state.fusing.is_none());
+        let mut outcome = self.proof(&budget, &self.progress());
         while outcome.is_none() {
             let iterations_done = self.record.sweeps >= last_sweep && self.state.fusing.is_none();
             if iterations_done || self.record.work >= last_work || budget.interrupted(&self.progress()) {
@@ -160,22 +159,29 @@ impl Grid<'_> {
         self.raise_bound(sums.units);
         if fuses {
             self.state.fusing = Some(0);
-            return None;
+            return self.proof(budget, &self.progress());
         }
         self.review(budget)
     }
 
     /// Fuses the other labelling into the best for up to `work`, and one patch more.
     fn fuse(&mut self, work: u64, budget: &Budget) -> Option<Status> {
-        let State { best, decoded: other, patch, fusing, .. } = &mut self.state;
-        let (position, objective) = (fusing.as_mut()?, self.record.objective.as_mut()?);
-        let (cells, last_work) = (best.len() * LANES, self.record.work + work.min(POLL_WORK as u64));
-        let mut fusion = Fusion { position, best, objective, other, patch };
-        while self.record.work < last_work && *fusion.position < cells {
-            self.record.work += (self.routines.fuse)(&self.model, &mut fusion);
+        let last_work = self.record.work + work.min(POLL_WORK as u64);
+        while self.record.work < last_work {
+            let State { best, decoded: other, patch, fusing, .. } = &mut self.state;
+            let cells = best.len() * LANES;
+            let (position, objective) = (fusing.as_mut()?, self.record.objective.as_mut()?);
+            self.record.work +=
+                (self.routines.fuse)(&self.model, &mut Fusion { position, best, objective, other, patch });
+            if fusing.take_if(|position| *position >= cells).is_some() {
+                return self.review(budget);
+            }
+            // Testing after each patch makes the end independent of where earlier calls stopped.
+            if let Some(status) = self.proof(budget, &self.progress()) {
+                return Some(status);
+            }
         }
-        fusing.take_if(|position| *position >= cells)?;
-        self.review(budget)
+        None
     }
 
     /// Whether the solve ends with this sweep.

@@ -32,12 +32,18 @@ struct Links<M> {
 }
 
 impl<M: Message> Links<M> {
-    #[inline(always)]
+    #[inline(never)]
     fn new(model: &Model, place: Place, pass: Pass) -> Self {
-        let cells = model.geometry.get(model.cells, place, MASKED);
-        let ahead = model.edges(place, pass.direction, cells);
-        let behind = if pass.decodes { model.edges(place, pass.direction.reversed(), cells) } else { ahead };
-        Self { cells, plain: model.is_plain(cells), ahead, behind }
+        model.instructions.run(
+            #[inline(always)]
+            || {
+                let cells = model.geometry.get(model.cells, place, MASKED);
+                let ahead = model.edges(place, pass.direction, cells);
+                let behind =
+                    if pass.decodes { model.edges(place, pass.direction.reversed(), cells) } else { ahead };
+                Self { cells, plain: model.is_plain(cells), ahead, behind }
+            },
+        )
     }
 }
 

@@ -1,0 +1,101 @@
+//! The grid solver on rendered scenes. Throughput counts cells times labels.
+#![allow(missing_docs)]
+
+use std::time::Duration;
+
+use criterion::measurement::WallTime;
+use criterion::{BenchmarkGroup, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
+use cutplane::grid::{CostType, Grid, Smoothness, Spec, Width};
+use cutplane::scene::Scene;
+use cutplane::{Budget, Instructions, Volume, Workspace};
+
+fn stereo(width: usize, height: usize, labels: usize) -> Spec<'static> {
+    Spec::new(width, height, labels, CostType::U8).smooth(Smoothness::Linear { truncate: 2.0 }, 20.0)
+}
+
+fn load(grid: &mut Grid, scene: &Scene) {
+    grid.set_stereo_costs(Volume::packed(&scene.left), Volume::packed(&scene.right), 3, 60).unwrap();
+}
+
+fn measure(
+    group: &mut BenchmarkGroup<WallTime>,
+    name: &str,
+    spec: &Spec,
+    mut body: impl FnMut(&mut Grid, &Scene),
+) {
+    group.sampling_mode(SamplingMode::Flat);
+    group.throughput(Throughput::Elements((spec.width * spec.height * spec.labels) as u64));
+    let mut prepared = None;
+    group.bench_function(name, |bencher| {
+        let (scene, memory) = prepared.get_or_insert_with(|| {
+            (
+                Scene::render(spec.width, spec.height, spec.labels, 0),
+                Workspace::new(Grid::bytes(spec).unwrap()).unwrap(),
+            )
+        });
+        let mut grid = Grid::new(spec, memory).unwrap();
+        load(&mut grid, scene);
+        bencher.iter(|| body(&mut grid, scene));
+    });
+}
+
+/// The first iteration after a change, in which both sweeps choose labels.
+fn iterate(group: &mut BenchmarkGroup<WallTime>, name: &str, spec: &Spec, threads: usize) {
+    measure(group, name, spec, |grid, scene| {
+        load(grid, scene);
+        assert_eq!(grid.solve(Budget::new().gap(0.0).iterations(1).threads(threads)).unwrap().iterations, 1);
+    });
+}
+
+fn scaling(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("frame/size");
+    for (width, height, labels) in
+        [(240, 135, 64), (480, 270, 64), (960, 540, 64), (1920, 1080, 64), (1920, 1080, 16)]
+    {
+        iterate(&mut group, &format!("{width}x{height}x{labels}"), &stereo(width, height, labels), 1);
+    }
+    iterate(&mut group, "1920x1080x64, 2 threads", &stereo(1920, 1080, 64), 2);
+}
+
+fn variants(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("frame/384x288x16");
+    let linear = stereo(384, 288, 16);
+    let table: Vec<f32> =
+        (0..256usize).map(|entry| (entry / 16).abs_diff(entry % 16).min(2) as f32).collect();
+    let [mut baseline, mut weighted, mut confident] = [linear; 3];
+    (baseline.instructions, weighted.edge_weights, confident.confidence) =
+        (Some(Instructions::BASELINE), true, true);
+    for (name, spec) in [
+        ("linear", linear),
+        ("Potts", linear.smooth(Smoothness::Potts, 40.0)),
+        ("quadratic", linear.smooth(Smoothness::Quadratic { truncate: 3.0 }, 8.0)),
+        ("table", linear.smooth(Smoothness::Table(&table), 20.0)),
+        ("edge weights", weighted),
+        ("confidence", confident),
+        ("32-bit messages", linear.messages(Width::I32)),
+        ("64-bit messages", linear.messages(Width::I64)),
+        ("baseline instructions", baseline),
+    ] {
+        iterate(&mut group, name, &spec, 1);
+    }
+}
+
+fn calls(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("call/384x288x16");
+    let spec = stereo(384, 288, 16);
+    let costs: Vec<u8> = (0..384 * 288 * 16).map(|index| (index % 61) as u8).collect();
+    measure(&mut group, "set_costs", &spec, |grid, _| grid.set_costs(Volume::packed(&costs)).unwrap());
+    measure(&mut group, "set_stereo_costs", &spec, load);
+    measure(&mut group, "shift", &spec, |grid, _| grid.shift(3, -2));
+    measure(&mut group, "cold solve to 0.1%", &spec, |grid, _| {
+        grid.reset();
+        grid.solve(Budget::new()).unwrap();
+    });
+}
+
+criterion_group! {
+    name = benches;
+    config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(1));
+    targets = scaling, variants, calls
+}
+criterion_main!(benches);

@@ -1,0 +1,215 @@
+//! The `cutplane` command, run as a user would.
+#![cfg(feature = "cli")]
+
+use std::fs;
+use std::process::{Command, Output};
+
+use cutplane::formats::npy::{Array, Values};
+use serde_json::Value;
+use tempfile::TempDir;
+
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    fn write(&self, name: &str, bytes: &[u8]) {
+        fs::write(self.0.path().join(name), bytes).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    /// Writes a .npy file by hand; `order` is whether it is in Fortran order.
+    fn array(&self, name: &str, dtype: &str, order: &str, shape: &str, data: &[u8]) {
+        let header = format!("{{'descr': '{dtype}', 'fortran_order': {order}, 'shape': ({shape}), }}");
+        self.write(
+            name,
+            &[b"\x93NUMPY\x01\x00\x76\x00", format!("{header:117}\n").as_bytes(), data].concat(),
+        );
+    }
+
+    fn floats(&self, name: &str, shape: &str, values: &[f32]) {
+        self.array(
+            name,
+            "<f4",
+            "False",
+            shape,
+            &values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>(),
+        );
+    }
+
+    fn values(&self, name: &str) -> Values {
+        Array::<2>::read(&self.0.path().join(name), "a plane", |_| Ok(())).unwrap().values
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_cutplane"));
+        command.args(arguments.split(' ')).current_dir(self.0.path());
+        command
+    }
+
+    fn report(&self, arguments: &str) -> Value {
+        let Output { status, stdout, stderr } = self.command(arguments).arg("--json").output().unwrap();
+        assert!(status.success() && stderr.is_empty(), "{}", String::from_utf8_lossy(&stderr));
+        serde_json::from_slice(&stdout).unwrap()
+    }
+
+    fn refuses(&self, arguments: &str, code: i32, cause: &str) {
+        let Output { status, stdout, stderr } = self.command(arguments).output().unwrap();
+        let message = String::from_utf8_lossy(&stderr);
+        assert!(
+            status.code() == Some(code) && stdout.is_empty() && message.contains(cause),
+            "{arguments}: {status} {message}"
+        );
+    }
+}
+
+/// Three cells in a row, whose best labels under Potts 4 are 0, 0, 1 at a cost of 5.
+const ROW: [u8; 6] = [0, 9, 1, 2, 9, 0];
+const SOLVE_ROW: &str = "grid costs.npy --smooth potts --weight 4 -o labels.npy";
+
+#[test]
+fn the_built_in_scene_needs_no_files() {
+    let folder = Folder::new();
+    let report = folder.report("stereo --labels 8 --gap 0.02 --trace trace.csv --plot plot.svg");
+    assert_eq!(report["status"], "optimal");
+    assert!(
+        report["wrong_share"].as_f64().unwrap() < 0.05 && report["workspace_bytes"].as_u64().unwrap() > 0
+    );
+    let picture = image::load_from_memory(&folder.read("disparity.png")).unwrap();
+    assert_eq!((picture.width(), picture.height()), (480, 320));
+    let trace = String::from_utf8(folder.read("trace.csv")).unwrap();
+    assert!(
+        trace.lines().last().unwrap().contains(&format!(",{},{},", report["objective"], report["bound"])),
+        "{trace}"
+    );
+    assert!(String::from_utf8(folder.read("plot.svg")).unwrap().contains("<polyline"));
+}
+
+#[test]
+fn every_number_type_and_order_gives_the_same_answer() {
+    let folder = Folder::new();
+    let encode = |bytes: fn(u8) -> Vec<u8>| ROW.into_iter().flat_map(bytes).collect::<Vec<_>>();
+    for (dtype, order, data) in [
+        ("|u1", "False", ROW.to_vec()),
+        ("|u1", "True", vec![0, 1, 9, 9, 2, 0]),
+        (">u2", "False", encode(|cost| vec![0, cost])),
+        ("<i8", "False", encode(|cost| i64::from(cost).to_le_bytes().into())),
+        ("<f4", "False", encode(|cost| f32::from(cost).to_le_bytes().into())),
+        ("<f8", "False", encode(|cost| f64::from(cost).to_le_bytes().into())),
+    ] {
+        folder.array("costs.npy", dtype, order, "1, 3, 2", &data);
+        let report = folder.report(SOLVE_ROW);
+        assert_eq!((&report["status"], &report["objective"]), (&"optimal".into(), &5.0.into()), "{dtype}");
+        assert_eq!(folder.values("labels.npy"), Values::U16(vec![0, 0, 1]));
+    }
+}
+
+#[test]
+fn tables_weights_and_cells_come_from_files() {
+    let folder = Folder::new();
+    folder.array("costs.npy", "|u1", "False", "1, 3, 2", &ROW);
+    folder.floats("table.npy", "2, 2", &[0.0, 2.0, 7.0, 0.0]);
+    folder.floats("weights.npy", "1, 3, 2", &[5000.0, 0.0, 1.0, 0.0, 0.0, 0.0]);
+    folder.array("cells.npy", "|i1", "False", "1, 3", &[1, 0xff, 0xfe]);
+    let report = folder.report("grid costs.npy --table table.npy --edge-weights weights.npy");
+    assert_eq!((&report["objective"], &report["message_bits"]), (&3.0.into(), &32.into()));
+    assert_eq!(
+        folder.report(&format!("{SOLVE_ROW} --cells cells.npy --confidence sure.npy"))["objective"],
+        11.0
+    );
+    assert_eq!(folder.values("labels.npy"), Values::U16(vec![1, 1, 65535]));
+    assert_eq!(folder.values("sure.npy"), Values::F32(vec![f32::INFINITY, 3.0, 0.0]));
+}
+
+#[test]
+fn messages_widen_with_the_weight_and_the_gap() {
+    let folder = Folder::new();
+    folder.array("costs.npy", "|u1", "False", "1, 3, 2", &ROW);
+    for (weight, bits, objective) in [("-20", 16, -30.0), ("1e5", 32, 10.0), ("1e15", 64, 10.0)] {
+        let report = folder.report(&format!("grid costs.npy --smooth linear --weight {weight}"));
+        assert_eq!((&report["status"], &report["message_bits"]), (&"optimal".into(), &bits.into()));
+        assert_eq!(report["objective"], objective);
+    }
+    folder.refuses("grid costs.npy --smooth potts --weight 1e5 --messages i16", 1, "32 bits needed");
+    let report = folder.report("grid costs.npy --smooth potts --weight 1.3 --gap 1e-12");
+    assert_eq!((&report["status"], &report["message_bits"]), (&"optimal".into(), &64.into()));
+}
+
+#[test]
+fn infinities_are_null() {
+    let folder = Folder::new();
+    folder.floats("costs.npy", "1, 1, 2", &[f32::INFINITY; 2]);
+    let report = folder.report(SOLVE_ROW);
+    assert!(report["status"] == "infeasible" && report["objective"].is_null() && report["bound"].is_null());
+}
+
+#[test]
+fn limits_end_with_an_answer() {
+    let folder = Folder::new();
+    for (limit, iterations) in [("--time-limit 0", 0), ("--max-iterations 1", 1)] {
+        let report = folder.report(&format!("stereo --labels 3 --gap 0 {limit}"));
+        assert!(report["status"] == "limit" && report["iterations"] == iterations, "{report}");
+        assert!(report["bound"].as_f64().unwrap() < report["objective"].as_f64().unwrap());
+    }
+}
+
+#[test]
+fn bad_arrays_are_refused_and_lose_nothing() {
+    let folder = Folder::new();
+    folder.write("labels.npy", b"earlier work");
+    folder.refuses(SOLVE_ROW, 1, "costs.npy");
+    for (dtype, shape, data, cause) in [
+        ("|u1", "1, 3, 2", &ROW[..5], "truncated"),
+        ("|u1", "3, 2", &ROW, "height x width x labels"),
+        ("|u1", "0, 3, 2", &[], "at least 1"),
+        ("|u1", "1, 1, 5000", &[], "4096 labels"),
+        ("|u1", "9000, 9000, 64", &[], "--memory"),
+        ("|u1", "4294967296, 4294967296, 4294967296", &[], "costs.npy"),
+        ("<c8", "1, 1, 1", &[0; 8], "dtype"),
+        ("<f8", "1, 1, 1", &1e300f64.to_le_bytes(), "float32 cannot hold"),
+        ("<f4", "1, 2, 1", &[[0; 4], f32::NAN.to_le_bytes()].concat(), "NaN, at [0, 1, 0]"),
+    ] {
+        folder.array("costs.npy", dtype, "False", shape, data);
+        folder.refuses(SOLVE_ROW, 1, cause);
+    }
+    for (bytes, cause) in [(&b""[..], "empty"), (b"0,9\n1,2\n9,0\n", "not a .npy")] {
+        folder.write("costs.npy", bytes);
+        folder.refuses(SOLVE_ROW, 1, cause);
+    }
+    folder.array("costs.npy", "|u1", "False", "1, 3, 2", &ROW);
+    folder.refuses("grid costs.npy --smooth potts --weight 1 -o ./costs.npy", 1, "replace an input");
+    folder.refuses("grid costs.npy --smooth potts --weight 1 -o nowhere/labels.npy", 1, "folder");
+    assert_eq!(folder.read("labels.npy"), b"earlier work");
+    assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 2);
+}
+
+#[test]
+fn images_are_matched_or_refused() {
+    let folder = Folder::new();
+    folder.write("left.pgm", b"P2 5 1 255 10 10 90 200 40\n");
+    folder.write(
+        "right.ppm",
+        &[&b"P6 5 1 255\n"[..], &[10, 90, 200, 40, 0].map(|grey| [grey; 3]).concat()].concat(),
+    );
+    assert_eq!(folder.report("stereo left.pgm right.ppm --labels 3 -o labels.npy")["objective"], 0.0);
+    assert_eq!(folder.values("labels.npy"), Values::U16(vec![1; 5]));
+
+    folder.write("short.pgm", b"P2 2 1 255 1 2\n");
+    folder.refuses("stereo left.pgm short.pgm --labels 3", 1, "differ in size");
+    folder.write("cut.ppm", b"P6 5 1 255\nabc");
+    folder.refuses("stereo left.pgm cut.ppm --labels 3", 1, "cut.ppm");
+}
+
+#[test]
+fn bad_usage_exits_with_2() {
+    let folder = Folder::new();
+    folder.refuses("stereo left.png", 2, "RIGHT");
+    folder.refuses("grid costs.npy --smooth potts", 2, "--weight");
+    folder.refuses("stereo --gap -1", 2, "0 or more");
+    folder.refuses("stereo -o labels.txt", 2, ".npy or .png");
+}
