@@ -24,6 +24,8 @@ mod ffi;
 #[cfg(feature = "formats")]
 pub mod formats;
 pub mod grid;
+pub mod project;
+mod real;
 mod report;
 mod scalar;
 #[cfg(feature = "std")]
@@ -35,6 +37,7 @@ mod workspace;
 
 pub use budget::Budget;
 pub use error::{Error, ErrorKind, Result};
+pub use real::Real;
 pub use report::{Report, Status};
 pub use simd::Instructions;
 pub use view::{Plane, Volume};

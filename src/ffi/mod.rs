@@ -13,6 +13,8 @@ mod grid_setup;
 
 mod grid;
 
+mod project;
+
 use core::ffi::c_char;
 
 use crate::simd::Instructions;

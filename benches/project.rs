@@ -1,0 +1,3 @@
+//! Projections beside a sort-based method.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Projection onto a box with one linear constraint.
