@@ -4,7 +4,7 @@ use crate::error::{ErrorKind, Result, require};
 use crate::report::Report;
 use crate::scalar::larger;
 
-/// The limits on one call to a solver. The default runs to a gap of 0.1% on one thread.
+/// The limits on one call to a solver. The default runs to the solver's usual gap, on one thread.
 ///
 /// ```
 /// let budget = cutplane::Budget::new().gap(1e-2).iterations(20);
@@ -13,7 +13,7 @@ use crate::scalar::larger;
 pub struct Budget<'a> {
     pub(crate) iterations: u64,
     pub(crate) work: u64,
-    pub(crate) gap: f64,
+    pub(crate) gap: Option<f64>,
     pub(crate) absolute_gap: Option<f64>,
     pub(crate) threads: usize,
     pub(crate) stop: Option<&'a mut dyn FnMut(&Report) -> bool>,
@@ -25,7 +25,7 @@ const NEAR_ZERO: f64 = 1e-3;
 impl<'a> Budget<'a> {
     /// The default budget.
     pub const fn new() -> Self {
-        Self { iterations: u64::MAX, work: u64::MAX, gap: 1e-3, absolute_gap: None, threads: 1, stop: None }
+        Self { iterations: u64::MAX, work: u64::MAX, gap: None, absolute_gap: None, threads: 1, stop: None }
     }
 
     /// Stops after this many more iterations.
@@ -38,13 +38,14 @@ impl<'a> Budget<'a> {
         Self { work, ..self }
     }
 
-    /// Stops, as optimal, at this relative gap.
+    /// Stops, as optimal, at this relative gap. The default is 1e-3, or 1e-6 for solvers in `f64`.
     pub const fn gap(self, gap: f64) -> Self {
-        Self { gap, ..self }
+        Self { gap: Some(gap), ..self }
     }
 
-    /// Also stops, as optimal, when `objective - bound` is at most this. The default is a
-    /// thousandth of the relative gap, times the size of the objective's terms.
+    /// Also stops, as optimal, when `objective - bound` is at most this. The default applies only
+    /// while 0 lies between the two, where a relative gap means nothing. It is a thousandth of the
+    /// relative gap, times the size of the objective's terms.
     pub const fn absolute_gap(self, absolute_gap: f64) -> Self {
         Self { absolute_gap: Some(absolute_gap), ..self }
     }
@@ -63,21 +64,27 @@ impl<'a> Budget<'a> {
     pub(crate) fn check(&self) -> Result<()> {
         let valid = |gap: f64| gap >= 0.0 && gap.is_finite();
         require(
-            valid(self.gap) && self.absolute_gap.is_none_or(valid),
+            self.gap.is_none_or(valid) && self.absolute_gap.is_none_or(valid),
             ErrorKind::Argument,
             c"a gap must be finite and not negative",
         )
     }
 
-    /// How far `report` is from being optimal, in cost; 0 or less if it is. `magnitude` is the size
-    /// of the objective's terms.
-    pub(crate) fn shortfall(&self, report: &Report, magnitude: f64) -> f64 {
+    /// The difference that counts as closed between `low` and `high`. `magnitude` is the size of the
+    /// objective's terms, and `usual_gap` the solver's default.
+    pub(crate) fn tolerance(&self, usual_gap: f64, [low, high]: [f64; 2], magnitude: f64) -> f64 {
+        let gap = self.gap.unwrap_or(usual_gap);
+        let near_zero = if low <= 0.0 && 0.0 <= high { gap * NEAR_ZERO * magnitude } else { 0.0 };
+        larger(gap * larger(low.abs(), high.abs()), self.absolute_gap.unwrap_or(near_zero))
+    }
+
+    /// How far `report` is from being optimal, in cost; 0 or less if it is.
+    pub(crate) fn shortfall(&self, usual_gap: f64, report: &Report, magnitude: f64) -> f64 {
         if !(report.objective.is_finite() && report.bound.is_finite()) {
             return f64::INFINITY;
         }
-        let relative = self.gap * larger(report.objective.abs(), report.bound.abs());
-        let absolute = self.absolute_gap.unwrap_or(self.gap * NEAR_ZERO * magnitude);
-        (report.objective - report.bound) - larger(relative, absolute)
+        (report.objective - report.bound)
+            - self.tolerance(usual_gap, [report.bound, report.objective], magnitude)
     }
 
     pub(crate) fn interrupted(&mut self, progress: &Report) -> bool {

@@ -23,6 +23,8 @@ pub enum ErrorKind {
     Width = 7,
     /// The object is not set up for this call.
     State = 8,
+    /// An oracle's reply contradicts an earlier one, so its cuts are not valid.
+    Oracle = 9,
 }
 
 /// A refusal and its cause.

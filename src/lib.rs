@@ -17,6 +17,7 @@ extern crate std;
 
 mod arena;
 mod budget;
+pub mod bundle;
 mod enclosure;
 mod error;
 #[cfg(feature = "capi")]
@@ -31,6 +32,7 @@ mod scalar;
 #[cfg(feature = "std")]
 pub mod scene;
 mod simd;
+mod vector;
 mod view;
 #[cfg(feature = "std")]
 mod workspace;

@@ -58,6 +58,8 @@ pub struct Report {
     pub iterations: u64,
     /// Work since the problem last changed, in the solver's own unit.
     pub work: u64,
+    /// Whether a full store cost some progress, as when cuts were merged. The bound still holds.
+    pub degraded: bool,
 }
 
 impl Report {
@@ -69,7 +71,7 @@ impl Report {
         } else {
             f64::INFINITY
         };
-        Self { status, objective, bound, gap, iterations, work }
+        Self { status, objective, bound, gap, iterations, work, degraded: false }
     }
 
     /// This report combined with an `earlier` solve of the same problem: the better objective, the
@@ -78,13 +80,8 @@ impl Report {
     pub fn after(&self, earlier: &Self) -> Self {
         let (objective, bound) =
             (smaller(self.objective, earlier.objective), larger(self.bound, earlier.bound));
-        Self::new(
-            self.status,
-            objective,
-            bound,
-            self.iterations + earlier.iterations,
-            self.work + earlier.work,
-        )
+        let (iterations, work) = (self.iterations + earlier.iterations, self.work + earlier.work);
+        Self { degraded: self.degraded, ..Self::new(self.status, objective, bound, iterations, work) }
     }
 }
 

@@ -44,6 +44,14 @@ fn c_tests_pass() {
     }
 }
 
+/// Each checks its own result.
+#[test]
+fn small_examples_pass() {
+    for source in ["examples/line_fit.c", "examples/thrust.c"] {
+        assert!(!run(&mut compile(source)).is_empty());
+    }
+}
+
 #[test]
 fn stereo_example_agrees_with_rust() {
     let (width, height, labels) = (150, 100, 16);

@@ -130,7 +130,7 @@ fn tables_weights_and_cells_come_from_files() {
 fn messages_widen_with_the_weight_and_the_gap() {
     let folder = Folder::new();
     folder.array("costs.npy", "|u1", "False", "1, 3, 2", &ROW);
-    for (weight, bits, objective) in [("-20", 16, -30.0), ("1e5", 32, 10.0), ("1e15", 64, 10.0)] {
+    for (weight, bits, objective) in [("-2e+1", 16, -30.0), ("1e5", 32, 10.0), ("1e15", 64, 10.0)] {
         let report = folder.report(&format!("grid costs.npy --smooth linear --weight {weight}"));
         assert_eq!((&report["status"], &report["message_bits"]), (&"optimal".into(), &bits.into()));
         assert_eq!(report["objective"], objective);
@@ -172,6 +172,7 @@ fn bad_arrays_are_refused_and_lose_nothing() {
         ("|u1", "4294967296, 4294967296, 4294967296", &[], "costs.npy"),
         ("<c8", "1, 1, 1", &[0; 8], "dtype"),
         ("<f8", "1, 1, 1", &1e300f64.to_le_bytes(), "float32 cannot hold"),
+        ("<f8", "1, 1, 1", &1e-50f64.to_le_bytes(), "scale them up"),
         ("<f4", "1, 2, 1", &[[0; 4], f32::NAN.to_le_bytes()].concat(), "NaN, at [0, 1, 0]"),
     ] {
         folder.array("costs.npy", dtype, "False", shape, data);
@@ -202,7 +203,16 @@ fn images_are_matched_or_refused() {
     folder.write("short.pgm", b"P2 2 1 255 1 2\n");
     folder.refuses("stereo left.pgm short.pgm --labels 3", 1, "differ in size");
     folder.write("cut.ppm", b"P6 5 1 255\nabc");
-    folder.refuses("stereo left.pgm cut.ppm --labels 3", 1, "cut.ppm");
+    folder.refuses("stereo left.pgm cut.ppm --labels 3", 1, "cut.ppm: the image is truncated");
+    folder.write("dim.pgm", b"P2 5 1 65535 10 10 900 2000 40\n");
+    folder.refuses("stereo left.pgm dim.pgm --labels 3", 1, "16 bits");
+
+    let photograph =
+        image::RgbImage::from_fn(96, 96, |x, y| [(x * y) as u8, (7 * x) as u8, (x ^ y) as u8].into());
+    photograph.save(folder.0.path().join("whole.jpg")).unwrap();
+    assert_eq!(folder.report("stereo whole.jpg whole.jpg --labels 3")["objective"], 0.0);
+    folder.write("half.jpg", &folder.read("whole.jpg")[..2000]);
+    folder.refuses("stereo whole.jpg half.jpg --labels 3", 1, "truncated");
 }
 
 #[test]

@@ -62,3 +62,19 @@ fn grids_do_not_allocate() {
         });
     }
 }
+
+#[test]
+fn bundles_do_not_allocate() {
+    use cutplane::bundle::{Bundle, Domain, Method, Spec};
+
+    for method in [Method::KELLEY, Method::LEVEL, Method::PROXIMAL, Method::BMRM] {
+        assert_no_allocation(|memory| {
+            let mut bundle = Bundle::new(method, &Spec::new(3, 5).within(Domain::Simplex), memory)?;
+            let mut distance = |point: &[f64], slope: &mut [f64]| {
+                slope[0] = 2.0 * (point[0] - 0.7);
+                (point[0] - 0.7).powi(2)
+            };
+            bundle.solve(Budget::new().iterations(30), &mut distance).map(drop)
+        });
+    }
+}

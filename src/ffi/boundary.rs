@@ -23,6 +23,8 @@ pub const CUTPLANE_ERROR_NAN: i32 = 6;
 pub const CUTPLANE_ERROR_WIDTH: i32 = 7;
 /// The object is not set up for this call.
 pub const CUTPLANE_ERROR_STATE: i32 = 8;
+/// An oracle's reply contradicts an earlier one, so its cuts are not valid.
+pub const CUTPLANE_ERROR_ORACLE: i32 = 9;
 
 /// Why a call was refused. It needs no initialisation, and every call that takes one fills it in.
 #[repr(C)]
@@ -47,6 +49,7 @@ const fn code(kind: ErrorKind) -> i32 {
         ErrorKind::NotANumber => CUTPLANE_ERROR_NAN,
         ErrorKind::Width => CUTPLANE_ERROR_WIDTH,
         ErrorKind::State => CUTPLANE_ERROR_STATE,
+        ErrorKind::Oracle => CUTPLANE_ERROR_ORACLE,
     }
 }
 

@@ -4,9 +4,9 @@
 /** In cutplane_budget: no limit on iterations or work. */
 #define CUTPLANE_NO_LIMIT UINT64_MAX
 
-#define CUTPLANE_REPORT_INIT {sizeof(cutplane_report), 0, 0.0, 0.0, 0.0, 0, 0}
+#define CUTPLANE_REPORT_INIT {sizeof(cutplane_report), 0, 0, 0.0, 0.0, 0.0, 0, 0}
 #define CUTPLANE_BUDGET_INIT \
-    {sizeof(cutplane_budget), 1, CUTPLANE_NO_LIMIT, CUTPLANE_NO_LIMIT, 1e-3, -1.0, NULL, NULL}
+    {sizeof(cutplane_budget), 1, CUTPLANE_NO_LIMIT, CUTPLANE_NO_LIMIT, -1.0, -1.0, NULL, NULL}
 #define CUTPLANE_GRID_SPEC_INIT \
     {sizeof(cutplane_grid_spec), 0, 0, 0, CUTPLANE_POTTS, CUTPLANE_AUTO, 1.0, 1e9, NULL, 0, 0}
 
@@ -25,3 +25,12 @@
 #define CUTPLANE_GRID_TABLE_BYTES(labels, messages) ((size_t)(labels) * (labels) * (4 + (messages) / 8))
 /** The cells that a grid stores, with its padding. */
 #define CUTPLANE_GRID_PADDED_CELLS(width, height) (((size_t)(height) + 15) / 16 * 16 * ((size_t)(width) + 15))
+
+#define CUTPLANE_BUNDLE_SPEC_INIT \
+    {sizeof(cutplane_bundle_spec_f64), 0, 0, NULL, NULL, NULL, 1.0, CUTPLANE_UNCONSTRAINED, \
+     CUTPLANE_SQUARED_NORM, CUTPLANE_NO_SEARCH, 1}
+#define CUTPLANE_ORACLE_INIT {sizeof(cutplane_oracle_f64), NULL, NULL, NULL}
+
+/** Enough bytes for a bundle of any method, in this and every later release. `type` is float or double. */
+#define CUTPLANE_BUNDLE_BYTES(dimension, capacity, type) \
+    ((((size_t)(capacity) + 16) * (dimension) + ((size_t)(capacity) + 1) * (2 * (capacity) + 32)) * sizeof(type) + 4096)

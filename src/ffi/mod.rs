@@ -15,6 +15,12 @@ mod grid;
 
 mod project;
 
+mod bundle_setup;
+
+mod oracle;
+
+mod bundle;
+
 use core::ffi::c_char;
 
 use crate::simd::Instructions;

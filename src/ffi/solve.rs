@@ -37,6 +37,8 @@ pub struct cutplane_report {
     pub struct_size: usize,
     /// CUTPLANE_OPTIMAL, or another status.
     pub status: i32,
+    /// Not 0 if a full store cost some progress, as when cuts were merged. The bound still holds.
+    pub degraded: i32,
     /// The cost of the answer handed back; INFINITY if no feasible one was found.
     pub objective: f64,
     /// No answer costs less than this; -INFINITY if the method has no bound.
@@ -50,8 +52,8 @@ pub struct cutplane_report {
     pub work: u64,
 }
 
-/// The limits on one call to a solver. Start it from CUTPLANE_BUDGET_INIT, which runs to a gap of
-/// 0.1% on one thread; a null budget means the same.
+/// The limits on one call to a solver. Start it from CUTPLANE_BUDGET_INIT, which runs to the
+/// solver's usual gap on one thread; a null budget means the same.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct cutplane_budget {
@@ -63,10 +65,11 @@ pub struct cutplane_budget {
     pub iterations: u64,
     /// Stop after this much more work, in the solver's own unit, or CUTPLANE_NO_LIMIT.
     pub work: u64,
-    /// Stop, as optimal, at this relative gap.
+    /// Stop, as optimal, at this relative gap. A negative value means 1e-3, or 1e-6 for solvers
+    /// in double.
     pub gap: f64,
     /// Also stop, as optimal, when objective - bound is at most this. A negative value means a
-    /// thousandth of `gap`, times the size of the objective's terms.
+    /// thousandth of `gap`, times the size of the objective's terms, while 0 lies between the two.
     pub absolute_gap: f64,
     /// Null, or called often on the calling thread with the progress so far. Any result but 0 ends
     /// the solve. It must return, and must not call into the solver.
@@ -81,6 +84,7 @@ unsafe impl Growing for cutplane_report {
     const DEFAULT: Self = Self {
         struct_size: size_of::<Self>(),
         status: 0,
+        degraded: 0,
         objective: 0.0,
         bound: 0.0,
         gap: 0.0,
@@ -94,17 +98,26 @@ unsafe impl Growing for cutplane_report {
 unsafe impl Growing for cutplane_budget {
     const FIRST_SIZE: usize = core::mem::offset_of!(Self, context) + size_of::<usize>();
     const DEFAULT: Self = {
-        let Budget { iterations, work, gap, threads, .. } = Budget::new();
+        let Budget { iterations, work, threads, .. } = Budget::new();
         let (struct_size, context) = (size_of::<Self>(), core::ptr::null_mut());
-        Self { struct_size, threads, iterations, work, gap, absolute_gap: -1.0, stop: None, context }
+        Self { struct_size, threads, iterations, work, gap: -1.0, absolute_gap: -1.0, stop: None, context }
     };
     const NULL: &'static core::ffi::CStr = c"the budget is null";
 }
 
 impl From<&Report> for cutplane_report {
     fn from(report: &Report) -> Self {
-        let Report { status, objective, bound, gap, iterations, work, .. } = *report;
-        Self { status: status as i32, objective, bound, gap, iterations, work, ..Self::DEFAULT }
+        let Report { status, objective, bound, gap, iterations, work, degraded } = *report;
+        Self {
+            status: status as i32,
+            degraded: degraded.into(),
+            objective,
+            bound,
+            gap,
+            iterations,
+            work,
+            ..Self::DEFAULT
+        }
     }
 }
 
@@ -122,9 +135,13 @@ pub(super) unsafe fn solve_within(
     // SAFETY: the callback gets its own context, and a report that outlives the call.
     let mut stop =
         given.stop.map(|stop| move |progress: &Report| unsafe { stop(given.context, &progress.into()) != 0 });
-    let mut budget =
-        Budget::new().iterations(given.iterations).work(given.work).gap(given.gap).threads(given.threads);
-    if given.absolute_gap >= 0.0 || given.absolute_gap.is_nan() {
+    let mut budget = Budget::new().iterations(given.iterations).work(given.work).threads(given.threads);
+    // NaN goes through, to be refused.
+    let is_given = |gap: f64| gap >= 0.0 || gap.is_nan();
+    if is_given(given.gap) {
+        budget = budget.gap(given.gap);
+    }
+    if is_given(given.absolute_gap) {
         budget = budget.absolute_gap(given.absolute_gap);
     }
     if let Some(stop) = &mut stop {

@@ -97,10 +97,7 @@ fn read_values(file: Reader) -> io::Result<Values> {
         Some((TypeChar::Uint, 1)) => file.into_vec().map(Values::U8),
         Some((TypeChar::Uint, 2)) => file.into_vec().map(Values::U16),
         Some((TypeChar::Float, 4)) => file.into_vec().map(Values::F32),
-        // A finite cost must not turn into a forbidden one.
-        Some((TypeChar::Float, 8)) => convert(file, |value: f64| {
-            Some(value as f32).filter(|rounded| rounded.is_finite() == value.is_finite())
-        }),
+        Some((TypeChar::Float, 8)) => narrow(file),
         Some((TypeChar::Uint, 4)) => convert(file, |value: u32| exact(value.into())),
         Some((TypeChar::Uint, 8)) => convert(file, |value: u64| exact(value.into())),
         Some((TypeChar::Int, 1)) => convert(file, |value: i8| exact(value.into())),
@@ -114,9 +111,24 @@ fn read_values(file: Reader) -> io::Result<Values> {
     }
 }
 
+/// A finite cost must not turn into a forbidden one, nor all costs into zeros.
+fn narrow(file: Reader) -> io::Result<Values> {
+    let mut largest = 0.0f64;
+    let values = convert(file, |value: f64| {
+        largest = if value.is_finite() { largest.max(value.abs()) } else { largest };
+        Some(value as f32).filter(|rounded| rounded.is_finite() == value.is_finite())
+    })?;
+    if 0.0 < largest && largest < f32::MIN_POSITIVE.into() {
+        return Err(io::Error::other(format!(
+            "float32 cannot hold values of at most {largest:e}; scale them up"
+        )));
+    }
+    Ok(values)
+}
+
 fn convert<T: npyz::Deserialize + core::fmt::Debug + Copy>(
     file: Reader,
-    to_f32: impl Fn(T) -> Option<f32>,
+    mut to_f32: impl FnMut(T) -> Option<f32>,
 ) -> io::Result<Values> {
     let converted = file.data().map_err(io::Error::other)?.map(|value| {
         let value = value?;

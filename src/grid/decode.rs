@@ -7,7 +7,7 @@ use super::geometry::Direction;
 use super::message::Message;
 use super::model::{Edges, Model, as_messages};
 use super::send::Lookup;
-use super::spec::{FREE, MASKED};
+use super::spec::MASKED;
 use crate::simd::Lanes;
 
 /// A step as the sweep finds it.
@@ -118,11 +118,7 @@ impl<M: Message> Decoder<'_, M> {
             second = second.min(first.max(belief));
             first = first.min(belief);
         }
-        (second - first).zip(self.cells, |margin, cell| match cell {
-            FREE => margin,
-            MASKED => 0.0,
-            _ => f32::INFINITY,
-        })
+        second - first
     }
 }
 

@@ -55,8 +55,8 @@ pub(super) struct Demand<'a> {
     pub pair: &'a Pair,
     pub table: &'a [f32],
     pub labels: usize,
-    /// The largest edge weight, if edges have weights.
-    pub heaviest_edge: Option<f32>,
+    /// The lightest edge weight above 0 and the heaviest, if edges have weights.
+    pub edge_range: Option<[f32; 2]>,
     /// No optimal labelling costs more than this above the sum of the cheapest terms.
     pub excess: f64,
 }
@@ -65,16 +65,16 @@ impl Format {
     /// The finest format of this width that holds the pair costs that matter.
     pub fn new(width: Width, demand: &Demand) -> Self {
         let pair = demand.pair;
-        // The lower limit keeps the factor that turns a weight into a fraction within `f32`.
-        let heaviest = demand.heaviest_edge.map_or(1.0, |weight| larger(weight.into(), power_of_two(-60)));
         // A pair that costs more than a whole labelling is as good as forbidden, and can be clipped.
-        let (range, enough) = (pair.range * heaviest, CLIP_MARGIN * demand.excess);
-        let range = match (demand.heaviest_edge, pair.forbids) {
-            (None, false) => smaller(range, enough),
-            (None, true) => enough,
-            (Some(_), false) => range,
-            (Some(_), true) => larger(range, enough),
-        };
+        // So can an edge weight that makes every pair that dear. The lower limit keeps the factor
+        // that turns a weight into a fraction within `f32`.
+        let enough = CLIP_MARGIN * demand.excess;
+        let [lightest, heaviest] = demand.edge_range.map_or([1.0; 2], |range| {
+            let limit = if pair.step.is_finite() { enough / pair.step } else { f64::INFINITY };
+            range.map(|weight| larger(smaller(weight.into(), limit), power_of_two(-60)))
+        });
+        let range = smaller(pair.range * heaviest, enough * (heaviest / lightest));
+        let range = if pair.forbids { larger(range, enough) } else { range };
         let exponent = binary_exponent(width.range() as f64 / range).clamp(-MAX_EXPONENT, MAX_EXPONENT);
         let edge_exponent = binary_exponent(heaviest.next_down()) + 1;
         let coupling = match (pair.shape, pair.far.upper() <= 1.0, pair.weight < 0.0) {
@@ -113,7 +113,7 @@ impl Format {
     /// An entry of the pair costs in units, on an edge of full weight. Edge weights then scale it
     /// by more than a half, or are below the heaviest; the ceiling stands for a forbidden pair.
     pub fn entry(&self, demand: &Demand, entry: usize) -> i64 {
-        let weighted = demand.heaviest_edge.is_some();
+        let weighted = demand.edge_range.is_some();
         let limit = self.width.range() << u32::from(weighted);
         match self.exact_units(demand, entry) {
             Some(units) => smaller(larger(units.lower(), 0.0) as i64, limit),
@@ -134,7 +134,7 @@ impl Format {
         }
         (0..demand.pair.entries(demand.labels)).filter_map(|entry| self.exact_units(demand, entry)).all(
             |units| {
-                let exact = integer && demand.heaviest_edge.is_none() && is_whole(units);
+                let exact = integer && demand.edge_range.is_none() && is_whole(units);
                 exact || units.lower() <= 0.0 || units.lower() >= MIN_ROUNDED_UNITS
             },
         )
@@ -145,7 +145,7 @@ impl Demand<'_> {
     /// The demand of the worst costs of this type, on so many cells.
     pub fn for_any_costs(self, cells: usize, costs: CostType) -> Self {
         let cost_range = if costs == CostType::U8 { u8::MAX.into() } else { u16::MAX };
-        let pairs = 2.0 * self.pair.range * f64::from(self.heaviest_edge.unwrap_or(1.0));
+        let pairs = 2.0 * self.pair.range * f64::from(self.edge_range.map_or(1.0, |[_, heaviest]| heaviest));
         Self { excess: cells as f64 * (f64::from(cost_range) + pairs), ..self }
     }
 

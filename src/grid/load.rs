@@ -8,7 +8,7 @@ use super::pair::MAX_PAIR_COST;
 use super::spec::{CostType, FREE};
 use crate::arena::{cast_mut, row_mut};
 use crate::error::{Error, ErrorKind, Result, require};
-use crate::scalar::larger;
+use crate::scalar::{larger, smaller};
 use crate::simd::Lanes;
 use crate::view::{Plane, Volume};
 
@@ -57,7 +57,7 @@ impl Grid<'_> {
         copy_plane(&geometry, cells.data, stride, geometry.width, geometry.height, self.model.cells);
         let all_free =
             values(cells.data, stride, geometry.width, geometry.height).all(|(_, &cell)| cell == FREE);
-        self.model.uniform = all_free && self.model.heaviest_edge.is_none();
+        self.model.uniform = all_free && self.model.edge_range.is_none();
         self.state.invalidate();
         Ok(())
     }
@@ -70,17 +70,13 @@ impl Grid<'_> {
     /// messages is chosen for weights up to 1, and larger ones are refused if they need more.
     pub fn set_edge_weights(&mut self, right: Plane<&[f32]>, down: Plane<&[f32]>) -> Result<()> {
         let model = &mut self.model;
-        require(
-            model.heaviest_edge.is_some(),
-            ErrorKind::State,
-            c"the grid was set up without edge weights",
-        )?;
+        require(model.edge_range.is_some(), ErrorKind::State, c"the grid was set up without edge weights")?;
         let Geometry { width, height, .. } = model.geometry;
         let planes = [
             (right.data, right.stride(height, width)?, width - 1, height),
             (down.data, down.stride(height, width)?, width, height - 1),
         ];
-        let mut heaviest = 0.0;
+        let (mut lightest, mut heaviest) = (f32::INFINITY, 0.0);
         for (index, &weight) in
             planes.iter().flat_map(|&(data, stride, width, height)| values(data, stride, width, height))
         {
@@ -92,15 +88,17 @@ impl Grid<'_> {
                 return Err(Error::new(ErrorKind::Argument, cause).at(index));
             }
             heaviest = larger(heaviest, weight);
+            lightest = if weight > 0.0 { smaller(lightest, weight) } else { lightest };
         }
+        let edge_range = Some([smaller(lightest, heaviest), heaviest]);
         let mut demand = model.demand(0.0);
-        demand.heaviest_edge = Some(heaviest);
+        demand.edge_range = edge_range;
         demand.for_any_costs(width * height, model.cost_type).require(model.format.width, model.cost_type)?;
 
         for ((data, stride, width, height), out) in planes.into_iter().zip(&mut model.edge_weights) {
             copy_plane(&model.geometry, data, stride, width, height, out);
         }
-        model.heaviest_edge = Some(heaviest);
+        model.edge_range = edge_range;
         self.state.invalidate();
         Ok(())
     }

@@ -72,7 +72,7 @@ pub struct Grid<'a> {
 impl Grid<'_> {
     /// Writes the labels of the last solve, height x width.
     pub fn labels(&self, out: Plane<&mut [u16]>) -> Result<()> {
-        self.read(self.state.best, out)
+        self.read(self.state.best, out, |label, _| label)
     }
 
     /// Writes, for each cell, how much more its second-best belief costs than its best, as of the
@@ -80,7 +80,11 @@ impl Grid<'_> {
     /// where a cell is masked or no sweep has been. It needs [`Spec::confidence`].
     pub fn confidence(&self, out: Plane<&mut [f32]>) -> Result<()> {
         require(!self.state.margins.is_empty(), ErrorKind::State, c"the grid was set up without confidence")?;
-        self.read(self.state.margins, out)
+        self.read(self.state.margins, out, |margin, cell| match cell {
+            FREE => margin,
+            MASKED => 0.0,
+            _ => f32::INFINITY,
+        })
     }
 
     /// Forgets the messages and labels, so that the next solve starts cold. The costs, cells and
@@ -97,6 +101,9 @@ impl Grid<'_> {
         for labels in [&mut *self.state.best, &mut *self.state.decoded] {
             shift::shift(geometry, labels, 1, [dx, dy], MASKED);
         }
+        if !self.state.margins.is_empty() {
+            shift::shift(geometry, self.state.margins, 1, [dx, dy], 0.0);
+        }
         self.state.invalidate();
     }
 
@@ -109,12 +116,19 @@ impl Grid<'_> {
         out.stride(self.model.geometry.height, self.model.geometry.width)
     }
 
-    fn read<T: Copy>(&self, array: &[Lanes<T>], out: Plane<&mut [T]>) -> Result<()> {
+    fn read<T: Copy>(
+        &self,
+        array: &[Lanes<T>],
+        out: Plane<&mut [T]>,
+        given_cell: impl Fn(T, u16) -> T,
+    ) -> Result<()> {
         let stride = self.check_output(&out)?;
         require(!self.state.stale, ErrorKind::State, c"solve first: the problem has changed")?;
-        for y in 0..self.model.geometry.height {
+        let geometry = &self.model.geometry;
+        for y in 0..geometry.height {
             let row = out.data.iter_mut().skip(y * stride);
-            row.zip(self.model.geometry.row(array, y)).for_each(|(out, &value)| *out = value);
+            let values = geometry.row(array, y).zip(geometry.row(self.model.cells, y));
+            row.zip(values).for_each(|(out, (&value, &cell))| *out = given_cell(value, cell));
         }
         Ok(())
     }

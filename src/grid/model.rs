@@ -26,7 +26,8 @@ pub(super) struct Model<'a> {
     pub cells: &'a mut [Lanes<u16>],
     /// The weights of the edges to the right and downward; empty if edges have none.
     pub edge_weights: [&'a mut [Lanes<f32>]; 2],
-    pub heaviest_edge: Option<f32>,
+    /// The lightest of them above 0, and the heaviest.
+    pub edge_range: Option<[f32; 2]>,
     /// No cell is clamped or masked, and edges have no weights.
     pub uniform: bool,
     pub pair: Pair,
@@ -74,14 +75,8 @@ impl<M: Message> Edges<M> {
 
 impl Model<'_> {
     pub fn demand(&self, excess: f64) -> Demand<'_> {
-        let Self { pair, heaviest_edge, .. } = self;
-        Demand {
-            pair,
-            table: self.table,
-            labels: self.geometry.labels,
-            heaviest_edge: *heaviest_edge,
-            excess,
-        }
+        let Self { pair, edge_range, .. } = self;
+        Demand { pair, table: self.table, labels: self.geometry.labels, edge_range: *edge_range, excess }
     }
 
     /// The costs of the step at `index`, label by label.
@@ -131,7 +126,7 @@ impl Model<'_> {
     /// The weights of the edges that leave a step in `direction`, in its rows and in its columns.
     #[inline(always)]
     pub fn edge_weights(&self, place: Place, direction: Direction) -> Option<[Lanes<f32>; 2]> {
-        self.heaviest_edge?;
+        self.edge_range?;
         let (geometry, [right, down]) = (&self.geometry, &self.edge_weights);
         Some(match direction {
             Direction::Forward => [geometry.get(right, place, 0.0), geometry.get(down, place, 0.0)],

@@ -28,6 +28,8 @@ pub(super) struct Pair {
     pub floor: f64,
     /// No allowed pair costs more than this above the floor.
     pub range: f64,
+    /// No pair that costs more than the floor is closer to it than this.
+    pub step: f64,
     /// Whether a table forbids some pair.
     pub forbids: bool,
     /// Whether every pair cost is a whole number.
@@ -56,7 +58,17 @@ impl Pair {
         let truncate = smaller(truncate, f64::from(spec.labels as u32 - 1));
         let far = Enclosure::exact(truncate) * if shape == Shape::Quadratic { truncate } else { 1.0 };
         let (weight, near) = (spec.weight, truncate as u16);
-        let mut pair = Self { shape, weight, near, far, floor: 0.0, range: 0.0, forbids: false, whole: true };
+        let mut pair = Self {
+            shape,
+            weight,
+            near,
+            far,
+            floor: 0.0,
+            range: 0.0,
+            step: f64::INFINITY,
+            forbids: false,
+            whole: true,
+        };
 
         let (mut lowest, mut highest) = (f64::INFINITY, f64::NEG_INFINITY);
         for entry in 0..pair.entries(spec.labels) {
@@ -70,6 +82,9 @@ impl Pair {
         if lowest <= highest {
             (pair.floor, pair.range) = (lowest, (Enclosure::exact(highest) - lowest).upper());
         }
+        let above_floor = (0..pair.entries(spec.labels))
+            .filter_map(|entry| Some(pair.cost(spec.table(), entry)?.lower() - lowest));
+        pair.step = above_floor.filter(|&step| step > 0.0).fold(f64::INFINITY, smaller);
         require(
             pair.range <= MAX_PAIR_COST,
             ErrorKind::Argument,

@@ -103,7 +103,7 @@ impl<'a> Grid<'a> {
             cheapest,
             cells,
             edge_weights,
-            heaviest_edge: spec.edge_weights.then_some(1.0),
+            edge_range: spec.edge_weights.then_some([1.0; 2]),
             uniform: !spec.edge_weights,
             pair,
             table,
@@ -132,8 +132,8 @@ impl<'a> Grid<'a> {
 fn plan(spec: &Spec) -> Result<(Pair, Format)> {
     spec.check_size()?;
     let pair = Pair::new(spec)?;
-    let heaviest_edge = spec.edge_weights.then_some(1.0);
-    let demand = Demand { pair: &pair, table: spec.table(), labels: spec.labels, heaviest_edge, excess: 0.0 };
+    let edge_range = spec.edge_weights.then_some([1.0; 2]);
+    let demand = Demand { pair: &pair, table: spec.table(), labels: spec.labels, edge_range, excess: 0.0 };
     let worst = demand.for_any_costs(spec.width * spec.height, spec.costs);
     let width = match spec.messages {
         Some(width) => worst.require(width, spec.costs).map(|()| width)?,

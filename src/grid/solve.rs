@@ -14,6 +14,7 @@ use crate::report::{Report, Status};
 use crate::scalar::{larger, smaller};
 use crate::simd::LANES;
 
+const USUAL_GAP: f64 = 1e-3;
 /// The most work between two polls of the stop callback, unless a single step is more.
 pub const POLL_WORK: usize = 8192;
 /// A solve gives up when this many sweeps close less than `MIN_PROGRESS` of what is left to close.
@@ -196,7 +197,7 @@ impl Grid<'_> {
         let (model, record) = (&self.model, &mut self.record);
         let mut bound =
             (record.survey.cheapest + Enclosure::from_integer(units) * model.format.unit()).lower();
-        if model.cost_type != CostType::F32 && model.pair.whole && model.heaviest_edge.is_none() {
+        if model.cost_type != CostType::F32 && model.pair.whole && model.edge_range.is_none() {
             bound = libm::ceil(bound);
         }
         record.bound =
@@ -215,7 +216,7 @@ impl Grid<'_> {
 
     fn shortfall(&self, budget: &Budget, report: &Report) -> f64 {
         let Survey { cheapest, magnitude, .. } = self.record.survey;
-        budget.shortfall(report, magnitude + (report.objective - cheapest.lower()))
+        budget.shortfall(USUAL_GAP, report, magnitude + (report.objective - cheapest.lower()))
     }
 
     fn proof(&self, budget: &Budget, report: &Report) -> Option<Status> {

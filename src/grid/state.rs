@@ -36,6 +36,7 @@ impl State<'_> {
     pub fn clear(&mut self) {
         self.messages.fill(0);
         self.best.fill(Lanes::splat(MASKED));
+        self.decoded.fill(Lanes::splat(MASKED));
         self.margins.fill(Lanes::splat(0.0));
         // An iteration then ends by choosing labels in raster order, as TRW-S does.
         self.pass.direction = Direction::Backward;

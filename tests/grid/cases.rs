@@ -154,3 +154,24 @@ fn memory_may_have_any_alignment() {
     let reports: Vec<_> = reports.collect();
     assert!(reports.iter().all(|report| *report == reports[0] && report.status == Status::Optimal));
 }
+
+#[test]
+fn huge_pairs_and_huge_edge_weights_leave_the_costs_their_say() {
+    for (weight, first_edge) in [(1e30, 1.0), (1.0, 1e20)] {
+        for mut problem in chains(&[8.0, 0.5, 3.0, 4.0, 0.25, 0.0], weight) {
+            problem.edge_weights = Some([vec![first_edge, 1.0, 0.0], vec![first_edge, 1.0, 0.0]]);
+            expect(&problem, &[1; 3], 4.5);
+        }
+    }
+}
+
+#[test]
+fn costs_that_cancel_do_not_loosen_the_gap() {
+    let mut random = Random(1);
+    let mut costs: Vec<f32> = (0..2400).map(|_| random.below(60) as f32).collect();
+    costs[..8].copy_from_slice(&[[-1e9; 4], [1e9; 4]].concat());
+    let (report, _) =
+        Problem::plain(Spec::new(30, 20, 4, CostType::F32).smooth(Smoothness::Potts, 9.0), costs)
+            .solve(Budget::new());
+    assert!(report.status == Status::Optimal && report.gap <= 1e-3, "{report:?}");
+}

@@ -155,3 +155,30 @@ fn confidence_is_the_min_marginal_margin_on_a_chain() {
         assert_eq!(f64::from(margins[cell]), (other.optimum().0 - problem.optimum().0).round());
     }
 }
+
+#[test]
+fn a_shift_within_the_first_sweep_shows_no_dirty_memory() {
+    let problem = noise(&mut Random(1), [40, 50, 4]);
+    for motion in [1, -1] {
+        problem.with_grid(|grid| {
+            for _ in 0..3 {
+                assert!(problem.resume(grid, Budget::new().work(4000)).1.iter().all(|&label| label < 4));
+                grid.shift(motion, motion);
+            }
+        });
+    }
+}
+
+#[test]
+fn confidence_follows_the_cells_before_any_sweep() {
+    let mut problem = noise(&mut Random(1), [3, 1, 2]);
+    problem.spec.confidence = true;
+    let mut margins = [-1.0; 3];
+    problem.with_grid(|grid| {
+        grid.solve(Budget::new()).unwrap();
+        grid.set_cells(Plane::packed(&[MASKED, 1, FREE])).unwrap();
+        grid.solve(Budget::new().work(0)).unwrap();
+        grid.confidence(Plane::packed_mut(&mut margins)).unwrap();
+    });
+    assert_eq!(margins[..2], [0.0, f32::INFINITY]);
+}

@@ -32,7 +32,7 @@ impl Shape {
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Height x width x labels costs: uint8, uint16 or float32; other numbers become float32. inf
+    /// Height x width x labels costs: uint8, uint16 or float32; float64 and other integers become float32. inf
     /// forbids a label
     #[arg(value_name = "COSTS.npy")]
     costs: PathBuf,
@@ -40,10 +40,10 @@ pub struct Arguments {
     #[arg(long, required_unless_present = "table", requires = "weight")]
     smooth: Option<Shape>,
     /// Multiplies that cost [default: 1 with --table]
-    #[arg(long, value_name = "W", allow_negative_numbers = true)]
+    #[arg(long, value_name = "W", allow_hyphen_values = true)]
     weight: Option<f64>,
     /// The distance past which that cost stops rising [default: none]
-    #[arg(long, value_name = "K", allow_negative_numbers = true)]
+    #[arg(long, value_name = "K", allow_hyphen_values = true)]
     truncate: Option<f64>,
     /// Labels x labels costs in place of --smooth, with a row for the left or upper cell's label
     #[arg(long, value_name = "FILE.npy", conflicts_with_all = ["smooth", "truncate"])]

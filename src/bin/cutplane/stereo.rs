@@ -33,10 +33,10 @@ pub struct Arguments {
     #[arg(long, default_value = "linear")]
     smooth: Shape,
     /// Multiplies that cost
-    #[arg(long, value_name = "W", default_value_t = 20.0, allow_negative_numbers = true)]
+    #[arg(long, value_name = "W", default_value_t = 20.0, allow_hyphen_values = true)]
     weight: f64,
     /// The distance past which that cost stops rising
-    #[arg(long, value_name = "K", default_value_t = 2.0, allow_negative_numbers = true)]
+    #[arg(long, value_name = "K", default_value_t = 2.0, allow_hyphen_values = true)]
     truncate: f64,
     /// A match costs |dR| + |dG| + |dB|, up to this
     #[arg(long, value_name = "COST", default_value_t = 60)]

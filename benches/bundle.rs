@@ -1,0 +1,118 @@
+//! Oracle calls on the Luksan-Vlcek functions, and the master problem's time in training an SVM
+//! beside `svmocas -m 0`, which is the same method. It needs Debian's `libocas-tools`.
+
+#[path = "../tests/support/hinge.rs"]
+mod hinge;
+#[path = "../tests/support/nonsmooth.rs"]
+mod nonsmooth;
+#[path = "../tests/support/random.rs"]
+#[expect(dead_code, reason = "the tests use the rest")]
+mod random;
+
+use std::fmt::Write;
+use std::process::Command;
+use std::time::Instant;
+
+use cutplane::Budget;
+use cutplane::bundle::{Bundle, Domain, LineSearch, Method, Oracle, Regulariser, Reply, Spec};
+use hinge::Hinge;
+
+const ROWS: usize = 30_000;
+const FEATURES: usize = 120;
+
+fn count_calls() {
+    println!("| Function | Proximal | Level | Kelley |\n| --- | --- | --- | --- |");
+    for function in nonsmooth::nine().iter().chain(&nonsmooth::larger()) {
+        let dimension = function.start.len();
+        let (lower, upper) = (vec![-30.0; dimension], vec![25.0; dimension]);
+        let bounded = Domain::Box { lower: &lower, upper: &upper };
+        print!("| {} |", function.name);
+        for (method, domain) in
+            [(Method::PROXIMAL, Domain::Free), (Method::LEVEL, bounded), (Method::KELLEY, bounded)]
+        {
+            let spec = Spec::new(dimension, dimension + 10).within(domain).start(&function.start);
+            let mut memory = vec![0; Bundle::bytes(&spec).unwrap()];
+            let mut oracle = |point: &[f64], subgradient: &mut [f64]| {
+                let (value, slope) = function.evaluate(point);
+                subgradient.copy_from_slice(&slope);
+                value
+            };
+            let report =
+                Bundle::new(method, &spec, &mut memory).unwrap().solve(Budget::new(), &mut oracle).unwrap();
+            print!(
+                " {} ({}, {:.0e}) |",
+                report.iterations,
+                report.status,
+                report.objective - function.optimum
+            );
+        }
+        println!();
+    }
+}
+
+/// Keeps the time that the oracle takes.
+struct Timed<'a>(&'a mut Hinge, f64);
+
+impl Oracle<f64> for Timed<'_> {
+    fn evaluate(&mut self, point: &[f64], subgradient: &mut [f64]) -> Reply<f64> {
+        let start = Instant::now();
+        let reply = self.0.evaluate(point, subgradient);
+        self.1 += start.elapsed().as_secs_f64();
+        reply
+    }
+}
+
+fn row(lambda: f64, name: &str, cuts: f64, master: f64, total: f64) {
+    println!("| {lambda:e} | {name} | {cuts} | {:.0} | {:.0} |", 1e3 * master, 1e3 * total);
+}
+
+fn train(data: &mut Hinge, name: &str, search: LineSearch) {
+    let mut spec = Spec::new(FEATURES, 200).regularise(Regulariser::Quadratic, data.lambda);
+    spec.line_search = search;
+    let mut memory = vec![0; Bundle::bytes(&spec).unwrap()];
+    let (start, mut timed) = (Instant::now(), Timed(data, 0.0));
+    let report = Bundle::new(Method::BMRM, &spec, &mut memory)
+        .unwrap()
+        .solve(Budget::new().gap(1e-3), &mut timed)
+        .unwrap();
+    assert!(report.gap <= 1e-3);
+    let total = start.elapsed().as_secs_f64();
+    row(spec.lambda, name, report.iterations as f64, total - timed.1, total);
+}
+
+fn train_peer(data: &Hinge, name: &str, method: &str) {
+    let mut text = String::new();
+    for (ones, label) in &data.rows {
+        write!(text, "{label}").unwrap();
+        ones.iter().for_each(|feature| write!(text, " {}:1", feature + 1).unwrap());
+        text.push('\n');
+    }
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("rows"), text).unwrap();
+    let weight = (1.0 / (data.lambda * ROWS as f64)).to_string();
+    let mut command = Command::new("svmocas");
+    command
+        .args(["-c", &weight, "-m", method, "-r", "0.001", "-s", "20000", "rows", "model"])
+        .current_dir(folder.path());
+    let printed = String::from_utf8(command.output().expect("svmocas is not installed").stdout).unwrap();
+    let figure = |label: &str| -> f64 {
+        let line = printed
+            .lines()
+            .find(|line| line.trim_start().starts_with(label))
+            .unwrap_or_else(|| panic!("{printed}"));
+        line.split(':').nth(1).unwrap().trim().trim_end_matches("[s]").parse().unwrap()
+    };
+    row(data.lambda, name, figure("number_of_iterations"), figure("qp_solver_time"), figure("ocas_time"));
+}
+
+fn main() {
+    count_calls();
+    println!("\n| lambda | Solver | Cuts | Master, ms | Total, ms |\n| --- | --- | --- | --- | --- |");
+    for lambda in [1e-4, 1e-6] {
+        let mut data = Hinge::random(&mut random::Random(1), ROWS, FEATURES, lambda);
+        train(&mut data, "BMRM", LineSearch::None);
+        train_peer(&data, "libocas BMRM", "0");
+        train(&mut data, "BMRM, oracle search", LineSearch::Oracle);
+        train_peer(&data, "libocas OCAS", "1");
+    }
+}

@@ -1,0 +1,194 @@
+//! Maximises a concave quadratic over the simplex: `g . d - d' G d / (2 u)`, over changes `d` to the
+//! weights. It is an active-set method in the manner of Wolfe, "Finding the nearest point in a
+//! polytope" (1976), whose factor lasts from one call to the next.
+//!
+//! Each step is an exact line search, so a poor factor only slows it. Duplicate or dependent cuts
+//! give a long step along the flat direction, which drops one of them.
+
+use super::cholesky::Cholesky;
+use crate::arena::{Arena, row};
+use crate::real::Real;
+use crate::scalar::{larger, smaller};
+use crate::vector::{Total, add_scaled, dot, sum};
+
+/// The factor is rebuilt when its shift is this far from the scale of the cuts.
+const SHIFT_DRIFT: f32 = 100.0;
+
+pub(super) struct ActiveSet<'a, T> {
+    /// `G`, in rows of `stride`.
+    pub gram: &'a mut [T],
+    pub stride: usize,
+    /// `g`: each cut's value at the point that the weights give.
+    pub gradient: &'a mut [T],
+    /// Of `G + shift`, on the members. The shift changes nothing on the simplex, and makes
+    /// affinely independent cuts linearly independent.
+    pub factor: Cholesky<'a, T>,
+    shift: T,
+    members: &'a mut [u32],
+    is_member: &'a mut [u8],
+    direction: &'a mut [T],
+    scratch: &'a mut [T],
+    pub steps: u64,
+}
+
+impl<'a, T: Real> ActiveSet<'a, T> {
+    /// `matrices` has room for two of `slots` x `slots`, or is empty if this is never used.
+    pub fn carve(arena: &mut Arena<'a>, slots: usize, matrices: &'a mut [T]) -> Self {
+        let (gram, entries) = matrices.split_at_mut_checked(slots * slots).unwrap_or_default();
+        Self {
+            gram,
+            stride: slots,
+            gradient: arena.take(&[slots]),
+            factor: Cholesky { entries, stride: slots, size: 0 },
+            shift: T::ONE,
+            members: arena.take(&[slots]),
+            is_member: arena.take(&[slots]),
+            direction: arena.take(&[slots]),
+            scratch: arena.take(&[slots]),
+            steps: 0,
+        }
+    }
+
+    /// Call it first, and when the Gram matrix has changed.
+    pub fn forget_all(&mut self) {
+        self.factor.size = 0;
+        self.is_member.fill(0);
+    }
+
+    /// Call it before a cut is replaced.
+    pub fn forget(&mut self, slot: usize) {
+        let found = self.members().position(|member| member == slot);
+        if let Some(place) = found {
+            self.factor.remove(place);
+            (place..self.factor.size).for_each(|place| self.members.set(place, self.members.at(place + 1)));
+            self.is_member.set(slot, 0);
+        }
+    }
+
+    fn members(&self) -> impl Iterator<Item = usize> {
+        self.members.iter().take(self.factor.size).map(|&slot| slot as usize)
+    }
+
+    pub fn diagonal(&self, slot: usize) -> T {
+        larger(self.gram.at(slot * self.stride + slot), T::ZERO)
+    }
+
+    fn admit(&mut self, slot: usize) {
+        if self.is_member.at(slot) != 0 {
+            return;
+        }
+        let (size, diagonal, products) =
+            (self.factor.size, self.diagonal(slot), row(self.gram, slot, self.stride));
+        let column = self.scratch.get_mut(..size).unwrap_or_default();
+        column
+            .iter_mut()
+            .zip(&*self.members)
+            .for_each(|(entry, &member)| *entry = products.at(member as usize) + self.shift);
+        self.factor.append(column, diagonal + self.shift);
+        self.members.set(size, slot as u32);
+        self.is_member.set(slot, 1);
+    }
+
+    fn admit_weighted(&mut self, weights: &[T]) {
+        (0..weights.len()).filter(|&slot| weights.at(slot) > T::ZERO).for_each(|slot| self.admit(slot));
+    }
+
+    /// The highest cut, the mean of the cuts under `weights`, and a difference between the two that
+    /// is surely rounding. Their difference bounds what is left to gain.
+    pub fn examine(&self, weights: &[T], stiffness: T) -> (usize, T, T) {
+        let highest = (0..weights.len())
+            .reduce(|a, b| if self.gradient.at(b) > self.gradient.at(a) { b } else { a })
+            .unwrap_or(0);
+        let mean = dot(weights, self.gradient);
+        let spread = sum(weights
+            .iter()
+            .zip(row(self.gram, highest, self.stride))
+            .map(|(&weight, &product)| weight * product.abs()));
+        (highest, mean, T::from(0.1) * T::EPSILON * (mean.abs() + spread / stiffness))
+    }
+
+    /// Improves `weights` until at most `tolerance` is left to gain, in a bounded number of steps.
+    pub fn solve(&mut self, weights: &mut [T], stiffness: T, tolerance: T) {
+        let weighted = || (0..weights.len()).filter(|&slot| weights.at(slot) > T::ZERO);
+        let scale = weighted()
+            .map(|slot| self.diagonal(slot))
+            .filter(|&size| size > T::ZERO)
+            .reduce(smaller)
+            .unwrap_or(self.shift);
+        if larger(scale / self.shift, self.shift / scale) > T::from(SHIFT_DRIFT) {
+            self.shift = scale;
+            self.forget_all();
+        }
+        self.admit_weighted(weights);
+
+        let (mut blocked, mut refinements) = (false, 0);
+        for _ in 0..4 * weights.len() + 16 {
+            let (highest, mean, noise) = self.examine(weights, stiffness);
+            let is_new = self.is_member.at(highest) == 0;
+            refinements = if is_new || blocked { 0 } else { refinements + 1 };
+            if self.gradient.at(highest) - mean <= larger(tolerance, noise) || refinements > 3 {
+                break;
+            }
+            // Whole steps that do not finish the members mean that the factor has decayed.
+            if refinements == 3 {
+                self.forget_all();
+                self.admit_weighted(weights);
+            }
+            if !blocked {
+                self.admit(highest);
+            }
+            self.steps += 1;
+            blocked = self.step(weights, stiffness, mean);
+        }
+        let total = sum(weights.iter().copied());
+        weights.iter_mut().for_each(|weight| *weight = *weight / total);
+    }
+
+    /// Moves along the Newton direction of the members, and says whether one ran out of weight.
+    fn step(&mut self, weights: &mut [T], stiffness: T, mean: T) -> bool {
+        let members = self.members.get(..self.factor.size).unwrap_or_default();
+        let slots = || members.iter().map(|&slot| slot as usize);
+        let direction = self.direction.get_mut(..members.len()).unwrap_or_default();
+        let ones = self.scratch.get_mut(..members.len()).unwrap_or_default();
+        direction.iter_mut().zip(slots()).for_each(|(entry, slot)| *entry = self.gradient.at(slot) - mean);
+        ones.fill(T::ONE);
+        self.factor.solve_lower(direction);
+        self.factor.solve_lower(ones);
+        add_scaled(direction, -dot(direction, ones) / dot(ones, ones), ones);
+        self.factor.solve_upper(direction);
+
+        // The length is free, so keep it in range. The heaviest member takes up the rounding.
+        let longest = direction.iter().fold(T::ZERO, |longest, entry| larger(entry.abs(), longest));
+        direction.iter_mut().for_each(|entry| *entry = *entry / longest);
+        let heaviest = (0..members.len()).reduce(|a, b| {
+            if weights.at(members.at(b) as usize) > weights.at(members.at(a) as usize) { b } else { a }
+        });
+        let (heaviest, drift) = (heaviest.unwrap_or(0), sum(direction.iter().copied()));
+        direction.set(heaviest, direction.at(heaviest) - drift);
+
+        let change = self.scratch.get_mut(..weights.len()).unwrap_or_default();
+        change.fill(T::ZERO);
+        let moves = || slots().zip(direction.iter().copied());
+        moves().for_each(|(slot, entry)| add_scaled(change, entry, row(self.gram, slot, self.stride)));
+        let rise = sum(moves().map(|(slot, entry)| entry * (self.gradient.at(slot) - mean)));
+        let curvature = sum(moves().map(|(slot, entry)| entry * change.at(slot)));
+        let mut length = if curvature > T::ZERO { rise * stiffness / curvature } else { T::INFINITY };
+        let mut blocker = None;
+        for (slot, entry) in moves().filter(|&(_, entry)| entry < T::ZERO) {
+            if weights.at(slot) <= -entry * length {
+                (length, blocker) = (weights.at(slot) / -entry, Some(slot));
+            }
+        }
+        if !(rise > T::ZERO && length.is_finite() && drift.is_finite()) {
+            return false;
+        }
+        moves()
+            .for_each(|(slot, entry)| weights.set(slot, larger(weights.at(slot) + length * entry, T::ZERO)));
+        add_scaled(self.gradient, -length / stiffness, change);
+        if let Some(slot) = blocker {
+            weights.set(slot, T::ZERO);
+            self.forget(slot);
+        }
+        blocker.is_some()
+    }
+}

@@ -1,0 +1,69 @@
+//! A Cholesky factor that gains and loses one row at a time, in quadratic time.
+
+use crate::arena::{row, row_mut};
+use crate::real::Real;
+use crate::scalar::larger;
+use crate::vector::{Total, add_scaled, dot};
+
+/// A pivot is kept above this many roundings of its diagonal, so dependent rows do no harm.
+const PIVOT_FLOOR: f32 = 4.0;
+
+pub(super) struct Cholesky<'a, T> {
+    /// The lower triangle, in rows of `stride`.
+    pub entries: &'a mut [T],
+    pub stride: usize,
+    pub size: usize,
+}
+
+impl<T: Real> Cholesky<'_, T> {
+    /// Adds a row and column, given its entries in the old rows and on the diagonal.
+    pub fn append(&mut self, column: &mut [T], diagonal: T) {
+        self.solve_lower(column);
+        let pivot = larger(diagonal - dot(column, column), T::from(PIVOT_FLOOR) * T::EPSILON * diagonal);
+        let last = row_mut(self.entries, self.size, self.stride);
+        crate::vector::copy(last, column);
+        last.set(self.size, pivot.sqrt());
+        self.size += 1;
+    }
+
+    /// Drops a row and column. Givens rotations clear what then lies above the diagonal.
+    pub fn remove(&mut self, index: usize) {
+        self.size -= 1;
+        for target in index..self.size {
+            let (above, below) =
+                self.entries.split_at_mut_checked((target + 1) * self.stride).unwrap_or_default();
+            crate::vector::copy(
+                row_mut(above, target, self.stride),
+                below.get(..target + 2).unwrap_or_default(),
+            );
+        }
+        for column in index..self.size {
+            let corner = column * self.stride + column;
+            let (a, b) = (self.entries.at(corner), self.entries.at(corner + 1));
+            let length = (a * a + b * b).sqrt();
+            let (cosine, sine) = (a / length, b / length);
+            for place in (0..self.size - column).map(|down| corner + down * self.stride) {
+                if let Some([a, b]) = self.entries.get_mut(place..place + 2) {
+                    (*a, *b) = (cosine * *a + sine * *b, cosine * *b - sine * *a);
+                }
+            }
+        }
+    }
+
+    pub fn solve_lower(&self, vector: &mut [T]) {
+        for index in 0..self.size {
+            let entries = row(self.entries, index, self.stride);
+            let known = dot(entries, vector.get(..index).unwrap_or_default());
+            vector.set(index, (vector.at(index) - known) / entries.at(index));
+        }
+    }
+
+    pub fn solve_upper(&self, vector: &mut [T]) {
+        for index in (0..self.size).rev() {
+            let entries = row(self.entries, index, self.stride);
+            let value = vector.at(index) / entries.at(index);
+            vector.set(index, value);
+            add_scaled(vector.get_mut(..index).unwrap_or_default(), -value, entries);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Minimises a convex `f` over a bounded domain by the level method, in the restricted-memory form
+//! of Ben-Tal and Nemirovski, "Non-Euclidean restricted memory level method" (2005).
+//!
+//! A phase fixes a centre and a level between the bound and the objective. Each point is the one
+//! nearest the centre where the model is at most the level. That is a proximal step with the level
+//! as one more cut, once the weight is small enough for that cut to be active. Where no weight is,
+//! the cuts prove a better bound.
+
+use super::record::MIN_PROGRESS;
+use super::store::Role;
+use super::{Bundle, MASTER_SHARE};
+use crate::real::Real;
+use crate::scalar::larger;
+use crate::vector::{Total, norm};
+
+/// The level lies this share of the gap above the bound.
+const LEVEL_SHARE: f64 = 0.5;
+/// A phase ends when the objective or the bound has come this share of the way to the level.
+const PHASE_SHARE: f64 = 0.5;
+/// The most master problems for one cut.
+const ATTEMPTS: usize = 60;
+
+#[derive(Clone, Copy)]
+pub(super) struct Phase {
+    /// The objective and the bound that end the phase.
+    goals: (f64, f64),
+    /// The furthest that a point of this phase has been from the centre.
+    distance: f64,
+}
+
+impl Phase {
+    pub const NEW: Self = Self { goals: (f64::INFINITY, f64::NEG_INFINITY), distance: 0.0 };
+}
+
+pub(super) fn step<T: Real>(bundle: &mut Bundle<T>, _: Role, value: T, slope: &[T]) {
+    let Bundle { store, master, region, point, best, record, phase, direction, .. } = bundle;
+    let first = store.length == 0;
+    if first {
+        store.move_centre(point);
+        store.limit += 1;
+        master.stiffness = norm(slope) / larger(region.radius(point), T::EPSILON);
+    }
+    master.add(store, Role::Objective, point, value, slope);
+    if first {
+        direction.fill(T::ZERO);
+        master.add(store, Role::Level, point, value, direction);
+        record.raise_bound(store.least(region, Role::Objective, direction));
+    }
+
+    const LEVEL: usize = 1;
+    for _ in 0..ATTEMPTS {
+        let gap = record.objective - record.bound;
+        if record.objective <= phase.goals.0 || record.bound >= phase.goals.1 {
+            let level = record.bound + LEVEL_SHARE * gap;
+            let toward = |from: f64| from + PHASE_SHARE * (level - from);
+            *phase = Phase { goals: (toward(record.objective), toward(record.bound)), distance: 0.0 };
+            store.move_centre(best);
+            store.values.set(LEVEL, T::narrow(level));
+        }
+        master.solve(store, region, T::from(MASTER_SHARE) * T::narrow(gap), point);
+        record.raise_bound(store.least(region, Role::Objective, direction));
+        if record.bound >= phase.goals.1 && record.objective - record.bound < gap {
+            continue;
+        }
+        // A weight far too small costs precision, and one too large misses the level.
+        let slack = store.weights.at(LEVEL);
+        let radius = region.radius(store.centre);
+        if slack > T::ZERO || master.stiffness * radius * radius <= T::narrow(gap) * T::from(0.01) {
+            master.stiffness *= if slack > T::from(0.9) && slack < T::ONE { T::from(2.0) } else { T::ONE };
+            break;
+        }
+        master.stiffness *= T::from(0.25);
+    }
+    let distance = store.look_at(point).wide();
+    if distance > phase.distance * (1.0 + MIN_PROGRESS) {
+        phase.distance = distance;
+        record.note_progress(record.objective - record.bound);
+    }
+}

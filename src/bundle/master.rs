@@ -1,0 +1,218 @@
+//! The master problem of the stabilised methods: over the domain, minimise the highest cut plus
+//! `u |x - centre|^2 / 2`, or plus `u` times the entropy.
+//!
+//! It is solved in the dual, over the cuts' weights. Without constraints the dual is one quadratic.
+//! Otherwise Newton's method solves a quadratic for each step, whose Gram matrix counts each
+//! coordinate by how freely it moves. Any weights give a valid bound, so stopping early is safe.
+
+use super::active_set::ActiveSet;
+use super::region::{Kind, Region};
+use super::store::{Role, Store};
+use crate::arena::{Arena, row, row_mut};
+use crate::real::Real;
+use crate::scalar::{larger, smaller};
+use crate::vector::{Total, add_scaled, copy, dot, sum};
+
+const NEWTON_STEPS: usize = 40;
+const SEARCH_STEPS: usize = 40;
+
+pub(super) struct Master<'a, T> {
+    pub active: ActiveSet<'a, T>,
+    pub entropy: bool,
+    /// `u`
+    pub stiffness: T,
+    /// The weighted sum of the slopes.
+    pub slope: &'a mut [T],
+    /// How much each coordinate counts in the Gram matrix.
+    freedom: &'a mut [T],
+    scratch: &'a mut [T],
+    earlier_weights: &'a mut [T],
+}
+
+impl<'a, T: Real> Master<'a, T> {
+    pub fn carve(arena: &mut Arena<'a>, dimension: usize, slots: usize, matrices: &'a mut [T]) -> Self {
+        Self {
+            active: ActiveSet::carve(arena, slots, matrices),
+            entropy: false,
+            stiffness: T::ONE,
+            slope: arena.take(&[dimension]),
+            freedom: arena.take(&[dimension]),
+            scratch: arena.take(&[dimension]),
+            earlier_weights: arena.take(&[slots]),
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.active.forget_all();
+        self.freedom.fill(T::ONE);
+    }
+
+    /// Adds a cut. In a full store it replaces an idle one, or two that have weight are merged.
+    pub fn add(&mut self, store: &mut Store<T>, role: Role, point: &[T], value: T, slope: &[T]) {
+        let slot = store.vacancy(|slot| store.weights.at(slot) == T::ZERO).unwrap_or_else(|| {
+            let (kept, freed) = store.merge_lightest();
+            self.active.forget(kept);
+            self.update_gram(store, kept, false, store.length);
+            freed
+        });
+        self.active.forget(slot);
+        store.put(slot, role, point, value, slope);
+        if store.length == 1 {
+            store.weights.set(slot, T::ONE);
+        }
+        self.update_gram(store, slot, false, store.length);
+    }
+
+    /// Recomputes a cut's products with the first `others`. `centred` removes the direction that
+    /// leaves the simplex.
+    fn update_gram(&mut self, store: &Store<T>, slot: usize, centred: bool, others: usize) {
+        let slope = store.slope(slot);
+        let mean =
+            if centred { dot(slope, self.freedom) / sum(self.freedom.iter().copied()) } else { T::ZERO };
+        for (scaled, (&slope, &freedom)) in self.scratch.iter_mut().zip(slope.iter().zip(&*self.freedom)) {
+            *scaled = (slope - mean) * freedom;
+        }
+        for other in 0..others {
+            let product = dot(self.scratch, store.slope(other));
+            self.active.gram.set(slot * self.active.stride + other, product);
+            self.active.gram.set(other * self.active.stride + slot, product);
+        }
+    }
+
+    /// Improves the weights until `tolerance` is left to gain, and writes the point that they give.
+    pub fn solve(&mut self, store: &mut Store<T>, region: &Region<T>, tolerance: T, point: &mut [T]) {
+        let length = store.length;
+        if region.kind == Kind::Free {
+            copy(self.active.gradient, store.values);
+            for (slot, weight) in store.weighted() {
+                let products =
+                    row(self.active.gram, slot, self.active.stride).get(..length).unwrap_or_default();
+                add_scaled(self.active.gradient, -weight / self.stiffness, products);
+            }
+            self.active.solve(row_mut(store.weights, 0, length), self.stiffness, tolerance);
+        } else {
+            for _ in 0..NEWTON_STEPS {
+                if !self.newton_step(store, region, tolerance, point) {
+                    break;
+                }
+            }
+        }
+        self.follow_weights(store, region, point);
+        store.age();
+    }
+
+    fn follow_weights(&mut self, store: &Store<T>, region: &Region<T>, point: &mut [T]) {
+        self.slope.fill(T::ZERO);
+        store.weighted().for_each(|(slot, weight)| add_scaled(self.slope, weight, store.slope(slot)));
+        copy(point, self.slope);
+        self.respond(store, region, point);
+    }
+
+    /// Turns a slope into the point that minimises it plus the stabiliser.
+    fn respond(&self, store: &Store<T>, region: &Region<T>, point: &mut [T]) {
+        if self.entropy {
+            let lowest = point.iter().copied().fold(T::INFINITY, smaller);
+            point.iter_mut().for_each(|value| *value = ((lowest - *value) / self.stiffness).exp());
+            region.tidy(point);
+        } else {
+            point
+                .iter_mut()
+                .zip(&*store.centre)
+                .for_each(|(value, &centre)| *value = centre - *value / self.stiffness);
+            region.project(point);
+        }
+    }
+
+    /// Says whether there may be more to gain.
+    fn newton_step(
+        &mut self,
+        store: &mut Store<T>,
+        region: &Region<T>,
+        tolerance: T,
+        point: &mut [T],
+    ) -> bool {
+        let length = store.length;
+        self.follow_weights(store, region, point);
+        store.look_at(point);
+        (0..length).for_each(|slot| self.active.gradient.set(slot, store.value_there(slot)));
+        let (highest, mean, _) = self.active.examine(row(store.weights, 0, length), self.stiffness);
+        if self.active.gradient.at(highest) - mean <= larger(tolerance, T::EPSILON * mean.abs()) {
+            return false;
+        }
+        self.update_freedom(store, region, point);
+        copy(self.earlier_weights, store.weights);
+        self.active.solve(row_mut(store.weights, 0, length), self.stiffness, tolerance * T::from(0.5));
+
+        // The quadratic holds only until a coordinate meets or leaves a bound, so search the line.
+        self.scratch.fill(T::ZERO);
+        let mut offset = T::ZERO;
+        for slot in 0..length {
+            let change = store.weights.at(slot) - self.earlier_weights.at(slot);
+            if change != T::ZERO {
+                add_scaled(self.scratch, change, store.slope(slot));
+                offset += change * (store.values.at(slot) - mean);
+            }
+        }
+        let mut rise = |share: T| {
+            copy(point, self.slope);
+            add_scaled(point, share, self.scratch);
+            self.respond(store, region, point);
+            add_scaled(point, -T::ONE, store.centre);
+            offset + dot(self.scratch, point)
+        };
+        let share = highest_share(&mut rise);
+        for (weight, &earlier) in store.weights.iter_mut().zip(&*self.earlier_weights).take(length) {
+            *weight = share * *weight + (T::ONE - share) * earlier;
+        }
+        share > T::ZERO
+    }
+
+    fn update_freedom(&mut self, store: &Store<T>, region: &Region<T>, point: &[T]) {
+        let mut changed = false;
+        for (index, (&value, (lower, upper))) in point.iter().zip(region.bounds()).enumerate() {
+            let is_free = lower < value && (value < upper || region.kind == Kind::Simplex);
+            let freedom = if self.entropy { value } else { T::from(f32::from(u8::from(is_free))) };
+            let change = freedom - self.freedom.at(index);
+            self.freedom.set(index, freedom);
+            if change != T::ZERO && region.kind == Kind::Box {
+                changed = true;
+                let column = row_mut(self.earlier_weights, 0, store.length);
+                column.iter_mut().enumerate().for_each(|(slot, entry)| *entry = store.slope(slot).at(index));
+                for (slot, &entry) in column.iter().enumerate() {
+                    add_scaled(row_mut(self.active.gram, slot, self.active.stride), change * entry, column);
+                }
+            }
+        }
+        for slot in 0..store.length {
+            // Where the updates have cancelled nearly all of a cut, what is left is rounding.
+            let size = store.norms.at(slot);
+            if region.kind == Kind::Simplex {
+                self.update_gram(store, slot, true, slot + 1);
+            } else if changed && self.active.diagonal(slot) < T::EPSILON.sqrt() * size * size {
+                self.update_gram(store, slot, false, store.length);
+            }
+        }
+        if changed || region.kind == Kind::Simplex {
+            self.active.forget_all();
+        }
+    }
+}
+
+/// About where in `0..=1` a concave function is highest, given its derivative.
+fn highest_share<T: Real>(rise: &mut dyn FnMut(T) -> T) -> T {
+    let first = rise(T::ZERO);
+    if first <= T::ZERO || first.is_nan() {
+        return T::ZERO;
+    }
+    let (mut low, mut high, mut share) = (T::ZERO, T::ONE, T::ONE);
+    for _ in 0..SEARCH_STEPS {
+        let found = rise(share);
+        // A whole Newton step ends at 0 but for rounding. A shorter one has to be near the top.
+        if found >= -first * T::from(1e-3) && (share == T::ONE || found <= first * T::from(0.01)) {
+            return share;
+        }
+        (low, high) = if found > T::ZERO { (share, high) } else { (low, share) };
+        share = if low > T::ZERO { (low + high) * T::from(0.5) } else { high * T::from(0.25) };
+    }
+    low
+}

@@ -1,0 +1,72 @@
+//! Minimises a convex function `f`, smooth or not, that is known only through an oracle for its value
+//! and a subgradient. Each reply is a cut, and a store of fixed capacity keeps the ones that matter.
+//!
+//! The primitive is [`ask`](Bundle::ask) and [`tell`](Bundle::tell); [`solve`](Bundle::solve) loops
+//! over them.
+//!
+//! ```
+//! use cutplane::bundle::{self, Bundle, Domain, Method, Spec};
+//! use cutplane::{Budget, Status};
+//!
+//! let spec = Spec::new(2, 8).within(Domain::Box { lower: &[-5.0; 2], upper: &[5.0; 2] });
+//! let mut memory = [0; bundle::max_bytes::<f64>(2, 8)];
+//! let mut bundle = Bundle::new(Method::LEVEL, &spec, &mut memory)?;
+//!
+//! // 1 + |x - 2| + (y + 1)^2
+//! let report = bundle.solve(Budget::new(), &mut |point: &[f64], subgradient: &mut [f64]| {
+//!     let (x, y) = (point[0] - 2.0, point[1] + 1.0);
+//!     subgradient.copy_from_slice(&[x.signum(), 2.0 * y]);
+//!     1.0 + x.abs() + y * y
+//! })?;
+//! assert!(report.status == Status::Optimal && report.bound <= 1.0 && report.objective < 1.00001);
+//! # Ok::<(), cutplane::Error>(())
+//! ```
+
+mod active_set;
+mod bmrm;
+mod cholesky;
+mod kelley;
+mod level;
+mod master;
+mod proximal;
+mod record;
+mod region;
+mod reply;
+mod setup;
+mod solve;
+mod spec;
+mod store;
+mod tableau;
+
+pub use reply::Question;
+pub use setup::{Method, max_bytes};
+pub use solve::{Oracle, Reply};
+pub use spec::{Domain, LineSearch, MAX_CAPACITY, Regulariser, Spec};
+
+/// A master problem is solved to this share of what the method has left to gain.
+const MASTER_SHARE: f32 = 1e-3;
+
+/// A cutting-plane solver, in the caller's memory.
+pub struct Bundle<'a, T> {
+    method: Method<T>,
+    region: region::Region<'a, T>,
+    store: store::Store<'a, T>,
+    master: master::Master<'a, T>,
+    tableau: tableau::Tableau<'a, T>,
+    /// The point to evaluate next.
+    point: &'a mut [T],
+    best: &'a mut [T],
+    /// `f` at the best point.
+    best_value: T,
+    /// The line of a search, and otherwise scratch.
+    direction: &'a mut [T],
+    /// Where `solve` has the oracle write.
+    subgradient: &'a mut [T],
+    record: record::Record,
+    check_cuts: bool,
+    lambda: f64,
+    line_search: LineSearch,
+    search: bmrm::Search<T>,
+    proximity: proximal::Proximity<T>,
+    phase: level::Phase,
+}

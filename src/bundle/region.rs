@@ -1,0 +1,89 @@
+//! The domain: the nearest point in it, and the least of a linear function over it.
+
+use crate::real::Real;
+use crate::scalar::{larger, smaller};
+use crate::vector::{count, dot, dot_error, norm, sum};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Free,
+    Box,
+    Simplex,
+}
+
+/// Every kind has bounds: infinite if free, and 0 and 1 for the simplex.
+pub(super) struct Region<'a, T> {
+    pub kind: Kind,
+    pub lower: &'a mut [T],
+    pub upper: &'a mut [T],
+}
+
+impl<T: Real> Region<'_, T> {
+    pub fn bounds(&self) -> impl Iterator<Item = (T, T)> {
+        self.lower.iter().copied().zip(self.upper.iter().copied())
+    }
+
+    pub fn clamp(&self, point: &mut [T]) {
+        for (value, (lower, upper)) in point.iter_mut().zip(self.bounds()) {
+            *value = smaller(larger(*value, lower), upper);
+        }
+    }
+
+    pub fn project(&self, point: &mut [T]) {
+        match self.kind {
+            Kind::Free => {}
+            Kind::Box => self.clamp(point),
+            Kind::Simplex => project_on_simplex(point),
+        }
+    }
+
+    /// Undoes the rounding in a point that should be in the domain.
+    pub fn tidy(&self, point: &mut [T]) {
+        self.clamp(point);
+        if self.kind == Kind::Simplex {
+            let total = sum(point.iter().copied());
+            point.iter_mut().for_each(|value| {
+                *value = if total > T::ZERO { *value / total } else { T::ONE / count(self.lower.len()) }
+            });
+        }
+    }
+
+    /// No point of the domain is further than this from `centre`, which is in it or is 0.
+    pub fn radius(&self, centre: &[T]) -> T {
+        if self.kind == Kind::Simplex {
+            return T::from(1.5);
+        }
+        let reaches =
+            self.bounds().zip(centre).map(|((lower, upper), &centre)| larger(upper - centre, centre - lower));
+        sum(reaches.map(|reach| reach * reach)).sqrt() * (T::ONE + count::<T>(centre.len() + 4) * T::EPSILON)
+    }
+
+    /// At most the least of `slope . (x - centre)` over the domain.
+    pub fn least(&self, slope: &[T], centre: &[T]) -> T {
+        if self.kind == Kind::Simplex {
+            let lowest = slope.iter().copied().fold(T::INFINITY, smaller);
+            return lowest - dot(slope, centre) - T::from(2.0) * dot_error::<T>(slope.len()) * norm(slope);
+        }
+        let terms = self.bounds().zip(slope.iter().zip(centre));
+        // No term is positive, so their errors are a share of the sum.
+        let least = sum(terms.map(|((lower, upper), (&slope, &centre))| {
+            slope * (if slope > T::ZERO { lower } else { upper } - centre)
+        }));
+        least * (T::ONE + count::<T>(slope.len() + 4) * T::EPSILON)
+    }
+}
+
+fn project_on_simplex<T: Real>(point: &mut [T]) {
+    let highest = point.iter().copied().fold(-T::INFINITY, larger);
+    point.iter_mut().for_each(|value| *value -= highest);
+    let mut threshold = -T::ONE;
+    loop {
+        let above = || point.iter().copied().filter(|&value| value > threshold);
+        let next = (sum(above()) - T::ONE) / count(above().count());
+        if next <= threshold || next.is_nan() {
+            break;
+        }
+        threshold = next;
+    }
+    point.iter_mut().for_each(|value| *value = larger(*value - threshold, T::ZERO));
+}

@@ -1,0 +1,154 @@
+//! Ask and tell: hands out points, and checks and takes the replies.
+
+use super::region::Kind;
+use super::setup::Family;
+use super::store::Role;
+use super::{Bundle, bmrm};
+use crate::enclosure::Enclosure;
+use crate::error::{Error, ErrorKind, Result, require};
+use crate::real::Real;
+use crate::vector::{copy, dot, dot_error, norm, subtract};
+
+/// What the solver needs to know next.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Question<'a, T> {
+    /// The value and a subgradient of `f` at this point; see [`Bundle::tell`].
+    Evaluate(&'a [T]),
+    /// Only under [`LineSearch::Caller`](super::LineSearch::Caller): the step in `0..=limit` that
+    /// minimises the whole objective at `from + step * direction`; see [`Bundle::tell_step`].
+    Search {
+        /// The best point so far.
+        from: &'a [T],
+        /// From there to the minimiser of the model.
+        direction: &'a [T],
+        /// 1 if there are constraints, and otherwise infinite.
+        limit: T,
+    },
+}
+
+impl<T: Real> Bundle<'_, T> {
+    /// The open question. It stays the same until a reply is accepted.
+    pub fn ask(&self) -> Question<'_, T> {
+        match self.search.waiting {
+            true => Question::Search { from: self.best, direction: self.direction, limit: self.step_limit() },
+            false => Question::Evaluate(self.point),
+        }
+    }
+
+    /// Gives the value and a subgradient of `f`, without any regulariser, at the point asked for.
+    /// It solves one master problem, or for the level method a few.
+    pub fn tell(&mut self, value: T, subgradient: &[T]) -> Result<()> {
+        self.check_reply(value, subgradient)?;
+        let (model, size) = self.store.model(self.point);
+        if self.check_cuts {
+            self.check_cut(value, subgradient, model, size)?;
+        }
+        let is_known = value - model <= dot_error::<T>(subgradient.len()) * (size + value.abs());
+        self.record.count_reply(is_known);
+        self.consider(value);
+        (self.method.step)(self, Role::Objective, value, subgradient);
+        Ok(())
+    }
+
+    /// For Kelley's method: says that the point asked for breaks a convex constraint `c(x) <= 0`,
+    /// with the positive value and a subgradient of `c` there. The points approach the feasible set
+    /// from outside, so accept one that is feasible within your own tolerance.
+    pub fn tell_violation(&mut self, value: T, subgradient: &[T]) -> Result<()> {
+        require(
+            self.method.family == Family::Kelley,
+            ErrorKind::State,
+            c"only Kelley's method takes constraints",
+        )?;
+        self.check_reply(value, subgradient)?;
+        require(value > T::ZERO, ErrorKind::Argument, c"a violation must be positive")?;
+        if self.check_cuts && self.record.objective.is_finite() {
+            let cause = c"the cut is not valid: it excludes a point that the oracle called feasible";
+            require(!self.passes_above(value, subgradient, T::ZERO), ErrorKind::Oracle, cause)?;
+        }
+        self.record.count_reply(false);
+        (self.method.step)(self, Role::Constraint, value, subgradient);
+        Ok(())
+    }
+
+    /// Answers a [`Question::Search`] with the step, and the value of `f` there.
+    pub fn tell_step(&mut self, step: T, value: T) -> Result<()> {
+        require(self.search.waiting, ErrorKind::State, c"no line search was asked for")?;
+        check_number(step)?;
+        check_number(value)?;
+        require(
+            T::ZERO <= step && step <= self.step_limit(),
+            ErrorKind::Argument,
+            c"the step is outside 0 to its limit",
+        )?;
+        bmrm::take_step(self, step, value);
+        Ok(())
+    }
+
+    /// The point with the lowest objective; the start until there is one.
+    pub fn best(&self) -> &[T] {
+        self.best
+    }
+
+    /// Keeps the current point, where `f` is `value`, if it is the best.
+    pub(super) fn consider(&mut self, value: T) -> bool {
+        let penalty = (self.method.penalty)(self, self.point);
+        let better = self.record.lower_objective((Enclosure::exact(value.wide()) + penalty).upper());
+        if better {
+            copy(self.best, self.point);
+            self.best_value = value;
+        }
+        better
+    }
+
+    fn step_limit(&self) -> T {
+        if self.region.kind == Kind::Free { T::INFINITY } else { T::ONE }
+    }
+
+    fn check_reply(&self, value: T, subgradient: &[T]) -> Result<()> {
+        require(!self.search.waiting, ErrorKind::State, c"a line search was asked for, not a cut")?;
+        if subgradient.len() != self.store.dimension {
+            let refusal =
+                Error::new(ErrorKind::Buffer, c"the subgradient must have one entry for each variable");
+            return Err(refusal.needing(self.store.dimension));
+        }
+        check_number(value)?;
+        if dot(subgradient, subgradient).is_finite() {
+            return Ok(());
+        }
+        subgradient
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, &entry)| check_number(entry).map_err(|cause| cause.at(index)))?;
+        Err(Error::new(ErrorKind::Argument, c"the subgradient is so large that its square overflows"))
+    }
+
+    /// `model` is the highest earlier cut at the point, and `size` the size of its terms.
+    fn check_cut(&mut self, value: T, subgradient: &[T], model: T, size: T) -> Result<()> {
+        let cause = c"the cuts are not valid: this value lies below an earlier cut";
+        require(model - value <= leniency::<T>() * (size + value.abs()), ErrorKind::Oracle, cause)?;
+        let cause = c"the cuts are not valid: this one lies above an earlier value";
+        require(
+            !(self.record.objective.is_finite() && self.passes_above(value, subgradient, self.best_value)),
+            ErrorKind::Oracle,
+            cause,
+        )
+    }
+
+    /// Whether a cut at the current point is clearly above `height` at the best point.
+    fn passes_above(&mut self, value: T, slope: &[T], height: T) -> bool {
+        subtract(self.master.slope, self.best, self.point);
+        let size = value.abs() + height.abs() + norm(slope) * (norm(self.best) + norm(self.point));
+        value + dot(slope, self.master.slope) - height > leniency::<T>() * size
+    }
+}
+
+/// The share of its terms by which an oracle's own rounding may be wrong.
+fn leniency<T: Real>() -> T {
+    T::EPSILON.sqrt()
+}
+
+fn check_number<T: Real>(value: T) -> Result<()> {
+    require(!value.is_nan(), ErrorKind::NotANumber, c"the oracle's reply has a NaN")?;
+    require(value.is_finite(), ErrorKind::Argument, c"the oracle's reply has an infinity")
+}

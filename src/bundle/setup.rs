@@ -1,0 +1,190 @@
+//! Checks a spec, and builds its bundle in the caller's memory.
+
+use super::master::Master;
+use super::record::Record;
+use super::region::{Kind, Region};
+use super::spec::{Domain, LineSearch, MAX_CAPACITY, Regulariser, Spec};
+use super::store::{Role, Store};
+use super::tableau::Tableau;
+use super::{Bundle, bmrm, kelley, level, proximal};
+use crate::arena::Arena;
+use crate::error::{Error, ErrorKind, Result, require};
+use crate::real::Real;
+use crate::vector::{copy, dot};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Family {
+    Kelley,
+    Level,
+    Proximal,
+    Bmrm,
+}
+
+/// A method. A program links only the ones that it names.
+#[derive(Clone, Copy)]
+pub struct Method<T> {
+    pub(super) family: Family,
+    /// Adds a cut, and chooses the next point.
+    pub(super) step: fn(&mut Bundle<T>, Role, T, &[T]),
+    /// What the objective has besides `f`.
+    pub(super) penalty: fn(&Bundle<T>, &[T]) -> f64,
+}
+
+impl<T: Real> Method<T> {
+    /// Kelley's method, over a bounded domain. It alone takes cuts of constraints.
+    pub const KELLEY: Self = Self { family: Family::Kelley, step: kelley::step, penalty: |_, _| 0.0 };
+    /// The level method, over a bounded domain, with any capacity.
+    pub const LEVEL: Self = Self { family: Family::Level, step: level::step, penalty: |_, _| 0.0 };
+    /// The proximal bundle method, over any domain. It has no bound.
+    pub const PROXIMAL: Self = Self { family: Family::Proximal, step: proximal::step, penalty: |_, _| 0.0 };
+    /// BMRM, which minimises `lambda * regulariser + f` over any domain.
+    pub const BMRM: Self = Self { family: Family::Bmrm, step: bmrm::step, penalty: bmrm::penalty };
+}
+
+/// An upper bound on [`Bundle::bytes`], for a static buffer.
+pub const fn max_bytes<T: Real>(dimension: usize, capacity: usize) -> usize {
+    ((capacity + 16) * dimension + (capacity + 1) * (2 * capacity + 32)) * size_of::<T>() + 4096
+}
+
+impl<'a, T: Real> Bundle<'a, T> {
+    /// The bytes of memory that any method needs for `spec`, at any alignment.
+    pub fn bytes(spec: &Spec<T>) -> Result<usize> {
+        check_size(spec)?;
+        let mut arena = Arena::measuring();
+        let unused = Method { family: Family::Proximal, step: |_, _, _, _| (), penalty: |_, _| 0.0 };
+        Bundle::carve(&mut arena, unused, spec);
+        arena.needed()
+    }
+
+    /// Sets a bundle up in `memory`, whose content does not matter.
+    pub fn new(method: Method<T>, spec: &Spec<T>, memory: &'a mut [u8]) -> Result<Self> {
+        check_size(spec)?;
+        check_arrays(spec)?;
+        check_method(method.family, spec)?;
+        let mut arena = Arena::new(memory);
+        let mut bundle = Self::carve(&mut arena, method, spec);
+        arena.finish()?;
+
+        let Region { kind, lower, upper } = &mut bundle.region;
+        if let Domain::Box { lower: given_lower, upper: given_upper } = spec.domain {
+            *kind = Kind::Box;
+            copy(lower, given_lower);
+            copy(upper, given_upper);
+        } else {
+            let is_simplex = matches!(spec.domain, Domain::Simplex);
+            *kind = if is_simplex { Kind::Simplex } else { Kind::Free };
+            lower.fill(if is_simplex { T::ZERO } else { -T::INFINITY });
+            upper.fill(if is_simplex { T::ONE } else { T::INFINITY });
+        }
+        bundle.point.fill(T::ZERO);
+        copy(bundle.point, spec.start.unwrap_or_default());
+        bundle.region.project(bundle.point);
+        copy(bundle.best, bundle.point);
+        bundle.store.centre.fill(T::ZERO);
+        bundle.master.clear();
+        if method.family == Family::Bmrm {
+            bundle.master.entropy = spec.regulariser == Regulariser::Entropy;
+            (bundle.master.stiffness, bundle.line_search) = (T::narrow(spec.lambda), spec.line_search);
+        }
+        Ok(bundle)
+    }
+
+    fn carve(arena: &mut Arena<'a>, method: Method<T>, spec: &Spec<T>) -> Self {
+        // The level method has one cut of its own, and the tableau one row.
+        let (dimension, slots) = (spec.dimension, spec.capacity + 1);
+        let matrices: &mut [T] = arena.take(&[2, slots, slots]);
+        let (quadratic, linear) = if method.family == Family::Kelley {
+            (Default::default(), matrices)
+        } else {
+            (matrices, Default::default())
+        };
+        Self {
+            method,
+            region: Region {
+                kind: Kind::Free,
+                lower: arena.take(&[dimension]),
+                upper: arena.take(&[dimension]),
+            },
+            store: Store::carve(arena, dimension, slots),
+            master: Master::carve(arena, dimension, slots, quadratic),
+            tableau: Tableau::carve(arena, dimension, slots, linear),
+            point: arena.take(&[dimension]),
+            best: arena.take(&[dimension]),
+            best_value: T::ZERO,
+            direction: arena.take(&[dimension]),
+            subgradient: arena.take(&[dimension]),
+            record: Record::NEW,
+            check_cuts: spec.check_cuts,
+            lambda: spec.lambda,
+            line_search: LineSearch::None,
+            search: bmrm::Search::NEW,
+            proximity: proximal::Proximity::NEW,
+            phase: level::Phase::NEW,
+        }
+    }
+}
+
+fn check_size<T>(spec: &Spec<T>) -> Result<()> {
+    require((1..=1 << 30).contains(&spec.dimension), ErrorKind::Size, c"a bundle has 1 to 2^30 variables")?;
+    require((2..=MAX_CAPACITY).contains(&spec.capacity), ErrorKind::Size, c"the capacity is 2 to 32768 cuts")
+}
+
+fn check_arrays<T: Real>(spec: &Spec<T>) -> Result<()> {
+    let bounds = if let Domain::Box { lower, upper } = spec.domain { Some((lower, upper)) } else { None };
+    for array in
+        [spec.start, bounds.map(|bounds| bounds.0), bounds.map(|bounds| bounds.1)].into_iter().flatten()
+    {
+        if array.len() != spec.dimension {
+            let refusal = Error::new(
+                ErrorKind::Buffer,
+                c"the start and the bounds must have one entry for each variable",
+            );
+            return Err(refusal.needing(spec.dimension));
+        }
+        if let Some(index) = array.iter().position(|value| value.is_nan()) {
+            return Err(Error::new(ErrorKind::NotANumber, c"the start or a bound has a NaN").at(index));
+        }
+    }
+    let is_empty =
+        |(&lower, &upper): (&T, &T)| lower > upper || lower == T::INFINITY || upper == -T::INFINITY;
+    if let Some(index) = bounds.and_then(|(lower, upper)| lower.iter().zip(upper).position(is_empty)) {
+        return Err(Error::new(
+            ErrorKind::Argument,
+            c"a lower bound is above its upper bound, or leaves no finite value",
+        )
+        .at(index));
+    }
+    require(
+        spec.start.is_none_or(|start| dot(start, start).is_finite()),
+        ErrorKind::Argument,
+        c"the start is infinite, or its square is",
+    )
+}
+
+fn check_method<T: Real>(family: Family, spec: &Spec<T>) -> Result<()> {
+    let bounded = match spec.domain {
+        Domain::Free => false,
+        Domain::Box { lower, upper } => ((dot(lower, lower) + dot(upper, upper)) * T::from(4.0)).is_finite(),
+        Domain::Simplex => true,
+    };
+    if matches!(family, Family::Kelley | Family::Level) {
+        require(bounded, ErrorKind::Argument, c"this method needs a simplex, or a box with finite bounds")?;
+    }
+    if family == Family::Kelley && spec.capacity < spec.dimension + 2 {
+        let cause = c"Kelley's method needs a capacity of dimension + 2; with less, use the level method";
+        return Err(Error::new(ErrorKind::Size, cause).needing(spec.dimension + 2));
+    }
+    if family == Family::Bmrm {
+        require(!spec.lambda.is_nan(), ErrorKind::NotANumber, c"lambda is NaN")?;
+        let lambda = T::narrow(spec.lambda);
+        require(
+            lambda >= T::MIN_POSITIVE && lambda.is_finite(),
+            ErrorKind::Argument,
+            c"lambda must be positive and finite",
+        )?;
+        let plain_on_simplex = matches!(spec.domain, Domain::Simplex) && spec.line_search == LineSearch::None;
+        let cause = c"the entropy regulariser needs the simplex, and takes no line search";
+        require(spec.regulariser == Regulariser::Quadratic || plain_on_simplex, ErrorKind::Argument, cause)?;
+    }
+    Ok(())
+}

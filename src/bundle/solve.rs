@@ -1,0 +1,78 @@
+//! A loop that puts the solver's questions to an oracle.
+
+use super::{Bundle, Question};
+use crate::budget::Budget;
+use crate::error::{Error, ErrorKind, Result};
+use crate::real::Real;
+use crate::report::{Report, Status};
+
+/// What an oracle found at a point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Reply<T> {
+    /// The value of `f`, as in [`Bundle::tell`].
+    Value(T),
+    /// The value of a broken constraint, as in [`Bundle::tell_violation`].
+    Violation(T),
+    /// No answer: the solve ends, and can resume with the same question.
+    Stop,
+}
+
+/// Answers a bundle's questions. A closure `|point, subgradient| value` is one.
+pub trait Oracle<T> {
+    /// Writes a subgradient at `point` over zeros, and says what it is of.
+    fn evaluate(&mut self, point: &[T], subgradient: &mut [T]) -> Reply<T>;
+
+    /// The step and the value of `f` that answer a [`Question::Search`], if this oracle can.
+    fn search(&mut self, from: &[T], direction: &[T], limit: T) -> Option<(T, T)> {
+        let _ = (from, direction, limit);
+        None
+    }
+}
+
+impl<T, F: FnMut(&[T], &mut [T]) -> T> Oracle<T> for F {
+    fn evaluate(&mut self, point: &[T], subgradient: &mut [T]) -> Reply<T> {
+        Reply::Value(self(point, subgradient))
+    }
+}
+
+impl<T: Real> Bundle<'_, T> {
+    /// Asks `oracle` until the status is no longer [`Status::Limit`] or the budget ends. The stop
+    /// callback is polled before each question. If a reply is refused, the earlier ones are kept.
+    pub fn solve(&mut self, mut budget: Budget, oracle: &mut dyn Oracle<T>) -> Result<Report> {
+        let start = self.report(&budget)?;
+        loop {
+            let report = self.report(&budget)?;
+            let spent = report.iterations - start.iterations >= budget.iterations
+                || report.work - start.work >= budget.work;
+            if report.status != Status::Limit
+                || spent
+                || budget.interrupted(&report)
+                || !self.consult(oracle)?
+            {
+                return Ok(report);
+            }
+        }
+    }
+
+    /// Says whether the oracle answered.
+    fn consult(&mut self, oracle: &mut dyn Oracle<T>) -> Result<bool> {
+        if let Question::Search { from, direction, limit } = self.ask() {
+            let refusal = Error::new(
+                ErrorKind::State,
+                c"the spec asks for the caller's line search, but the oracle gave no step",
+            );
+            let (step, value) = oracle.search(from, direction, limit).ok_or(refusal)?;
+            return self.tell_step(step, value).map(|()| true);
+        }
+        let subgradient = core::mem::take(&mut self.subgradient);
+        subgradient.fill(T::ZERO);
+        let told = match oracle.evaluate(self.point, subgradient) {
+            Reply::Value(value) => self.tell(value, subgradient).map(|()| true),
+            Reply::Violation(value) => self.tell_violation(value, subgradient).map(|()| true),
+            Reply::Stop => Ok(false),
+        };
+        self.subgradient = subgradient;
+        told
+    }
+}

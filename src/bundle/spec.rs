@@ -1,0 +1,99 @@
+//! What a bundle problem is before any cut: its size, its domain and its regulariser.
+
+/// The most cuts that a store can hold.
+pub const MAX_CAPACITY: usize = 1 << 15;
+
+/// Where the point may lie.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Domain<'a, T> {
+    /// Anywhere.
+    Free,
+    /// Between bounds, which may be infinite or equal. They are copied.
+    Box {
+        /// The lower bounds.
+        lower: &'a [T],
+        /// The upper bounds.
+        upper: &'a [T],
+    },
+    /// Not negative, with a sum of 1.
+    Simplex,
+}
+
+/// What BMRM adds, times `lambda`, to the oracle's function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Regulariser {
+    /// `|x|^2 / 2`
+    Quadratic,
+    /// `sum of x ln x`, on the simplex.
+    Entropy,
+}
+
+/// How BMRM moves from its best point toward the minimiser of its model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LineSearch {
+    /// All the way: plain BMRM.
+    None,
+    /// As far as a few calls to the oracle show to be good. Each of them adds its cut.
+    Oracle,
+    /// As far as the caller's exact search says; see [`Question::Search`](super::Question::Search).
+    Caller,
+}
+
+/// Everything about a bundle that is fixed at set-up.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Spec<'a, T> {
+    /// The number of variables.
+    pub dimension: usize,
+    /// The most cuts to keep, from 2 to [`MAX_CAPACITY`]. Kelley's method needs `dimension + 2`.
+    pub capacity: usize,
+    /// Where the point may lie. Kelley's and the level method need a simplex or a finite box.
+    pub domain: Domain<'a, T>,
+    /// The first point, which is moved into the domain. `None` is 0, or the middle of the simplex.
+    pub start: Option<&'a [T]>,
+    /// For BMRM, the regulariser.
+    pub regulariser: Regulariser,
+    /// For BMRM, the positive weight of the regulariser.
+    pub lambda: f64,
+    /// For BMRM with the quadratic regulariser, the line search.
+    pub line_search: LineSearch,
+    /// Refuses a reply that contradicts an earlier one. Turn it off for an inexact oracle.
+    pub check_cuts: bool,
+}
+
+impl<'a, T> Spec<'a, T> {
+    /// An unconstrained problem, started from 0, whose cuts are checked.
+    pub const fn new(dimension: usize, capacity: usize) -> Self {
+        Self {
+            dimension,
+            capacity,
+            domain: Domain::Free,
+            start: None,
+            regulariser: Regulariser::Quadratic,
+            lambda: 1.0,
+            line_search: LineSearch::None,
+            check_cuts: true,
+        }
+    }
+
+    /// The same problem over `domain`.
+    #[must_use]
+    pub const fn within(self, domain: Domain<'a, T>) -> Self {
+        Self { domain, ..self }
+    }
+
+    /// The same problem, started from `start`.
+    #[must_use]
+    pub const fn start(self, start: &'a [T]) -> Self {
+        Self { start: Some(start), ..self }
+    }
+
+    /// The same problem with this regulariser and weight.
+    #[must_use]
+    pub const fn regularise(self, regulariser: Regulariser, lambda: f64) -> Self {
+        Self { regulariser, lambda, ..self }
+    }
+}

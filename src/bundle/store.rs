@@ -1,0 +1,202 @@
+//! The cuts, in a fixed number of slots.
+//!
+//! Cut `i` says `f(x) >= value_i + (slope_i + e) . (x - centre)` for some `|e| <= doubt_i`. Values are
+//! rounded down, and the doubt covers the rounding of merged slopes, so every cut stays true.
+
+use super::region::Region;
+use crate::arena::{Arena, row, row_mut};
+use crate::enclosure::Enclosure;
+use crate::real::Real;
+use crate::scalar::larger;
+use crate::vector::{Total, add_scaled, copy, count, dot, dot_error, norm, subtract};
+
+/// What a cut is of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Objective = 0,
+    /// Of a constraint: feasible points make the cut at most 0.
+    Constraint = 1,
+    /// A flat cut of the level method's own. It is never dropped, and proves nothing.
+    Level = 2,
+}
+
+pub(super) struct Store<'a, T> {
+    pub dimension: usize,
+    /// Slots in use.
+    pub length: usize,
+    /// Slots that may be used.
+    pub limit: usize,
+    pub centre: &'a mut [T],
+    pub values: &'a mut [T],
+    /// The master problem's multipliers.
+    pub weights: &'a mut [T],
+    pub norms: &'a mut [T],
+    slopes: &'a mut [T],
+    doubts: &'a mut [T],
+    roles: &'a mut [u8],
+    /// Master problems since each cut last had weight.
+    idle: &'a mut [u32],
+    /// A point less the centre.
+    offset: &'a mut [T],
+    pub has_merged: bool,
+}
+
+/// A weighted sum of cuts, whose slope is kept by the caller.
+pub(super) struct Aggregate<T> {
+    pub value: T,
+    pub doubt: T,
+}
+
+impl<'a, T: Real> Store<'a, T> {
+    pub fn carve(arena: &mut Arena<'a>, dimension: usize, slots: usize) -> Self {
+        Self {
+            dimension,
+            length: 0,
+            limit: slots - 1,
+            centre: arena.take(&[dimension]),
+            values: arena.take(&[slots]),
+            weights: arena.take(&[slots]),
+            norms: arena.take(&[slots]),
+            slopes: arena.take(&[slots, dimension]),
+            doubts: arena.take(&[slots]),
+            roles: arena.take(&[slots]),
+            idle: arena.take(&[slots]),
+            offset: arena.take(&[dimension]),
+            has_merged: false,
+        }
+    }
+
+    pub fn slope(&self, slot: usize) -> &[T] {
+        row(self.slopes, slot, self.dimension)
+    }
+
+    pub fn is(&self, slot: usize, role: Role) -> bool {
+        self.roles.at(slot) == role as u8
+    }
+
+    /// The slots that have weight, with it.
+    pub fn weighted(&self) -> impl Iterator<Item = (usize, T)> {
+        self.weights.iter().copied().take(self.length).enumerate().filter(|&(_, weight)| weight > T::ZERO)
+    }
+
+    /// Aims [`Self::value_there`] at `point`, and returns its distance from the centre.
+    pub fn look_at(&mut self, point: &[T]) -> T {
+        subtract(self.offset, point, self.centre);
+        norm(self.offset)
+    }
+
+    pub fn value_there(&self, slot: usize) -> T {
+        self.values.at(slot) + dot(self.slope(slot), self.offset)
+    }
+
+    /// Puts the cut through `value` at `point` in `slot`, which is free or the first unused one.
+    pub fn put(&mut self, slot: usize, role: Role, point: &[T], value: T, slope: &[T]) {
+        let (distance, size) = (self.look_at(point), norm(slope));
+        let error = dot_error::<T>(self.dimension) * size * distance + T::EPSILON * value.abs();
+        self.values.set(slot, value - dot(slope, self.offset) - error);
+        copy(row_mut(self.slopes, slot, self.dimension), slope);
+        self.norms.set(slot, size);
+        self.doubts.set(slot, T::ZERO);
+        self.weights.set(slot, T::ZERO);
+        self.roles.set(slot, role as u8);
+        self.idle.set(slot, 0);
+        self.length = self.length.max(slot + 1);
+    }
+
+    pub fn move_centre(&mut self, point: &[T]) {
+        let distance = self.look_at(point);
+        for slot in 0..self.length {
+            let moved = self.value_there(slot);
+            let doubt = dot_error::<T>(self.dimension) * self.norms.at(slot) + self.doubts.at(slot);
+            self.values.set(slot, moved - (doubt * distance + T::EPSILON * moved.abs()));
+        }
+        copy(self.centre, point);
+    }
+
+    /// Notes which cuts the last master problem used.
+    pub fn age(&mut self) {
+        for (idle, &weight) in self.idle.iter_mut().zip(&*self.weights).take(self.length) {
+            *idle = if weight > T::ZERO { 0 } else { idle.saturating_add(1) };
+        }
+    }
+
+    /// An unused slot, or else the longest idle one of those that `may_go`.
+    pub fn vacancy(&self, may_go: impl Fn(usize) -> bool) -> Option<usize> {
+        if self.length < self.limit {
+            return Some(self.length);
+        }
+        (0..self.length)
+            .filter(|&slot| !self.is(slot, Role::Level) && may_go(slot))
+            .max_by_key(|&slot| self.idle.at(slot))
+    }
+
+    /// Merges the two lightest cuts, which leaves the weighted sum of all cuts as it was. Returns
+    /// the slot of the result, and the one that is now free.
+    pub fn merge_lightest(&mut self) -> (usize, usize) {
+        let lightest = |other: usize| {
+            let slots = (0..self.length).filter(|&slot| slot != other && self.is(slot, Role::Objective));
+            slots.reduce(|a, b| if self.weights.at(b) < self.weights.at(a) { b } else { a }).unwrap_or(0)
+        };
+        let freed = lightest(usize::MAX);
+        let kept = lightest(freed);
+        let total = self.weights.at(kept) + self.weights.at(freed);
+        let parts = [kept, freed].map(|slot| (slot, self.weights.at(slot) / total));
+
+        let slope = core::mem::take(&mut self.offset);
+        let merged = self.combine(parts.into_iter(), slope);
+        copy(row_mut(self.slopes, kept, self.dimension), slope);
+        self.norms.set(kept, norm(slope));
+        self.offset = slope;
+        self.values.set(kept, merged.value);
+        self.doubts.set(kept, merged.doubt);
+        self.weights.set(kept, total);
+        self.weights.set(freed, T::ZERO);
+        self.has_merged = true;
+        (kept, freed)
+    }
+
+    /// The cut that the weights prove: their sum, scaled to give the cuts of `role` a weight of 1.
+    pub fn aggregate(&self, role: Role, slope: &mut [T]) -> Option<Aggregate<T>> {
+        let total = crate::vector::sum(
+            self.weighted().filter(|&(slot, _)| self.is(slot, role)).map(|(_, weight)| weight),
+        );
+        let parts =
+            self.weighted().filter(|&(slot, _)| self.is(slot, role) || self.is(slot, Role::Constraint));
+        (total > T::ZERO).then(|| self.combine(parts.map(|(slot, weight)| (slot, weight / total)), slope))
+    }
+
+    /// At most the least over a bounded domain of the cut that the weights prove.
+    pub fn least(&self, region: &Region<T>, role: Role, scratch: &mut [T]) -> f64 {
+        self.aggregate(role, scratch).map_or(f64::NEG_INFINITY, |Aggregate { value, doubt }| {
+            let fall = region.least(scratch, self.centre);
+            (Enclosure::exact(value.wide()) + fall.wide() - (doubt * region.radius(self.centre)).wide())
+                .lower()
+        })
+    }
+
+    /// The allowance covers the sums, and weights whose own sum is 1 only up to rounding.
+    fn combine(&self, parts: impl Iterator<Item = (usize, T)>, slope: &mut [T]) -> Aggregate<T> {
+        slope.fill(T::ZERO);
+        let [mut value, mut doubt, mut value_size, mut slope_size] = [T::ZERO; 4];
+        let mut terms = 0;
+        for (slot, weight) in parts {
+            add_scaled(slope, weight, self.slope(slot));
+            value += weight * self.values.at(slot);
+            value_size += weight * self.values.at(slot).abs();
+            doubt += weight * self.doubts.at(slot);
+            slope_size += weight * self.norms.at(slot);
+            terms += 1;
+        }
+        let error = count::<T>(terms + 2) * T::EPSILON;
+        Aggregate { value: value - error * value_size, doubt: doubt + error * (slope_size + doubt) }
+    }
+
+    /// The highest cut of the objective at `point`, and the size of the terms that make it up.
+    pub fn model(&mut self, point: &[T]) -> (T, T) {
+        let reach = larger(self.look_at(point), norm(point));
+        let cuts = (0..self.length).filter(|&slot| self.is(slot, Role::Objective));
+        let found = cuts
+            .map(|slot| (self.value_there(slot), self.values.at(slot).abs() + self.norms.at(slot) * reach));
+        found.fold((-T::INFINITY, T::ZERO), |best, cut| if cut.0 > best.0 { cut } else { best })
+    }
+}

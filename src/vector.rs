@@ -1,0 +1,72 @@
+//! Dense vector operations, in a fixed order so that every processor gives the same bits.
+
+use crate::real::Real;
+
+const ACCUMULATORS: usize = 8;
+
+pub(crate) fn dot<T: Real>(a: &[T], b: &[T]) -> T {
+    let length = a.len().min(b.len());
+    let [(a, a_rest), (b, b_rest)] =
+        [a, b].map(|vector| vector.get(..length).unwrap_or_default().as_chunks::<ACCUMULATORS>());
+    let mut sums = [T::ZERO; ACCUMULATORS];
+    for (a, b) in a.iter().zip(b) {
+        for lane in 0..ACCUMULATORS {
+            sums[lane] += a[lane] * b[lane];
+        }
+    }
+    sum(a_rest.iter().zip(b_rest).map(|(&a, &b)| a * b)) + sum(sums)
+}
+
+/// A bound on the error of [`dot`], and of a few operations around it, as a share of the product
+/// of the norms.
+pub(crate) fn dot_error<T: Real>(length: usize) -> T {
+    count::<T>(length.min(ACCUMULATORS) + length / ACCUMULATORS + 4) * T::EPSILON
+}
+
+/// The Euclidean norm, rounded up.
+pub(crate) fn norm<T: Real>(vector: &[T]) -> T {
+    let underflow = count::<T>(vector.len()) * T::MIN_POSITIVE;
+    (dot(vector, vector) + underflow).sqrt() * (T::ONE + dot_error(vector.len()))
+}
+
+pub(crate) fn add_scaled<T: Real>(out: &mut [T], factor: T, vector: &[T]) {
+    out.iter_mut().zip(vector).for_each(|(out, &value)| *out += factor * value);
+}
+
+pub(crate) fn subtract<T: Real>(out: &mut [T], a: &[T], b: &[T]) {
+    out.iter_mut().zip(a.iter().zip(b)).for_each(|(out, (&a, &b))| *out = a - b);
+}
+
+pub(crate) fn copy<T: Copy>(out: &mut [T], vector: &[T]) {
+    out.iter_mut().zip(vector).for_each(|(out, &value)| *out = value);
+}
+
+pub(crate) fn sum<T: Real>(values: impl IntoIterator<Item = T>) -> T {
+    values.into_iter().fold(T::ZERO, |sum, value| sum + value)
+}
+
+pub(crate) fn count<T: Real>(count: usize) -> T {
+    T::from(count as f32)
+}
+
+/// Indexing that cannot panic, for indices that the algorithm keeps in range.
+pub(crate) trait Total<T> {
+    fn at(&self, index: usize) -> T;
+    fn set(&mut self, index: usize, value: T);
+}
+
+impl<T: bytemuck::Pod> Total<T> for [T] {
+    #[inline(always)]
+    fn at(&self, index: usize) -> T {
+        debug_assert!(index < self.len());
+        self.get(index).map_or(T::zeroed(), |&value| value)
+    }
+
+    #[inline(always)]
+    fn set(&mut self, index: usize, value: T) {
+        debug_assert!(index < self.len());
+        if let Some(slot) = self.get_mut(index) {
+            *slot = value;
+        }
+    }
+}
