@@ -102,7 +102,13 @@ fn train_peer(data: &Hinge, name: &str, method: &str) {
             .unwrap_or_else(|| panic!("{printed}"));
         line.split(':').nth(1).unwrap().trim().trim_end_matches("[s]").parse().unwrap()
     };
-    row(data.lambda, name, figure("number_of_iterations"), figure("qp_solver_time"), figure("ocas_time"));
+    row(
+        data.lambda,
+        name,
+        printed.matches("tim=").count() as f64 - 1.0,
+        figure("qp_solver_time"),
+        figure("ocas_time"),
+    );
 }
 
 fn main() {

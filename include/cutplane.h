@@ -38,9 +38,9 @@
 /** In cutplane_budget: no limit on iterations or work. */
 #define CUTPLANE_NO_LIMIT UINT64_MAX
 
-#define CUTPLANE_REPORT_INIT {sizeof(cutplane_report), 0, 0.0, 0.0, 0.0, 0, 0}
+#define CUTPLANE_REPORT_INIT {sizeof(cutplane_report), 0, 0, 0.0, 0.0, 0.0, 0, 0}
 #define CUTPLANE_BUDGET_INIT \
-    {sizeof(cutplane_budget), 1, CUTPLANE_NO_LIMIT, CUTPLANE_NO_LIMIT, 1e-3, -1.0, NULL, NULL}
+    {sizeof(cutplane_budget), 1, CUTPLANE_NO_LIMIT, CUTPLANE_NO_LIMIT, -1.0, -1.0, NULL, NULL}
 #define CUTPLANE_GRID_SPEC_INIT \
     {sizeof(cutplane_grid_spec), 0, 0, 0, CUTPLANE_POTTS, CUTPLANE_AUTO, 1.0, 1e9, NULL, 0, 0}
 
@@ -59,6 +59,15 @@
 #define CUTPLANE_GRID_TABLE_BYTES(labels, messages) ((size_t)(labels) * (labels) * (4 + (messages) / 8))
 /** The cells that a grid stores, with its padding. */
 #define CUTPLANE_GRID_PADDED_CELLS(width, height) (((size_t)(height) + 15) / 16 * 16 * ((size_t)(width) + 15))
+
+#define CUTPLANE_BUNDLE_SPEC_INIT \
+    {sizeof(cutplane_bundle_spec_f64), 0, 0, NULL, NULL, NULL, 1.0, CUTPLANE_UNCONSTRAINED, \
+     CUTPLANE_SQUARED_NORM, CUTPLANE_NO_SEARCH, 1}
+#define CUTPLANE_ORACLE_INIT {sizeof(cutplane_oracle_f64), NULL, NULL, NULL}
+
+/** Enough bytes for a bundle of any method, in this and every later release. `type` is float or double. */
+#define CUTPLANE_BUNDLE_BYTES(dimension, capacity, type) \
+    ((((size_t)(capacity) + 16) * (dimension) + ((size_t)(capacity) + 1) * (2 * (capacity) + 32)) * sizeof(type) + 4096)
 
 // The call succeeded.
 #define CUTPLANE_OK 0
@@ -86,6 +95,9 @@
 
 // The object is not set up for this call.
 #define CUTPLANE_ERROR_STATE 8
+
+// An oracle's reply contradicts an earlier one, so its cuts are not valid.
+#define CUTPLANE_ERROR_ORACLE 9
 
 // The gap is within the tolerance.
 #define CUTPLANE_OPTIMAL 1
@@ -156,6 +168,48 @@
 // In cutplane_grid_set_cells: the cell and its edges are no part of the problem. It is also the
 // label that such a cell gets.
 #define CUTPLANE_MASKED 65535
+
+// Domain: the point may lie anywhere.
+#define CUTPLANE_UNCONSTRAINED 0
+
+// Domain: between `lower` and `upper`, which may be infinite or equal.
+#define CUTPLANE_BOX 1
+
+// Domain: not negative, with a sum of 1.
+#define CUTPLANE_SIMPLEX 2
+
+// Regulariser: |x|^2 / 2.
+#define CUTPLANE_SQUARED_NORM 0
+
+// Regulariser: the sum of x ln x, on the simplex.
+#define CUTPLANE_ENTROPY 1
+
+// Line search: none, which is plain BMRM.
+#define CUTPLANE_NO_SEARCH 0
+
+// Line search: by a few calls to the oracle, each of which adds its cut.
+#define CUTPLANE_ORACLE_SEARCH 1
+
+// Line search: by your own exact search; see cutplane_question_f64.
+#define CUTPLANE_CALLER_SEARCH 2
+
+// Reply: the value and subgradient are of the objective f.
+#define CUTPLANE_VALUE 0
+
+// Reply, for Kelley's method: the point breaks a convex constraint c(x) <= 0, and the positive value
+// and the subgradient are of c. The points approach the feasible set from outside, so accept one
+// that is feasible within your own tolerance.
+#define CUTPLANE_VIOLATION 1
+
+// Reply, from a callback: there is no answer. The solve ends, and can resume with the same question.
+#define CUTPLANE_STOP 2
+
+// A cutting-plane solver in float; see cutplane_bundle_f64.
+typedef struct cutplane_bundle_f32 cutplane_bundle_f32;
+
+// A cutting-plane solver in double. It minimises a convex function f from its values and
+// subgradients, and keeps a fixed number of the cuts that they give.
+typedef struct cutplane_bundle_f64 cutplane_bundle_f64;
 
 // A labelling problem on a 4-connected grid, and its solver. Over labellings x, it minimises
 //
@@ -250,6 +304,8 @@ typedef struct cutplane_report {
     size_t struct_size;
     // CUTPLANE_OPTIMAL, or another status.
     int32_t status;
+    // Not 0 if a full store cost some progress, as when cuts were merged. The bound still holds.
+    int32_t degraded;
     // The cost of the answer handed back; INFINITY if no feasible one was found.
     double objective;
     // No answer costs less than this; -INFINITY if the method has no bound.
@@ -263,8 +319,8 @@ typedef struct cutplane_report {
     uint64_t work;
 } cutplane_report;
 
-// The limits on one call to a solver. Start it from CUTPLANE_BUDGET_INIT, which runs to a gap of
-// 0.1% on one thread; a null budget means the same.
+// The limits on one call to a solver. Start it from CUTPLANE_BUDGET_INIT, which runs to the
+// solver's usual gap on one thread; a null budget means the same.
 typedef struct cutplane_budget {
     size_t struct_size;
     // Use up to this many threads; 0 is one for each core. The answer does not depend on it. A
@@ -274,10 +330,11 @@ typedef struct cutplane_budget {
     uint64_t iterations;
     // Stop after this much more work, in the solver's own unit, or CUTPLANE_NO_LIMIT.
     uint64_t work;
-    // Stop, as optimal, at this relative gap.
+    // Stop, as optimal, at this relative gap. A negative value means 1e-3, or 1e-6 for solvers
+    // in double.
     double gap;
     // Also stop, as optimal, when objective - bound is at most this. A negative value means a
-    // thousandth of `gap`, times the size of the objective's terms.
+    // thousandth of `gap`, times the size of the objective's terms, while 0 lies between the two.
     double absolute_gap;
     // Null, or called often on the calling thread with the progress so far. Any result but 0 ends
     // the solve. It must return, and must not call into the solver.
@@ -299,6 +356,110 @@ typedef struct cutplane_output_f32 {
     size_t length;
     size_t row_stride;
 } cutplane_output_f32;
+
+// Everything about a bundle that is fixed at set-up. Start it from CUTPLANE_BUNDLE_SPEC_INIT.
+typedef struct cutplane_bundle_spec_f64 {
+    size_t struct_size;
+    // The number of variables, and the length of each of the three arrays.
+    size_t dimension;
+    // The most cuts to keep, 2 to 32768. Kelley's method needs dimension + 2.
+    size_t capacity;
+    // The first point, which is moved into the domain. Null is 0, or the middle of the simplex.
+    const double *start;
+    // For CUTPLANE_BOX, its bounds.
+    const double *lower;
+    const double *upper;
+    // For BMRM, the positive weight of the regulariser; 1 by default.
+    double lambda;
+    // CUTPLANE_UNCONSTRAINED (the default), CUTPLANE_BOX or CUTPLANE_SIMPLEX.
+    int32_t domain;
+    // For BMRM, CUTPLANE_SQUARED_NORM (the default) or CUTPLANE_ENTROPY.
+    int32_t regulariser;
+    // For BMRM with the squared norm, CUTPLANE_NO_SEARCH (the default), CUTPLANE_ORACLE_SEARCH or
+    // CUTPLANE_CALLER_SEARCH.
+    int32_t line_search;
+    // 1 by default: a reply that contradicts an earlier one gets CUTPLANE_ERROR_ORACLE. Make it 0
+    // for an inexact oracle.
+    int32_t check_cuts;
+} cutplane_bundle_spec_f64;
+
+// Everything about a bundle that is fixed at set-up. Start it from CUTPLANE_BUNDLE_SPEC_INIT.
+typedef struct cutplane_bundle_spec_f32 {
+    size_t struct_size;
+    // The number of variables, and the length of each of the three arrays.
+    size_t dimension;
+    // The most cuts to keep, 2 to 32768. Kelley's method needs dimension + 2.
+    size_t capacity;
+    // The first point, which is moved into the domain. Null is 0, or the middle of the simplex.
+    const float *start;
+    // For CUTPLANE_BOX, its bounds.
+    const float *lower;
+    const float *upper;
+    // For BMRM, the positive weight of the regulariser; 1 by default.
+    double lambda;
+    // CUTPLANE_UNCONSTRAINED (the default), CUTPLANE_BOX or CUTPLANE_SIMPLEX.
+    int32_t domain;
+    // For BMRM, CUTPLANE_SQUARED_NORM (the default) or CUTPLANE_ENTROPY.
+    int32_t regulariser;
+    // For BMRM with the squared norm, CUTPLANE_NO_SEARCH (the default), CUTPLANE_ORACLE_SEARCH or
+    // CUTPLANE_CALLER_SEARCH.
+    int32_t line_search;
+    // 1 by default: a reply that contradicts an earlier one gets CUTPLANE_ERROR_ORACLE. Make it 0
+    // for an inexact oracle.
+    int32_t check_cuts;
+} cutplane_bundle_spec_f32;
+
+// What a bundle needs to know next. The arrays are in its memory, and last until the next reply.
+typedef struct cutplane_question_f64 {
+    // If `direction` is null, evaluate f here, and reply with cutplane_bundle_tell.
+    const double *point;
+    // Otherwise, which takes CUTPLANE_CALLER_SEARCH, find the step from 0 to `limit` that minimises
+    // the whole objective at point + step * direction, and reply with cutplane_bundle_tell_step.
+    const double *direction;
+    size_t dimension;
+    double limit;
+} cutplane_question_f64;
+
+// What a bundle needs to know next. The arrays are in its memory, and last until the next reply.
+typedef struct cutplane_question_f32 {
+    // If `direction` is null, evaluate f here, and reply with cutplane_bundle_tell.
+    const float *point;
+    // Otherwise, which takes CUTPLANE_CALLER_SEARCH, find the step from 0 to `limit` that minimises
+    // the whole objective at point + step * direction, and reply with cutplane_bundle_tell_step.
+    const float *direction;
+    size_t dimension;
+    float limit;
+} cutplane_question_f32;
+
+// Callbacks that answer a bundle's questions. Start it from CUTPLANE_ORACLE_INIT. They must return,
+// and must not call into the bundle.
+typedef struct cutplane_oracle_f64 {
+    size_t struct_size;
+    // Writes a value, and a subgradient over zeros, and returns CUTPLANE_VALUE, CUTPLANE_VIOLATION
+    // or CUTPLANE_STOP.
+    int32_t (*evaluate)(void *context,
+                        const double *point,
+                        size_t dimension,
+                        double *value,
+                        double *subgradient);
+    // For CUTPLANE_CALLER_SEARCH: writes the best step, and the value of f there.
+    void (*search)(void *context, const struct cutplane_question_f64 *question, double *step, double *value);
+    // Passed to both.
+    void *context;
+} cutplane_oracle_f64;
+
+// Callbacks that answer a bundle's questions. Start it from CUTPLANE_ORACLE_INIT. They must return,
+// and must not call into the bundle.
+typedef struct cutplane_oracle_f32 {
+    size_t struct_size;
+    // Writes a value, and a subgradient over zeros, and returns CUTPLANE_VALUE, CUTPLANE_VIOLATION
+    // or CUTPLANE_STOP.
+    int32_t (*evaluate)(void *context, const float *point, size_t dimension, float *value, float *subgradient);
+    // For CUTPLANE_CALLER_SEARCH: writes the best step, and the value of f there.
+    void (*search)(void *context, const struct cutplane_question_f32 *question, float *step, float *value);
+    // Passed to both.
+    void *context;
+} cutplane_oracle_f32;
 
 #ifdef __cplusplus
 extern "C" {
@@ -437,6 +598,151 @@ int32_t cutplane_grid_shift(struct cutplane_grid *grid,
 
 // The width of the grid's messages: CUTPLANE_I16, CUTPLANE_I32 or CUTPLANE_I64; 0 for a null grid.
 int32_t cutplane_grid_message_width(const struct cutplane_grid *grid);
+
+// The bytes that a bundle of any method needs, at any alignment. For a static buffer, use
+// CUTPLANE_BUNDLE_BYTES.
+int32_t cutplane_bundle_bytes_f64(const struct cutplane_bundle_spec_f64 *spec,
+                                  size_t *bytes,
+                                  struct cutplane_error *error);
+
+// The same in float.
+int32_t cutplane_bundle_bytes_f32(const struct cutplane_bundle_spec_f32 *spec,
+                                  size_t *bytes,
+                                  struct cutplane_error *error);
+
+// Sets up the proximal bundle method in `memory`, and points `*bundle` at it. It takes any domain,
+// has no bound, and ends CUTPLANE_CONVERGED when it predicts little more decrease.
+int32_t cutplane_bundle_init_proximal_f64(struct cutplane_bundle_f64 **bundle,
+                                          const struct cutplane_bundle_spec_f64 *spec,
+                                          void *memory,
+                                          size_t bytes,
+                                          struct cutplane_error *error);
+
+// The same in float.
+int32_t cutplane_bundle_init_proximal_f32(struct cutplane_bundle_f32 **bundle,
+                                          const struct cutplane_bundle_spec_f32 *spec,
+                                          void *memory,
+                                          size_t bytes,
+                                          struct cutplane_error *error);
+
+// Sets up the level method, which needs a simplex or a finite box, and takes any capacity.
+int32_t cutplane_bundle_init_level_f64(struct cutplane_bundle_f64 **bundle,
+                                       const struct cutplane_bundle_spec_f64 *spec,
+                                       void *memory,
+                                       size_t bytes,
+                                       struct cutplane_error *error);
+
+// The same in float.
+int32_t cutplane_bundle_init_level_f32(struct cutplane_bundle_f32 **bundle,
+                                       const struct cutplane_bundle_spec_f32 *spec,
+                                       void *memory,
+                                       size_t bytes,
+                                       struct cutplane_error *error);
+
+// Sets up Kelley's method, which needs a simplex or a finite box, and a capacity of dimension + 2.
+// It alone takes cuts of constraints.
+int32_t cutplane_bundle_init_kelley_f64(struct cutplane_bundle_f64 **bundle,
+                                        const struct cutplane_bundle_spec_f64 *spec,
+                                        void *memory,
+                                        size_t bytes,
+                                        struct cutplane_error *error);
+
+// The same in float.
+int32_t cutplane_bundle_init_kelley_f32(struct cutplane_bundle_f32 **bundle,
+                                        const struct cutplane_bundle_spec_f32 *spec,
+                                        void *memory,
+                                        size_t bytes,
+                                        struct cutplane_error *error);
+
+// Sets up BMRM, which minimises lambda * regulariser + f over any domain.
+int32_t cutplane_bundle_init_bmrm_f64(struct cutplane_bundle_f64 **bundle,
+                                      const struct cutplane_bundle_spec_f64 *spec,
+                                      void *memory,
+                                      size_t bytes,
+                                      struct cutplane_error *error);
+
+// The same in float.
+int32_t cutplane_bundle_init_bmrm_f32(struct cutplane_bundle_f32 **bundle,
+                                      const struct cutplane_bundle_spec_f32 *spec,
+                                      void *memory,
+                                      size_t bytes,
+                                      struct cutplane_error *error);
+
+// Writes the open question. It stays the same until a reply is accepted.
+int32_t cutplane_bundle_ask_f64(const struct cutplane_bundle_f64 *bundle,
+                                struct cutplane_question_f64 *question,
+                                struct cutplane_error *error);
+
+// The same in float.
+int32_t cutplane_bundle_ask_f32(const struct cutplane_bundle_f32 *bundle,
+                                struct cutplane_question_f32 *question,
+                                struct cutplane_error *error);
+
+// Gives a value and a subgradient, without any regulariser, at the point asked for. `reply` is
+// CUTPLANE_VALUE or CUTPLANE_VIOLATION. It solves one master problem, or for the level method a few.
+int32_t cutplane_bundle_tell_f64(struct cutplane_bundle_f64 *bundle,
+                                 int32_t reply,
+                                 double value,
+                                 const double *subgradient,
+                                 size_t length,
+                                 struct cutplane_error *error);
+
+// The same in float.
+int32_t cutplane_bundle_tell_f32(struct cutplane_bundle_f32 *bundle,
+                                 int32_t reply,
+                                 float value,
+                                 const float *subgradient,
+                                 size_t length,
+                                 struct cutplane_error *error);
+
+// Answers a line search with the step, and the value of f there.
+int32_t cutplane_bundle_tell_step_f64(struct cutplane_bundle_f64 *bundle,
+                                      double step,
+                                      double value,
+                                      struct cutplane_error *error);
+
+// The same in float.
+int32_t cutplane_bundle_tell_step_f32(struct cutplane_bundle_f32 *bundle,
+                                      float step,
+                                      float value,
+                                      struct cutplane_error *error);
+
+// Writes where the solve stands, judged by the gaps in `budget`, and the best point unless `best` is
+// null. CUTPLANE_LIMIT means: go on. An iteration is one reply with a cut, and a unit of work is one
+// step of the master problem.
+int32_t cutplane_bundle_report_f64(struct cutplane_bundle_f64 *bundle,
+                                   const struct cutplane_budget *budget,
+                                   double *best,
+                                   size_t length,
+                                   struct cutplane_report *report,
+                                   struct cutplane_error *error);
+
+// The same in float.
+int32_t cutplane_bundle_report_f32(struct cutplane_bundle_f32 *bundle,
+                                   const struct cutplane_budget *budget,
+                                   float *best,
+                                   size_t length,
+                                   struct cutplane_report *report,
+                                   struct cutplane_error *error);
+
+// Asks `oracle` until the status is no longer CUTPLANE_LIMIT or the budget ends, then reports in the
+// same way. `stop` is called before each question. If a reply is refused, the earlier ones are kept.
+int32_t cutplane_bundle_solve_f64(struct cutplane_bundle_f64 *bundle,
+                                  const struct cutplane_budget *budget,
+                                  const struct cutplane_oracle_f64 *oracle,
+                                  double *best,
+                                  size_t length,
+                                  struct cutplane_report *report,
+                                  struct cutplane_error *error);
+
+// The same in float.
+int32_t cutplane_bundle_solve_f32(struct cutplane_bundle_f32 *bundle,
+                                  const struct cutplane_budget *budget,
+                                  const struct cutplane_oracle_f32 *oracle,
+                                  float *best,
+                                  size_t length,
+                                  struct cutplane_report *report,
+                                  struct cutplane_error *error);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -105,7 +105,7 @@ unsafe fn init<T: Real, Handle>(
     spec: *const cutplane_bundle_spec<T>,
     (memory, bytes): (*mut c_void, usize),
     error: *mut cutplane_error,
-    (method, wrap): (Method<T>, fn(Bundle<'static, T>) -> Handle),
+    (method, wrap): (Method<T>, impl FnOnce(Bundle<'static, T>) -> Handle),
 ) -> i32 {
     // SAFETY: the header's rules for pointers.
     unsafe {

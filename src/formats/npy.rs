@@ -2,7 +2,7 @@
 
 use std::format;
 use std::fs::File;
-use std::io::{self, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
 use std::string::String;
 use std::vec::Vec;
@@ -43,9 +43,12 @@ impl<const N: usize> Array<N> {
         check: impl FnOnce([usize; N]) -> Result<(), String>,
     ) -> Result<Self, FileError> {
         let fault = |cause: String| FileError::new(path, cause);
-        let file = File::open(path).map_err(|cause| FileError::new(path, cause))?;
-        let file = NpyFile::new(BufReader::new(file)).map_err(|cause| match cause.kind() {
-            io::ErrorKind::UnexpectedEof => fault("the file is empty, or truncated in its header".into()),
+        let mut file = File::open(path).map(BufReader::new).map_err(|cause| FileError::new(path, cause))?;
+        if file.fill_buf().map_err(|cause| FileError::new(path, cause))?.is_empty() {
+            return Err(fault("the file is empty".into()));
+        }
+        let file = NpyFile::new(file).map_err(|cause| match cause.kind() {
+            io::ErrorKind::UnexpectedEof => fault("the file is truncated in its header".into()),
             _ => fault(format!("not a .npy array, as numpy.save writes them: {cause}")),
         })?;
         let sizes = |sizes: &[u64]| <[u64; N]>::try_from(sizes).map(|sizes| sizes.map(|size| size as usize));
