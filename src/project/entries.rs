@@ -1,0 +1,228 @@
+//! The passes over the entries of a general problem.
+
+use super::problem::{Problem, Values};
+use super::search::{Curve, Point};
+use super::sum::{Sample, add_blocks, add_tail};
+use crate::real::Real;
+use crate::scalar::{larger, smaller};
+use crate::simd::{Instructions, LANES, Lanes};
+
+#[derive(Clone, Copy)]
+pub(super) struct Entry<T> {
+    pub target: T,
+    pub weight: T,
+    pub coefficient: T,
+    pub lower: T,
+    pub upper: T,
+}
+
+impl<T: Real> Entry<T> {
+    /// How fast the entry moves with the multiplier.
+    #[inline(always)]
+    pub fn rate(self) -> T {
+        self.coefficient / self.weight
+    }
+
+    #[inline(always)]
+    pub fn moved(self, point: Point<T>) -> T {
+        (self.target + point.base * self.rate()) + point.offset * self.rate()
+    }
+
+    /// NaN stays NaN, so that it cannot pass for a bound.
+    #[inline(always)]
+    pub fn clamp(self, value: T) -> T {
+        smaller(self.upper, larger(self.lower, value))
+    }
+
+    /// Where the entry ends up as the multiplier goes to the infinity with the sign of `direction`.
+    #[inline(always)]
+    pub fn corner(self, direction: T) -> T {
+        let push = self.coefficient * direction;
+        let otherwise = if push < T::ZERO { self.lower } else { self.clamp(self.target) };
+        if push > T::ZERO { self.upper } else { otherwise }
+    }
+
+    #[inline(always)]
+    fn share(self, value: T, moves: bool) -> Sample<T> {
+        let (sum, slope) = (self.coefficient * value, self.coefficient * self.rate());
+        Sample { sum, magnitude: sum.abs(), slope: if moves { slope } else { T::ZERO } }
+    }
+
+    #[inline(always)]
+    fn term(self, point: Point<T>) -> Sample<T> {
+        let moved = self.moved(point);
+        self.share(self.clamp(moved), self.clamp(moved) == moved)
+    }
+
+    /// The other faults make the term itself infinite or NaN.
+    #[inline(always)]
+    fn is_plausible(self) -> bool {
+        (larger(self.weight, self.target.abs()) < T::INFINITY)
+            & (self.weight > T::ZERO)
+            & (self.lower <= self.upper)
+    }
+}
+
+impl<T: Real> Problem<'_, T> {
+    #[inline(always)]
+    pub(super) fn entry(&self, target: T, index: usize) -> Entry<T> {
+        let (weight, coefficient) = (self.weights.at(index), self.coefficients.at(index));
+        Entry { target, weight, coefficient, lower: self.lower.at(index), upper: self.upper.at(index) }
+    }
+}
+
+/// Values in blocks. A shared value has no blocks and stands in for each, so one loop serves both.
+struct Column<'a, T> {
+    blocks: &'a [[T; LANES]],
+    shared: [T; LANES],
+}
+
+impl<'a, T: Real> Column<'a, T> {
+    fn new(values: Values<'a, T>) -> Self {
+        match values {
+            Values::Shared(value) => Self { blocks: &[], shared: [value; LANES] },
+            Values::Each(values) => Self { blocks: values.as_chunks().0, shared: [T::ZERO; LANES] },
+        }
+    }
+
+    #[inline(always)]
+    fn block(&self, block: usize) -> &[T; LANES] {
+        self.blocks.get(block).unwrap_or(&self.shared)
+    }
+}
+
+/// A problem, laid out for vector code.
+pub(super) struct Columns<'a, T> {
+    problem: &'a Problem<'a, T>,
+    columns: [Column<'a, T>; 4],
+    instructions: Instructions,
+}
+
+impl<'a, T: Real> Columns<'a, T> {
+    #[inline(always)]
+    pub fn new(problem: &'a Problem<'a, T>, instructions: Instructions) -> Self {
+        let Problem { weights, coefficients, lower, upper, .. } = *problem;
+        let columns =
+            [Column::new(weights), Column::new(coefficients), Column::new(lower), Column::new(upper)];
+        Self { problem, columns, instructions }
+    }
+
+    pub fn with(&'a self, targets: &'a [T]) -> Entries<'a, T> {
+        Entries { columns: self, targets, stride: 1 }
+    }
+
+    #[inline(always)]
+    fn map<U: Copy>(&self, block: usize, targets: &[T; LANES], apply: impl Fn(Entry<T>) -> U) -> Lanes<U> {
+        let [weights, coefficients, lower, upper] = &self.columns;
+        let (weights, coefficients) = (weights.block(block), coefficients.block(block));
+        let (lower, upper) = (lower.block(block), upper.block(block));
+        Lanes::from_fn(
+            #[inline(always)]
+            |lane| {
+                let (target, weight, coefficient) = (targets[lane], weights[lane], coefficients[lane]);
+                apply(Entry { target, weight, coefficient, lower: lower[lane], upper: upper[lane] })
+            },
+        )
+    }
+
+    /// Sets each entry of `answer` to its `value`. With no `targets`, `answer` holds them.
+    #[inline(never)]
+    pub fn write(&self, targets: Option<&[T]>, answer: &mut [T], value: impl Fn(Entry<T>) -> T + Copy) {
+        let targets = targets.unwrap_or_default();
+        let (sources, (blocks, tail)) = (targets.as_chunks().0, answer.as_chunks_mut());
+        self.instructions.run(
+            #[inline(always)]
+            || {
+                for (index, block) in blocks.iter_mut().enumerate() {
+                    *block = self.map(index, sources.get(index).unwrap_or(block), value).0;
+                }
+            },
+        );
+        for (index, slot) in (blocks.len() * LANES..).zip(tail) {
+            *slot = value(self.problem.entry(*targets.get(index).unwrap_or(slot), index));
+        }
+    }
+}
+
+/// The curve of a general problem.
+#[derive(Clone, Copy)]
+pub(super) struct Entries<'a, T> {
+    columns: &'a Columns<'a, T>,
+    targets: &'a [T],
+    stride: usize,
+}
+
+impl<T: Real> Entries<'_, T> {
+    /// A sample that is not finite if any entry is faulty, which saves a pass of checks.
+    pub fn checked_sample(&self, at: T) -> Sample<T> {
+        self.add(
+            #[inline(always)]
+            move |entry| {
+                let term = entry.term(Point::at(at));
+                Sample { magnitude: if entry.is_plausible() { term.magnitude } else { T::INFINITY }, ..term }
+            },
+        )
+    }
+
+    #[inline(never)]
+    fn add(&self, term: impl Fn(Entry<T>) -> Sample<T> + Copy) -> Sample<T> {
+        let Self { columns, targets, stride } = *self;
+        let (blocks, tail) = targets.as_chunks();
+        let total = columns.instructions.run(
+            #[inline(always)]
+            move || {
+                add_blocks::<T, true>(
+                    blocks,
+                    stride,
+                    #[inline(always)]
+                    |index, block| columns.map(index, block, term),
+                )
+            },
+        );
+        let tail = (blocks.len() * LANES..).zip(if stride == 1 { tail } else { &[] });
+        add_tail(total, tail.map(|(index, &target)| term(columns.problem.entry(target, index))))
+    }
+}
+
+impl<T: Real> Curve<T> for Entries<'_, T> {
+    fn length(&self) -> usize {
+        self.targets.len()
+    }
+
+    fn thinned(self, stride: usize) -> Self {
+        Self { stride, ..self }
+    }
+
+    fn sample(&self, point: Point<T>) -> Sample<T> {
+        self.add(
+            #[inline(always)]
+            move |entry| entry.term(point),
+        )
+    }
+
+    /// The step that would be right if every entry that has yet to move were free.
+    fn escape(&self, point: Point<T>, shortfall: T) -> T {
+        let direction = direction(shortfall > T::ZERO);
+        let waiting = self.add(
+            #[inline(always)]
+            move |entry| {
+                let moved = entry.moved(point);
+                let waits = entry.clamp(moved) != entry.corner(direction);
+                entry.share(if waits { entry.clamp(moved) - moved } else { T::ZERO }, waits)
+            },
+        );
+        (shortfall + waiting.sum) / waiting.slope
+    }
+
+    fn corner(&self, rising: bool) -> Option<Sample<T>> {
+        let direction = direction(rising);
+        Some(self.add(
+            #[inline(always)]
+            move |entry| entry.share(entry.corner(direction), false),
+        ))
+    }
+}
+
+pub(super) fn direction<T: Real>(rising: bool) -> T {
+    if rising { T::ONE } else { -T::ONE }
+}

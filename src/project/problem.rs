@@ -1,0 +1,129 @@
+//! The description of a general projection.
+
+use super::{Options, Outcome, general};
+use crate::error::Result;
+use crate::real::Real;
+
+/// A number for each entry. Numbers, slices and references to arrays convert to it.
+#[derive(Clone, Copy, Debug)]
+pub enum Values<'a, T> {
+    /// The same for all.
+    Shared(T),
+    /// One for each.
+    Each(&'a [T]),
+}
+
+impl<T: Real> Values<'_, T> {
+    /// Lengths are checked on entry, so the 0 past the end is never used.
+    #[inline(always)]
+    pub(super) fn at(&self, index: usize) -> T {
+        match *self {
+            Self::Shared(value) => value,
+            Self::Each(values) => values.get(index).copied().unwrap_or(T::ZERO),
+        }
+    }
+}
+
+impl<T: Real> From<T> for Values<'_, T> {
+    fn from(value: T) -> Self {
+        Self::Shared(value)
+    }
+}
+
+impl<'a, T: Real> From<&'a [T]> for Values<'a, T> {
+    fn from(values: &'a [T]) -> Self {
+        Self::Each(values)
+    }
+}
+
+impl<'a, T: Real, const N: usize> From<&'a [T; N]> for Values<'a, T> {
+    fn from(values: &'a [T; N]) -> Self {
+        Self::Each(values)
+    }
+}
+
+/// Which bounds an entry of an answer lies on. The numbers are those of the C interface.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Active {
+    /// It lies strictly between them.
+    Neither = 0,
+    /// It equals its lower bound.
+    Lower = 1,
+    /// It equals its upper bound.
+    Upper = 2,
+    /// The two bounds are equal.
+    Both = 3,
+}
+
+/// The set to project onto, and the weights of the distance. It starts with no bounds, and with
+/// weights and coefficients of 1.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Problem<'a, T> {
+    pub(super) weights: Values<'a, T>,
+    pub(super) coefficients: Values<'a, T>,
+    pub(super) lower: Values<'a, T>,
+    pub(super) upper: Values<'a, T>,
+    pub(super) low: T,
+    pub(super) high: T,
+}
+
+impl<'a, T: Real> Problem<'a, T> {
+    /// The constraint `sum s_i x_i = total`.
+    pub fn equal_to(total: T) -> Self {
+        Self::between(total, total)
+    }
+
+    /// The constraint `low <= sum s_i x_i <= high`. Either side may be open, at infinity.
+    pub fn between(low: T, high: T) -> Self {
+        let (one, lower, upper) =
+            (Values::Shared(T::ONE), Values::Shared(-T::INFINITY), Values::Shared(T::INFINITY));
+        Self { weights: one, coefficients: one, lower, upper, low, high }
+    }
+
+    /// The weights `w`, positive and finite.
+    pub fn weights(self, weights: impl Into<Values<'a, T>>) -> Self {
+        Self { weights: weights.into(), ..self }
+    }
+
+    /// The coefficients `s`, finite, of any sign or zero.
+    pub fn coefficients(self, coefficients: impl Into<Values<'a, T>>) -> Self {
+        Self { coefficients: coefficients.into(), ..self }
+    }
+
+    /// The lower bounds `l`, which may be `-inf`.
+    pub fn lower(self, lower: impl Into<Values<'a, T>>) -> Self {
+        Self { lower: lower.into(), ..self }
+    }
+
+    /// The upper bounds `u`, which may be `+inf`, or equal to the lower.
+    pub fn upper(self, upper: impl Into<Values<'a, T>>) -> Self {
+        Self { upper: upper.into(), ..self }
+    }
+
+    /// Writes the nearest feasible point to `targets` into `answer`, which has the same length.
+    ///
+    /// # Errors
+    /// A NaN, a value outside its range, a wrong length, or a sum that overflows. `answer` is
+    /// then untouched.
+    pub fn project(&self, targets: &[T], answer: &mut [T], options: Options<T>) -> Result<Outcome<T>> {
+        general::project(self, Some(targets), answer, options)
+    }
+
+    /// Like [`project`](Self::project), with the answer replacing the targets.
+    pub fn project_in_place(&self, values: &mut [T], options: Options<T>) -> Result<Outcome<T>> {
+        general::project(self, None, values, options)
+    }
+
+    /// The bounds that each entry of an `answer` to this problem lies on.
+    pub fn active(&self, answer: &[T]) -> impl Iterator<Item = Active> {
+        answer.iter().enumerate().map(|(index, &value)| {
+            match (value == self.lower.at(index), value == self.upper.at(index)) {
+                (false, false) => Active::Neither,
+                (true, false) => Active::Lower,
+                (false, true) => Active::Upper,
+                (true, true) => Active::Both,
+            }
+        })
+    }
+}
