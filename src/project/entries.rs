@@ -2,10 +2,10 @@
 
 use super::problem::{Problem, Values};
 use super::search::{Curve, Point};
-use super::sum::{Sample, add_blocks, add_tail};
+use super::sum::{Block, Sample, WIDTH, add_blocks, add_tail, run_apart};
 use crate::real::Real;
 use crate::scalar::{larger, smaller};
-use crate::simd::{Instructions, LANES, Lanes};
+use crate::simd::Instructions;
 
 #[derive(Clone, Copy)]
 pub(super) struct Entry<T> {
@@ -38,14 +38,13 @@ impl<T: Real> Entry<T> {
     #[inline(always)]
     pub fn corner(self, direction: T) -> T {
         let push = self.coefficient * direction;
-        let otherwise = if push < T::ZERO { self.lower } else { self.clamp(self.target) };
-        if push > T::ZERO { self.upper } else { otherwise }
+        self.clamp(self.target + only_if(push > T::ZERO, T::INFINITY) - only_if(push < T::ZERO, T::INFINITY))
     }
 
     #[inline(always)]
     fn share(self, value: T, moves: bool) -> Sample<T> {
         let (sum, slope) = (self.coefficient * value, self.coefficient * self.rate());
-        Sample { sum, magnitude: sum.abs(), slope: if moves { slope } else { T::ZERO } }
+        Sample { sum, magnitude: sum.abs(), slope: only_if(moves, slope) }
     }
 
     #[inline(always)]
@@ -54,13 +53,19 @@ impl<T: Real> Entry<T> {
         self.share(self.clamp(moved), self.clamp(moved) == moved)
     }
 
-    /// The other faults make the term itself infinite or NaN.
+    /// 0, or not finite for those faults that would leave the term itself finite.
     #[inline(always)]
-    fn is_plausible(self) -> bool {
-        (larger(self.weight, self.target.abs()) < T::INFINITY)
-            & (self.weight > T::ZERO)
-            & (self.lower <= self.upper)
+    fn fault(self) -> T {
+        let signs = only_if(self.weight <= T::ZERO, T::INFINITY);
+        let order = if self.lower <= self.upper { T::ZERO } else { T::INFINITY };
+        (signs + order) + (self.target * T::ZERO + self.weight * T::ZERO)
     }
+}
+
+/// A mask in vector code, where a choice between two computed values tends to become a branch.
+#[inline(always)]
+fn only_if<T: Real>(condition: bool, value: T) -> T {
+    if condition { value } else { T::ZERO }
 }
 
 impl<T: Real> Problem<'_, T> {
@@ -73,20 +78,20 @@ impl<T: Real> Problem<'_, T> {
 
 /// Values in blocks. A shared value has no blocks and stands in for each, so one loop serves both.
 struct Column<'a, T> {
-    blocks: &'a [[T; LANES]],
-    shared: [T; LANES],
+    blocks: &'a [Block<T>],
+    shared: Block<T>,
 }
 
 impl<'a, T: Real> Column<'a, T> {
     fn new(values: Values<'a, T>) -> Self {
         match values {
-            Values::Shared(value) => Self { blocks: &[], shared: [value; LANES] },
-            Values::Each(values) => Self { blocks: values.as_chunks().0, shared: [T::ZERO; LANES] },
+            Values::Shared(value) => Self { blocks: &[], shared: [value; WIDTH] },
+            Values::Each(values) => Self { blocks: values.as_chunks().0, shared: [T::ZERO; WIDTH] },
         }
     }
 
     #[inline(always)]
-    fn block(&self, block: usize) -> &[T; LANES] {
+    fn block(&self, block: usize) -> &Block<T> {
         self.blocks.get(block).unwrap_or(&self.shared)
     }
 }
@@ -112,17 +117,15 @@ impl<'a, T: Real> Columns<'a, T> {
     }
 
     #[inline(always)]
-    fn map<U: Copy>(&self, block: usize, targets: &[T; LANES], apply: impl Fn(Entry<T>) -> U) -> Lanes<U> {
+    fn entry(&self, block: usize, targets: &Block<T>, lane: usize) -> Entry<T> {
         let [weights, coefficients, lower, upper] = &self.columns;
-        let (weights, coefficients) = (weights.block(block), coefficients.block(block));
-        let (lower, upper) = (lower.block(block), upper.block(block));
-        Lanes::from_fn(
-            #[inline(always)]
-            |lane| {
-                let (target, weight, coefficient) = (targets[lane], weights[lane], coefficients[lane]);
-                apply(Entry { target, weight, coefficient, lower: lower[lane], upper: upper[lane] })
-            },
-        )
+        Entry {
+            target: targets[lane],
+            weight: weights.block(block)[lane],
+            coefficient: coefficients.block(block)[lane],
+            lower: lower.block(block)[lane],
+            upper: upper.block(block)[lane],
+        }
     }
 
     /// Sets each entry of `answer` to its `value`. With no `targets`, `answer` holds them.
@@ -134,11 +137,16 @@ impl<'a, T: Real> Columns<'a, T> {
             #[inline(always)]
             || {
                 for (index, block) in blocks.iter_mut().enumerate() {
-                    *block = self.map(index, sources.get(index).unwrap_or(block), value).0;
+                    // All is read before any is written, so that aliasing cannot stop the vector code.
+                    let (source, mut values) = (sources.get(index).unwrap_or(block), [T::ZERO; WIDTH]);
+                    for (lane, slot) in values.iter_mut().enumerate() {
+                        *slot = value(self.entry(index, source, lane));
+                    }
+                    *block = values;
                 }
             },
         );
-        for (index, slot) in (blocks.len() * LANES..).zip(tail) {
+        for (index, slot) in (blocks.len() * WIDTH..).zip(tail) {
             *slot = value(self.problem.entry(*targets.get(index).unwrap_or(slot), index));
         }
     }
@@ -159,7 +167,7 @@ impl<T: Real> Entries<'_, T> {
             #[inline(always)]
             move |entry| {
                 let term = entry.term(Point::at(at));
-                Sample { magnitude: if entry.is_plausible() { term.magnitude } else { T::INFINITY }, ..term }
+                Sample { magnitude: term.magnitude + entry.fault(), ..term }
             },
         )
     }
@@ -168,18 +176,22 @@ impl<T: Real> Entries<'_, T> {
     fn add(&self, term: impl Fn(Entry<T>) -> Sample<T> + Copy) -> Sample<T> {
         let Self { columns, targets, stride } = *self;
         let (blocks, tail) = targets.as_chunks();
-        let total = columns.instructions.run(
-            #[inline(always)]
-            move || {
-                add_blocks::<T, true>(
-                    blocks,
-                    stride,
-                    #[inline(always)]
-                    |index, block| columns.map(index, block, term),
-                )
-            },
-        );
-        let tail = (blocks.len() * LANES..).zip(if stride == 1 { tail } else { &[] });
+        let mut total = Sample::ZERO;
+        if !blocks.is_empty() {
+            total = run_apart(
+                columns.instructions,
+                #[inline(always)]
+                move || {
+                    add_blocks::<T, true>(
+                        blocks,
+                        stride,
+                        #[inline(always)]
+                        |index, block, lane| term(columns.entry(index, block, lane)),
+                    )
+                },
+            );
+        }
+        let tail = (blocks.len() * WIDTH..).zip(if stride == 1 { tail } else { &[] });
         add_tail(total, tail.map(|(index, &target)| term(columns.problem.entry(target, index))))
     }
 }
@@ -207,8 +219,9 @@ impl<T: Real> Curve<T> for Entries<'_, T> {
             #[inline(always)]
             move |entry| {
                 let moved = entry.moved(point);
-                let waits = entry.clamp(moved) != entry.corner(direction);
-                entry.share(if waits { entry.clamp(moved) - moved } else { T::ZERO }, waits)
+                let waits = only_if(entry.clamp(moved) != entry.corner(direction), T::ONE);
+                let share = entry.share(entry.clamp(moved) - moved, true);
+                Sample { sum: share.sum * waits, magnitude: T::ZERO, slope: share.slope * waits }
             },
         );
         (shortfall + waiting.sum) / waiting.slope

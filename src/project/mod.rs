@@ -26,6 +26,7 @@ mod entries;
 mod general;
 mod problem;
 mod search;
+mod short;
 mod sum;
 mod threshold;
 

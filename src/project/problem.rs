@@ -42,17 +42,17 @@ impl<'a, T: Real, const N: usize> From<&'a [T; N]> for Values<'a, T> {
     }
 }
 
-/// Which bounds an entry of an answer lies on. The numbers are those of the C interface.
+/// Which bounds an entry of an answer lies on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Active {
     /// It lies strictly between them.
-    Neither = 0,
+    Neither,
     /// It equals its lower bound.
-    Lower = 1,
+    Lower,
     /// It equals its upper bound.
-    Upper = 2,
+    Upper,
     /// The two bounds are equal.
-    Both = 3,
+    Both,
 }
 
 /// The set to project onto, and the weights of the distance. It starts with no bounds, and with

@@ -4,15 +4,14 @@
 //! meets the goal. The steps that lead there are free to be guesses.
 
 use super::bracket::{Bracket, End, neighbour};
-use super::sum::{Sample, count};
+use super::sum::{Sample, WIDTH, count};
 use crate::real::Real;
 use crate::scalar::larger;
-use crate::simd::LANES;
 
 /// A sum this near its goal is accepted, in units of `EPSILON * magnitude`.
 const ACCEPTED: f32 = 4.0;
 /// A corner this far from the goal proves infeasibility. It exceeds the error of a [`Sample`].
-const PROVED: f32 = 7.0;
+const PROVED: f32 = 8.0;
 /// Steps that may share one base, and so leave the bracket as it is.
 const FINE_STEPS: u32 = 6;
 /// After this many steps from one side, a pass goes to asking whether the goal can be reached.
@@ -211,8 +210,8 @@ pub(super) fn estimate<T: Real, C: Curve<T>>(curve: &C, goal: T, start: T) -> T 
     /// Prime, so as not to fall in step with a pattern in the input.
     const STRIDE: usize = 31;
     const STEPS: u32 = 16;
-    let blocks = curve.length() / LANES;
-    if blocks < 4 * STRIDE {
+    let blocks = curve.length() / WIDTH;
+    if blocks < 8 * STRIDE {
         return start;
     }
     let thinned = curve.thinned(STRIDE);

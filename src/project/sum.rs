@@ -1,13 +1,19 @@
 //! One pass over the entries: a vector sum whose error does not grow with their number.
 
 use crate::real::Real;
-use crate::simd::{LANES, Lanes};
+use crate::simd::Instructions;
+
+/// Entries in a block. With the sixteen of `Lanes`, the running sums in `f64` outgrow the registers
+/// and the stack passes 2 KB.
+pub(super) const WIDTH: usize = 8;
+
+pub(super) type Block<T> = [T; WIDTH];
 
 /// The constraint's sum at one multiplier, or one entry's share of it.
 #[derive(Clone, Copy)]
 pub(super) struct Sample<T> {
-    /// Within `5.5 * EPSILON * magnitude` of the truth: a term is rounded once as a product, four
-    /// times in its group, and six times as the lanes and the tail are joined.
+    /// Within `7 * EPSILON * magnitude` of the truth: a term is rounded once as a product, eight
+    /// times in its group, and five times as the lanes and the tail are joined.
     pub sum: T,
     /// The sum of the absolute values of the terms.
     pub magnitude: T,
@@ -24,49 +30,54 @@ impl<T: Real> Sample<T> {
 }
 
 /// Blocks that are added plainly between two compensated additions.
-const GROUP: usize = 4;
+const GROUP: usize = 8;
 
-/// Adds the terms of every `stride`th block. If the terms are `SIGNED` their magnitude is
-/// summed too; otherwise it is their sum.
+/// Runs `kernel` in a frame of its own. Inlined, the baseline's frame would lie under that of AVX2.
+#[inline(always)]
+pub(super) fn run_apart<R>(instructions: Instructions, kernel: impl FnOnce() -> R) -> R {
+    #[inline(never)]
+    fn baseline<R>(kernel: impl FnOnce() -> R) -> R {
+        kernel()
+    }
+    if instructions == Instructions::BASELINE { baseline(kernel) } else { instructions.run(kernel) }
+}
+
+/// Adds `term(index, block, lane)` over every `stride`th block. If the terms are `SIGNED` their
+/// magnitude is summed too; otherwise it is their sum.
 #[inline(always)]
 pub(super) fn add_blocks<T: Real, const SIGNED: bool>(
-    blocks: &[[T; LANES]],
+    blocks: &[Block<T>],
     stride: usize,
-    terms: impl Fn(usize, &[T; LANES]) -> Lanes<Sample<T>>,
+    term: impl Fn(usize, &Block<T>, usize) -> Sample<T>,
 ) -> Sample<T> {
-    if blocks.is_empty() {
-        return Sample::ZERO;
-    }
-    let zero = Lanes::splat(T::ZERO);
-    let mut totals = Totals { sum: zero, pending: zero, magnitude: zero, slope: zero };
-    let (mut index, mut added) = (0, 0);
-    while let Some(block) = blocks.get(index) {
-        let terms = terms(index, block);
-        totals.pending = totals.pending.zip(
-            terms,
-            #[inline(always)]
-            |total, term| total + term.sum,
-        );
-        totals.slope = totals.slope.zip(
-            terms,
-            #[inline(always)]
-            |total, term| total + term.slope,
-        );
-        if SIGNED {
-            totals.magnitude = totals.magnitude.zip(
-                terms,
-                #[inline(always)]
-                |total, term| total + term.magnitude,
-            );
+    let zero = [T::ZERO; WIDTH];
+    let mut totals = Totals { sum: zero, lost: zero, magnitude: zero, slope: zero };
+    let mut index = 0;
+    while index < blocks.len() {
+        let (mut sum, mut magnitude, mut slope) = (zero, zero, zero);
+        let group = blocks.get(..index + GROUP * stride).unwrap_or(blocks);
+        while let Some(block) = group.get(index) {
+            for lane in 0..WIDTH {
+                let term = term(index, block, lane);
+                sum[lane] += term.sum;
+                magnitude[lane] += term.magnitude;
+                slope[lane] += term.slope;
+            }
+            index += stride;
         }
-        index += stride;
-        added += 1;
-        if added % GROUP == 0 {
-            (totals.sum, totals.pending) = two_sum(totals.sum, totals.pending);
+        for lane in 0..WIDTH {
+            (totals.sum[lane], totals.lost[lane]) = two_sum(totals.sum[lane], sum[lane] + totals.lost[lane]);
+            totals.slope[lane] += slope[lane];
+            if SIGNED {
+                totals.magnitude[lane] += magnitude[lane];
+            }
         }
+        // Stores show the compiler the order of the lanes. Without them it shuffles in the loop.
+        core::hint::black_box(&mut totals);
     }
-    let total = totals.join();
-    if SIGNED { total } else { Sample { magnitude: total.sum, ..total } }
+    let sum = join_lanes(totals.sum, T::add) + join_lanes(totals.lost, T::add);
+    let magnitude = if SIGNED { join_lanes(totals.magnitude, T::add) } else { sum };
+    Sample { sum, magnitude, slope: join_lanes(totals.slope, T::add) }
 }
 
 /// Adds the few `terms` that fill no block.
@@ -82,39 +93,22 @@ pub(super) fn add_tail<T: Real>(mut total: Sample<T>, terms: impl Iterator<Item 
 }
 
 struct Totals<T> {
-    sum: Lanes<T>,
-    /// The current group, and what rounding took from `sum`.
-    pending: Lanes<T>,
-    magnitude: Lanes<T>,
-    slope: Lanes<T>,
-}
-
-impl<T: Real> Totals<T> {
-    /// Out of line, since the compiler would otherwise shuffle the lanes of the loop to suit it.
-    #[inline(never)]
-    fn join(&self) -> Sample<T> {
-        let add = |lanes| join_lanes(lanes, T::add);
-        Sample { sum: add(self.sum + self.pending), magnitude: add(self.magnitude), slope: add(self.slope) }
-    }
+    sum: Block<T>,
+    /// What rounding took from `sum`.
+    lost: Block<T>,
+    magnitude: Block<T>,
+    slope: Block<T>,
 }
 
 /// Combines the lanes pairwise.
 #[inline(always)]
-pub(super) fn join_lanes<T: Copy>(Lanes(mut lanes): Lanes<T>, combine: impl Fn(T, T) -> T) -> T {
-    for half in [LANES / 2, LANES / 4, LANES / 8, LANES / 16] {
-        if let Some((left, right)) = lanes.split_at_mut_checked(half) {
-            left.iter_mut().zip(right).for_each(|(left, right)| *left = combine(*left, *right));
-        }
-    }
-    lanes[0]
+pub(super) fn join_lanes<T>([a, b, c, d, e, f, g, h]: Block<T>, join: impl Fn(T, T) -> T) -> T {
+    join(join(join(a, e), join(c, g)), join(join(b, f), join(d, h)))
 }
 
 /// Knuth's two-sum: the rounded sum, and its exact error.
 #[inline(always)]
-fn two_sum<V>(a: V, b: V) -> (V, V)
-where
-    V: Copy + core::ops::Add<Output = V> + core::ops::Sub<Output = V>,
-{
+fn two_sum<T: Real>(a: T, b: T) -> (T, T) {
     let sum = a + b;
     let part = sum - a;
     (sum, (a - (sum - part)) + (b - part))

@@ -4,13 +4,13 @@
 //! box `[0, inf)`. Its sum is convex, so Newton's method closes in from one side.
 
 use super::search::{Curve, Found, Point, Search, estimate};
-use super::sum::{Sample, add_blocks, add_tail, join_lanes};
-use super::{Options, Outcome, check};
+use super::sum::{Sample, WIDTH, add_blocks, add_tail, join_lanes, run_apart};
+use super::{Options, Outcome, check, short};
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::real::Real;
 use crate::report::Status;
 use crate::scalar::{larger, smaller};
-use crate::simd::{Instructions, Lanes};
+use crate::simd::Instructions;
 
 /// Projects `values` onto `x >= 0, sum x_i = total`, in place: `x_i = max(v_i - t, 0)`.
 /// A value of `-inf` gives 0; if all are `-inf`, a positive total is infeasible.
@@ -62,12 +62,16 @@ pub fn l1_ball<T: Real>(values: &mut [T], radius: T, options: Options<T>) -> Res
 
 /// Clips `values` from above, in place, at the threshold `t` that takes `amount` off their sum:
 /// `x_i = min(v_i, t)`. An amount of 0 gives the largest value as `t`. A value of `-inf` stays; if
-/// all are `-inf`, a positive amount is infeasible.
+/// all are `-inf`, a positive amount is infeasible. `t` is rounded to `T`, and each clipped value
+/// carries that error.
 ///
 /// # Errors
 /// No values, NaN, `+inf`, or an amount that is negative or infinite. `values` is then untouched.
 pub fn trim<T: Real>(values: &mut [T], amount: T, options: Options<T>) -> Result<Outcome<T>> {
-    let (_, outcome) = Excess::<T, false>::new(values, options).solve(amount, options)?;
+    let outcome = match short::threshold(values, amount, options) {
+        Some(outcome) => outcome,
+        None => Excess::<T, false>::new(values, options).solve(amount, options)?.1,
+    };
     let threshold = outcome.multiplier;
     replace(
         values,
@@ -85,7 +89,9 @@ fn moved<T: Real>(value: T, point: Point<T>) -> T {
 
 #[inline(always)]
 fn replace<T: Real>(values: &mut [T], options: Options<T>, with: impl Fn(T) -> T) {
-    options.instructions.run(
+    let instructions =
+        if values.len() <= short::LONGEST { Instructions::BASELINE } else { options.instructions };
+    instructions.run(
         #[inline(always)]
         move || {
             for value in values {
@@ -162,15 +168,17 @@ impl<'a, T: Real, const ABSOLUTE: bool> Excess<'a, T, ABSOLUTE> {
     /// The largest value, once all are checked.
     fn largest(&self) -> Result<T> {
         require(!self.values.is_empty(), ErrorKind::Size, c"there are no values to project")?;
-        let (blocks, tail) = self.values.as_chunks();
+        let (blocks, tail) = self.values.as_chunks::<WIDTH>();
         let mut largest = tail.iter().copied().fold(-T::INFINITY, Self::keep_larger);
         if !blocks.is_empty() {
-            let mut lanes = Lanes::splat(largest);
+            let mut lanes = [largest; WIDTH];
             self.instructions.run(
                 #[inline(always)]
                 || {
-                    for &block in blocks {
-                        lanes = lanes.zip(Lanes(block), Self::keep_larger);
+                    for block in blocks {
+                        for (lane, &value) in lanes.iter_mut().zip(block) {
+                            *lane = Self::keep_larger(*lane, value);
+                        }
                     }
                 },
             );
@@ -206,19 +214,15 @@ impl<T: Real, const ABSOLUTE: bool> Curve<T> for Excess<'_, T, ABSOLUTE> {
         let ((blocks, tail), stride) = (self.values.as_chunks(), self.stride);
         let mut total = Sample::ZERO;
         if !blocks.is_empty() {
-            total = self.instructions.run(
+            total = run_apart(
+                self.instructions,
                 #[inline(always)]
                 move || {
                     add_blocks::<T, false>(
                         blocks,
                         stride,
                         #[inline(always)]
-                        |_, &block| {
-                            Lanes(block).map(
-                                #[inline(always)]
-                                |value| Self::term(value, point),
-                            )
-                        },
+                        |_, block, lane| Self::term(block[lane], point),
                     )
                 },
             );

@@ -119,3 +119,32 @@ fn passes_do_not_grow_with_the_kinks() {
         assert!((values[values.len() - 1] - 0.5).abs() < 1e-9);
     }
 }
+
+/// Rates and sums overflow and underflow here, so a refusal or a stall is allowed. A false claim is not.
+#[test]
+fn claims_hold_at_the_ends_of_the_range() {
+    let (random, mut solved) = (&mut Random(3), 0);
+    for _ in 0..500 {
+        let instance = Instance::<f32>::random(random, 13.0);
+        for options in searches(random) {
+            let mut answer = instance.targets.clone();
+            match instance.problem().project_in_place(&mut answer, options) {
+                Err(_) => assert_eq!(bits(&answer), bits(&instance.targets)),
+                Ok(outcome) if outcome.status == Status::Stalled => {
+                    let bounds = instance.lower.iter().zip(&instance.upper);
+                    assert!(
+                        answer
+                            .iter()
+                            .zip(bounds)
+                            .all(|(value, (lower, upper))| (lower..=upper).contains(&value))
+                    );
+                }
+                Ok(outcome) => {
+                    instance.verify(&answer, outcome);
+                    solved += 1;
+                }
+            }
+        }
+    }
+    assert!(solved > 2000, "{solved}");
+}
