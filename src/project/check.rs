@@ -5,6 +5,7 @@ use crate::error::{Error, ErrorKind, Result, require};
 use crate::real::Real;
 
 /// Checks all that takes no pass over the entries.
+#[inline(never)]
 pub(super) fn shape<T: Real>(problem: &Problem<T>, length: usize, answer: usize) -> Result<()> {
     require(length > 0, ErrorKind::Size, c"there are no values to project")?;
     let length_of = |values| match values {

@@ -104,11 +104,9 @@ pub(super) struct Columns<'a, T> {
 }
 
 impl<'a, T: Real> Columns<'a, T> {
-    #[inline(always)]
+    #[inline(never)]
     pub fn new(problem: &'a Problem<'a, T>, instructions: Instructions) -> Self {
-        let Problem { weights, coefficients, lower, upper, .. } = *problem;
-        let columns =
-            [Column::new(weights), Column::new(coefficients), Column::new(lower), Column::new(upper)];
+        let columns = [problem.weights, problem.coefficients, problem.lower, problem.upper].map(Column::new);
         Self { problem, columns, instructions }
     }
 
@@ -163,7 +161,7 @@ pub(super) struct Entries<'a, T> {
 impl<T: Real> Entries<'_, T> {
     /// A sample that is not finite if any entry is faulty, which saves a pass of checks.
     pub fn checked_sample(&self, at: T) -> Sample<T> {
-        self.add(
+        self.add::<true>(
             #[inline(always)]
             move |entry| {
                 let term = entry.term(Point::at(at));
@@ -172,27 +170,31 @@ impl<T: Real> Entries<'_, T> {
         )
     }
 
-    #[inline(never)]
-    fn add(&self, term: impl Fn(Entry<T>) -> Sample<T> + Copy) -> Sample<T> {
-        let Self { columns, targets, stride } = *self;
-        let (blocks, tail) = targets.as_chunks();
-        let mut total = Sample::ZERO;
-        if !blocks.is_empty() {
-            total = run_apart(
-                columns.instructions,
-                #[inline(always)]
-                move || {
-                    add_blocks::<T, true>(
-                        blocks,
-                        stride,
+    /// The tail is part of the kernel, which saves a stack frame.
+    #[inline(always)]
+    fn add<const SIGNED: bool>(&self, term: impl Fn(Entry<T>) -> Sample<T> + Copy) -> Sample<T> {
+        run_apart(
+            self.columns.instructions,
+            #[inline(always)]
+            move || {
+                let Self { columns, targets, stride } = *self;
+                let (blocks, tail) = targets.as_chunks();
+                let total = add_blocks::<T, SIGNED>(
+                    blocks,
+                    stride,
+                    #[inline(always)]
+                    |index, block, lane| term(columns.entry(index, block, lane)),
+                );
+                let tail = (blocks.len() * WIDTH..).zip(if stride == 1 { tail } else { &[] });
+                add_tail(
+                    total,
+                    tail.map(
                         #[inline(always)]
-                        |index, block, lane| term(columns.entry(index, block, lane)),
-                    )
-                },
-            );
-        }
-        let tail = (blocks.len() * WIDTH..).zip(if stride == 1 { tail } else { &[] });
-        add_tail(total, tail.map(|(index, &target)| term(columns.problem.entry(target, index))))
+                        |(index, &target)| term(columns.problem.entry(target, index)),
+                    ),
+                )
+            },
+        )
     }
 }
 
@@ -206,7 +208,7 @@ impl<T: Real> Curve<T> for Entries<'_, T> {
     }
 
     fn sample(&self, point: Point<T>) -> Sample<T> {
-        self.add(
+        self.add::<true>(
             #[inline(always)]
             move |entry| entry.term(point),
         )
@@ -215,7 +217,7 @@ impl<T: Real> Curve<T> for Entries<'_, T> {
     /// The step that would be right if every entry that has yet to move were free.
     fn escape(&self, point: Point<T>, shortfall: T) -> T {
         let direction = direction(shortfall > T::ZERO);
-        let waiting = self.add(
+        let waiting = self.add::<false>(
             #[inline(always)]
             move |entry| {
                 let moved = entry.moved(point);
@@ -229,7 +231,7 @@ impl<T: Real> Curve<T> for Entries<'_, T> {
 
     fn corner(&self, rising: bool) -> Option<Sample<T>> {
         let direction = direction(rising);
-        Some(self.add(
+        Some(self.add::<true>(
             #[inline(always)]
             move |entry| entry.share(entry.corner(direction), false),
         ))

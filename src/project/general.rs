@@ -16,15 +16,24 @@ const ROUNDS: u32 = 40;
 /// With no `targets`, `answer` holds them.
 pub(super) fn project<T: Real>(
     problem: &Problem<T>,
-    mut targets: Option<&[T]>,
+    targets: Option<&[T]>,
     answer: &mut [T],
     options: Options<T>,
 ) -> Result<Outcome<T>> {
     check::shape(problem, targets.unwrap_or(answer).len(), answer.len())?;
     let columns = Columns::new(problem, options.instructions);
-    let (mut found, goal, mut passes) = first_search(problem, &columns, targets.unwrap_or(answer), options)?;
+    let first = first_search(problem, &columns, targets.unwrap_or(answer), options)?;
+    Ok(finish(&columns, targets, answer, first, options.newton_steps))
+}
 
-    // Nothing is refused from here on, so `answer` may be written.
+/// Refines what was found, if need be, and writes the answer. Nothing is refused from here on.
+fn finish<T: Real>(
+    columns: &Columns<T>,
+    mut targets: Option<&[T]>,
+    answer: &mut [T],
+    (mut found, goal, mut passes): (Found<T>, T, u32),
+    newton_steps: u32,
+) -> Outcome<T> {
     let (mut applied, mut last_size, mut rounds) = (T::ZERO, T::INFINITY, 0);
     let (status, point) = loop {
         let (near, far) = match found {
@@ -37,11 +46,7 @@ pub(super) fn project<T: Real>(
                     #[inline(always)]
                     move |entry| entry.corner(direction),
                 );
-                return Ok(Outcome {
-                    status: Status::Infeasible,
-                    multiplier: direction * T::INFINITY,
-                    passes,
-                });
+                return Outcome { status: Status::Infeasible, multiplier: direction * T::INFINITY, passes };
             }
             Found::Jump { below, above } if below.abs() < above.abs() => (below, above),
             Found::Jump { below, above } => (above, below),
@@ -65,7 +70,7 @@ pub(super) fn project<T: Real>(
         if !first.is_finite() {
             break (Status::Stalled, Point::at(T::ZERO));
         }
-        found = search.run(T::ZERO, first, options.newton_steps);
+        found = search.run(T::ZERO, first, newton_steps);
         passes = passes.saturating_add(search.passes).saturating_add(1);
     };
     columns.write(
@@ -74,7 +79,7 @@ pub(super) fn project<T: Real>(
         #[inline(always)]
         move |entry| entry.clamp(entry.moved(point)),
     );
-    Ok(Outcome { status, multiplier: applied + point.value(), passes })
+    Outcome { status, multiplier: applied + point.value(), passes }
 }
 
 /// Checks the entries and searches, writing nothing. It also gives the goal and the passes made.
@@ -104,6 +109,7 @@ fn first_search<T: Real>(
 }
 
 /// A multiplier whose sum is finite, the sample there, and the passes that it took.
+#[inline(never)]
 fn first_sample<T: Real>(
     problem: &Problem<T>,
     entries: &Entries<T>,

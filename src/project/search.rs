@@ -98,6 +98,7 @@ impl<'a, T: Real, C: Curve<T>> Search<'a, T, C> {
         self.newton(start, sample, newton_steps).unwrap_or_else(|| self.halve())
     }
 
+    #[inline(always)]
     fn newton(&mut self, start: T, mut sample: Sample<T>, limit: u32) -> Option<Found<T>> {
         let (mut point, mut steps, mut fine_steps) = (Point::at(start), 0, 0);
         while !self.accepts(sample) {
@@ -150,8 +151,12 @@ impl<'a, T: Real, C: Curve<T>> Search<'a, T, C> {
             at = neighbour(at, at == self.bracket.below.at);
         }
         if !self.bracket.contains(at) {
-            // The secant alone would creep along a plateau.
-            at = if steps % 3 == 0 { self.bracket.middle() } else { self.bracket.secant() };
+            // The secant alone would creep along a plateau, and the middle across many scales.
+            at = match steps % 4 {
+                0 => self.bracket.median().filter(|_| !self.bracket.is_open())?,
+                3 => self.bracket.middle(),
+                _ => self.bracket.secant(),
+            };
         }
         if self.bracket.contains(at) {
             Some(at)
@@ -206,6 +211,7 @@ impl<'a, T: Real, C: Curve<T>> Search<'a, T, C> {
 
 /// A start for a long input, from solving a small part of it. That saves the first few passes,
 /// which are the ones whose number grows with the length.
+#[inline(never)]
 pub(super) fn estimate<T: Real, C: Curve<T>>(curve: &C, goal: T, start: T) -> T {
     /// Prime, so as not to fall in step with a pattern in the input.
     const STRIDE: usize = 31;

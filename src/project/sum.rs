@@ -50,6 +50,9 @@ pub(super) fn add_blocks<T: Real, const SIGNED: bool>(
     stride: usize,
     term: impl Fn(usize, &Block<T>, usize) -> Sample<T>,
 ) -> Sample<T> {
+    if blocks.is_empty() {
+        return Sample::ZERO;
+    }
     let zero = [T::ZERO; WIDTH];
     let mut totals = Totals { sum: zero, lost: zero, magnitude: zero, slope: zero };
     let mut index = 0;
