@@ -5,9 +5,9 @@
 //! ```
 //!
 //! The answer is `x_i = clamp(m_i + multiplier * s_i / w_i, l_i, u_i)`, and `sum s_i x_i` rises with
-//! the multiplier, piecewise linearly: see appendix B of Saha, Zhang and Vishwanathan, "Lower bounds
-//! for BMRM and faster rates for training SVMs". Newton's method finds the multiplier, and halving
-//! stands behind it. [`simplex`], [`l1_ball`] and [`trim`] are the same search on a cheaper sum.
+//! the multiplier, piecewise linearly: see appendix B of "Lower bounds for BMRM and faster rates for
+//! training SVMs". Newton's method finds the multiplier, and halving stands behind it. [`simplex`],
+//! [`l1_ball`] and [`trim`] are the same search on a cheaper sum.
 //!
 //! ```
 //! use cutplane::Status;

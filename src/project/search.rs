@@ -2,6 +2,8 @@
 //!
 //! A multiplier is accepted only when the sum, computed from the very values that will be written,
 //! meets the goal. The steps that lead there are free to be guesses.
+//!
+//! What is inlined here and in the callers is chosen to keep the stack under 2 KB.
 
 use super::bracket::{Bracket, End, neighbour};
 use super::sum::{Sample, WIDTH, count};
