@@ -69,6 +69,13 @@
 #define CUTPLANE_BUNDLE_BYTES(dimension, capacity, type) \
     ((((size_t)(capacity) + 16) * (dimension) + ((size_t)(capacity) + 1) * (2 * (capacity) + 32)) * sizeof(type) + 4096)
 
+#define CUTPLANE_PROJECT_OPTIONS_INIT {sizeof(cutplane_project_options), 0, 32, 0.0}
+#define CUTPLANE_PROJECT_RESULT_INIT {sizeof(cutplane_project_result), 0, 0, 0.0}
+#define CUTPLANE_PROJECT_PROBLEM_F32_INIT \
+    {sizeof(cutplane_project_problem_f32), {NULL, 0}, {NULL, 0}, {NULL, 0}, {NULL, 0}, 0.0f, 0.0f}
+#define CUTPLANE_PROJECT_PROBLEM_F64_INIT \
+    {sizeof(cutplane_project_problem_f64), {NULL, 0}, {NULL, 0}, {NULL, 0}, {NULL, 0}, 0.0, 0.0}
+
 // The call succeeded.
 #define CUTPLANE_OK 0
 
@@ -168,6 +175,24 @@
 // In cutplane_grid_set_cells: the cell and its edges are no part of the problem. It is also the
 // label that such a cell gets.
 #define CUTPLANE_MASKED 65535
+
+// The entry lies strictly between its bounds.
+#define CUTPLANE_AT_NEITHER 0
+
+// It equals its lower bound.
+#define CUTPLANE_AT_LOWER 1
+
+// It equals its upper bound.
+#define CUTPLANE_AT_UPPER 2
+
+// Its two bounds are equal.
+#define CUTPLANE_AT_BOTH 3
+
+// Flag: begin at `start`.
+#define CUTPLANE_PROJECT_WARM 1
+
+// Flag: use only the instructions that every processor of the target has. The bits are the same.
+#define CUTPLANE_PROJECT_BASELINE 2
 
 // Domain: the point may lie anywhere.
 #define CUTPLANE_UNCONSTRAINED 0
@@ -356,6 +381,85 @@ typedef struct cutplane_output_f32 {
     size_t length;
     size_t row_stride;
 } cutplane_output_f32;
+
+// A number for each entry. With `length` 1 all entries share it, and {NULL, 0} means the default.
+typedef struct cutplane_values_f32 {
+    const float *data;
+    size_t length;
+} cutplane_values_f32;
+
+// The projection of targets m onto a box with one linear constraint. Over x, it minimises
+//
+//     1/2 sum w_i (x_i - m_i)^2   with   lower <= x <= upper   and   low <= sum s_i x_i <= high
+//
+// Start it from CUTPLANE_PROJECT_PROBLEM_F32_INIT or CUTPLANE_PROJECT_PROBLEM_F64_INIT.
+typedef struct cutplane_project_problem_f32 {
+    size_t struct_size;
+    // w, positive and finite; 1 by default.
+    struct cutplane_values_f32 weights;
+    // s, finite, of any sign or zero; 1 by default.
+    struct cutplane_values_f32 coefficients;
+    // -INFINITY by default.
+    struct cutplane_values_f32 lower;
+    // INFINITY by default. An upper bound that equals the lower fixes the entry.
+    struct cutplane_values_f32 upper;
+    // Equal, for an equality; both are 0 by default. Either side may be open, at infinity.
+    float low;
+    float high;
+} cutplane_project_problem_f32;
+
+// How a projection searches. No option changes the answer by more than rounding. Start it from
+// CUTPLANE_PROJECT_OPTIONS_INIT; null options mean the same.
+typedef struct cutplane_project_options {
+    size_t struct_size;
+    // CUTPLANE_PROJECT_WARM and CUTPLANE_PROJECT_BASELINE, joined with |; none by default.
+    uint32_t flags;
+    // Turn to halving after this many Newton steps; 32 by default.
+    uint32_t newton_steps;
+    // With CUTPLANE_PROJECT_WARM, the `multiplier` of a similar problem. An infinite one is ignored.
+    double start;
+} cutplane_project_options;
+
+// How a projection ended. With any status, the answer is exactly inside the box. Start it from
+// CUTPLANE_PROJECT_RESULT_INIT.
+typedef struct cutplane_project_result {
+    size_t struct_size;
+    // CUTPLANE_OPTIMAL: the constraint holds to within 20 * epsilon * sum |s_i x_i|.
+    // CUTPLANE_INFEASIBLE: the box misses the constraint; the answer is the nearest corner.
+    // CUTPLANE_STALLED: the multiplier or the sum leaves the range of the type. Rescale.
+    int32_t status;
+    // How many times the search read the whole input.
+    uint32_t passes;
+    // x_i = clamp(m_i + multiplier * s_i / w_i); infinite if the constraint cannot be met. For the
+    // simplex, the l1 ball and trimming it is the threshold t.
+    double multiplier;
+} cutplane_project_result;
+
+// A number for each entry. With `length` 1 all entries share it, and {NULL, 0} means the default.
+typedef struct cutplane_values_f64 {
+    const double *data;
+    size_t length;
+} cutplane_values_f64;
+
+// The projection of targets m onto a box with one linear constraint. Over x, it minimises
+//
+//     1/2 sum w_i (x_i - m_i)^2   with   lower <= x <= upper   and   low <= sum s_i x_i <= high
+//
+// Start it from CUTPLANE_PROJECT_PROBLEM_F32_INIT or CUTPLANE_PROJECT_PROBLEM_F64_INIT.
+typedef struct cutplane_project_problem_f64 {
+    size_t struct_size;
+    // w, positive and finite; 1 by default.
+    struct cutplane_values_f64 weights;
+    // s, finite, of any sign or zero; 1 by default.
+    struct cutplane_values_f64 coefficients;
+    // -INFINITY by default.
+    struct cutplane_values_f64 lower;
+    // INFINITY by default. An upper bound that equals the lower fixes the entry.
+    struct cutplane_values_f64 upper;
+    // Equal, for an equality; both are 0 by default. Either side may be open, at infinity.
+    double low;
+    double high;
+} cutplane_project_problem_f64;
 
 // Everything about a bundle that is fixed at set-up. Start it from CUTPLANE_BUNDLE_SPEC_INIT.
 typedef struct cutplane_bundle_spec_f64 {
@@ -598,6 +702,80 @@ int32_t cutplane_grid_shift(struct cutplane_grid *grid,
 
 // The width of the grid's messages: CUTPLANE_I16, CUTPLANE_I32 or CUTPLANE_I64; 0 for a null grid.
 int32_t cutplane_grid_message_width(const struct cutplane_grid *grid);
+
+// Writes the feasible point nearest to `targets` into `answer`, in time linear in `length` and with
+// no workspace. `active` is null, or receives CUTPLANE_AT_LOWER or the like for each entry. All
+// three have `length` elements. `answer` may be `targets` itself, but may not overlap it otherwise.
+int32_t cutplane_project_box_f32(const struct cutplane_project_problem_f32 *problem,
+                                 const float *targets,
+                                 float *answer,
+                                 uint8_t *active,
+                                 size_t length,
+                                 const struct cutplane_project_options *options,
+                                 struct cutplane_project_result *result,
+                                 struct cutplane_error *error);
+
+// cutplane_project_box_f32, in double precision.
+int32_t cutplane_project_box_f64(const struct cutplane_project_problem_f64 *problem,
+                                 const double *targets,
+                                 double *answer,
+                                 uint8_t *active,
+                                 size_t length,
+                                 const struct cutplane_project_options *options,
+                                 struct cutplane_project_result *result,
+                                 struct cutplane_error *error);
+
+// Projects `values` onto x >= 0 with sum x_i = `total`, in place: x_i = max(v_i - t, 0). A value of
+// -INFINITY gives 0; if all are -INFINITY, a positive total is infeasible.
+int32_t cutplane_project_simplex_f32(float *values,
+                                     size_t length,
+                                     float total,
+                                     const struct cutplane_project_options *options,
+                                     struct cutplane_project_result *result,
+                                     struct cutplane_error *error);
+
+// cutplane_project_simplex_f32, in double precision.
+int32_t cutplane_project_simplex_f64(double *values,
+                                     size_t length,
+                                     double total,
+                                     const struct cutplane_project_options *options,
+                                     struct cutplane_project_result *result,
+                                     struct cutplane_error *error);
+
+// Projects `values` onto sum |x_i| <= `radius`, in place: each moves toward 0 by t, and stops there.
+// Values that are inside the ball stay as they are, with t = 0.
+int32_t cutplane_project_l1_ball_f32(float *values,
+                                     size_t length,
+                                     float radius,
+                                     const struct cutplane_project_options *options,
+                                     struct cutplane_project_result *result,
+                                     struct cutplane_error *error);
+
+// cutplane_project_l1_ball_f32, in double precision.
+int32_t cutplane_project_l1_ball_f64(double *values,
+                                     size_t length,
+                                     double radius,
+                                     const struct cutplane_project_options *options,
+                                     struct cutplane_project_result *result,
+                                     struct cutplane_error *error);
+
+// Clips `values` from above, in place, at the threshold t that takes `amount` off their sum:
+// x_i = min(v_i, t). An amount of 0 gives the largest value as t. A value of -INFINITY stays; if all
+// are -INFINITY, a positive amount is infeasible.
+int32_t cutplane_project_trim_f32(float *values,
+                                  size_t length,
+                                  float amount,
+                                  const struct cutplane_project_options *options,
+                                  struct cutplane_project_result *result,
+                                  struct cutplane_error *error);
+
+// cutplane_project_trim_f32, in double precision.
+int32_t cutplane_project_trim_f64(double *values,
+                                  size_t length,
+                                  double amount,
+                                  const struct cutplane_project_options *options,
+                                  struct cutplane_project_result *result,
+                                  struct cutplane_error *error);
 
 // The bytes that a bundle of any method needs, at any alignment. For a static buffer, use
 // CUTPLANE_BUNDLE_BYTES.

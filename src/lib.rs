@@ -8,8 +8,8 @@
 //! | --- | --- | --- |
 //! | Faces | the C interface (`include/cutplane.h`), the `cutplane` command | `capi`, `cli` |
 //! | Host | `Workspace`, threads; `formats` | `std`; `formats` |
-//! | Solvers | [`grid`] | `core` |
-//! | Base | [`Budget`], [`Report`], [`Error`], [`Volume`], [`Plane`], [`Instructions`] | `core` |
+//! | Solvers | [`grid`], [`bundle`] | `core` |
+//! | Base | [`project`]; [`Budget`], [`Report`], [`Error`], [`Volume`], [`Plane`], [`Instructions`] | `core` |
 #![no_std]
 
 #[cfg(any(feature = "std", test))]

@@ -1,5 +1,6 @@
 //! The domain: the nearest point in it, and the least of a linear function over it.
 
+use crate::project;
 use crate::real::Real;
 use crate::scalar::{larger, smaller};
 use crate::vector::{count, dot, dot_error, norm, sum};
@@ -33,7 +34,12 @@ impl<T: Real> Region<'_, T> {
         match self.kind {
             Kind::Free => {}
             Kind::Box => self.clamp(point),
-            Kind::Simplex => project_on_simplex(point),
+            Kind::Simplex => {
+                // It refuses only a point that has overflowed, which then goes to a vertex or a face.
+                if project::simplex(point, T::ONE, project::Options::new()).is_err() {
+                    self.tidy(point);
+                }
+            }
         }
     }
 
@@ -71,19 +77,4 @@ impl<T: Real> Region<'_, T> {
         }));
         least * (T::ONE + count::<T>(slope.len() + 4) * T::EPSILON)
     }
-}
-
-fn project_on_simplex<T: Real>(point: &mut [T]) {
-    let highest = point.iter().copied().fold(-T::INFINITY, larger);
-    point.iter_mut().for_each(|value| *value -= highest);
-    let mut threshold = -T::ONE;
-    loop {
-        let above = || point.iter().copied().filter(|&value| value > threshold);
-        let next = (sum(above()) - T::ONE) / count(above().count());
-        if next <= threshold || next.is_nan() {
-            break;
-        }
-        threshold = next;
-    }
-    point.iter_mut().for_each(|value| *value = larger(*value - threshold, T::ZERO));
 }
