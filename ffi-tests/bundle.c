@@ -67,6 +67,8 @@ static void solves_in_double(void) {
     OK(cutplane_bundle_init_level_f64(&bundle, &spec, memory + 1, sizeof memory - 1, &error));
     expect(&oracle, CUTPLANE_OPTIMAL, 2, 1, 0);
     spec.domain = CUTPLANE_UNCONSTRAINED;
+    REFUSED(cutplane_bundle_init_proximal_f64(&bundle, &spec, memory, sizeof memory, &error), CUTPLANE_ERROR_ARGUMENT, "BOX");
+    spec.lower = spec.upper = NULL;
     OK(cutplane_bundle_init_proximal_f64(&bundle, &spec, memory, sizeof memory, &error));
     expect(&oracle, CUTPLANE_CONVERGED, 1, 1, -1);
 
@@ -82,6 +84,7 @@ static void solves_in_double(void) {
         CHECK((searches > 0) == (spec.line_search == CUTPLANE_CALLER_SEARCH));
     }
     /* On the simplex the hinge is 2 y, whose entropic minimum is -ln(1 + exp(-2)). */
+    spec.lower = spec.upper = NULL;
     spec.domain = CUTPLANE_SIMPLEX, spec.regulariser = CUTPLANE_ENTROPY, spec.line_search = CUTPLANE_NO_SEARCH;
     OK(cutplane_bundle_init_bmrm_f64(&bundle, &spec, memory, sizeof memory, &error));
     expect(&oracle, CUTPLANE_OPTIMAL, -log(1 + exp(-2)), 1 / (1 + exp(-2)), 1 / (1 + exp(2)));

@@ -470,7 +470,7 @@ typedef struct cutplane_bundle_spec_f64 {
     size_t capacity;
     // The first point, which is moved into the domain. Null is 0, or the middle of the simplex.
     const double *start;
-    // For CUTPLANE_BOX, its bounds.
+    // For CUTPLANE_BOX, its bounds; otherwise null.
     const double *lower;
     const double *upper;
     // For BMRM, the positive weight of the regulariser; 1 by default.
@@ -496,7 +496,7 @@ typedef struct cutplane_bundle_spec_f32 {
     size_t capacity;
     // The first point, which is moved into the domain. Null is 0, or the middle of the simplex.
     const float *start;
-    // For CUTPLANE_BOX, its bounds.
+    // For CUTPLANE_BOX, its bounds; otherwise null.
     const float *lower;
     const float *upper;
     // For BMRM, the positive weight of the regulariser; 1 by default.
@@ -540,7 +540,7 @@ typedef struct cutplane_question_f32 {
 typedef struct cutplane_oracle_f64 {
     size_t struct_size;
     // Writes a value, and a subgradient over zeros, and returns CUTPLANE_VALUE, CUTPLANE_VIOLATION
-    // or CUTPLANE_STOP.
+    // or CUTPLANE_STOP. Any other result is refused like a NaN.
     int32_t (*evaluate)(void *context,
                         const double *point,
                         size_t dimension,
@@ -557,7 +557,7 @@ typedef struct cutplane_oracle_f64 {
 typedef struct cutplane_oracle_f32 {
     size_t struct_size;
     // Writes a value, and a subgradient over zeros, and returns CUTPLANE_VALUE, CUTPLANE_VIOLATION
-    // or CUTPLANE_STOP.
+    // or CUTPLANE_STOP. Any other result is refused like a NaN.
     int32_t (*evaluate)(void *context, const float *point, size_t dimension, float *value, float *subgradient);
     // For CUTPLANE_CALLER_SEARCH: writes the best step, and the value of f there.
     void (*search)(void *context, const struct cutplane_question_f32 *question, float *step, float *value);

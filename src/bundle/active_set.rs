@@ -24,6 +24,8 @@ pub(super) struct ActiveSet<'a, T> {
     /// affinely independent cuts linearly independent.
     pub factor: Cholesky<'a, T>,
     shift: T,
+    /// Added to the factor's diagonal: more than the rounding in `G`, which would make it indefinite.
+    pub ridges: &'a mut [T],
     members: &'a mut [u32],
     is_member: &'a mut [u8],
     direction: &'a mut [T],
@@ -41,6 +43,7 @@ impl<'a, T: Real> ActiveSet<'a, T> {
             gradient: arena.take(&[slots]),
             factor: Cholesky { entries, stride: slots, size: 0 },
             shift: T::ONE,
+            ridges: arena.take(&[slots]),
             members: arena.take(&[slots]),
             is_member: arena.take(&[slots]),
             direction: arena.take(&[slots]),
@@ -84,7 +87,10 @@ impl<'a, T: Real> ActiveSet<'a, T> {
             .iter_mut()
             .zip(&*self.members)
             .for_each(|(entry, &member)| *entry = products.at(member as usize) + self.shift);
-        self.factor.append(column, diagonal + self.shift);
+        self.factor.append(
+            column,
+            (diagonal + self.shift) * (T::ONE + T::from(8.0) * T::EPSILON) + self.ridges.at(slot),
+        );
         self.members.set(size, slot as u32);
         self.is_member.set(slot, 1);
     }
@@ -110,11 +116,10 @@ impl<'a, T: Real> ActiveSet<'a, T> {
     /// Improves `weights` until at most `tolerance` is left to gain, in a bounded number of steps.
     pub fn solve(&mut self, weights: &mut [T], stiffness: T, tolerance: T) {
         let weighted = || (0..weights.len()).filter(|&slot| weights.at(slot) > T::ZERO);
-        let scale = weighted()
-            .map(|slot| self.diagonal(slot))
-            .filter(|&size| size > T::ZERO)
-            .reduce(smaller)
-            .unwrap_or(self.shift);
+        let sizes = weighted()
+            .filter(|&slot| self.diagonal(slot) > self.ridges.at(slot))
+            .map(|slot| self.diagonal(slot));
+        let scale = sizes.reduce(smaller).unwrap_or(self.shift);
         if larger(scale / self.shift, self.shift / scale) > T::from(SHIFT_DRIFT) {
             self.shift = scale;
             self.forget_all();

@@ -13,12 +13,15 @@ use crate::real::Real;
 use crate::scalar::{larger, smaller};
 use crate::vector::{Total, add_scaled, copy, dot, sum};
 
+/// Besides two for each cut, since a step may do no more than free one coordinate.
 const NEWTON_STEPS: usize = 40;
-const SEARCH_STEPS: usize = 40;
+const SEARCH_STEPS: usize = 80;
 
 pub(super) struct Master<'a, T> {
     pub active: ActiveSet<'a, T>,
     pub entropy: bool,
+    /// The error in the Gram matrix, as a share of a cut's squared norm.
+    rounding: T,
     /// `u`
     pub stiffness: T,
     /// The weighted sum of the slopes.
@@ -34,6 +37,7 @@ impl<'a, T: Real> Master<'a, T> {
         Self {
             active: ActiveSet::carve(arena, slots, matrices),
             entropy: false,
+            rounding: T::ZERO,
             stiffness: T::ONE,
             slope: arena.take(&[dimension]),
             freedom: arena.take(&[dimension]),
@@ -42,7 +46,8 @@ impl<'a, T: Real> Master<'a, T> {
         }
     }
 
-    pub fn clear(&mut self) {
+    pub fn clear(&mut self, kind: Kind) {
+        self.rounding = T::EPSILON * T::from(if kind == Kind::Free { 1.0 } else { 16.0 });
         self.active.forget_all();
         self.freedom.fill(T::ONE);
     }
@@ -67,6 +72,7 @@ impl<'a, T: Real> Master<'a, T> {
     /// leaves the simplex.
     fn update_gram(&mut self, store: &Store<T>, slot: usize, centred: bool, others: usize) {
         let slope = store.slope(slot);
+        self.active.ridges.set(slot, self.rounding * store.norms.at(slot) * store.norms.at(slot));
         let mean =
             if centred { dot(slope, self.freedom) / sum(self.freedom.iter().copied()) } else { T::ZERO };
         for (scaled, (&slope, &freedom)) in self.scratch.iter_mut().zip(slope.iter().zip(&*self.freedom)) {
@@ -91,7 +97,7 @@ impl<'a, T: Real> Master<'a, T> {
             }
             self.active.solve(row_mut(store.weights, 0, length), self.stiffness, tolerance);
         } else {
-            for _ in 0..NEWTON_STEPS {
+            for _ in 0..NEWTON_STEPS + 2 * length {
                 if !self.newton_step(store, region, tolerance, point) {
                     break;
                 }
@@ -198,21 +204,33 @@ impl<'a, T: Real> Master<'a, T> {
     }
 }
 
-/// About where in `0..=1` a concave function is highest, given its derivative.
+/// Where in `0..=1` a concave function is highest, given its derivative. The search is near exact,
+/// because the next Newton step has to see which coordinate came off its bound there.
 fn highest_share<T: Real>(rise: &mut dyn FnMut(T) -> T) -> T {
     let first = rise(T::ZERO);
     if first <= T::ZERO || first.is_nan() {
         return T::ZERO;
     }
-    let (mut low, mut high, mut share) = (T::ZERO, T::ONE, T::ONE);
-    for _ in 0..SEARCH_STEPS {
+    let (mut low, mut high) = ((T::ZERO, first), (T::ONE, rise(T::ONE)));
+    let negligible = T::EPSILON.sqrt();
+    for step in 0..SEARCH_STEPS {
+        // The function gains at least this by `low`, and loses at most the other by `high`.
+        let (gain, loss) = (low.0 * low.1, (low.0 - high.0) * high.1);
+        if high.1 >= T::ZERO || (-high.1 <= negligible * first && loss <= negligible * gain) {
+            return high.0;
+        }
+        // The secant is exact on one piece. The other steps find that piece.
+        let part = match step % 2 {
+            1 => low.1 / (low.1 - high.1),
+            _ if low.0 == T::ZERO => T::from(0.125),
+            _ => T::from(0.5),
+        };
+        let share = low.0 + part * (high.0 - low.0);
         let found = rise(share);
-        // A whole Newton step ends at 0 but for rounding. A shorter one has to be near the top.
-        if found >= -first * T::from(1e-3) && (share == T::ONE || found <= first * T::from(0.01)) {
+        if T::ZERO <= found && found <= negligible * first {
             return share;
         }
-        (low, high) = if found > T::ZERO { (share, high) } else { (low, share) };
-        share = if low > T::ZERO { (low + high) * T::from(0.5) } else { high * T::from(0.25) };
+        *if found > T::ZERO { &mut low } else { &mut high } = (share, found);
     }
-    low
+    low.0
 }

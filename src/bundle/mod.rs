@@ -58,6 +58,10 @@ pub struct Bundle<'a, T> {
     best: &'a mut [T],
     /// `f` at the best point.
     best_value: T,
+    /// The norm of the subgradient there.
+    best_slope: T,
+    /// The largest norm of a point so far, up to 1.
+    extent: T,
     /// The line of a search, and otherwise scratch.
     direction: &'a mut [T],
     /// Where `solve` has the oracle write.

@@ -15,6 +15,8 @@ use crate::vector::{Total, dot, norm, subtract, sum};
 const SERIOUS: f32 = 0.1;
 /// The share that shows that the model is good enough for longer steps.
 const TRUSTED: f32 = 0.5;
+/// A decrease of this many roundings of `f` cannot be told from none.
+const NOISE: f32 = 8.0;
 /// The most that one step changes the weight by.
 const MAX_CHANGE: f32 = 10.0;
 
@@ -26,8 +28,6 @@ pub(super) struct Proximity<T> {
     variation: T,
     /// Serious steps in a row at this weight, or minus the null steps.
     streak: i32,
-    /// Until a step fails, the weight may be far too large, and the predicted decrease too small.
-    has_failed: bool,
     /// A centre past this has run off.
     horizon: T,
 }
@@ -38,23 +38,25 @@ impl<T: Real> Proximity<T> {
         predicted: T::ZERO,
         variation: T::INFINITY,
         streak: 0,
-        has_failed: false,
         horizon: T::ZERO,
     };
 }
 
 pub(super) fn step<T: Real>(bundle: &mut Bundle<T>, _: Role, value: T, slope: &[T]) {
-    let Bundle { store, master, region, point, record, proximity: state, .. } = bundle;
-    let mut moved = true;
+    let Bundle { store, master, point, record, proximity: state, .. } = bundle;
+    let (mut moved, mut tested) = (true, T::INFINITY);
     if store.length == 0 {
         let size = larger(norm(point), T::ONE);
         (master.stiffness, state.horizon) = (norm(slope) / size, size / (T::EPSILON * T::EPSILON));
     } else {
         subtract(master.slope, store.centre, point);
-        let error = state.centre_value - value - dot(slope, master.slope);
-        moved =
-            value < state.centre_value && state.centre_value - value >= T::from(SERIOUS) * state.predicted;
-        master.stiffness = state.next_stiffness(master.stiffness, moved, state.centre_value - value, error);
+        let decrease = state.centre_value - value;
+        let error = decrease - dot(slope, master.slope);
+        moved = decrease > T::ZERO && decrease >= T::from(SERIOUS) * state.predicted;
+        if decrease < T::from(TRUSTED) * state.predicted {
+            tested = state.predicted;
+        }
+        master.stiffness = state.next_stiffness(master.stiffness, moved, decrease, error);
     }
     if moved {
         store.move_centre(point);
@@ -64,21 +66,60 @@ pub(super) fn step<T: Real>(bundle: &mut Bundle<T>, _: Role, value: T, slope: &[
         }
     }
     master.add(store, Role::Objective, point, value, slope);
-    master.solve(store, region, T::from(MASTER_SHARE) * state.predicted, point);
 
-    let distance = store.look_at(point);
-    let model = sum(store.weighted().map(|(slot, weight)| weight * store.values.at(slot)));
-    let error = larger(state.centre_value - model, T::ZERO);
-    let fall = dot(master.slope, store.centre) - dot(master.slope, point);
-    state.predicted = error + larger(fall, master.stiffness * distance * distance);
+    // A decrease that rounding would hide tests nothing, so the step is lengthened until one shows.
+    let (stiffness, mut outlook) = (master.stiffness, predict(bundle, moved));
+    while outlook == Outlook::Hidden && bundle.master.stiffness > stiffness * T::EPSILON {
+        bundle.master.stiffness *= T::ONE / T::from(MAX_CHANGE * MAX_CHANGE);
+        outlook = predict(bundle, moved);
+    }
+    if outlook != Outlook::Visible {
+        tested = T::ZERO;
+        if core::mem::replace(&mut bundle.master.stiffness, stiffness) != stiffness {
+            predict(bundle, moved);
+        }
+    }
+    // A small prediction that came true may only mean that the weight is too large. It counts once
+    // a step has fallen short of one.
+    let (record, predicted) = (&mut bundle.record, bundle.proximity.predicted);
+    record.predicted = larger(tested, predicted).wide();
     if moved {
-        record.note_progress(state.predicted.wide());
+        record.note_progress(predicted.wide());
     } else {
-        record.note_left(state.predicted.wide());
+        record.note_left(predicted.wide());
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outlook {
+    /// The predicted decrease is more than rounding.
+    Visible,
+    /// It is not, but a longer step may show one.
+    Hidden,
+    /// The slopes cancel as far as the master problem can tell.
+    Flat,
+}
+
+/// Chooses the next point.
+fn predict<T: Real>(bundle: &mut Bundle<T>, moved: bool) -> Outlook {
+    let Bundle { store, master, region, point, proximity: state, .. } = bundle;
+    master.solve(store, region, T::from(MASTER_SHARE) * state.predicted, point);
+    let distance = store.look_at(point);
+    let mean = |values: &[T]| sum(store.weighted().map(|(slot, weight)| weight * values.at(slot)));
+    let error = larger(state.centre_value - mean(store.values), T::ZERO);
+    let noise =
+        T::from(NOISE) * T::EPSILON * (state.centre_value.abs() + mean(store.norms) * norm(store.centre));
+    state.predicted = error + larger(-store.along(master.slope), master.stiffness * distance * distance);
+    if !moved {
         state.variation = smaller(state.variation, master.stiffness * distance + error);
     }
-    let is_stuck = point.iter().zip(&*store.centre).all(|(point, centre)| point == centre);
-    record.predicted = if state.has_failed || is_stuck { state.predicted.wide() } else { f64::INFINITY };
+    if master.stiffness * distance <= (T::from(NOISE) * T::EPSILON).sqrt() * mean(store.norms) {
+        Outlook::Flat
+    } else if state.predicted <= noise {
+        Outlook::Hidden
+    } else {
+        Outlook::Visible
+    }
 }
 
 impl<T: Real> Proximity<T> {
@@ -100,7 +141,6 @@ impl<T: Real> Proximity<T> {
             if error > larger(self.variation, change * self.predicted) && self.streak < -3 {
                 next = smaller(fitted, stiffness * change);
             }
-            self.has_failed = true;
             self.streak = if next == stiffness { self.streak.min(0).saturating_sub(1) } else { -1 };
         }
         next

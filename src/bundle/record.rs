@@ -7,7 +7,8 @@ use crate::real::Real;
 use crate::report::{Report, Status};
 use crate::scalar::{larger, smaller};
 
-/// The predicted decrease only estimates the error, so it has to fall well below the tolerance.
+/// The predicted decrease only estimates the error, so it has to fall well below the relative
+/// tolerance. The absolute one is near rounding already.
 const PREDICTION_MARGIN: f64 = 0.1;
 /// A solve stalls after this many replies in a row that the model already knew.
 const MAX_REPEATS: u64 = 8;
@@ -19,8 +20,8 @@ pub(super) struct Record {
     pub objective: f64,
     pub bound: f64,
     pub iterations: u64,
-    /// The first feasible objective.
-    pub first: f64,
+    /// The size of the objective's terms at the best point.
+    pub magnitude: f64,
     /// The decrease that a method without a bound still expects.
     pub predicted: f64,
     pub verdict: Option<Status>,
@@ -34,12 +35,12 @@ pub(super) struct Record {
 
 impl Record {
     pub const NEW: Self = {
-        let [objective, predicted, first, mark] = [f64::INFINITY; 4];
+        let [objective, predicted, mark] = [f64::INFINITY; 3];
         Self {
             objective,
             bound: f64::NEG_INFINITY,
             iterations: 0,
-            first,
+            magnitude: 0.0,
             predicted,
             verdict: None,
             mark,
@@ -54,7 +55,6 @@ impl Record {
     }
 
     pub fn lower_objective(&mut self, objective: f64) -> bool {
-        self.first = if self.first.is_finite() { self.first } else { objective };
         let better = objective < self.objective;
         self.objective = smaller(objective, self.objective);
         better
@@ -85,31 +85,26 @@ impl<T: Real> Bundle<'_, T> {
     /// An iteration is one reply with a cut. A unit of work is one step of the master problem.
     pub fn report(&self, budget: &Budget) -> Result<Report> {
         budget.check()?;
-        let Record { objective, bound, iterations, first, predicted, fruitless, repeats, verdict, .. } =
-            self.record;
+        let Record {
+            objective, bound, iterations, magnitude, predicted, fruitless, repeats, verdict, ..
+        } = self.record;
         // Only the oracle's own rounding can lift its cuts above its values.
         let mut report =
             Report::new(Status::Limit, objective, smaller(bound, objective), iterations, self.work());
         report.degraded = self.store.has_merged;
 
         let usual_gap = if size_of::<T>() == size_of::<f64>() { 1e-6 } else { 1e-3 };
-        // The terms of the objective are unknown, so its fall stands in for their size.
-        let magnitude = first - objective;
         // Until there is a feasible point, there is no gap to measure progress by.
         let patience = (100 + 10 * (self.store.dimension + self.store.limit) as u64)
             * if objective.is_finite() { 1 } else { 100 };
+        let error = predicted / PREDICTION_MARGIN;
         report.status = if bound == f64::INFINITY {
             Status::Infeasible
         } else if budget.shortfall(usual_gap, &report, magnitude) <= 0.0 {
             Status::Optimal
-        } else if predicted.is_finite()
-            && predicted
-                <= PREDICTION_MARGIN
-                    * budget.tolerance(
-                        usual_gap,
-                        [objective - predicted / PREDICTION_MARGIN, objective],
-                        magnitude,
-                    )
+        } else if error.is_finite()
+            && error
+                <= budget.tolerance(usual_gap, [objective - error, objective], magnitude / PREDICTION_MARGIN)
         {
             Status::Converged
         } else if repeats >= MAX_REPEATS || fruitless >= patience {

@@ -7,6 +7,7 @@ use super::{Bundle, bmrm};
 use crate::enclosure::Enclosure;
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::real::Real;
+use crate::scalar::{larger, smaller};
 use crate::vector::{copy, dot, dot_error, norm, subtract};
 
 /// What the solver needs to know next.
@@ -46,7 +47,14 @@ impl<T: Real> Bundle<'_, T> {
         }
         let is_known = value - model <= dot_error::<T>(subgradient.len()) * (size + value.abs());
         self.record.count_reply(is_known);
-        self.consider(value);
+        // The terms are unknown, but their size is about the slope times the point. A point near 0
+        // has no size, so up to 1 the furthest point so far stands in.
+        self.extent = smaller(larger(self.extent, norm(self.point)), T::ONE);
+        if self.consider(value) {
+            self.best_slope = norm(subgradient);
+        }
+        self.record.magnitude =
+            (self.best_value.abs() + self.best_slope * larger(norm(self.best), self.extent)).wide();
         (self.method.step)(self, Role::Objective, value, subgradient);
         Ok(())
     }
@@ -125,9 +133,9 @@ impl<T: Real> Bundle<'_, T> {
 
     /// `model` is the highest earlier cut at the point, and `size` the size of its terms.
     fn check_cut(&mut self, value: T, subgradient: &[T], model: T, size: T) -> Result<()> {
-        let cause = c"the cuts are not valid: this value lies below an earlier cut";
+        let cause = c"the cuts are not valid: this value lies below an earlier cut; if the oracle is only inexact, turn check_cuts off";
         require(model - value <= leniency::<T>() * (size + value.abs()), ErrorKind::Oracle, cause)?;
-        let cause = c"the cuts are not valid: this one lies above an earlier value";
+        let cause = c"the cuts are not valid: this one lies above an earlier value; if the oracle is only inexact, turn check_cuts off";
         require(
             !(self.record.objective.is_finite() && self.passes_above(value, subgradient, self.best_value)),
             ErrorKind::Oracle,

@@ -81,7 +81,7 @@ impl<'a, T: Real> Bundle<'a, T> {
         bundle.region.project(bundle.point);
         copy(bundle.best, bundle.point);
         bundle.store.centre.fill(T::ZERO);
-        bundle.master.clear();
+        bundle.master.clear(bundle.region.kind);
         if method.family == Family::Bmrm {
             bundle.master.entropy = spec.regulariser == Regulariser::Entropy;
             (bundle.master.stiffness, bundle.line_search) = (T::narrow(spec.lambda), spec.line_search);
@@ -111,6 +111,8 @@ impl<'a, T: Real> Bundle<'a, T> {
             point: arena.take(&[dimension]),
             best: arena.take(&[dimension]),
             best_value: T::ZERO,
+            best_slope: T::ZERO,
+            extent: T::ZERO,
             direction: arena.take(&[dimension]),
             subgradient: arena.take(&[dimension]),
             record: Record::NEW,
@@ -168,7 +170,11 @@ fn check_method<T: Real>(family: Family, spec: &Spec<T>) -> Result<()> {
         Domain::Simplex => true,
     };
     if matches!(family, Family::Kelley | Family::Level) {
-        require(bounded, ErrorKind::Argument, c"this method needs a simplex, or a box with finite bounds")?;
+        require(
+            bounded,
+            ErrorKind::Argument,
+            c"this method needs a simplex, or a box whose bounds are finite, and so are their squares",
+        )?;
     }
     if family == Family::Kelley && spec.capacity < spec.dimension + 2 {
         let cause = c"Kelley's method needs a capacity of dimension + 2; with less, use the level method";

@@ -86,7 +86,12 @@ impl<'a, T: Real> Store<'a, T> {
     }
 
     pub fn value_there(&self, slot: usize) -> T {
-        self.values.at(slot) + dot(self.slope(slot), self.offset)
+        self.values.at(slot) + self.along(self.slope(slot))
+    }
+
+    /// How much `slope` rises from the centre to the point looked at.
+    pub fn along(&self, slope: &[T]) -> T {
+        dot(slope, self.offset)
     }
 
     /// Puts the cut through `value` at `point` in `slot`, which is free or the first unused one.

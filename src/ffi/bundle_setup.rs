@@ -5,7 +5,7 @@ use core::ffi::c_void;
 use super::array::slice;
 use super::boundary::{Growing, call, cutplane_error, give_bytes, place};
 use crate::bundle::{Bundle, Domain, LineSearch, Method, Regulariser, Spec};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, require};
 use crate::real::Real;
 
 /// Domain: the point may lie anywhere.
@@ -45,7 +45,7 @@ pub struct cutplane_bundle_spec<T> {
     pub capacity: usize,
     /// The first point, which is moved into the domain. Null is 0, or the middle of the simplex.
     pub start: *const T,
-    /// For CUTPLANE_BOX, its bounds.
+    /// For CUTPLANE_BOX, its bounds; otherwise null.
     pub lower: *const T,
     pub upper: *const T,
     /// For BMRM, the positive weight of the regulariser; 1 by default.
@@ -85,6 +85,8 @@ unsafe fn read_spec<'a, T: Real>(spec: *const cutplane_bundle_spec<T>) -> Result
         CUTPLANE_SIMPLEX => Domain::Simplex,
         _ => return Err(unknown),
     };
+    let ignored = given.domain != CUTPLANE_BOX && !(given.lower.is_null() && given.upper.is_null());
+    require(!ignored, ErrorKind::Argument, c"there are bounds, but the domain is not CUTPLANE_BOX")?;
     spec.regulariser = match given.regulariser {
         CUTPLANE_SQUARED_NORM => Regulariser::Quadratic,
         CUTPLANE_ENTROPY => Regulariser::Entropy,

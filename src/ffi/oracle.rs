@@ -13,7 +13,6 @@ pub const CUTPLANE_VALUE: i32 = 0;
 /// that is feasible within your own tolerance.
 pub const CUTPLANE_VIOLATION: i32 = 1;
 /// Reply, from a callback: there is no answer. The solve ends, and can resume with the same question.
-#[expect(dead_code, reason = "any reply but the other two stops")]
 pub const CUTPLANE_STOP: i32 = 2;
 
 /// What a bundle needs to know next. The arrays are in its memory, and last until the next reply.
@@ -35,7 +34,7 @@ pub struct cutplane_question<T> {
 pub struct cutplane_oracle<T> {
     pub struct_size: usize,
     /// Writes a value, and a subgradient over zeros, and returns CUTPLANE_VALUE, CUTPLANE_VIOLATION
-    /// or CUTPLANE_STOP.
+    /// or CUTPLANE_STOP. Any other result is refused like a NaN.
     pub evaluate: Option<
         unsafe extern "C" fn(
             context: *mut c_void,
@@ -77,7 +76,8 @@ impl<T: Real> Oracle<T> for cutplane_oracle<T> {
         match reply {
             Some(CUTPLANE_VALUE) => Reply::Value(value),
             Some(CUTPLANE_VIOLATION) => Reply::Violation(value),
-            _ => Reply::Stop,
+            Some(CUTPLANE_STOP) => Reply::Stop,
+            _ => Reply::Value(T::from(f32::NAN)),
         }
     }
 

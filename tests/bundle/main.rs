@@ -1,6 +1,7 @@
 //! The cutting-plane solvers, through their public interface.
 
 mod cases;
+mod hard;
 #[path = "../support/hinge.rs"]
 mod hinge;
 #[path = "../support/nonsmooth.rs"]

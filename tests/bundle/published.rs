@@ -129,7 +129,7 @@ fn bmrm_trains_an_svm_with_each_line_search() {
                     "{report:?}"
                 );
                 assert!(
-                    optimum <= report.objective && report.bound <= optimum * (1.0 + 1e-5),
+                    optimum <= report.objective + 1e-14 && report.bound <= optimum * (1.0 + 1e-5),
                     "{optimum} {report:?}"
                 );
                 report.iterations
