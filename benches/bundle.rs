@@ -1,5 +1,5 @@
 //! Oracle calls on the Luksan-Vlcek functions, and the master problem's time in training an SVM
-//! beside `svmocas -m 0`, which is the same method. It needs Debian's `libocas-tools`.
+//! beside libocas. It needs Debian's `libocas-tools`.
 
 #[path = "../tests/support/hinge.rs"]
 mod hinge;
@@ -114,10 +114,13 @@ fn train_peer(data: &Hinge, name: &str, method: &str) {
 fn main() {
     count_calls();
     println!("\n| lambda | Solver | Cuts | Master, ms | Total, ms |\n| --- | --- | --- | --- | --- |");
-    for lambda in [1e-4, 1e-6] {
+    for lambda in [1e-4, 1e-5, 1e-6] {
         let mut data = Hinge::random(&mut random::Random(1), ROWS, FEATURES, lambda);
-        train(&mut data, "BMRM", LineSearch::None);
-        train_peer(&data, "libocas BMRM", "0");
+        // Below this, either solver takes minutes without a line search.
+        if lambda >= 1e-4 {
+            train(&mut data, "BMRM", LineSearch::None);
+            train_peer(&data, "libocas BMRM", "0");
+        }
         train(&mut data, "BMRM, oracle search", LineSearch::Oracle);
         train_peer(&data, "libocas OCAS", "1");
     }
