@@ -6,9 +6,10 @@
 //! What is inlined here and in the callers is chosen to keep the stack under 2 KB.
 
 use super::bracket::{Bracket, End, neighbour};
-use super::sum::{Sample, WIDTH, count};
+use super::sum::{Sample, WIDTH};
 use crate::real::Real;
 use crate::scalar::larger;
+use crate::vector::count;
 
 /// A sum this near its goal is accepted, in units of `EPSILON * magnitude`.
 const ACCEPTED: f32 = 4.0;

@@ -116,8 +116,3 @@ fn two_sum<T: Real>(a: T, b: T) -> (T, T) {
     let part = sum - a;
     (sum, (a - (sum - part)) + (b - part))
 }
-
-/// `count` as a float, without `f64` arithmetic. It saturates at 2^32.
-pub(super) fn count<T: Real>(count: usize) -> T {
-    T::from(u32::try_from(count).unwrap_or(u32::MAX) as f32)
-}
