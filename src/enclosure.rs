@@ -2,6 +2,8 @@
 
 use core::ops::{Add, AddAssign, Mul, Sub};
 
+use crate::scalar::two_sum;
+
 /// A real number that lies within `radius` of `value`. The radius stays 0 while every operation is
 /// exact, so sums of integers stay integers.
 #[derive(Clone, Copy, Debug, Default)]
@@ -51,13 +53,10 @@ impl From<f64> for Enclosure {
 impl<T: Into<Enclosure>> Add<T> for Enclosure {
     type Output = Self;
 
-    /// Knuth's two-sum gives the exact error of the addition.
     #[inline]
     fn add(self, other: T) -> Self {
         let other = other.into();
-        let value = self.value + other.value;
-        let part = value - self.value;
-        let error = (self.value - (value - part)) + (other.value - part);
+        let (value, error) = two_sum(self.value, other.value);
         Self { value, radius: self.radius + (other.radius + error.abs()) }
     }
 }

@@ -1,6 +1,7 @@
 //! One pass over the entries: a vector sum whose error does not grow with their number.
 
 use crate::real::Real;
+use crate::scalar::two_sum;
 use crate::simd::Instructions;
 
 /// Entries in a block. With the sixteen of `Lanes`, the running sums in `f64` outgrow the registers
@@ -107,12 +108,4 @@ struct Totals<T> {
 #[inline(always)]
 pub(super) fn join_lanes<T>([a, b, c, d, e, f, g, h]: Block<T>, join: impl Fn(T, T) -> T) -> T {
     join(join(join(a, e), join(c, g)), join(join(b, f), join(d, h)))
-}
-
-/// Knuth's two-sum: the rounded sum, and its exact error.
-#[inline(always)]
-fn two_sum<T: Real>(a: T, b: T) -> (T, T) {
-    let sum = a + b;
-    let part = sum - a;
-    (sum, (a - (sum - part)) + (b - part))
 }
