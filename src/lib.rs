@@ -7,7 +7,7 @@
 //! | Layer | Modules | Needs |
 //! | --- | --- | --- |
 //! | Faces | the C interface (`include/cutplane.h`), the `cutplane` command | `capi`, `cli` |
-//! | Host | `Workspace`, threads; `formats` | `std`; `formats` |
+//! | Host | `learn`, `formats`, `Workspace`, threads | `std`; `pictures` for images, arrays and plots |
 //! | Solvers | [`grid`], [`graph`], [`bundle`] | `core` |
 //! | Base | [`project`]; [`Budget`], [`Report`], [`Error`], [`Volume`], [`Plane`], [`Instructions`] | `core` |
 #![no_std]
@@ -22,7 +22,7 @@ mod enclosure;
 mod error;
 #[cfg(feature = "capi")]
 mod ffi;
-#[cfg(feature = "formats")]
+#[cfg(feature = "std")]
 pub mod formats;
 pub mod graph;
 pub mod grid;

@@ -1,9 +1,12 @@
 //! Reads and writes the files of the `cutplane` command.
 
 pub mod graph;
+#[cfg(feature = "pictures")]
 pub mod npy;
 mod output;
+#[cfg(feature = "pictures")]
 pub mod picture;
+#[cfg(feature = "pictures")]
 pub mod trace;
 
 use core::fmt;

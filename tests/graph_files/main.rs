@@ -1,5 +1,5 @@
 //! Model files: what is read, what is refused, and what is written.
-#![cfg(feature = "formats")]
+#![cfg(feature = "std")]
 
 #[path = "../graph/problem.rs"]
 #[expect(dead_code, reason = "only its models and its oracle serve here")]

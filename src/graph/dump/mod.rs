@@ -22,7 +22,7 @@ pub(crate) const MOST_ENTRIES: usize = 1 << 29;
 const FORBIDDEN: f64 = -1e300;
 
 /// The largest finite cost that a file may hold.
-#[cfg(feature = "formats")]
+#[cfg(feature = "std")]
 pub(crate) fn largest_cost<T: Real>() -> T {
     super::costs::largest_cost()
 }
