@@ -1,45 +1,80 @@
-cmake_minimum_required(VERSION 3.18)
-project(cutplane LANGUAGES C)
+cmake_minimum_required(VERSION 3.18...3.25)
+file(STRINGS Cargo.toml version REGEX "^version = " LIMIT_COUNT 1)
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version}")
+project(cutplane VERSION ${version} LANGUAGES C
+  DESCRIPTION "Optimisation with proved bounds, in the caller's memory")
 
-option(CUTPLANE_STD "Build with Rust's standard library, which adds threads" OFF)
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)
-option(CUTPLANE_EXAMPLES "Build the C examples" ${is_top_level})
-find_program(CUTPLANE_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" REQUIRED)
+option(CUTPLANE_STD "Build with Rust's standard library, which adds threads and training" OFF)
+option(CUTPLANE_SHARED "Build a shared library instead of an archive" OFF)
+option(CUTPLANE_EXAMPLES "Build the C examples, where there is an operating system" ${is_top_level})
+option(CUTPLANE_INSTALL "Install the library, its headers and its package files" ${is_top_level})
+set(CUTPLANE_RUST_TARGET "" CACHE STRING "Rust's name for the target; if empty, it follows the C compiler")
+set(CUTPLANE_CARGO_FOLDER "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds; projects may share it")
+
+include(GNUInstallDirs)
+include(.cmake/rust.cmake)
+cutplane_find_rust_target(rust_target)
+message(STATUS "cutplane: the Rust target is ${rust_target}")
 
 if(CUTPLANE_STD)
   set(features capi,std)
+  set(variant std)
 else()
   set(features capi,panic-handler)
+  set(variant no-std)
+endif()
+set(objcopy "")
+if(CUTPLANE_STD AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  set(objcopy "${CMAKE_OBJCOPY}")
 endif()
 
-set(cargo_folder "${PROJECT_BINARY_DIR}/cargo")
-set(archive "${PROJECT_BINARY_DIR}/libcutplane.a")
-
-# Cargo knows what is out of date, so this always runs.
-add_custom_target(cutplane_archive ALL
-  COMMAND "${CUTPLANE_CARGO}" rustc --locked --lib --crate-type staticlib --profile capi
-          --no-default-features --features ${features} --target-dir "${cargo_folder}"
-  COMMAND "${CMAKE_COMMAND}" "-DRAW=${cargo_folder}/capi/libcutplane.a" "-DARCHIVE=${archive}"
-          "-DAR=${CMAKE_AR}" -P "${PROJECT_SOURCE_DIR}/.cmake/repack.cmake"
-  BYPRODUCTS "${archive}"
+# Cargo knows what is out of date, so this always runs. Each variant has a folder of its own, since
+# cargo would give both archives one name.
+set(object "${PROJECT_BINARY_DIR}/cutplane${CMAKE_C_OUTPUT_EXTENSION}")
+add_custom_target(cutplane_object
+  COMMAND "${CMAKE_COMMAND}" "-DCARGO=${CUTPLANE_CARGO}" "-DRUST_TARGET=${rust_target}" "-DFEATURES=${features}"
+          "-DFOLDER=${CUTPLANE_CARGO_FOLDER}/${variant}" "-DOBJCOPY=${objcopy}" "-DOBJECT=${object}"
+          "-DLICENCES=${PROJECT_BINARY_DIR}/licences" -P .cmake/object.cmake
+  BYPRODUCTS "${object}"
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   USES_TERMINAL VERBATIM)
 
-add_library(cutplane::cutplane STATIC IMPORTED GLOBAL)
-add_dependencies(cutplane::cutplane cutplane_archive)
-set_target_properties(cutplane::cutplane PROPERTIES
-  IMPORTED_LOCATION "${archive}"
-  INTERFACE_INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/include")
-if(CUTPLANE_STD)
-  find_package(Threads REQUIRED)
-  target_link_libraries(cutplane::cutplane INTERFACE ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS} m)
+if(CUTPLANE_SHARED)
+  add_library(cutplane SHARED "${object}")
+  set_target_properties(cutplane PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+else()
+  add_library(cutplane STATIC "${object}")
 endif()
+add_library(cutplane::cutplane ALIAS cutplane)
+add_dependencies(cutplane cutplane_object)
+set_target_properties(cutplane PROPERTIES LINKER_LANGUAGE C)
+target_include_directories(cutplane INTERFACE
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 
-if(CUTPLANE_EXAMPLES)
-  file(GLOB examples CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/examples/*.c")
+set(system_libraries "")
+if(CUTPLANE_STD)
+  target_compile_definitions(cutplane INTERFACE CUTPLANE_STD)
+  if(UNIX)
+    set(system_libraries pthread ${CMAKE_DL_LIBS} m)
+  endif()
+endif()
+target_link_libraries(cutplane PRIVATE ${system_libraries})
+
+if(CUTPLANE_EXAMPLES AND NOT CMAKE_SYSTEM_NAME MATCHES "^Generic")
+  file(GLOB examples CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/examples" examples/*.c)
+  list(REMOVE_ITEM examples train_mpi.c)
+  if(NOT CUTPLANE_STD)
+    list(FILTER examples EXCLUDE REGEX "^train_")
+  endif()
   foreach(example IN LISTS examples)
     get_filename_component(name "${example}" NAME_WE)
-    add_executable(${name} "${example}")
+    add_executable(${name} "examples/${example}")
     target_link_libraries(${name} PRIVATE cutplane::cutplane m)
   endforeach()
+endif()
+
+if(CUTPLANE_INSTALL)
+  include(.cmake/install.cmake)
 endif()

@@ -1,0 +1,45 @@
+# Runs cargo, and makes OBJECT from the one member of its archive that is ours. The other members would
+# replace the program's own memcpy and sqrtf, and clash with other Rust archives.
+cmake_minimum_required(VERSION 3.18)
+
+macro(run)
+  execute_process(COMMAND ${ARGN} OUTPUT_VARIABLE printed RESULT_VARIABLE failed)
+  if(failed)
+    message(FATAL_ERROR "${ARGV0} failed: ${failed}")
+  endif()
+endmacro()
+
+# It names a job server that make does not pass on.
+unset(ENV{MAKEFLAGS})
+run("${CARGO}" rustc --locked --lib --crate-type staticlib --profile capi --no-default-features
+    --features ${FEATURES} --target ${RUST_TARGET} --target-dir "${FOLDER}"
+    --message-format json-render-diagnostics)
+
+file(REMOVE_RECURSE "${LICENCES}")
+file(MAKE_DIRECTORY "${LICENCES}")
+string(REGEX MATCHALL "\"manifest_path\":\"[^\"]*" crates "${printed}")
+list(TRANSFORM crates REPLACE "^.*\"(.*).Cargo.toml$" "\\1")
+list(REMOVE_ITEM crates "${CMAKE_CURRENT_SOURCE_DIR}")
+foreach(crate IN LISTS crates)
+  get_filename_component(name "${crate}" NAME)
+  file(GLOB texts "${crate}/LICENSE*" "${crate}/COPY*")
+  file(COPY ${texts} DESTINATION "${LICENCES}/${name}")
+endforeach()
+
+set(folder "${OBJECT}.members")
+file(REMOVE_RECURSE "${folder}")
+file(GLOB archive "${FOLDER}/${RUST_TARGET}/capi/*cutplane.a" "${FOLDER}/${RUST_TARGET}/capi/cutplane.lib")
+file(ARCHIVE_EXTRACT INPUT "${archive}" DESTINATION "${folder}" PATTERNS "cutplane-*.o")
+file(GLOB member "${folder}/*.o")
+list(LENGTH member count)
+if(NOT count EQUAL 1)
+  message(FATAL_ERROR "${archive} has ${count} objects of ours, not one: has a cargo setting turned off LTO?")
+endif()
+
+# With std, a few symbols of Rust's runtime are still global. One is in a section group, which the
+# linker would merge with that of another Rust archive.
+if(NOT OBJCOPY STREQUAL "")
+  run("${OBJCOPY}" --wildcard "--keep-global-symbol=cutplane_*" --remove-section=.group "${member}")
+endif()
+run("${CMAKE_COMMAND}" -E copy_if_different "${member}" "${OBJECT}")
+file(REMOVE_RECURSE "${folder}")
