@@ -7,7 +7,7 @@ use core::mem::MaybeUninit;
 
 use bytemuck::Pod;
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, cause};
 
 /// Every array starts on a cache line.
 pub(crate) const ALIGNMENT: usize = 64;
@@ -67,7 +67,7 @@ impl<'a> Arena<'a> {
 
     /// The bytes that everything taken so far needs, at any alignment.
     pub fn needed(&self) -> Result<usize> {
-        let overflow = Error::new(ErrorKind::Size, c"the workspace size overflows the address space");
+        let overflow = Error::new(ErrorKind::Size, cause!("the workspace size overflows the address space"));
         self.needed.filter(|&needed| needed <= isize::MAX as usize).ok_or(overflow)
     }
 
@@ -75,7 +75,7 @@ impl<'a> Arena<'a> {
     pub fn finish(&self) -> Result<()> {
         let needed = self.needed()?;
         if self.offered < needed {
-            return Err(Error::new(ErrorKind::Memory, c"the workspace is too small").needing(needed));
+            return Err(Error::new(ErrorKind::Memory, cause!("the workspace is too small")).needing(needed));
         }
         Ok(())
     }

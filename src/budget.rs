@@ -1,6 +1,6 @@
 //! When a solve should stop.
 
-use crate::error::{ErrorKind, Result, require};
+use crate::error::{ErrorKind, Result, cause, require};
 use crate::report::Report;
 use crate::scalar::larger;
 
@@ -70,7 +70,7 @@ impl<'a> Budget<'a> {
         require(
             self.gap.is_none_or(valid) && self.absolute_gap.is_none_or(valid),
             ErrorKind::Argument,
-            c"a gap must be finite and not negative",
+            cause!("a gap must be finite and not negative"),
         )
     }
 

@@ -58,6 +58,21 @@ impl Error {
     }
 }
 
+/// The message of an error, in a section of its own. All `c""` literals share one section, which
+/// GNU ld keeps whole, so firmware would carry the messages of every solver. A second NUL stops LLVM
+/// from taking this for such a literal.
+macro_rules! cause {
+    ($words:literal) => {
+        const {
+            match core::ffi::CStr::from_bytes_until_nul(concat!($words, "\0\0").as_bytes()) {
+                Ok(message) => message,
+                Err(_) => c"",
+            }
+        }
+    };
+}
+pub(crate) use cause;
+
 /// Refuses the call unless `holds`.
 pub(crate) const fn require(holds: bool, kind: ErrorKind, message: &'static CStr) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::new(kind, message)) }

@@ -1,6 +1,6 @@
 //! The caller's images and volumes, with their strides.
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, cause};
 
 /// Height x width x channels values. In a cost volume the channels are the labels.
 #[derive(Clone, Copy, Debug)]
@@ -80,17 +80,15 @@ fn check(length: usize, extents: [usize; 3], strides: [usize; 3]) -> Result<()> 
     let mut span = 1usize;
     for (stride, extent) in axes.into_iter().filter(|&(_, extent)| extent > 1) {
         if stride < span {
-            return Err(
-                Error::new(ErrorKind::Buffer, c"a stride is too short, so values overlap").needing(span)
-            );
+            return Err(Error::new(ErrorKind::Buffer, cause!("a stride is too short, so values overlap"))
+                .needing(span));
         }
         let grown = stride.checked_mul(extent - 1).and_then(|reach| reach.checked_add(span));
-        span = grown.ok_or(Error::new(ErrorKind::Size, c"the strides overflow the address space"))?;
+        span = grown.ok_or(Error::new(ErrorKind::Size, cause!("the strides overflow the address space")))?;
     }
     if length < span {
-        return Err(
-            Error::new(ErrorKind::Buffer, c"an array is too short for its size and strides").needing(span)
-        );
+        return Err(Error::new(ErrorKind::Buffer, cause!("an array is too short for its size and strides"))
+            .needing(span));
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use super::setup::Family;
 use super::store::Role;
 use super::{Bundle, bmrm};
 use crate::enclosure::Enclosure;
-use crate::error::{Error, ErrorKind, Result, require};
+use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::real::Real;
 use crate::scalar::{larger, smaller};
 use crate::vector::{copy, dot, dot_error, norm, subtract};
@@ -66,12 +66,12 @@ impl<T: Real> Bundle<'_, T> {
         require(
             self.method.family == Family::Kelley,
             ErrorKind::State,
-            c"only Kelley's method takes constraints",
+            cause!("only Kelley's method takes constraints"),
         )?;
         self.check_reply(value, subgradient)?;
-        require(value > T::ZERO, ErrorKind::Argument, c"a violation must be positive")?;
+        require(value > T::ZERO, ErrorKind::Argument, cause!("a violation must be positive"))?;
         if self.check_cuts && self.record.objective.is_finite() {
-            let cause = c"the cut is not valid: it excludes a point that the oracle called feasible";
+            let cause = cause!("the cut is not valid: it excludes a point that the oracle called feasible");
             require(!self.passes_above(value, subgradient, T::ZERO), ErrorKind::Oracle, cause)?;
         }
         self.record.count_reply(false);
@@ -81,13 +81,13 @@ impl<T: Real> Bundle<'_, T> {
 
     /// Answers a [`Question::Search`] with the step, and the value of `f` there.
     pub fn tell_step(&mut self, step: T, value: T) -> Result<()> {
-        require(self.search.waiting, ErrorKind::State, c"no line search was asked for")?;
+        require(self.search.waiting, ErrorKind::State, cause!("no line search was asked for"))?;
         check_number(step)?;
         check_number(value)?;
         require(
             T::ZERO <= step && step <= self.step_limit(),
             ErrorKind::Argument,
-            c"the step is outside 0 to its limit",
+            cause!("the step is outside 0 to its limit"),
         )?;
         bmrm::take_step(self, step, value);
         Ok(())
@@ -114,10 +114,12 @@ impl<T: Real> Bundle<'_, T> {
     }
 
     fn check_reply(&self, value: T, subgradient: &[T]) -> Result<()> {
-        require(!self.search.waiting, ErrorKind::State, c"a line search was asked for, not a cut")?;
+        require(!self.search.waiting, ErrorKind::State, cause!("a line search was asked for, not a cut"))?;
         if subgradient.len() != self.store.dimension {
-            let refusal =
-                Error::new(ErrorKind::Buffer, c"the subgradient must have one entry for each variable");
+            let refusal = Error::new(
+                ErrorKind::Buffer,
+                cause!("the subgradient must have one entry for each variable"),
+            );
             return Err(refusal.needing(self.store.dimension));
         }
         check_number(value)?;
@@ -128,14 +130,18 @@ impl<T: Real> Bundle<'_, T> {
             .iter()
             .enumerate()
             .try_for_each(|(index, &entry)| check_number(entry).map_err(|cause| cause.at(index)))?;
-        Err(Error::new(ErrorKind::Argument, c"the subgradient is so large that its square overflows"))
+        Err(Error::new(ErrorKind::Argument, cause!("the subgradient is so large that its square overflows")))
     }
 
     /// `model` is the highest earlier cut at the point, and `size` the size of its terms.
     fn check_cut(&mut self, value: T, subgradient: &[T], model: T, size: T) -> Result<()> {
-        let cause = c"the cuts are not valid: this value lies below an earlier cut; if the oracle is only inexact, turn check_cuts off";
+        let cause = cause!(
+            "the cuts are not valid: this value lies below an earlier cut; if the oracle is only inexact, turn check_cuts off"
+        );
         require(model - value <= leniency::<T>() * (size + value.abs()), ErrorKind::Oracle, cause)?;
-        let cause = c"the cuts are not valid: this one lies above an earlier value; if the oracle is only inexact, turn check_cuts off";
+        let cause = cause!(
+            "the cuts are not valid: this one lies above an earlier value; if the oracle is only inexact, turn check_cuts off"
+        );
         require(
             !(self.record.objective.is_finite() && self.passes_above(value, subgradient, self.best_value)),
             ErrorKind::Oracle,
@@ -157,6 +163,6 @@ fn leniency<T: Real>() -> T {
 }
 
 fn check_number<T: Real>(value: T) -> Result<()> {
-    require(!value.is_nan(), ErrorKind::NotANumber, c"the oracle's reply has a NaN")?;
-    require(value.is_finite(), ErrorKind::Argument, c"the oracle's reply has an infinity")
+    require(!value.is_nan(), ErrorKind::NotANumber, cause!("the oracle's reply has a NaN"))?;
+    require(value.is_finite(), ErrorKind::Argument, cause!("the oracle's reply has an infinity"))
 }

@@ -8,7 +8,7 @@ use super::store::{Role, Store};
 use super::tableau::Tableau;
 use super::{Bundle, bmrm, kelley, level, proximal};
 use crate::arena::Arena;
-use crate::error::{Error, ErrorKind, Result, require};
+use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::real::Real;
 use crate::vector::{copy, dot};
 
@@ -127,8 +127,16 @@ impl<'a, T: Real> Bundle<'a, T> {
 }
 
 fn check_size<T>(spec: &Spec<T>) -> Result<()> {
-    require((1..=1 << 30).contains(&spec.dimension), ErrorKind::Size, c"a bundle has 1 to 2^30 variables")?;
-    require((2..=MAX_CAPACITY).contains(&spec.capacity), ErrorKind::Size, c"the capacity is 2 to 32768 cuts")
+    require(
+        (1..=1 << 30).contains(&spec.dimension),
+        ErrorKind::Size,
+        cause!("a bundle has 1 to 2^30 variables"),
+    )?;
+    require(
+        (2..=MAX_CAPACITY).contains(&spec.capacity),
+        ErrorKind::Size,
+        cause!("the capacity is 2 to 32768 cuts"),
+    )
 }
 
 fn check_arrays<T: Real>(spec: &Spec<T>) -> Result<()> {
@@ -139,12 +147,12 @@ fn check_arrays<T: Real>(spec: &Spec<T>) -> Result<()> {
         if array.len() != spec.dimension {
             let refusal = Error::new(
                 ErrorKind::Buffer,
-                c"the start and the bounds must have one entry for each variable",
+                cause!("the start and the bounds must have one entry for each variable"),
             );
             return Err(refusal.needing(spec.dimension));
         }
         if let Some(index) = array.iter().position(|value| value.is_nan()) {
-            return Err(Error::new(ErrorKind::NotANumber, c"the start or a bound has a NaN").at(index));
+            return Err(Error::new(ErrorKind::NotANumber, cause!("the start or a bound has a NaN")).at(index));
         }
     }
     let is_empty =
@@ -152,14 +160,14 @@ fn check_arrays<T: Real>(spec: &Spec<T>) -> Result<()> {
     if let Some(index) = bounds.and_then(|(lower, upper)| lower.iter().zip(upper).position(is_empty)) {
         return Err(Error::new(
             ErrorKind::Argument,
-            c"a lower bound is above its upper bound, or leaves no finite value",
+            cause!("a lower bound is above its upper bound, or leaves no finite value"),
         )
         .at(index));
     }
     require(
         spec.start.is_none_or(|start| dot(start, start).is_finite()),
         ErrorKind::Argument,
-        c"the start is infinite, or its square is",
+        cause!("the start is infinite, or its square is"),
     )
 }
 
@@ -173,23 +181,24 @@ fn check_method<T: Real>(family: Family, spec: &Spec<T>) -> Result<()> {
         require(
             bounded,
             ErrorKind::Argument,
-            c"this method needs a simplex, or a box whose bounds are finite, and so are their squares",
+            cause!("this method needs a simplex, or a box whose bounds are finite, and so are their squares"),
         )?;
     }
     if family == Family::Kelley && spec.capacity < spec.dimension + 2 {
-        let cause = c"Kelley's method needs a capacity of dimension + 2; with less, use the level method";
+        let cause =
+            cause!("Kelley's method needs a capacity of dimension + 2; with less, use the level method");
         return Err(Error::new(ErrorKind::Size, cause).needing(spec.dimension + 2));
     }
     if family == Family::Bmrm {
-        require(!spec.lambda.is_nan(), ErrorKind::NotANumber, c"lambda is NaN")?;
+        require(!spec.lambda.is_nan(), ErrorKind::NotANumber, cause!("lambda is NaN"))?;
         let lambda = T::narrow(spec.lambda);
         require(
             lambda >= T::MIN_POSITIVE && lambda.is_finite(),
             ErrorKind::Argument,
-            c"lambda must be positive and finite",
+            cause!("lambda must be positive and finite"),
         )?;
         let plain_on_simplex = matches!(spec.domain, Domain::Simplex) && spec.line_search == LineSearch::None;
-        let cause = c"the entropy regulariser needs the simplex, and takes no line search";
+        let cause = cause!("the entropy regulariser needs the simplex, and takes no line search");
         require(spec.regulariser == Regulariser::Quadratic || plain_on_simplex, ErrorKind::Argument, cause)?;
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use super::{Bundle, Question};
 use crate::budget::Budget;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, cause};
 use crate::real::Real;
 use crate::report::{Report, Status};
 
@@ -60,7 +60,7 @@ impl<T: Real> Bundle<'_, T> {
         if let Question::Search { from, direction, limit } = self.ask() {
             let refusal = Error::new(
                 ErrorKind::State,
-                c"the spec asks for the caller's line search, but the oracle gave no step",
+                cause!("the spec asks for the caller's line search, but the oracle gave no step"),
             );
             let (step, value) = oracle.search(from, direction, limit).ok_or(refusal)?;
             return self.tell_step(step, value).map(|()| true);

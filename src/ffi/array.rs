@@ -3,7 +3,7 @@
 use core::ffi::CStr;
 
 use super::boundary::{borrow, check};
-use crate::error::{ErrorKind, Result, require};
+use crate::error::{ErrorKind, Result, cause, require};
 use crate::view::{Plane, Volume};
 
 /// An input of height x width x channels values; in a cost volume the channels are the labels.
@@ -34,15 +34,15 @@ pub struct cutplane_output<T> {
     pub row_stride: usize,
 }
 
-pub(super) const COSTS: &CStr = c"the costs are null";
-pub(super) const LABELS: &CStr = c"the labels are null";
+pub(super) const COSTS: &CStr = cause!("the costs are null");
+pub(super) const LABELS: &CStr = cause!("the labels are null");
 
 fn check_array<T>(data: *const T, length: usize, null: &'static CStr) -> Result<()> {
     check(data, null)?;
     require(
         length <= isize::MAX as usize / size_of::<T>(),
         ErrorKind::Size,
-        c"a length overflows the address space",
+        cause!("a length overflows the address space"),
     )
 }
 

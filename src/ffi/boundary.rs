@@ -3,7 +3,7 @@
 use core::ffi::{c_char, c_void};
 use core::mem::MaybeUninit;
 
-use crate::error::{Error, ErrorKind, Result, require};
+use crate::error::{Error, ErrorKind, Result, cause, require};
 
 /// The call succeeded.
 pub const CUTPLANE_OK: i32 = 0;
@@ -61,7 +61,7 @@ pub(super) unsafe fn call(error: *mut cutplane_error, body: impl FnOnce() -> Res
 
 unsafe fn answer(error: *mut cutplane_error, outcome: Result<()>) -> i32 {
     let (code, cause) = match outcome {
-        Ok(()) => (CUTPLANE_OK, Error::new(ErrorKind::State, c"no error")),
+        Ok(()) => (CUTPLANE_OK, Error::new(ErrorKind::State, cause!("no error"))),
         Err(cause) => (code(cause.kind), cause),
     };
     if !error.is_null() {
@@ -74,7 +74,7 @@ unsafe fn answer(error: *mut cutplane_error, outcome: Result<()>) -> i32 {
     code
 }
 
-const MISALIGNED: &core::ffi::CStr = c"a pointer is not aligned for its type";
+const MISALIGNED: &core::ffi::CStr = cause!("a pointer is not aligned for its type");
 
 /// Refuses a null or misaligned pointer; `null` names the argument.
 pub(super) fn check<T>(pointer: *const T, null: &'static core::ffi::CStr) -> Result<()> {
@@ -121,7 +121,9 @@ pub(super) unsafe trait Growing: Copy {
         check(pointer, Self::NULL)?;
         // SAFETY: the first field is a `usize`, and the pointer is valid.
         let size = unsafe { pointer.cast::<usize>().read() };
-        let cause = c"struct_size is wrong: start each struct from its _INIT macro, from a header no newer than the library";
+        let cause = cause!(
+            "struct_size is wrong: start each struct from its _INIT macro, from a header no newer than the library"
+        );
         require((Self::FIRST_SIZE..=size_of::<Self>()).contains(&size), ErrorKind::Argument, cause)?;
         Ok(size)
     }
@@ -162,14 +164,16 @@ pub(super) unsafe fn place<T>(
     bytes: usize,
     build: impl FnOnce(&'static mut [u8]) -> Result<T>,
 ) -> Result<()> {
-    check(handle, c"the pointer that is to receive the handle is null")?;
+    check(handle, cause!("the pointer that is to receive the handle is null"))?;
     // SAFETY: the caller lends the memory for as long as it uses the handle.
-    let memory = unsafe { super::array::slice_mut(memory.cast::<u8>(), bytes, c"the memory is null")? };
+    let memory =
+        unsafe { super::array::slice_mut(memory.cast::<u8>(), bytes, cause!("the memory is null"))? };
     let (head, rest) = memory.split_at_mut_checked(handle_bytes::<T>()).unwrap_or_default();
     let object = build(rest).map_err(counting_handle::<T>)?;
     // SAFETY: `MaybeUninit` takes any bits.
     let (_, slots, _) = unsafe { head.align_to_mut::<MaybeUninit<T>>() };
-    let slot = slots.first_mut().ok_or(Error::new(ErrorKind::Memory, c"the workspace is too small"))?;
+    let slot =
+        slots.first_mut().ok_or(Error::new(ErrorKind::Memory, cause!("the workspace is too small")))?;
     // SAFETY: `handle` was checked above.
     unsafe { handle.write(slot.write(object)) };
     Ok(())
@@ -177,7 +181,7 @@ pub(super) unsafe fn place<T>(
 
 /// Answers a size query for a handle of type `T` whose arrays take `arrays` bytes.
 pub(super) unsafe fn give_bytes<T>(bytes: *mut usize, arrays: usize) -> Result<()> {
-    check(bytes, c"the pointer that is to receive the size is null")?;
+    check(bytes, cause!("the pointer that is to receive the size is null"))?;
     // SAFETY: it was checked, and the caller vouches for the rest.
     unsafe { bytes.write(arrays + handle_bytes::<T>()) };
     Ok(())

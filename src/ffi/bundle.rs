@@ -6,14 +6,14 @@ use super::bundle_setup::{cutplane_bundle_f32, cutplane_bundle_f64};
 use super::oracle::{CUTPLANE_VALUE, CUTPLANE_VIOLATION, cutplane_oracle, cutplane_question};
 use super::solve::{cutplane_budget, cutplane_report, solve_within};
 use crate::bundle::Bundle;
-use crate::error::{Error, ErrorKind, Result, require};
+use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::real::Real;
 
-const NULL: &core::ffi::CStr = c"the bundle is null";
+const NULL: &core::ffi::CStr = cause!("the bundle is null");
 
 unsafe fn ask<T: Real>(bundle: &Bundle<T>, question: *mut cutplane_question<T>) -> Result<()> {
     // SAFETY: it is checked, and the caller vouches for the rest.
-    check(question, c"the question is null").map(|()| unsafe { question.write(bundle.ask().into()) })
+    check(question, cause!("the question is null")).map(|()| unsafe { question.write(bundle.ask().into()) })
 }
 
 unsafe fn tell<T: Real>(
@@ -24,11 +24,11 @@ unsafe fn tell<T: Real>(
     length: usize,
 ) -> Result<()> {
     // SAFETY: the caller passes on what C gave.
-    let subgradient = unsafe { slice(subgradient, length, c"the subgradient is null")? };
+    let subgradient = unsafe { slice(subgradient, length, cause!("the subgradient is null"))? };
     match reply {
         CUTPLANE_VALUE => bundle.tell(value, subgradient),
         CUTPLANE_VIOLATION => bundle.tell_violation(value, subgradient),
-        _ => Err(Error::new(ErrorKind::Argument, c"a reply is CUTPLANE_VALUE or CUTPLANE_VIOLATION")),
+        _ => Err(Error::new(ErrorKind::Argument, cause!("a reply is CUTPLANE_VALUE or CUTPLANE_VIOLATION"))),
     }
 }
 
@@ -43,13 +43,13 @@ unsafe fn conclude<T: Real>(
     // SAFETY: the caller passes on what C gave.
     let best = (!best.is_null()).then(|| unsafe { slice_mut(best, length, NULL) }).transpose()?;
     if best.is_some() && length < bundle.best().len() {
-        return Err(Error::new(ErrorKind::Buffer, c"the array for the best point is too short")
+        return Err(Error::new(ErrorKind::Buffer, cause!("the array for the best point is too short"))
             .needing(bundle.best().len()));
     }
     require(
         oracle.is_none_or(|oracle| oracle.evaluate.is_some()),
         ErrorKind::Pointer,
-        c"the oracle's evaluate is null",
+        cause!("the oracle's evaluate is null"),
     )?;
     let solve = |budget: crate::Budget| match oracle {
         Some(mut oracle) => bundle.solve(budget, &mut oracle),

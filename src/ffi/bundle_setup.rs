@@ -5,7 +5,7 @@ use core::ffi::c_void;
 use super::array::slice;
 use super::boundary::{Growing, call, cutplane_error, give_bytes, place};
 use crate::bundle::{Bundle, Domain, LineSearch, Method, Regulariser, Spec};
-use crate::error::{Error, ErrorKind, Result, require};
+use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::real::Real;
 
 /// Domain: the point may lie anywhere.
@@ -67,16 +67,16 @@ unsafe impl<T: Real> Growing for cutplane_bundle_spec<T> {
     const FIRST_SIZE: usize = core::mem::offset_of!(Self, check_cuts) + size_of::<i32>();
     // SAFETY: any bits are valid. Every field is in the first size, so none of these is used.
     const DEFAULT: Self = unsafe { core::mem::zeroed() };
-    const NULL: &'static core::ffi::CStr = c"the spec is null";
+    const NULL: &'static core::ffi::CStr = cause!("the spec is null");
 }
 
 unsafe fn read_spec<'a, T: Real>(spec: *const cutplane_bundle_spec<T>) -> Result<Spec<'a, T>> {
     // SAFETY: the caller passes on what C gave.
     let given = unsafe { cutplane_bundle_spec::read(spec)? };
     // SAFETY: as above.
-    let array = |data| unsafe { slice(data, given.dimension, c"a bound of the box is null") };
+    let array = |data| unsafe { slice(data, given.dimension, cause!("a bound of the box is null")) };
     let unknown =
-        Error::new(ErrorKind::Argument, c"the domain, the regulariser or the line search is unknown");
+        Error::new(ErrorKind::Argument, cause!("the domain, the regulariser or the line search is unknown"));
     let mut spec = Spec::new(given.dimension, given.capacity);
     spec.start = (!given.start.is_null()).then(|| array(given.start)).transpose()?;
     spec.domain = match given.domain {
@@ -86,7 +86,7 @@ unsafe fn read_spec<'a, T: Real>(spec: *const cutplane_bundle_spec<T>) -> Result
         _ => return Err(unknown),
     };
     let ignored = given.domain != CUTPLANE_BOX && !(given.lower.is_null() && given.upper.is_null());
-    require(!ignored, ErrorKind::Argument, c"there are bounds, but the domain is not CUTPLANE_BOX")?;
+    require(!ignored, ErrorKind::Argument, cause!("there are bounds, but the domain is not CUTPLANE_BOX"))?;
     spec.regulariser = match given.regulariser {
         CUTPLANE_SQUARED_NORM => Regulariser::Quadratic,
         CUTPLANE_ENTROPY => Regulariser::Entropy,

@@ -9,7 +9,7 @@ use super::boundary::{
 use super::graph_spec::{
     CUTPLANE_GRAPH_BASELINE, CUTPLANE_GRAPH_LABEL_IDS, CUTPLANE_GRAPH_LEAN, cutplane_graph_spec,
 };
-use crate::error::{ErrorKind, Result, require};
+use crate::error::{ErrorKind, Result, cause, require};
 use crate::graph::Graph;
 use crate::real::Real;
 use crate::simd::Instructions;
@@ -60,7 +60,7 @@ macro_rules! handle {
 handle!(cutplane_graph_f32, f32);
 handle!(cutplane_graph_f64, f64);
 
-const NULL: &core::ffi::CStr = c"the graph is null";
+const NULL: &core::ffi::CStr = cause!("the graph is null");
 
 /// Runs the body of a call that reads a graph.
 pub(super) unsafe fn read<H: Handle>(
@@ -97,7 +97,11 @@ unsafe fn read_spec(spec: *const cutplane_graph_spec) -> Result<cutplane_graph_s
     // SAFETY: the caller passes on what C gave.
     let given = unsafe { cutplane_graph_spec::read(spec)? };
     let known = CUTPLANE_GRAPH_LABEL_IDS | CUTPLANE_GRAPH_LEAN | CUTPLANE_GRAPH_BASELINE;
-    require(given.flags & !known == 0 && given.reserved == 0, ErrorKind::Argument, c"a flag is unknown")?;
+    require(
+        given.flags & !known == 0 && given.reserved == 0,
+        ErrorKind::Argument,
+        cause!("a flag is unknown"),
+    )?;
     Ok(given)
 }
 

@@ -4,7 +4,7 @@ use core::ffi::{c_char, c_void};
 
 use super::boundary::cutplane_error;
 use super::graph::{Handle, change, cutplane_graph_f32, cutplane_graph_f64};
-use crate::error::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind, cause};
 
 /// Takes the next `length` bytes of text, which do not end in a zero. Any result but 0 ends the dump.
 /// It must return, and must not call into the graph.
@@ -21,7 +21,7 @@ unsafe fn dump<H: Handle>(
     // the call.
     unsafe {
         change(graph, error, |graph| {
-            let sink = sink.ok_or(Error::new(ErrorKind::Pointer, c"the sink is null"))?;
+            let sink = sink.ok_or(Error::new(ErrorKind::Pointer, cause!("the sink is null")))?;
             graph.dump(&mut |text| sink(context, text.as_ptr().cast(), text.len()) == 0)
         })
     }

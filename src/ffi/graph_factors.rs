@@ -6,6 +6,7 @@ use super::array::list;
 use super::boundary::cutplane_error;
 use super::graph::{add, change, cutplane_graph_f32, cutplane_graph_f64};
 use super::graph_potentials::cutplane_potential;
+use crate::error::cause;
 
 /// Two variables. An array of these has the layout of an array of twice as many uint32_t.
 #[repr(C)]
@@ -21,10 +22,10 @@ pub struct cutplane_choice {
     pub label: u32,
 }
 
-const SCOPE: &CStr = c"the scope is null";
-const EDGES: &CStr = c"the edges are null";
-const CHOICES: &CStr = c"the choices are null";
-pub(super) const WEIGHTS: &CStr = c"the weights are null";
+const SCOPE: &CStr = cause!("the scope is null");
+const EDGES: &CStr = cause!("the edges are null");
+const CHOICES: &CStr = cause!("the choices are null");
+pub(super) const WEIGHTS: &CStr = cause!("the weights are null");
 
 /// Adds `weight` times `potential` over the variables in `scope`. The scope may be in any order, the
 /// same as another's, or empty. A forbidden tuple stays forbidden at any weight.

@@ -3,11 +3,11 @@
 use super::array::{COSTS, LABELS, list, list_mut};
 use super::boundary::{check, cutplane_error, optional};
 use super::graph::{change, cutplane_graph_f32, cutplane_graph_f64, read};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, cause};
 use crate::graph::Graph;
 use crate::real::Real;
 
-const BELIEFS: &core::ffi::CStr = c"the beliefs are null";
+const BELIEFS: &core::ffi::CStr = cause!("the beliefs are null");
 
 unsafe fn counts<T: Real>(
     graph: &Graph<T>,
@@ -28,7 +28,9 @@ unsafe fn give_costs<T: Real>(row: &[T], costs: *mut T, length: usize, labels: *
     // SAFETY: the caller passes on what C gave.
     let (costs, give) = unsafe { (list_mut(costs, length, COSTS)?, optional(labels)?) };
     if (1..row.len()).contains(&length) {
-        return Err(Error::new(ErrorKind::Buffer, c"the array for the costs is too short").needing(row.len()));
+        return Err(
+            Error::new(ErrorKind::Buffer, cause!("the array for the costs is too short")).needing(row.len())
+        );
     }
     crate::vector::copy(costs, row);
     give(row.len());
@@ -41,7 +43,7 @@ unsafe fn price<T: Real>(
     length: usize,
     energy: *mut f64,
 ) -> Result<()> {
-    check(energy, c"the pointer that is to receive the energy is null")?;
+    check(energy, cause!("the pointer that is to receive the energy is null"))?;
     // SAFETY: it was checked, and the caller vouches for the rest.
     unsafe { energy.write(graph.energy(list(labels, length, LABELS)?)?) };
     Ok(())

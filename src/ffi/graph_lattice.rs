@@ -5,7 +5,7 @@ use super::boundary::{borrow, call, cutplane_error, optional};
 use super::graph::{add, cutplane_graph_f32, cutplane_graph_f64};
 use super::graph_factors::{WEIGHTS, cutplane_edge};
 use super::graph_potentials::cutplane_potential;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, cause};
 use crate::graph::{Graph, Lattice};
 use crate::real::Real;
 
@@ -22,7 +22,7 @@ pub struct cutplane_lattice {
 
 unsafe fn read_lattice(lattice: *const cutplane_lattice) -> Result<Lattice> {
     // SAFETY: the caller passes on what C gave.
-    let given = unsafe { borrow(lattice, c"the lattice is null")? };
+    let given = unsafe { borrow(lattice, cause!("the lattice is null"))? };
     Lattice::new(given.width, given.height, given.depth, given.neighbours)
 }
 
@@ -33,10 +33,12 @@ unsafe fn list_edges(
     count: *mut usize,
 ) -> Result<()> {
     // SAFETY: the caller passes on what C gave.
-    let (edges, give) = unsafe { (list_mut(edges, length, c"the edges are null")?, optional(count)?) };
+    let (edges, give) = unsafe { (list_mut(edges, length, cause!("the edges are null"))?, optional(count)?) };
     let needed = lattice.edge_count();
     if (1..needed).contains(&length) {
-        return Err(Error::new(ErrorKind::Buffer, c"the array for the edges is too short").needing(needed));
+        return Err(
+            Error::new(ErrorKind::Buffer, cause!("the array for the edges is too short")).needing(needed)
+        );
     }
     for (edge, ([first, second], _)) in edges.iter_mut().zip(lattice.edges()) {
         *edge = cutplane_edge { first, second };

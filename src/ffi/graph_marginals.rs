@@ -4,7 +4,7 @@ use super::array::list_mut;
 use super::boundary::{Growing, borrow, check, cutplane_error};
 use super::graph::{change, cutplane_graph_f32, cutplane_graph_f64, read};
 use super::graph_methods::{METHOD, cutplane_method_f32, cutplane_method_f64};
-use crate::error::Result;
+use crate::error::{Result, cause};
 use crate::graph::{Graph, Marginals};
 use crate::real::Real;
 
@@ -30,12 +30,13 @@ unsafe impl Growing for cutplane_marginals {
     const FIRST_SIZE: usize = core::mem::offset_of!(Self, upper_bound) + size_of::<f64>();
     // SAFETY: any bits are valid.
     const DEFAULT: Self = unsafe { core::mem::zeroed() };
-    const NULL: &'static core::ffi::CStr = c"the summary is null";
+    const NULL: &'static core::ffi::CStr = cause!("the summary is null");
 }
 
 unsafe fn give(size: *mut usize, value: usize) -> Result<()> {
     // SAFETY: it is checked, and the caller vouches for the rest.
-    check(size, c"the pointer that is to receive the size is null").map(|()| unsafe { size.write(value) })
+    check(size, cause!("the pointer that is to receive the size is null"))
+        .map(|()| unsafe { size.write(value) })
 }
 
 unsafe fn marginals<T: Real>(
@@ -44,7 +45,7 @@ unsafe fn marginals<T: Real>(
     (factors, factors_length): (*mut T, usize),
     summary: *mut cutplane_marginals,
 ) -> Result<()> {
-    let null = c"the marginals are null";
+    let null = cause!("the marginals are null");
     // SAFETY: the caller passes on what C gave.
     unsafe {
         cutplane_marginals::size(summary)?;

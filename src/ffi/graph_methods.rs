@@ -1,5 +1,6 @@
 //! The ways to solve a graph. Each has its own function, so that a program links only those that it names.
 
+use crate::error::cause;
 use crate::graph::Method;
 
 /// A way to solve a graph in float; see cutplane_method_f64.
@@ -10,7 +11,7 @@ pub struct cutplane_method_f32(pub(super) Method<f32>);
 /// another. All round the messages to a labelling, and improve it by local search.
 pub struct cutplane_method_f64(pub(super) Method<f64>);
 
-pub(super) const METHOD: &core::ffi::CStr = c"the method is null";
+pub(super) const METHOD: &core::ffi::CStr = cause!("the method is null");
 
 /// Goes on until it has a proof or the budget ends: assignment where that applies, else trws, and then
 /// cutting planes and search in the spare memory. A hard graph needs a budget.

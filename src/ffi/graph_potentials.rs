@@ -3,7 +3,7 @@
 use core::ffi::c_void;
 
 use super::boundary::borrow;
-use crate::error::Result;
+use crate::error::{Result, cause};
 use crate::graph::Potential;
 use crate::real::Real;
 
@@ -26,7 +26,7 @@ impl<T: Real> cutplane_potential<T> {
     }
 
     pub(super) unsafe fn read(self) -> Result<Potential<T>> {
-        let null = c"the potential must come from a cutplane_potential function";
+        let null = cause!("the potential must come from a cutplane_potential function");
         // SAFETY: it came from `new`, unless C zeroed it.
         unsafe { borrow(self.kind.cast::<Make<T>>(), null) }.map(|make| make(self.table, self.truncate))
     }

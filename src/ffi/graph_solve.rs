@@ -7,7 +7,7 @@ use super::boundary::{Growing, borrow, cutplane_error};
 use super::graph::{change, cutplane_graph_f32, cutplane_graph_f64};
 use super::graph_methods::{METHOD, cutplane_method_f32, cutplane_method_f64};
 use super::solve::{cutplane_budget, cutplane_report, solve_within};
-use crate::error::Result;
+use crate::error::{Result, cause};
 use crate::graph::{Graph, Method};
 use crate::real::Real;
 
@@ -24,7 +24,7 @@ pub struct cutplane_graph_options {
 unsafe impl Growing for cutplane_graph_options {
     const FIRST_SIZE: usize = core::mem::offset_of!(Self, seed) + size_of::<u64>();
     const DEFAULT: Self = Self { struct_size: size_of::<Self>(), seed: 0 };
-    const NULL: &'static CStr = c"the options are null";
+    const NULL: &'static CStr = cause!("the options are null");
 }
 
 unsafe fn solve<T: Real>(

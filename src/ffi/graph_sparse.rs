@@ -3,8 +3,9 @@
 use super::array::{COSTS, list};
 use super::boundary::cutplane_error;
 use super::graph::{add, change, cutplane_graph_f32, cutplane_graph_f64};
+use crate::error::cause;
 
-const TUPLES: &core::ffi::CStr = c"the tuples are null";
+const TUPLES: &core::ffi::CStr = cause!("the tuples are null");
 
 /// Copies a table that lists some tuples of `arity` labels, in any order, with a cost each. Every other
 /// tuple costs `otherwise`. `tuples_length` is arity * length.

@@ -1,6 +1,7 @@
 //! States the capacities of graphs.
 
 use super::boundary::Growing;
+use crate::error::cause;
 use crate::graph::Spec;
 
 /// Graph flag: labels have global ids; see cutplane_graph_set_label_ids_f64.
@@ -53,7 +54,7 @@ unsafe impl Growing for cutplane_graph_spec {
     const FIRST_SIZE: usize = core::mem::offset_of!(Self, reserved) + size_of::<u32>();
     // SAFETY: any bits are valid. Every field is in the first size, so none of these is used.
     const DEFAULT: Self = unsafe { core::mem::zeroed() };
-    const NULL: &'static core::ffi::CStr = c"the spec is null";
+    const NULL: &'static core::ffi::CStr = cause!("the spec is null");
 }
 
 impl cutplane_graph_spec {

@@ -3,6 +3,7 @@
 use super::array::{COSTS, list};
 use super::boundary::cutplane_error;
 use super::graph::{add, change, cutplane_graph_f32, cutplane_graph_f64};
+use crate::error::cause;
 
 /// Adds `count` variables of `labels` labels each. `costs` has a row for each, or a length of 0 for
 /// zeros.
@@ -77,7 +78,9 @@ pub unsafe extern "C" fn cutplane_graph_set_label_ids_f64(
 ) -> i32 {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        change(graph, error, |graph| graph.set_label_ids(variable, list(ids, length, c"the ids are null")?))
+        change(graph, error, |graph| {
+            graph.set_label_ids(variable, list(ids, length, cause!("the ids are null"))?)
+        })
     }
 }
 
@@ -92,7 +95,9 @@ pub unsafe extern "C" fn cutplane_graph_set_label_ids_f32(
 ) -> i32 {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        change(graph, error, |graph| graph.set_label_ids(variable, list(ids, length, c"the ids are null")?))
+        change(graph, error, |graph| {
+            graph.set_label_ids(variable, list(ids, length, cause!("the ids are null"))?)
+        })
     }
 }
 

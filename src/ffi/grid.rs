@@ -4,7 +4,7 @@ use super::array::{cutplane_output, cutplane_plane, cutplane_volume, output, pla
 use super::boundary::{borrow_mut, call, cutplane_error};
 use super::grid_setup::cutplane_grid;
 use super::solve::{cutplane_budget, cutplane_report, solve_within};
-use crate::error::Result;
+use crate::error::{Result, cause};
 use crate::grid::{FREE, Grid, MASKED};
 
 /// In cutplane_grid_set_cells: the solver chooses the cell's label.
@@ -21,7 +21,7 @@ unsafe fn with_grid(
     body: impl FnOnce(&mut Grid) -> Result<()>,
 ) -> i32 {
     // SAFETY: the caller passes on what C gave.
-    unsafe { call(error, || body(&mut borrow_mut(grid, c"the grid is null")?.0)) }
+    unsafe { call(error, || body(&mut borrow_mut(grid, cause!("the grid is null"))?.0)) }
 }
 
 /// Copies in new costs, height x width x labels. The messages stay, so the next solve starts warm;
@@ -33,7 +33,7 @@ pub unsafe extern "C" fn cutplane_grid_set_costs_u8(
     error: *mut cutplane_error,
 ) -> i32 {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_grid(grid, error, |grid| grid.set_costs(volume(costs, c"the costs are null")?)) }
+    unsafe { with_grid(grid, error, |grid| grid.set_costs(volume(costs, cause!("the costs are null"))?)) }
 }
 
 /// The same for uint16_t costs.
@@ -44,7 +44,7 @@ pub unsafe extern "C" fn cutplane_grid_set_costs_u16(
     error: *mut cutplane_error,
 ) -> i32 {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_grid(grid, error, |grid| grid.set_costs(volume(costs, c"the costs are null")?)) }
+    unsafe { with_grid(grid, error, |grid| grid.set_costs(volume(costs, cause!("the costs are null"))?)) }
 }
 
 /// The same for float costs. INFINITY forbids a label. NaN and costs below -1e30 are refused.
@@ -55,7 +55,7 @@ pub unsafe extern "C" fn cutplane_grid_set_costs_f32(
     error: *mut cutplane_error,
 ) -> i32 {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_grid(grid, error, |grid| grid.set_costs(volume(costs, c"the costs are null")?)) }
+    unsafe { with_grid(grid, error, |grid| grid.set_costs(volume(costs, cause!("the costs are null"))?)) }
 }
 
 /// Sets uint8_t costs from a rectified pair of height x width x `channels` images, with 1 to 3
@@ -73,8 +73,10 @@ pub unsafe extern "C" fn cutplane_grid_set_stereo_costs(
     // SAFETY: the header's rules for pointers.
     unsafe {
         with_grid(grid, error, |grid| {
-            let (left, right) =
-                (volume(left, c"the left image is null")?, volume(right, c"the right image is null")?);
+            let (left, right) = (
+                volume(left, cause!("the left image is null"))?,
+                volume(right, cause!("the right image is null"))?,
+            );
             grid.set_stereo_costs(left, right, channels, truncate)
         })
     }
@@ -89,7 +91,7 @@ pub unsafe extern "C" fn cutplane_grid_set_cells(
     error: *mut cutplane_error,
 ) -> i32 {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_grid(grid, error, |grid| grid.set_cells(plane(cells, c"the cells are null")?)) }
+    unsafe { with_grid(grid, error, |grid| grid.set_cells(plane(cells, cause!("the cells are null"))?)) }
 }
 
 /// Sets a weight for each edge, which multiplies its cost. It needs CUTPLANE_GRID_EDGE_WEIGHTS.
@@ -106,7 +108,7 @@ pub unsafe extern "C" fn cutplane_grid_set_edge_weights(
     // SAFETY: the header's rules for pointers.
     unsafe {
         with_grid(grid, error, |grid| {
-            let null = c"the edge weights are null";
+            let null = cause!("the edge weights are null");
             grid.set_edge_weights(plane(right, null)?, plane(down, null)?)
         })
     }
@@ -131,8 +133,9 @@ pub unsafe extern "C" fn cutplane_grid_solve(
     // SAFETY: the header's rules for pointers.
     unsafe {
         with_grid(grid, error, |grid| {
-            let labels =
-                (!labels.is_null()).then(|| output(labels, c"the labels' data is null")).transpose()?;
+            let labels = (!labels.is_null())
+                .then(|| output(labels, cause!("the labels' data is null")))
+                .transpose()?;
             labels.as_ref().map(|labels| grid.check_output(labels)).transpose()?;
             solve_within(budget, report, |budget| grid.solve(budget))?;
             labels.map_or(Ok(()), |labels| grid.labels(labels))
@@ -150,7 +153,9 @@ pub unsafe extern "C" fn cutplane_grid_confidence(
     error: *mut cutplane_error,
 ) -> i32 {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_grid(grid, error, |grid| grid.confidence(output(confidence, c"the confidence is null")?)) }
+    unsafe {
+        with_grid(grid, error, |grid| grid.confidence(output(confidence, cause!("the confidence is null"))?))
+    }
 }
 
 /// Forgets the messages and labels, so that the next solve starts cold. The costs, cells and edge

@@ -4,7 +4,7 @@ use core::ffi::c_void;
 
 use super::array::slice;
 use super::boundary::{Growing, call, cutplane_error, give_bytes, place};
-use crate::error::{Error, ErrorKind, Result, require};
+use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::grid::{CostType, Grid, Smoothness, Spec, Width};
 use crate::simd::Instructions;
 
@@ -77,7 +77,7 @@ unsafe impl Growing for cutplane_grid_spec {
     const FIRST_SIZE: usize = core::mem::offset_of!(Self, flags) + size_of::<u64>();
     // SAFETY: any bits are valid. Every field is in the first size, so none of these is used.
     const DEFAULT: Self = unsafe { core::mem::zeroed() };
-    const NULL: &'static core::ffi::CStr = c"the spec is null";
+    const NULL: &'static core::ffi::CStr = cause!("the spec is null");
 }
 
 unsafe fn read_spec<'a>(spec: *const cutplane_grid_spec, costs: CostType) -> Result<Spec<'a>> {
@@ -89,9 +89,9 @@ unsafe fn read_spec<'a>(spec: *const cutplane_grid_spec, costs: CostType) -> Res
         CUTPLANE_QUADRATIC => Smoothness::Quadratic { truncate: given.truncate },
         CUTPLANE_TABLE => {
             // SAFETY: as above.
-            Smoothness::Table(unsafe { slice(given.table, given.table_length, c"the table is null")? })
+            Smoothness::Table(unsafe { slice(given.table, given.table_length, cause!("the table is null"))? })
         }
-        _ => return Err(Error::new(ErrorKind::Argument, c"the smoothness is unknown")),
+        _ => return Err(Error::new(ErrorKind::Argument, cause!("the smoothness is unknown"))),
     };
     let mut spec = Spec::new(given.width, given.height, given.labels, costs).smooth(smoothness, given.weight);
     spec.messages = match given.messages {
@@ -99,9 +99,13 @@ unsafe fn read_spec<'a>(spec: *const cutplane_grid_spec, costs: CostType) -> Res
         CUTPLANE_I16 => Some(Width::I16),
         CUTPLANE_I32 => Some(Width::I32),
         CUTPLANE_I64 => Some(Width::I64),
-        _ => return Err(Error::new(ErrorKind::Argument, c"the width of the messages is unknown")),
+        _ => return Err(Error::new(ErrorKind::Argument, cause!("the width of the messages is unknown"))),
     };
-    require(given.flags < u64::from(2 * CUTPLANE_GRID_BASELINE), ErrorKind::Argument, c"a flag is unknown")?;
+    require(
+        given.flags < u64::from(2 * CUTPLANE_GRID_BASELINE),
+        ErrorKind::Argument,
+        cause!("a flag is unknown"),
+    )?;
     let has = |flag: u32| given.flags & u64::from(flag) != 0;
     spec.edge_weights = has(CUTPLANE_GRID_EDGE_WEIGHTS);
     spec.confidence = has(CUTPLANE_GRID_CONFIDENCE);
@@ -123,7 +127,7 @@ pub unsafe extern "C" fn cutplane_grid_bytes(
         CUTPLANE_U8 => Ok(CostType::U8),
         CUTPLANE_U16 => Ok(CostType::U16),
         CUTPLANE_F32 => Ok(CostType::F32),
-        _ => Err(Error::new(ErrorKind::Argument, c"the type of the costs is unknown")),
+        _ => Err(Error::new(ErrorKind::Argument, cause!("the type of the costs is unknown"))),
     };
     // SAFETY: the header's rules for pointers.
     unsafe { call(error, || give_bytes::<cutplane_grid>(bytes, Grid::bytes(&read_spec(spec, costs?)?)?)) }

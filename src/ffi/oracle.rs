@@ -4,6 +4,7 @@ use core::ffi::c_void;
 
 use super::boundary::Growing;
 use crate::bundle::{Oracle, Question, Reply};
+use crate::error::cause;
 use crate::real::Real;
 
 /// Reply: the value and subgradient are of the objective f.
@@ -62,7 +63,7 @@ unsafe impl<T: Real> Growing for cutplane_oracle<T> {
     const FIRST_SIZE: usize = 4 * size_of::<usize>();
     const DEFAULT: Self =
         Self { struct_size: size_of::<Self>(), evaluate: None, search: None, context: core::ptr::null_mut() };
-    const NULL: &'static core::ffi::CStr = c"the oracle is null";
+    const NULL: &'static core::ffi::CStr = cause!("the oracle is null");
 }
 
 /// Outputs start as NaN, so that one that a callback forgets is refused.

@@ -8,7 +8,7 @@ use structs::{
 
 use super::array::{slice, slice_mut};
 use super::boundary::{call, cutplane_error};
-use crate::error::Result;
+use crate::error::{Result, cause};
 use crate::project::{Active, Options, Outcome, l1_ball, simplex, trim};
 use crate::real::Real;
 
@@ -177,9 +177,9 @@ unsafe fn general<T: Real>(
         let apart = targets.is_null() || targets != answer;
         (
             read_problem(problem)?,
-            if apart { Some(slice(targets, length, c"the targets are null")?) } else { None },
-            slice_mut(answer, length, c"the answer is null")?,
-            if active.is_null() { &mut [] } else { slice_mut(active, length, c"the flags are null")? },
+            if apart { Some(slice(targets, length, cause!("the targets are null"))?) } else { None },
+            slice_mut(answer, length, cause!("the answer is null"))?,
+            if active.is_null() { &mut [] } else { slice_mut(active, length, cause!("the flags are null"))? },
         )
     };
     let outcome = match targets {
@@ -200,7 +200,7 @@ unsafe fn in_place<T: Real>(
 ) -> Result<()> {
     // SAFETY: the caller passes on what C gave.
     unsafe {
-        let values = slice_mut(values, length, c"the values are null")?;
+        let values = slice_mut(values, length, cause!("the values are null"))?;
         project_with(options, result, |options| project(values, total, options))
     }
 }

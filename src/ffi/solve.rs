@@ -4,7 +4,7 @@ use core::ffi::{c_char, c_void};
 
 use super::boundary::Growing;
 use crate::budget::Budget;
-use crate::error::Result;
+use crate::error::{Result, cause};
 use crate::report::{Report, Status};
 
 /// The gap is within the tolerance.
@@ -91,7 +91,7 @@ unsafe impl Growing for cutplane_report {
         iterations: 0,
         work: 0,
     };
-    const NULL: &'static core::ffi::CStr = c"the report is null";
+    const NULL: &'static core::ffi::CStr = cause!("the report is null");
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and nullable pointers.
@@ -102,7 +102,7 @@ unsafe impl Growing for cutplane_budget {
         let (struct_size, context) = (size_of::<Self>(), core::ptr::null_mut());
         Self { struct_size, threads, iterations, work, gap: -1.0, absolute_gap: -1.0, stop: None, context }
     };
-    const NULL: &'static core::ffi::CStr = c"the budget is null";
+    const NULL: &'static core::ffi::CStr = cause!("the budget is null");
 }
 
 impl From<&Report> for cutplane_report {
@@ -157,6 +157,6 @@ pub extern "C" fn cutplane_status_name(status: i32) -> *const c_char {
     STATUSES
         .iter()
         .find(|(number, _)| *number == status)
-        .map_or(c"unknown", |(_, status)| status.name())
+        .map_or(cause!("unknown"), |(_, status)| status.name())
         .as_ptr()
 }

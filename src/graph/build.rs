@@ -5,7 +5,7 @@ use super::costs::check_costs;
 use super::kinds::{Choice, Potential};
 use super::model::{Factor, Member, NO_LABEL, Variable, role};
 use super::prepare::Stale;
-use crate::error::{Error, ErrorKind, Result, require};
+use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::real::Real;
 use crate::vector::{Total, copy};
 
@@ -34,21 +34,25 @@ impl<T: Real> Graph<'_, T> {
     pub fn add_variables(&mut self, count: usize, labels: usize, costs: &[T]) -> Result<u32> {
         let model = &mut self.model;
         let total = count.saturating_mul(labels);
-        require(labels > 0, ErrorKind::Size, c"a variable needs at least one label")?;
+        require(labels > 0, ErrorKind::Size, cause!("a variable needs at least one label"))?;
         require(
             labels <= model.spec.most_labels,
             ErrorKind::Size,
-            c"the variable has more labels than the spec's most",
+            cause!("the variable has more labels than the spec's most"),
         )?;
         require(
             count <= model.variables.room(),
             ErrorKind::Size,
-            c"the spec has no room for more variables",
+            cause!("the spec has no room for more variables"),
         )?;
-        require(total <= model.costs.room(), ErrorKind::Size, c"the spec has no room for more labels")?;
+        require(
+            total <= model.costs.room(),
+            ErrorKind::Size,
+            cause!("the spec has no room for more labels"),
+        )?;
         if !costs.is_empty() && costs.len() != total {
             return Err(
-                Error::new(ErrorKind::Buffer, c"there must be one cost for each label").needing(total)
+                Error::new(ErrorKind::Buffer, cause!("there must be one cost for each label")).needing(total)
             );
         }
         check_costs(costs)?;
@@ -93,7 +97,8 @@ impl<T: Real> Graph<'_, T> {
     /// Those of [`Self::add_factor`], with the index of the edge. No edge is added then.
     pub fn add_edges(&mut self, edges: &[[u32; 2]], potential: Potential<T>, weights: &[T]) -> Result<u32> {
         if weights.len() != 1 && weights.len() != edges.len() {
-            let refusal = Error::new(ErrorKind::Buffer, c"there must be one weight, or one for each edge");
+            let refusal =
+                Error::new(ErrorKind::Buffer, cause!("there must be one weight, or one for each edge"));
             return Err(refusal.needing(edges.len()));
         }
         let weight = |index| weights.at(if weights.len() == 1 { 0 } else { index });
@@ -123,10 +128,10 @@ impl<T: Real> Graph<'_, T> {
     }
 
     pub(super) fn add_choices(&mut self, choices: &[Choice], potential: Potential<T>) -> Result<u32> {
-        self.check_members(choices.iter().copied(), c"a choice is listed twice")?;
+        self.check_members(choices.iter().copied(), cause!("a choice is listed twice"))?;
         self.check_room(Demand { factors: 1, members: choices.len(), messages: choices.len() })?;
         let has_room = self.choices < self.model.spec.choices;
-        require(has_room, ErrorKind::Size, c"the spec has no room for more factors of choices")?;
+        require(has_room, ErrorKind::Size, cause!("the spec has no room for more factors of choices"))?;
         self.choices += 1;
         let factor = self.push_factor(potential, T::ONE);
         for &Choice { variable, label } in choices {
@@ -146,7 +151,7 @@ impl<T: Real> Graph<'_, T> {
     /// Returns how many messages the factor needs.
     fn check_factor(&mut self, scope: &[u32], potential: &Potential<T>, weight: T) -> Result<usize> {
         let firsts = scope.iter().map(|&variable| Choice { variable, label: 0 });
-        self.check_members(firsts, c"a variable is in the scope twice")?;
+        self.check_members(firsts, cause!("a variable is in the scope twice"))?;
         let counts = scope.iter().map(|&variable| usize::from(self.model.variable(variable as usize).labels));
         potential.kind.check(&self.model, potential, &mut counts.clone())?;
         let largest = counts.clone().max().unwrap_or(1);
@@ -160,7 +165,7 @@ impl<T: Real> Graph<'_, T> {
         twice: &'static core::ffi::CStr,
     ) -> Result<()> {
         let fits = choices.len() <= self.model.spec.arity;
-        require(fits, ErrorKind::Size, c"the factor has more members than the spec's arity")?;
+        require(fits, ErrorKind::Size, cause!("the factor has more members than the spec's arity"))?;
         for (index, choice) in choices.clone().enumerate() {
             self.checked_label(choice.variable, choice.label).map_err(|error| error.at(index))?;
         }
@@ -175,17 +180,17 @@ impl<T: Real> Graph<'_, T> {
         require(
             factors <= self.model.factors.room(),
             ErrorKind::Size,
-            c"the spec has no room for more factors",
+            cause!("the spec has no room for more factors"),
         )?;
         require(
             members <= self.model.members.room(),
             ErrorKind::Size,
-            c"the spec has no room for more members",
+            cause!("the spec has no room for more members"),
         )?;
         require(
             messages <= self.dual.messages.room(),
             ErrorKind::Size,
-            c"the spec has no room for more messages",
+            cause!("the spec has no room for more messages"),
         )
     }
 

@@ -5,11 +5,11 @@ use super::costs::check_costs;
 use super::model::{NO_LABEL, Variable};
 use super::prepare::Stale;
 use crate::arena::span_mut;
-use crate::error::{Error, ErrorKind, Result, require};
+use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::real::Real;
 use crate::vector::{Total, copy};
 
-pub(super) const NO_SUCH_FACTOR: Error = Error::new(ErrorKind::Argument, c"there is no such factor");
+pub(super) const NO_SUCH_FACTOR: Error = Error::new(ErrorKind::Argument, cause!("there is no such factor"));
 
 impl<T: Real> Graph<'_, T> {
     /// Overwrites the costs of `variable`, and of as many variables after it as `costs` covers.
@@ -22,7 +22,8 @@ impl<T: Real> Graph<'_, T> {
         let ends_well =
             variables.binary_search_by_key(&costs.len().saturating_add(start), |next| next.range().end);
         if costs.is_empty() || ends_well.is_err() {
-            let refusal = Error::new(ErrorKind::Buffer, c"the costs must cover one or more whole variables");
+            let refusal =
+                Error::new(ErrorKind::Buffer, cause!("the costs must cover one or more whole variables"));
             return Err(refusal.needing(first.labels.into()));
         }
         check_costs(costs)?;
@@ -74,7 +75,7 @@ impl<T: Real> Graph<'_, T> {
     /// # Errors
     /// NaN.
     pub fn set_ceiling(&mut self, ceiling: f64) -> Result<()> {
-        require(!ceiling.is_nan(), ErrorKind::NotANumber, c"the ceiling is NaN")?;
+        require(!ceiling.is_nan(), ErrorKind::NotANumber, cause!("the ceiling is NaN"))?;
         self.model.ceiling = ceiling;
         self.touch();
         Ok(())
@@ -107,13 +108,13 @@ impl<T: Real> Graph<'_, T> {
     }
 
     pub(super) fn checked_variable(&self, variable: u32) -> Result<Variable> {
-        let missing = Error::new(ErrorKind::Argument, c"there is no such variable");
+        let missing = Error::new(ErrorKind::Argument, cause!("there is no such variable"));
         self.model.variables.get(variable as usize).copied().ok_or(missing)
     }
 
     pub(super) fn checked_label(&self, variable: u32, label: u32) -> Result<Variable> {
         let record = self.checked_variable(variable)?;
-        require(label < record.labels.into(), ErrorKind::Argument, c"the variable has no such label")?;
+        require(label < record.labels.into(), ErrorKind::Argument, cause!("the variable has no such label"))?;
         Ok(record)
     }
 }

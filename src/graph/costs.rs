@@ -1,6 +1,6 @@
 //! Which numbers may be costs, and what is worth knowing about a set of them.
 
-use crate::error::{Error, ErrorKind, Result, require};
+use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::real::Real;
 use crate::scalar::{larger, smaller};
 
@@ -11,7 +11,7 @@ pub(super) fn largest_cost<T: Real>() -> T {
 
 const TOO_LARGE: Error = Error::new(
     ErrorKind::Argument,
-    c"a finite cost may be at most 1e30 in size, or 1e290 in double; only +inf forbids",
+    cause!("a finite cost may be at most 1e30 in size, or 1e290 in double; only +inf forbids"),
 );
 
 #[derive(Clone, Copy)]
@@ -62,10 +62,14 @@ impl<T: Real> Summary<T> {
 
     /// Refuses a weight that takes these costs out of range.
     pub fn check_weight(self, weight: T) -> Result<()> {
-        require(!weight.is_nan(), ErrorKind::NotANumber, c"a weight is NaN")?;
+        require(!weight.is_nan(), ErrorKind::NotANumber, cause!("a weight is NaN"))?;
         let size = larger(larger(-self.low, self.high), T::ZERO);
         let fits = weight.abs() <= largest_cost() && size * weight.abs() <= largest_cost();
-        require(fits, ErrorKind::Argument, c"a weight times a cost may be at most 1e30, or 1e290 in double")
+        require(
+            fits,
+            ErrorKind::Argument,
+            cause!("a weight times a cost may be at most 1e30, or 1e290 in double"),
+        )
     }
 }
 
@@ -83,7 +87,7 @@ pub(super) fn check_costs<T: Real>(costs: &[T]) -> Result<Summary<T>> {
     let is_valid = |cost: T| cost.abs() <= largest_cost() || cost == T::INFINITY;
     let index = costs.iter().position(|&cost| !is_valid(cost)).unwrap_or(0);
     let is_nan = costs.get(index).is_some_and(|cost| cost.is_nan());
-    Err(if is_nan { Error::new(ErrorKind::NotANumber, c"a cost is NaN") } else { TOO_LARGE }.at(index))
+    Err(if is_nan { Error::new(ErrorKind::NotANumber, cause!("a cost is NaN")) } else { TOO_LARGE }.at(index))
 }
 
 /// A forbidden state stays forbidden at any weight.

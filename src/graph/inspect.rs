@@ -3,7 +3,7 @@
 use super::Graph;
 use super::model::{Model, NO_LABEL};
 use crate::enclosure::Enclosure;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, cause};
 use crate::real::Real;
 use crate::vector::Total;
 
@@ -77,7 +77,7 @@ impl<T: Real> Graph<'_, T> {
     }
 
     pub(super) fn check_length(&self, labels: &[u16]) -> Result<()> {
-        let short = Error::new(ErrorKind::Buffer, c"there must be a label for each variable");
+        let short = Error::new(ErrorKind::Buffer, cause!("there must be a label for each variable"));
         if labels.len() < self.variable_count() { Err(short.needing(self.variable_count())) } else { Ok(()) }
     }
 

@@ -2,7 +2,7 @@
 
 use super::Graph;
 use super::kinds::Potential;
-use crate::error::{ErrorKind, Result, require};
+use crate::error::{ErrorKind, Result, cause, require};
 use crate::real::Real;
 
 /// A box of cells, numbered with x fastest, then y, then z, and which of them are neighbours.
@@ -27,10 +27,12 @@ impl Lattice {
             _ => 0,
         };
         let cells = width.saturating_mul(height).saturating_mul(depth);
-        let unknown = c"a cell has 4 or 8 neighbours at a depth of 1, or else 6, 18 or 26";
+        let unknown = cause!("a cell has 4 or 8 neighbours at a depth of 1, or else 6, 18 or 26");
         match (require(axes > 0, ErrorKind::Argument, unknown), cells > 0 && cells <= super::MOST_ITEMS) {
             (Err(error), _) => Err(error),
-            (_, false) => Err(crate::Error::new(ErrorKind::Size, c"a lattice has 1 to 2147483647 cells")),
+            (_, false) => {
+                Err(crate::Error::new(ErrorKind::Size, cause!("a lattice has 1 to 2147483647 cells")))
+            }
             _ => Ok(Self { extents: [width, height, depth], axes }),
         }
     }
@@ -89,7 +91,7 @@ impl<T: Real> Graph<'_, T> {
         weights: [T; 3],
     ) -> Result<u32> {
         let fits = lattice.cells().saturating_add(first as usize) <= self.variable_count();
-        require(fits, ErrorKind::Argument, c"the lattice has more cells than there are variables")?;
+        require(fits, ErrorKind::Argument, cause!("the lattice has more cells than there are variables"))?;
         let weighted =
             move |(cells, axes): ([u32; 2], usize)| (cells.map(|cell| first + cell), weights[(axes + 2) % 3]);
         self.add_weighted_edges(lattice.edges().map(weighted), potential)

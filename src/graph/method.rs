@@ -3,7 +3,7 @@
 use super::Graph;
 use super::ascend::Step;
 use super::progress::{Flow, Meter};
-use crate::error::{ErrorKind, Result, require};
+use crate::error::{ErrorKind, Result, cause, require};
 use crate::real::Real;
 use crate::report::Status;
 
@@ -26,7 +26,11 @@ pub struct Method<T: Real> {
 }
 
 pub(super) fn needs_two_messages<T: Real>(graph: &mut Graph<T>) -> Result<()> {
-    require(!graph.model.spec.lean, ErrorKind::State, c"a lean graph has only trws, assignment and auto")
+    require(
+        !graph.model.spec.lean,
+        ErrorKind::State,
+        cause!("a lean graph has only trws, assignment and auto"),
+    )
 }
 
 impl<T: Real> Method<T> {
@@ -57,7 +61,7 @@ impl<T: Real> Method<T> {
     pub const ASSIGNMENT: Self = Self::new(
         5,
         |graph| {
-            let other = c"assignment takes only factors of choices, with no choice in two of them";
+            let other = cause!("assignment takes only factors of choices, with no choice in two of them");
             require(graph.is_assignment() || graph.model.members.is_empty(), ErrorKind::Argument, other)
         },
         |graph, meter| {

@@ -12,7 +12,7 @@ use super::rows::BLOCK;
 use super::spec::Spec;
 use super::tables::{Table, Tables};
 use crate::arena::Arena;
-use crate::error::Result;
+use crate::error::{Result, cause};
 use crate::list::List;
 use crate::real::Real;
 use crate::simd::Instructions;
@@ -54,9 +54,8 @@ impl<'a, T: Real> Graph<'a, T> {
     pub fn new(spec: &Spec, memory: &'a mut [u8]) -> Result<Self> {
         let needed = Self::bytes(spec)?;
         if memory.len() < needed {
-            return Err(
-                crate::Error::new(crate::ErrorKind::Memory, c"the workspace is too small").needing(needed)
-            );
+            return Err(crate::Error::new(crate::ErrorKind::Memory, cause!("the workspace is too small"))
+                .needing(needed));
         }
         // How much is spare must not depend on the address, or the answer could.
         let mut measure = Arena::measuring();

@@ -1,6 +1,6 @@
 //! The capacities of a graph.
 
-use crate::error::{ErrorKind, Result, require};
+use crate::error::{ErrorKind, Result, cause, require};
 
 /// The most labels that one variable may have.
 pub const MOST_LABELS: usize = u16::MAX as usize - 1;
@@ -124,11 +124,11 @@ impl Spec {
         require(
             self.most_labels <= MOST_LABELS,
             ErrorKind::Size,
-            c"a variable may have 65534 labels at most",
+            cause!("a variable may have 65534 labels at most"),
         )?;
         let totals = self.variables | self.labels | self.factors | self.choices | self.arity | self.members;
         let stores = self.messages | self.tables | self.entries | self.tuple_labels;
-        require(totals | stores <= MOST_ITEMS, ErrorKind::Size, c"a capacity is above 2147483647")
+        require(totals | stores <= MOST_ITEMS, ErrorKind::Size, cause!("a capacity is above 2147483647"))
     }
 }
 

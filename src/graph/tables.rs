@@ -4,7 +4,7 @@ use super::Graph;
 use super::costs::{Summary, check_costs};
 use super::model::NONE;
 use crate::arena::{row, span, span_mut};
-use crate::error::{Error, ErrorKind, Result, require};
+use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::list::List;
 use crate::real::Real;
 use crate::sort::sort_by;
@@ -61,7 +61,7 @@ pub(super) struct Tables<'a, T> {
     pub tuples: List<'a, u16>,
 }
 
-pub(super) const NO_SUCH_TABLE: Error = Error::new(ErrorKind::Argument, c"there is no such table");
+pub(super) const NO_SUCH_TABLE: Error = Error::new(ErrorKind::Argument, cause!("there is no such table"));
 
 impl<'a, T: Real> Tables<'a, T> {
     #[inline(always)]
@@ -94,9 +94,17 @@ impl<'a, T: Real> Tables<'a, T> {
 
     /// A record for a new table, if there is room for it and its `entries`.
     fn start(&self, length: usize, entries: usize, summary: Summary<T>) -> Result<Table<'a, T>> {
-        require(length <= super::MOST_ITEMS, ErrorKind::Size, c"a table may have 2147483647 costs at most")?;
-        require(self.records.room() > 0, ErrorKind::Size, c"the spec has no room for more tables")?;
-        require(self.entries.room() >= entries, ErrorKind::Size, c"the spec has no room for more entries")?;
+        require(
+            length <= super::MOST_ITEMS,
+            ErrorKind::Size,
+            cause!("a table may have 2147483647 costs at most"),
+        )?;
+        require(self.records.room() > 0, ErrorKind::Size, cause!("the spec has no room for more tables"))?;
+        require(
+            self.entries.room() >= entries,
+            ErrorKind::Size,
+            cause!("the spec has no room for more entries"),
+        )?;
         Ok(Table { start: self.entries.len() as u32, length: length as u32, ..Table::EMPTY }
             .summarised(summary))
     }
@@ -139,13 +147,13 @@ impl<'a, T: Real> Graph<'a, T> {
         require(
             (1..=u16::MAX.into()).contains(&arity),
             ErrorKind::Size,
-            c"a sparse table has 1 to 65535 variables",
+            cause!("a sparse table has 1 to 65535 variables"),
         )?;
         let agree = length.checked_mul(arity) == Some(tuples.len());
-        require(agree, ErrorKind::Buffer, c"there must be one tuple for each cost")?;
+        require(agree, ErrorKind::Buffer, cause!("there must be one tuple for each cost"))?;
         let table = tables.start(length, length, summarise_sparse(costs, default)?)?;
         let fits = tables.tuples.room() >= tuples.len();
-        require(fits, ErrorKind::Size, c"the spec has no room for more tuple labels")?;
+        require(fits, ErrorKind::Size, cause!("the spec has no room for more tuple labels"))?;
 
         // The order is worked out where the costs will go, so that a refusal leaves no trace.
         let order = span_mut(tables.entries.unused(), 0, length);
@@ -153,7 +161,9 @@ impl<'a, T: Real> Graph<'a, T> {
         let tuple = |slot: &T| row(tuples, bits_as_index(slot), arity);
         sort_by(order, |a, b| (tuple(a), bits_as_index(a)) < (tuple(b), bits_as_index(b)));
         if let Some((_, again)) = order.iter().zip(order.iter().skip(1)).find(|(a, b)| tuple(a) == tuple(b)) {
-            return Err(Error::new(ErrorKind::Argument, c"a tuple is listed twice").at(bits_as_index(again)));
+            return Err(
+                Error::new(ErrorKind::Argument, cause!("a tuple is listed twice")).at(bits_as_index(again))
+            );
         }
         let start = tables.tuples.len() as u32;
         for slot in tables.entries.grow(length) {
@@ -192,15 +202,17 @@ impl<'a, T: Real> Graph<'a, T> {
     pub fn set_sparse_table(&mut self, table: u32, tuples: &[u16], costs: &[T], default: T) -> Result<()> {
         let tables = &mut self.model.tables;
         let record = *tables.records.get(table as usize).ok_or(NO_SUCH_TABLE)?;
-        let dense = Error::new(ErrorKind::Argument, c"the table is not sparse");
+        let dense = Error::new(ErrorKind::Argument, cause!("the table is not sparse"));
         let arity = record.sparse_arity().ok_or(dense)?;
         let agree = costs.len().checked_mul(arity) == Some(tuples.len());
-        require(agree, ErrorKind::Buffer, c"there must be one tuple for each cost")?;
+        require(agree, ErrorKind::Buffer, cause!("there must be one tuple for each cost"))?;
         summarise_sparse(costs, default)?;
         let find =
             |tables: &Tables<'a, T>, index| tables.find(&record, row(tuples, index, arity).iter().copied());
         if let Some(index) = (0..costs.len()).find(|&index| find(tables, index).is_none()) {
-            return Err(Error::new(ErrorKind::Argument, c"the table does not list this tuple").at(index));
+            return Err(
+                Error::new(ErrorKind::Argument, cause!("the table does not list this tuple")).at(index)
+            );
         }
         for (index, &cost) in costs.iter().enumerate() {
             let place = record.start as usize + find(tables, index).unwrap_or(0);
@@ -223,10 +235,14 @@ fn replaced<'r, 'a, T: Real>(
 ) -> Result<&'r mut Table<'a, T>> {
     let table = records.get_mut(table as usize).ok_or(NO_SUCH_TABLE)?;
     let same_sort = table.arity == 0 && (table.start == NONE) == borrowed;
-    require(same_sort, ErrorKind::Argument, c"a table stays copied, borrowed or sparse, as it was added")?;
+    require(
+        same_sort,
+        ErrorKind::Argument,
+        cause!("a table stays copied, borrowed or sparse, as it was added"),
+    )?;
     let length = table.length as usize;
     if costs.len() != length {
-        return Err(Error::new(ErrorKind::Buffer, c"a table keeps its length").needing(length));
+        return Err(Error::new(ErrorKind::Buffer, cause!("a table keeps its length")).needing(length));
     }
     *table = table.summarised(check_costs(costs)?);
     Ok(table)

@@ -10,7 +10,7 @@ use super::dual::Tally;
 use super::model::role;
 use super::progress::{Flow, Meter};
 use super::visit::{Plan, Shares};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, cause};
 use crate::real::Real;
 use crate::vector::Total;
 
@@ -73,7 +73,7 @@ impl<T: Real> Graph<'_, T> {
     /// # Errors
     /// `beliefs` is too short, or a weight times a cost is too large.
     pub fn beliefs(&mut self, beliefs: &mut [T]) -> Result<()> {
-        let short = Error::new(ErrorKind::Buffer, c"there must be room for a belief for each label");
+        let short = Error::new(ErrorKind::Buffer, cause!("there must be room for a belief for each label"));
         let beliefs = beliefs.get_mut(..self.label_count()).ok_or(short.needing(self.label_count()))?;
         if !self.settle()? {
             beliefs.fill(T::INFINITY);

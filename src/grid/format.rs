@@ -7,7 +7,7 @@
 use super::pair::{Pair, Shape, is_whole};
 use super::spec::{CostType, Width};
 use crate::enclosure::Enclosure;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, cause};
 use crate::scalar::{binary_exponent, larger, power_of_two, smaller};
 
 /// Keeps `2^exponent` within `f32`.
@@ -153,7 +153,8 @@ impl Demand<'_> {
     pub fn require(&self, width: Width, costs: CostType) -> Result<()> {
         let needed = self.width(width, costs);
         if needed > width {
-            let refusal = Error::new(ErrorKind::Width, c"the messages are too narrow for these weights");
+            let refusal =
+                Error::new(ErrorKind::Width, cause!("the messages are too narrow for these weights"));
             return Err(refusal.needing(needed as usize));
         }
         Ok(())

@@ -7,7 +7,7 @@ use super::model::Model;
 use super::pair::MAX_PAIR_COST;
 use super::spec::{CostType, FREE};
 use crate::arena::{cast_mut, row_mut};
-use crate::error::{Error, ErrorKind, Result, require};
+use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::scalar::{larger, smaller};
 use crate::simd::Lanes;
 use crate::view::{Plane, Volume};
@@ -51,8 +51,11 @@ impl Grid<'_> {
         if let Some((index, _)) =
             values(cells.data, stride, geometry.width, geometry.height).find(|(_, cell)| invalid(cell))
         {
-            return Err(Error::new(ErrorKind::Argument, c"a cell is clamped to a label that does not exist")
-                .at(index));
+            return Err(Error::new(
+                ErrorKind::Argument,
+                cause!("a cell is clamped to a label that does not exist"),
+            )
+            .at(index));
         }
         copy_plane(&geometry, cells.data, stride, geometry.width, geometry.height, self.model.cells);
         let all_free =
@@ -70,7 +73,11 @@ impl Grid<'_> {
     /// messages is chosen for weights up to 1, and larger ones are refused if they need more.
     pub fn set_edge_weights(&mut self, right: Plane<&[f32]>, down: Plane<&[f32]>) -> Result<()> {
         let model = &mut self.model;
-        require(model.edge_range.is_some(), ErrorKind::State, c"the grid was set up without edge weights")?;
+        require(
+            model.edge_range.is_some(),
+            ErrorKind::State,
+            cause!("the grid was set up without edge weights"),
+        )?;
         let Geometry { width, height, .. } = model.geometry;
         let planes = [
             (right.data, right.stride(height, width)?, width - 1, height),
@@ -81,10 +88,10 @@ impl Grid<'_> {
             planes.iter().flat_map(|&(data, stride, width, height)| values(data, stride, width, height))
         {
             if weight.is_nan() {
-                return Err(Error::new(ErrorKind::NotANumber, c"an edge weight is NaN").at(index));
+                return Err(Error::new(ErrorKind::NotANumber, cause!("an edge weight is NaN")).at(index));
             }
             if weight < 0.0 || weight.is_infinite() || f64::from(weight) * model.pair.range > MAX_PAIR_COST {
-                let cause = c"an edge weight is negative, or makes a pair cost overflow f32";
+                let cause = cause!("an edge weight is negative, or makes a pair cost overflow f32");
                 return Err(Error::new(ErrorKind::Argument, cause).at(index));
             }
             heaviest = larger(heaviest, weight);
@@ -107,7 +114,7 @@ impl Grid<'_> {
         require(
             self.model.cost_type == C::TYPE,
             ErrorKind::State,
-            c"the grid was set up for another type of cost",
+            cause!("the grid was set up for another type of cost"),
         )
     }
 
@@ -179,10 +186,12 @@ fn check_costs<C: Cost>(model: &Model, data: &[C], strides: [usize; 3]) -> Resul
     for index in cells.flat_map(|cell| (0..labels).map(move |label| cell + label * strides[2])) {
         match data.get(index).filter(|cost| !accepted(cost)).map(|&cost| Into::<f32>::into(cost)) {
             Some(cost) if cost.is_nan() => {
-                return Err(Error::new(ErrorKind::NotANumber, c"a cost is NaN").at(index));
+                return Err(Error::new(ErrorKind::NotANumber, cause!("a cost is NaN")).at(index));
             }
             Some(_) => {
-                return Err(Error::new(ErrorKind::Argument, c"a cost is -inf, or below -1e30").at(index));
+                return Err(
+                    Error::new(ErrorKind::Argument, cause!("a cost is -inf, or below -1e30")).at(index)
+                );
             }
             None => {}
         }

@@ -55,7 +55,7 @@ pub use message::Message;
 pub use solve::POLL_WORK;
 pub use spec::{CostType, FREE, MASKED, MAX_CELLS, MAX_LABELS, Smoothness, Spec, Width};
 
-use crate::error::{ErrorKind, Result, require};
+use crate::error::{ErrorKind, Result, cause, require};
 use crate::simd::Lanes;
 use crate::view::Plane;
 
@@ -79,7 +79,11 @@ impl Grid<'_> {
     /// last sweep that chose labels there. It is `+inf` where only one label is allowed, and 0
     /// where a cell is masked or no sweep has been. It needs [`Spec::confidence`].
     pub fn confidence(&self, out: Plane<&mut [f32]>) -> Result<()> {
-        require(!self.state.margins.is_empty(), ErrorKind::State, c"the grid was set up without confidence")?;
+        require(
+            !self.state.margins.is_empty(),
+            ErrorKind::State,
+            cause!("the grid was set up without confidence"),
+        )?;
         self.read(self.state.margins, out, |margin, cell| match cell {
             FREE => margin,
             MASKED => 0.0,
@@ -123,7 +127,7 @@ impl Grid<'_> {
         given_cell: impl Fn(T, u16) -> T,
     ) -> Result<()> {
         let stride = self.check_output(&out)?;
-        require(!self.state.stale, ErrorKind::State, c"solve first: the problem has changed")?;
+        require(!self.state.stale, ErrorKind::State, cause!("solve first: the problem has changed"))?;
         let geometry = &self.model.geometry;
         for y in 0..geometry.height {
             let row = out.data.iter_mut().skip(y * stride);

@@ -2,7 +2,7 @@
 
 use super::spec::{Smoothness, Spec};
 use crate::enclosure::Enclosure;
-use crate::error::{Error, ErrorKind, Result, require};
+use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::scalar::{larger, smaller};
 
 /// The largest pair cost, weights included.
@@ -38,11 +38,11 @@ pub(super) struct Pair {
 
 impl Pair {
     pub fn new(spec: &Spec) -> Result<Self> {
-        require(!spec.weight.is_nan(), ErrorKind::NotANumber, c"the weight is NaN")?;
+        require(!spec.weight.is_nan(), ErrorKind::NotANumber, cause!("the weight is NaN"))?;
         require(
             spec.weight.abs() <= MAX_PAIR_COST,
             ErrorKind::Argument,
-            c"the weight must be within the range of f32",
+            cause!("the weight must be within the range of f32"),
         )?;
         let (shape, truncate) = match spec.smoothness {
             Smoothness::Potts => (Shape::Linear, 1.0),
@@ -53,8 +53,8 @@ impl Pair {
                 (Shape::Table, 0.0)
             }
         };
-        require(!truncate.is_nan(), ErrorKind::NotANumber, c"the truncation is NaN")?;
-        require(truncate >= 0.0, ErrorKind::Argument, c"the truncation must not be negative")?;
+        require(!truncate.is_nan(), ErrorKind::NotANumber, cause!("the truncation is NaN"))?;
+        require(truncate >= 0.0, ErrorKind::Argument, cause!("the truncation must not be negative"))?;
         let truncate = smaller(truncate, f64::from(spec.labels as u32 - 1));
         let far = Enclosure::exact(truncate) * if shape == Shape::Quadratic { truncate } else { 1.0 };
         let (weight, near) = (spec.weight, truncate as u16);
@@ -88,7 +88,7 @@ impl Pair {
         require(
             pair.range <= MAX_PAIR_COST,
             ErrorKind::Argument,
-            c"the weight times the smoothness overflows f32",
+            cause!("the weight times the smoothness overflows f32"),
         )?;
         Ok(pair)
     }
@@ -122,14 +122,14 @@ pub(super) fn is_whole(number: Enclosure) -> bool {
 
 fn check_table(table: &[f32], labels: usize) -> Result<()> {
     if table.len() != labels * labels {
-        let refusal = Error::new(ErrorKind::Buffer, c"the table must have labels x labels entries");
+        let refusal = Error::new(ErrorKind::Buffer, cause!("the table must have labels x labels entries"));
         return Err(refusal.needing(labels * labels));
     }
     match table.iter().enumerate().find(|(_, cost)| cost.is_nan() || **cost == f32::NEG_INFINITY) {
         Some((index, cost)) if cost.is_nan() => {
-            Err(Error::new(ErrorKind::NotANumber, c"a table entry is NaN").at(index))
+            Err(Error::new(ErrorKind::NotANumber, cause!("a table entry is NaN")).at(index))
         }
-        Some((index, _)) => Err(Error::new(ErrorKind::Argument, c"a table entry is -inf").at(index)),
+        Some((index, _)) => Err(Error::new(ErrorKind::Argument, cause!("a table entry is -inf")).at(index)),
         None => Ok(()),
     }
 }

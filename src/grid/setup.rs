@@ -13,7 +13,7 @@ use super::routines::Routines;
 use super::spec::{CostType, FREE, MASKED, Spec, Width};
 use super::state::State;
 use crate::arena::Arena;
-use crate::error::{ErrorKind, Result, require};
+use crate::error::{ErrorKind, Result, cause, require};
 use crate::simd::{Instructions, Lanes};
 
 impl<'a> Grid<'a> {
@@ -36,7 +36,7 @@ impl<'a> Grid<'a> {
     /// Like [`Grid::new`], for costs `C` and messages `M`. No code for other types is linked.
     pub fn with_types<C: Cost, M: Message>(spec: &Spec, memory: &'a mut [u8]) -> Result<Self> {
         let agree = spec.costs == C::TYPE && spec.messages.is_none_or(|width| width == M::WIDTH);
-        require(agree, ErrorKind::Argument, c"the spec names other types than this call")?;
+        require(agree, ErrorKind::Argument, cause!("the spec names other types than this call"))?;
         Self::build(&spec.messages(M::WIDTH), memory, |_| Routines::of::<C, M>())
     }
 
@@ -45,7 +45,7 @@ impl<'a> Grid<'a> {
         require(
             spec.costs == C::TYPE,
             ErrorKind::Argument,
-            c"the spec names another type of cost than this call",
+            cause!("the spec names another type of cost than this call"),
         )?;
         Self::build(spec, memory, Routines::of_width::<C>)
     }
@@ -61,9 +61,9 @@ impl<'a> Grid<'a> {
             {
                 refusal.message = match format.width {
                     Width::I64 => {
-                        c"the workspace is too small for the 64-bit messages that these weights need"
+                        cause!("the workspace is too small for the 64-bit messages that these weights need")
                     }
-                    _ => c"the workspace is too small for the 32-bit messages that these weights need",
+                    _ => cause!("the workspace is too small for the 32-bit messages that these weights need"),
                 };
             }
             refusal

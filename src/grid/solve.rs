@@ -9,7 +9,7 @@ use super::state::State;
 use super::survey::Survey;
 use crate::budget::Budget;
 use crate::enclosure::Enclosure;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, cause};
 use crate::report::{Report, Status};
 use crate::scalar::{larger, smaller};
 use crate::simd::LANES;
@@ -58,7 +58,7 @@ impl Grid<'_> {
     pub fn solve(&mut self, mut budget: Budget) -> Result<Report> {
         budget.check()?;
         let highest_cost =
-            self.highest_cost.ok_or(Error::new(ErrorKind::State, c"set the costs before solving"))?;
+            self.highest_cost.ok_or(Error::new(ErrorKind::State, cause!("set the costs before solving")))?;
         if self.state.stale {
             self.restart(highest_cost);
         }

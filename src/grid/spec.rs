@@ -1,6 +1,6 @@
 //! What a grid is before it has costs: its size, its smoothness and its number formats.
 
-use crate::error::{ErrorKind, Result, require};
+use crate::error::{ErrorKind, Result, cause, require};
 use crate::simd::Instructions;
 
 /// The most labels that a grid can have.
@@ -149,12 +149,12 @@ impl<'a> Spec<'a> {
 
     pub(super) fn check_size(&self) -> Result<()> {
         let Self { width, height, labels, .. } = *self;
-        require(width > 0 && height > 0, ErrorKind::Size, c"the width and height must be at least 1")?;
+        require(width > 0 && height > 0, ErrorKind::Size, cause!("the width and height must be at least 1"))?;
         require(
             width.saturating_mul(height) <= MAX_CELLS,
             ErrorKind::Size,
-            c"a grid has at most 2^30 cells",
+            cause!("a grid has at most 2^30 cells"),
         )?;
-        require((1..=MAX_LABELS).contains(&labels), ErrorKind::Size, c"a grid has 1 to 4096 labels")
+        require((1..=MAX_LABELS).contains(&labels), ErrorKind::Size, cause!("a grid has 1 to 4096 labels"))
     }
 }

@@ -3,7 +3,7 @@
 use super::Grid;
 use super::geometry::{Geometry, Place};
 use crate::arena::cast_mut;
-use crate::error::{ErrorKind, Result, require};
+use crate::error::{ErrorKind, Result, cause, require};
 use crate::simd::{LANES, Lanes};
 use crate::view::Volume;
 
@@ -22,7 +22,7 @@ impl Grid<'_> {
         truncate: u8,
     ) -> Result<()> {
         self.require_cost_type::<u8>()?;
-        require((1..=3).contains(&channels), ErrorKind::Size, c"stereo images have 1 to 3 channels")?;
+        require((1..=3).contains(&channels), ErrorKind::Size, cause!("stereo images have 1 to 3 channels"))?;
         let geometry = self.model.geometry;
         let image = |view: Volume<'_, u8>| view.strides(geometry.height, geometry.width, channels);
         let (left_strides, right_strides) = (image(left)?, image(right)?);

@@ -33,7 +33,7 @@ mod threshold;
 pub use problem::{Active, Problem, Values};
 pub use threshold::{l1_ball, simplex, trim};
 
-use crate::error::{ErrorKind, Result, require};
+use crate::error::{ErrorKind, Result, cause, require};
 use crate::real::Real;
 use crate::report::Status;
 use crate::simd::Instructions;
@@ -73,7 +73,7 @@ impl<T: Real> Options<T> {
     }
 
     fn warm_start(&self) -> Result<Option<T>> {
-        require(!self.start.is_some_and(T::is_nan), ErrorKind::NotANumber, c"the warm start is NaN")?;
+        require(!self.start.is_some_and(T::is_nan), ErrorKind::NotANumber, cause!("the warm start is NaN"))?;
         Ok(self.start.filter(|start| start.is_finite()))
     }
 }

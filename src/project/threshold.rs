@@ -6,7 +6,7 @@
 use super::search::{Curve, Found, Point, Search, estimate};
 use super::sum::{Sample, WIDTH, add_blocks, add_tail, join_lanes, run_apart};
 use super::{Options, Outcome, check, short};
-use crate::error::{Error, ErrorKind, Result, require};
+use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::real::Real;
 use crate::report::Status;
 use crate::scalar::{larger, smaller};
@@ -133,9 +133,13 @@ impl<'a, T: Real, const ABSOLUTE: bool> Excess<'a, T, ABSOLUTE> {
     }
 
     fn solve(&self, total: T, options: Options<T>) -> Result<(Point<T>, Outcome<T>)> {
-        require(!total.is_nan(), ErrorKind::NotANumber, c"the total, radius or amount is NaN")?;
+        require(!total.is_nan(), ErrorKind::NotANumber, cause!("the total, radius or amount is NaN"))?;
         let in_range = total >= T::ZERO && total.is_finite();
-        require(in_range, ErrorKind::Argument, c"the total, radius or amount is negative or infinite")?;
+        require(
+            in_range,
+            ErrorKind::Argument,
+            cause!("the total, radius or amount is negative or infinite"),
+        )?;
         let (warm, largest) = (options.warm_start()?, self.largest()?);
         if total == T::ZERO || !largest.is_finite() {
             let status = if total == T::ZERO { Status::Optimal } else { Status::Infeasible };
@@ -167,7 +171,7 @@ impl<'a, T: Real, const ABSOLUTE: bool> Excess<'a, T, ABSOLUTE> {
 
     /// The largest value, once all are checked.
     fn largest(&self) -> Result<T> {
-        require(!self.values.is_empty(), ErrorKind::Size, c"there are no values to project")?;
+        require(!self.values.is_empty(), ErrorKind::Size, cause!("there are no values to project"))?;
         let (blocks, tail) = self.values.as_chunks::<WIDTH>();
         let mut largest = tail.iter().copied().fold(-T::INFINITY, Self::keep_larger);
         if !blocks.is_empty() {
@@ -192,9 +196,9 @@ impl<'a, T: Real, const ABSOLUTE: bool> Excess<'a, T, ABSOLUTE> {
         let is_fault = |&(_, &value): &(usize, &T)| value.is_nan() || Self::read(value) == T::INFINITY;
         match self.values.iter().enumerate().find(is_fault) {
             Some((index, value)) if value.is_nan() => {
-                Error::new(ErrorKind::NotANumber, c"a value is NaN").at(index)
+                Error::new(ErrorKind::NotANumber, cause!("a value is NaN")).at(index)
             }
-            Some((index, _)) => Error::new(ErrorKind::Argument, c"a value is infinite").at(index),
+            Some((index, _)) => Error::new(ErrorKind::Argument, cause!("a value is infinite")).at(index),
             None => check::OVERFLOW,
         }
     }

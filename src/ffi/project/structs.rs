@@ -3,7 +3,7 @@
 use core::ffi::CStr;
 use core::mem::offset_of;
 
-use crate::error::{ErrorKind, Result, require};
+use crate::error::{ErrorKind, Result, cause, require};
 use crate::ffi::array::slice;
 use crate::ffi::boundary::Growing;
 use crate::project::{Options, Outcome, Problem, Values};
@@ -85,7 +85,7 @@ unsafe impl<T: Real> Growing for cutplane_project_problem<T> {
         let (struct_size, low, high) = (size_of::<Self>(), T::ZERO, T::ZERO);
         Self { struct_size, weights: none, coefficients: none, lower: none, upper: none, low, high }
     };
-    const NULL: &'static CStr = c"the problem is null";
+    const NULL: &'static CStr = cause!("the problem is null");
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, holds only numbers, and ends in the widest.
@@ -97,14 +97,14 @@ unsafe impl Growing for cutplane_project_options {
         newton_steps: Options::<f64>::NEWTON_STEPS,
         start: 0.0,
     };
-    const NULL: &'static CStr = c"the options are null";
+    const NULL: &'static CStr = cause!("the options are null");
 }
 
 // SAFETY: as above.
 unsafe impl Growing for cutplane_project_result {
     const FIRST_SIZE: usize = offset_of!(Self, multiplier) + size_of::<f64>();
     const DEFAULT: Self = Self { struct_size: size_of::<Self>(), status: 0, passes: 0, multiplier: 0.0 };
-    const NULL: &'static CStr = c"the result is null";
+    const NULL: &'static CStr = cause!("the result is null");
 }
 
 impl<T: Real> cutplane_values<T> {
@@ -128,10 +128,10 @@ pub(super) unsafe fn read_problem<'a, T: Real>(
     unsafe {
         let given = cutplane_project_problem::read(problem)?;
         Ok(Problem::between(given.low, given.high)
-            .weights(given.weights.or(T::ONE, c"the weights are null")?)
-            .coefficients(given.coefficients.or(T::ONE, c"the coefficients are null")?)
-            .lower(given.lower.or(-T::INFINITY, c"the lower bounds are null")?)
-            .upper(given.upper.or(T::INFINITY, c"the upper bounds are null")?))
+            .weights(given.weights.or(T::ONE, cause!("the weights are null"))?)
+            .coefficients(given.coefficients.or(T::ONE, cause!("the coefficients are null"))?)
+            .lower(given.lower.or(-T::INFINITY, cause!("the lower bounds are null"))?)
+            .upper(given.upper.or(T::INFINITY, cause!("the upper bounds are null"))?))
     }
 }
 
@@ -147,7 +147,7 @@ pub(super) unsafe fn project_with<T: Real>(
         if options.is_null() { cutplane_project_options::DEFAULT } else { Growing::read(options)? }
     };
     let unknown = given.flags & !(CUTPLANE_PROJECT_WARM | CUTPLANE_PROJECT_BASELINE);
-    require(unknown == 0, ErrorKind::Argument, c"a flag is unknown")?;
+    require(unknown == 0, ErrorKind::Argument, cause!("a flag is unknown"))?;
     let mut options = Options::new().newton_steps(given.newton_steps);
     if given.flags & CUTPLANE_PROJECT_WARM != 0 {
         options = options.start(T::narrow(given.start));

@@ -12,7 +12,7 @@ use printer::{Printer, Spelling};
 use super::Graph;
 use super::kinds::View;
 use super::model::{Model, NO_LABEL};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, cause};
 use crate::real::Real;
 use crate::vector::Total;
 
@@ -91,7 +91,8 @@ fn weighted<T: Real>(view: &View<T>, entry: T) -> f64 {
 }
 
 fn check_size<T: Real>(model: &Model<T>) -> Result<()> {
-    let too_large = Error::new(ErrorKind::Size, c"the factor takes the dump past 536870912 table entries");
+    let too_large =
+        Error::new(ErrorKind::Size, cause!("the factor takes the dump past 536870912 table entries"));
     let mut total = model.costs.len();
     for (index, view) in model.views().enumerate() {
         let entries = if Form::of(&view) == Form::Table { tuples(&view) } else { Chain(view).entries() };

@@ -1,6 +1,6 @@
 //! Numbers as text, gathered into pieces for a sink.
 
-use crate::error::{ErrorKind, Result, require};
+use crate::error::{ErrorKind, Result, cause, require};
 
 /// The finite number that a file has for a cost.
 pub(crate) type Spelling = fn(f64) -> Result<f64>;
@@ -85,6 +85,6 @@ impl<'s> Printer<'s> {
 
     fn flush(&mut self) -> Result<()> {
         let piece = self.piece.get(..core::mem::take(&mut self.length)).unwrap_or_default();
-        require((self.sink)(piece), ErrorKind::State, c"the sink ended the dump")
+        require((self.sink)(piece), ErrorKind::State, cause!("the sink ended the dump"))
     }
 }

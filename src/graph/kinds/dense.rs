@@ -2,7 +2,7 @@
 
 use super::{Inputs, Kind, Potential, Room, View};
 use crate::arena::{row, span, span_mut};
-use crate::error::{Error, ErrorKind, Result, require};
+use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::graph::costs::{Summary, weighted};
 use crate::graph::domains::Domains;
 use crate::graph::model::Model;
@@ -52,11 +52,11 @@ impl<T: Real> Kind<T> for Dense {
         require(
             table.sparse_arity().is_none(),
             ErrorKind::Argument,
-            c"the table is sparse, but the factor is dense",
+            cause!("the table is sparse, but the factor is dense"),
         )?;
         let tuples = counts.fold(1, usize::saturating_mul);
         let mismatch =
-            Error::new(ErrorKind::Buffer, c"the table must have a cost for each tuple of the scope");
+            Error::new(ErrorKind::Buffer, cause!("the table must have a cost for each tuple of the scope"));
         if tuples == table.length as usize { Ok(()) } else { Err(mismatch.needing(tuples)) }
     }
 

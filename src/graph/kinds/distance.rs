@@ -7,7 +7,7 @@
 
 use super::{Inputs, Kind, Potential, Room, View};
 use crate::arena::span_mut;
-use crate::error::{ErrorKind, Result, require};
+use crate::error::{ErrorKind, Result, cause, require};
 use crate::graph::costs::Summary;
 use crate::graph::model::{Member, Model};
 use crate::graph::rows::{LANES, block, blocks, blocks_mut, least, least_in, update, with_width};
@@ -112,8 +112,12 @@ impl<T: Real, const SQUARED: bool> Kind<T> for Distance<SQUARED> {
         potential: &Potential<T>,
         counts: &mut dyn Iterator<Item = usize>,
     ) -> Result<()> {
-        require(potential.truncate >= T::ZERO, ErrorKind::Argument, c"a truncation must be 0 or more")?;
-        require(counts.count() == 2, ErrorKind::Argument, c"this kind of factor takes two variables")
+        require(
+            potential.truncate >= T::ZERO,
+            ErrorKind::Argument,
+            cause!("a truncation must be 0 or more"),
+        )?;
+        require(counts.count() == 2, ErrorKind::Argument, cause!("this kind of factor takes two variables"))
     }
 
     fn summary(&self, _: &Model<T>, potential: &Potential<T>, largest: usize) -> Summary<T> {

@@ -3,7 +3,7 @@
 
 use super::{Inputs, Kind, Potential, Room, View};
 use crate::arena::span_mut;
-use crate::error::{Error, ErrorKind, Result, require};
+use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::graph::Graph;
 use crate::graph::costs::Summary;
 use crate::graph::model::{Member, Model};
@@ -31,7 +31,7 @@ impl<T: Real> Graph<'_, T> {
         require(self.model.spec.label_ids, ErrorKind::State, NO_IDS)?;
         let variable = self.checked_variable(variable)?;
         if ids.len() != variable.range().len() {
-            let refusal = Error::new(ErrorKind::Buffer, c"there must be one id for each label");
+            let refusal = Error::new(ErrorKind::Buffer, cause!("there must be one id for each label"));
             return Err(refusal.needing(variable.range().len()));
         }
         let order = span_mut(crate::arena::cast_mut::<T, u16>(self.dual.room.out), 0, ids.len());
@@ -39,7 +39,9 @@ impl<T: Real> Graph<'_, T> {
         let id = |label: &u16| ids.at(usize::from(*label));
         sort_by(order, |a, b| (id(a), a) < (id(b), b));
         if let Some((_, &again)) = order.iter().zip(order.iter().skip(1)).find(|(a, b)| id(a) == id(b)) {
-            return Err(Error::new(ErrorKind::Argument, c"two labels have the same id").at(again.into()));
+            return Err(
+                Error::new(ErrorKind::Argument, cause!("two labels have the same id")).at(again.into())
+            );
         }
         copy(variable.of_mut(self.model.ids), ids);
         copy(variable.of_mut(self.model.by_id), order);
@@ -48,7 +50,7 @@ impl<T: Real> Graph<'_, T> {
     }
 }
 
-const NO_IDS: &core::ffi::CStr = c"the spec has no room for label ids";
+const NO_IDS: &core::ffi::CStr = cause!("the spec has no room for label ids");
 
 /// A member's labels with their ids, by ascending id.
 fn by_id<T: Real>(model: &Model<T>, member: Member) -> impl Iterator<Item = (u32, usize)> {
@@ -65,7 +67,7 @@ impl<T: Real> Kind<T> for IdPotts {
         counts: &mut dyn Iterator<Item = usize>,
     ) -> Result<()> {
         require(model.spec.label_ids, ErrorKind::State, NO_IDS)?;
-        require(counts.count() == 2, ErrorKind::Argument, c"this kind of factor takes two variables")
+        require(counts.count() == 2, ErrorKind::Argument, cause!("this kind of factor takes two variables"))
     }
 
     fn summary(&self, _: &Model<T>, _: &Potential<T>, _: usize) -> Summary<T> {

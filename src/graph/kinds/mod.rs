@@ -15,7 +15,7 @@ use super::domains::Domains;
 use super::model::{Factor, Member, Model, NONE};
 use super::tables::Table;
 use crate::arena::{span, span_mut};
-use crate::error::{ErrorKind, Result, require};
+use crate::error::{ErrorKind, Result, cause, require};
 use crate::real::Real;
 use crate::vector::Total;
 
@@ -82,7 +82,7 @@ pub(super) struct Room<'a, T> {
 pub(super) trait Kind<T: Real>: Sync {
     /// Refuses a scope that does not suit the factor. `counts` are its variables' label counts.
     fn check(&self, _: &Model<T>, _: &Potential<T>, counts: &mut dyn Iterator<Item = usize>) -> Result<()> {
-        require(counts.count() == 2, ErrorKind::Argument, c"this kind of factor takes two variables")
+        require(counts.count() == 2, ErrorKind::Argument, cause!("this kind of factor takes two variables"))
     }
 
     /// Covers every entry. `largest` is the most labels in the scope.

@@ -8,7 +8,7 @@ use core::ops::Range;
 
 use super::{Inputs, Kind, Potential, Room, View};
 use crate::arena::{row, span_mut};
-use crate::error::{Error, ErrorKind, Result, require};
+use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::graph::costs::{Summary, weighted};
 use crate::graph::model::Model;
 use crate::graph::rows::Lowest;
@@ -66,17 +66,25 @@ impl<T: Real> Kind<T> for Sparse {
         counts: &mut dyn Iterator<Item = usize>,
     ) -> Result<()> {
         let table = model.tables.records.get(potential.table as usize).ok_or(NO_SUCH_TABLE)?;
-        let dense = Error::new(ErrorKind::Argument, c"the table is dense, but the factor is sparse");
+        let dense = Error::new(ErrorKind::Argument, cause!("the table is dense, but the factor is sparse"));
         let (arity, tuples) = (table.sparse_arity().ok_or(dense)?, model.tables.tuples(table));
         let mut given = 0;
         for (position, count) in counts.enumerate() {
             let mut labels =
                 (0..table.length as usize).filter_map(|index| row(tuples, index, arity).get(position));
             let fits = labels.all(|&label| usize::from(label) < count);
-            require(fits, ErrorKind::Argument, c"the table lists a label that its variable does not have")?;
+            require(
+                fits,
+                ErrorKind::Argument,
+                cause!("the table lists a label that its variable does not have"),
+            )?;
             given += 1;
         }
-        require(given == arity, ErrorKind::Argument, c"the scope must be as long as the table's tuples")
+        require(
+            given == arity,
+            ErrorKind::Argument,
+            cause!("the scope must be as long as the table's tuples"),
+        )
     }
 
     fn summary(&self, model: &Model<T>, potential: &Potential<T>, _: usize) -> Summary<T> {

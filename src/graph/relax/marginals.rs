@@ -7,7 +7,7 @@ use super::memory::{Relaxation, Shape};
 use super::terms::Term;
 use super::tuples::Tuples;
 use crate::arena::{Arena, split_off};
-use crate::error::{Error, ErrorKind, Result, require};
+use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::graph::Graph;
 use crate::graph::prepare::Stale;
 use crate::real::Real;
@@ -57,12 +57,12 @@ impl<T: Real> Graph<'_, T> {
         require(
             self.stale == Stale::Nothing,
             ErrorKind::State,
-            c"marginals need a solve after the last change",
+            cause!("marginals need a solve after the last change"),
         )?;
-        let short = Error::new(ErrorKind::Buffer, c"there must be room for a marginal for each label");
+        let short = Error::new(ErrorKind::Buffer, cause!("there must be room for a marginal for each label"));
         let variables = variables.get_mut(..self.label_count()).ok_or(short.needing(self.label_count()))?;
         let tuples = if factors.is_empty() { 0 } else { self.tuple_count()? };
-        let short = Error::new(ErrorKind::Buffer, c"there must be room for a marginal for each tuple");
+        let short = Error::new(ErrorKind::Buffer, cause!("there must be room for a marginal for each tuple"));
         let factors = factors.get_mut(..tuples).ok_or(short.needing(tuples))?;
 
         let (objective, lower_bound) = (self.progress.objective, self.progress.exact_bound);

@@ -9,7 +9,7 @@ use super::gradient::Momentum;
 use super::judge::Record;
 use super::tuples::{MOST_TUPLES, Tuples};
 use crate::arena::Arena;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, cause};
 use crate::graph::costs::largest_cost;
 use crate::graph::method::{Method, needs_two_messages};
 use crate::graph::model::Model;
@@ -76,8 +76,10 @@ pub(super) struct Shape {
 
 impl Shape {
     pub fn of<T: Real>(model: &Model<T>) -> Result<Self> {
-        let too_large =
-            Error::new(ErrorKind::Size, c"a factor has too many tuples to enumerate: the most is 4194304");
+        let too_large = Error::new(
+            ErrorKind::Size,
+            cause!("a factor has too many tuples to enumerate: the most is 4194304"),
+        );
         let mut shape = Self::default();
         for (factor, tuples) in model.views().map(Tuples::of).enumerate() {
             if tuples.count > MOST_TUPLES {
@@ -211,7 +213,8 @@ impl<T: Real> Graph<'_, T> {
     pub(super) fn check_relaxation(&mut self, family: Family) -> Result<()> {
         needs_two_messages(self)?;
         let (spare, total) = self.bytes_to_relax(family)?;
-        let short = Error::new(ErrorKind::Memory, c"the workspace has too little to spare for this method");
+        let short =
+            Error::new(ErrorKind::Memory, cause!("the workspace has too little to spare for this method"));
         if self.spare.len() < spare { Err(short.needing(total)) } else { Ok(()) }
     }
 }
