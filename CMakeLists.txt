@@ -10,6 +10,7 @@ option(CUTPLANE_SHARED "Build a shared library instead of an archive" OFF)
 option(CUTPLANE_EXAMPLES "Build the C examples, where there is an operating system" ${is_top_level})
 option(CUTPLANE_INSTALL "Install the library, its headers and its package files" ${is_top_level})
 set(CUTPLANE_RUST_TARGET "" CACHE STRING "Rust's name for the target; if empty, it follows the C compiler")
+set(CUTPLANE_OPT_LEVEL "" CACHE STRING "Rust's opt-level; if empty, s for microcontrollers and 3 for the rest")
 set(CUTPLANE_CARGO_FOLDER "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds; projects may share it")
 
 include(GNUInstallDirs)
@@ -24,6 +25,14 @@ else()
   set(features capi,panic-handler)
   set(variant no-std)
 endif()
+if(NOT CUTPLANE_OPT_LEVEL STREQUAL "")
+  set(level ${CUTPLANE_OPT_LEVEL})
+elseif(rust_target MATCHES "^(thumb|riscv32).*-none")
+  # With no vectors, this halves the code and costs under a tenth more instructions.
+  set(level s)
+else()
+  set(level 3)
+endif()
 set(objcopy "")
 if(CUTPLANE_STD AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   set(objcopy "${CMAKE_OBJCOPY}")
@@ -35,7 +44,7 @@ set(object "${PROJECT_BINARY_DIR}/cutplane${CMAKE_C_OUTPUT_EXTENSION}")
 add_custom_target(cutplane_object
   COMMAND "${CMAKE_COMMAND}" "-DCARGO=${CUTPLANE_CARGO}" "-DRUST_TARGET=${rust_target}" "-DFEATURES=${features}"
           "-DFOLDER=${CUTPLANE_CARGO_FOLDER}/${variant}" "-DOBJCOPY=${objcopy}" "-DOBJECT=${object}"
-          "-DLICENCES=${PROJECT_BINARY_DIR}/licences" -P .cmake/object.cmake
+          "-DLEVEL=${level}" "-DLICENCES=${PROJECT_BINARY_DIR}/licences" -P .cmake/object.cmake
   BYPRODUCTS "${object}"
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   USES_TERMINAL VERBATIM)

@@ -16,6 +16,7 @@ fn write_header() {
         include_guard: Some("CUTPLANE_H".into()),
         no_includes: true,
         sys_includes: vec!["stddef.h".into(), "stdint.h".into()],
+        defines: [("feature = std".into(), "CUTPLANE_STD".into())].into(),
         cpp_compat: true,
         usize_is_size_t: true,
         style: cbindgen::Style::Both,

@@ -11,6 +11,7 @@ endmacro()
 
 # It names a job server that make does not pass on.
 unset(ENV{MAKEFLAGS})
+set(ENV{CARGO_PROFILE_CAPI_OPT_LEVEL} "${LEVEL}")
 run("${CARGO}" rustc --locked --lib --crate-type staticlib --profile capi --no-default-features
     --features ${FEATURES} --target ${RUST_TARGET} --target-dir "${FOLDER}"
     --message-format json-render-diagnostics)
