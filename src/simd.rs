@@ -129,6 +129,48 @@ pub(crate) fn prefetch<T>(near: &T, ahead: isize) {
     let _ = element;
 }
 
+/// A matrix whose rows and columns lie `strides` apart.
+#[cfg(feature = "std")]
+#[derive(Clone, Copy)]
+#[allow(dead_code)]
+pub(crate) struct Strided<'a> {
+    pub values: &'a [f64],
+    pub strides: [usize; 2],
+}
+
+/// Adds `factor * left * right` to `out`, whose rows lie `stride` apart. `left` is `rows` by `depth`, and
+/// `right` is `depth` by `columns`. The last bits depend on the processor.
+#[cfg(feature = "std")]
+#[allow(dead_code)]
+pub(crate) fn add_product(
+    out: &mut [f64],
+    stride: usize,
+    [rows, depth, columns]: [usize; 3],
+    factor: f64,
+    left: Strided,
+    right: Strided,
+) {
+    if rows == 0 || depth == 0 || columns == 0 {
+        return;
+    }
+    let inside = |length: usize, [rows, columns]: [usize; 2], [down, across]: [usize; 2]| {
+        let last = (rows - 1).saturating_mul(down).saturating_add((columns - 1).saturating_mul(across));
+        assert!(last < length, "a matrix overruns its slice");
+        [down as isize, across as isize]
+    };
+    let [a_down, a_across] = inside(left.values.len(), [rows, depth], left.strides);
+    let [b_down, b_across] = inside(right.values.len(), [depth, columns], right.strides);
+    let [down, _] = inside(out.len(), [rows, columns], [stride, 1]);
+    assert!(columns <= stride, "the rows of a product overlap");
+    let (a, b, c) = (left.values.as_ptr(), right.values.as_ptr(), out.as_mut_ptr());
+    // SAFETY: every entry lies in its slice, `out` is borrowed exclusively, and its entries are distinct.
+    unsafe {
+        matrixmultiply::dgemm(
+            rows, depth, columns, factor, a, a_down, a_across, b, b_down, b_across, 1.0, c, down, 1,
+        );
+    }
+}
+
 /// The vector instructions that kernels run with. Every choice gives the same bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Instructions {
