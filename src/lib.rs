@@ -26,6 +26,9 @@ mod ffi;
 pub mod formats;
 pub mod graph;
 pub mod grid;
+#[cfg(feature = "std")]
+#[allow(dead_code, reason = "the learners are not all written")]
+pub mod learn;
 mod list;
 pub mod project;
 mod random;

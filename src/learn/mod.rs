@@ -1,0 +1,38 @@
+//! Trains the models that the core runs. Every learner minimises `lambda * penalty + mean loss`
+//! within a [`Budget`](crate::Budget), and its [`Report`](crate::Report) brackets the optimum.
+//!
+//! Data is borrowed as [`Rows`]. The same data, options and seed give the same bits at any thread count.
+
+pub mod linear;
+mod record;
+mod row;
+mod rows;
+mod scaling;
+mod shuffle;
+mod table;
+mod team;
+
+pub use record::Trained;
+pub use row::{Row, Values};
+pub use rows::{LARGEST_VALUE, MAX_FEATURES, Rows};
+pub use scaling::Scaling;
+pub use table::Table;
+#[allow(unused_imports)]
+pub(crate) use team::Team;
+
+use crate::error::{Error, ErrorKind, Result, require};
+
+/// The memory that training may use beyond the data, unless it is told otherwise.
+pub const DEFAULT_MEMORY: usize = 1 << 30;
+
+/// Refuses a job whose `numbers` of eight bytes do not fit in `memory` bytes. They are counted in a
+/// float, which cannot overflow.
+fn require_memory(numbers: f64, memory: usize) -> Result<()> {
+    let needed = (8.0 * numbers) as usize;
+    let refusal = Error::new(ErrorKind::Memory, c"training needs more memory than its limit").needing(needed);
+    if needed <= memory { Ok(()) } else { Err(refusal) }
+}
+
+fn check_lambda(lambda: f64) -> Result<()> {
+    require((1e-30..=1e30).contains(&lambda), ErrorKind::Argument, c"lambda must lie from 1e-30 to 1e30")
+}

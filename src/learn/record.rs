@@ -1,0 +1,96 @@
+//! The best objective and bound of a training run, and the rule for when it stops.
+
+use crate::budget::Budget;
+use crate::error::Result;
+use crate::report::{Report, Status};
+
+/// The default relative gap of all training.
+const USUAL_GAP: f64 = 1e-3;
+/// No term of the objective is negative, so none cancel, and only rounding can hide an optimum of 0.
+const ROUNDING_SHARE: f64 = 1e-7;
+
+/// What training hands back, whatever its status.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Trained<M> {
+    /// The best model that was found.
+    pub model: M,
+    /// Its objective, and a bound on the best possible one.
+    pub report: Report,
+}
+
+pub(super) struct Record<'a> {
+    pub budget: Budget<'a>,
+    pub objective: f64,
+    pub bound: f64,
+    pub iterations: u64,
+    pub work: u64,
+    /// The size of the objective's terms, such as the objective of a model of zeros.
+    pub magnitude: f64,
+    interrupted: bool,
+}
+
+impl<'a> Record<'a> {
+    /// Penalties and losses are never negative, so the bound starts at 0.
+    pub fn new(budget: Budget<'a>) -> Result<Self> {
+        budget.check()?;
+        let objective = f64::INFINITY;
+        Ok(Self { budget, objective, bound: 0.0, iterations: 0, work: 0, magnitude: 0.0, interrupted: false })
+    }
+
+    /// Notes an objective that is rounded up, and says whether it is the best.
+    pub fn lower_objective(&mut self, objective: f64) -> bool {
+        let is_better = objective < self.objective;
+        if is_better {
+            self.objective = objective;
+        }
+        is_better
+    }
+
+    /// Notes a bound that is rounded down, and says whether it is the best.
+    pub fn raise_bound(&mut self, bound: f64) -> bool {
+        let is_better = bound.is_finite() && bound > self.bound;
+        if is_better {
+            self.bound = bound;
+        }
+        is_better
+    }
+
+    /// The difference between the objective and the bound that counts as closed.
+    pub fn tolerance(&self) -> f64 {
+        self.budget.tolerance(USUAL_GAP, [self.bound, self.objective], ROUNDING_SHARE * self.magnitude)
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.objective.is_finite() && self.objective - self.bound <= self.tolerance()
+    }
+
+    /// Polls the stop callback, and says whether it has ever asked to stop.
+    pub fn is_interrupted(&mut self) -> bool {
+        let progress = self.progress(Status::Limit);
+        self.interrupted = self.interrupted || self.budget.interrupted(&progress);
+        self.interrupted
+    }
+
+    /// Whether the gap is closed or the budget is spent. It polls the stop callback.
+    pub fn is_over(&mut self) -> bool {
+        self.is_closed() || self.is_spent() || self.is_interrupted()
+    }
+
+    /// The final report. `otherwise` is the status if the method ended by itself, with the gap open.
+    pub fn report(&self, otherwise: Status) -> Report {
+        self.progress(match () {
+            () if self.is_closed() => Status::Optimal,
+            () if self.is_spent() || self.interrupted => Status::Limit,
+            () => otherwise,
+        })
+    }
+
+    fn is_spent(&self) -> bool {
+        self.iterations >= self.budget.iterations || self.work >= self.budget.work
+    }
+
+    fn progress(&self, status: Status) -> Report {
+        Report::new(status, self.objective, self.bound, self.iterations, self.work)
+    }
+}

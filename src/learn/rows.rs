@@ -1,0 +1,118 @@
+//! A matrix of features, borrowed from the caller and checked once.
+
+use super::row::{Row, Values};
+use crate::error::{Error, ErrorKind, Result, require};
+
+/// The most features that a row can have.
+pub const MAX_FEATURES: usize = 1 << 28;
+/// The largest size of a feature or a target. Products of a few such numbers stay finite.
+pub const LARGEST_VALUE: f64 = 1e50;
+
+/// Rows of features, dense or sparse. Features count from 0.
+#[derive(Clone, Copy, Debug)]
+pub struct Rows<'a> {
+    pub(super) count: usize,
+    pub(super) features: usize,
+    /// Where each row starts, and the feature of each entry.
+    pub(super) pattern: Option<(&'a [usize], &'a [u32])>,
+    pub(super) values: Values<'a>,
+}
+
+impl<'a> Rows<'a> {
+    /// `count` rows of `features` values, one row after another.
+    pub fn dense(values: impl Into<Values<'a>>, count: usize, features: usize) -> Result<Self> {
+        let values = values.into();
+        require(!matches!(values, Values::Ones), ErrorKind::Argument, c"dense rows need values")?;
+        Self { count, features, pattern: None, values }.checked(count.saturating_mul(features))
+    }
+
+    /// Compressed sparse rows: row `i` has the entries `starts[i]..starts[i + 1]`, whose `indices` rise.
+    pub fn sparse(
+        starts: &'a [usize],
+        indices: &'a [u32],
+        values: impl Into<Values<'a>>,
+        features: usize,
+    ) -> Result<Self> {
+        let cause = c"the starts of the rows must rise from 0 to the number of indices";
+        let spans = starts.first() == Some(&0) && starts.last() == Some(&indices.len());
+        require(spans && starts.is_sorted(), ErrorKind::Argument, cause)?;
+        for (row, span) in starts.windows(2).enumerate() {
+            let indices = &indices[span[0]..span[1]];
+            let is_inside = indices.last().is_none_or(|&last| (last as usize) < features);
+            let cause = c"the indices of this row must rise, and stay below the number of features";
+            require(is_inside && indices.is_sorted_by(|a, b| a < b), ErrorKind::Argument, cause)
+                .map_err(|cause| cause.at(row))?;
+        }
+        let pattern = Some((starts, indices));
+        Self { count: starts.len() - 1, features, pattern, values: values.into() }.checked(indices.len())
+    }
+
+    fn checked(self, entries: usize) -> Result<Self> {
+        require(self.features <= MAX_FEATURES, ErrorKind::Size, c"a row has at most 2^28 features")?;
+        match self.values {
+            Values::Ones => Ok(()),
+            Values::F32(values) => check_values(values, entries),
+            Values::F64(values) => check_values(values, entries),
+        }?;
+        Ok(self)
+    }
+
+    /// The number of rows.
+    pub const fn len(&self) -> usize {
+        self.count
+    }
+
+    /// Whether there are no rows.
+    pub const fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
+    /// The number of features.
+    pub const fn features(&self) -> usize {
+        self.features
+    }
+
+    /// The number of stored entries.
+    pub const fn entries(&self) -> usize {
+        match self.pattern {
+            Some((_, indices)) => indices.len(),
+            None => self.count * self.features,
+        }
+    }
+
+    /// The row at `index`, which must be below [`len`](Self::len).
+    #[inline(always)]
+    pub fn row(&self, index: usize) -> Row<'a> {
+        let span = match self.pattern {
+            Some((starts, _)) => starts[index]..starts[index + 1],
+            None => index * self.features..(index + 1) * self.features,
+        };
+        let indices = self.pattern.map(|(_, indices)| &indices[span.clone()]);
+        let values = match self.values {
+            Values::Ones => Values::Ones,
+            Values::F32(values) => Values::F32(&values[span]),
+            Values::F64(values) => Values::F64(&values[span]),
+        };
+        Row { indices, values }
+    }
+
+    /// Every row, in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Row<'a>> {
+        (0..self.count).map(|index| self.row(index))
+    }
+}
+
+/// Refuses anything but `length` numbers of a workable size.
+pub(super) fn check_values<T: Copy + Into<f64>>(values: &[T], length: usize) -> Result<()> {
+    if values.len() != length {
+        return Err(Error::new(ErrorKind::Buffer, c"an array has the wrong length").needing(length));
+    }
+    let is_bad = |value: f64| value.is_nan() || value.abs() > LARGEST_VALUE;
+    match values.iter().position(|&value| is_bad(value.into())) {
+        None => Ok(()),
+        Some(index) if values[index].into().is_nan() => {
+            Err(Error::new(ErrorKind::NotANumber, c"a value is NaN").at(index))
+        }
+        Some(index) => Err(Error::new(ErrorKind::Argument, c"a value is infinite, or above 1e50").at(index)),
+    }
+}
