@@ -22,8 +22,8 @@
  * Memory  may have any alignment and any content. It holds the whole object, so it must not be
  *         moved, copied or written while you use the handle. There is nothing to free.
  * Arrays  come with their length. Lengths and strides count elements, not bytes. Inputs are not
- *         kept past the call, but for borrowed tables. No array may overlap the object's memory, or
- *         an output.
+ *         kept past the call, but for borrowed tables and a stream's spec. No array may overlap the
+ *         object's memory, or an output.
  * Structs that start with `struct_size` may grow in later releases: start them from their _INIT.
  * Threads An object belongs to one thread at a time. Different objects share nothing.
  */
@@ -100,6 +100,14 @@
 #define CUTPLANE_GRAPH_LP_BYTES(variables, labels, messages, arity, tuples, most_tuples, type) \
     ((4 * (((size_t)(variables) + 1) * (labels) + (messages) + (arity) + (most_tuples)) \
       + 5 * (size_t)(variables) + 2 * (size_t)(tuples)) * sizeof(type) + 4096)
+
+#define CUTPLANE_CHAIN_SPEC_INIT {sizeof(cutplane_chain_spec_f64), 0, NULL, 0, NULL}
+
+/** Enough bytes to decode a whole chain, in this and every later release. `type` is float or double. */
+#define CUTPLANE_CHAIN_BYTES(labels, frames, type) (((size_t)(frames) + 4) * (labels) * sizeof(type) + 256)
+/** The same for a stream. */
+#define CUTPLANE_CHAIN_STREAM_BYTES(labels, lag, type) \
+    ((size_t)(labels) * (2 * ((size_t)(lag) + 2) + 4 * sizeof(type)) + 512)
 
 #define CUTPLANE_BUNDLE_SPEC_INIT \
     {sizeof(cutplane_bundle_spec_f64), 0, 0, NULL, NULL, NULL, 1.0, CUTPLANE_UNCONSTRAINED, \
@@ -227,6 +235,9 @@
 // Graph flag: use no optional vector instructions. The answer has the same bits.
 #define CUTPLANE_GRAPH_BASELINE 4
 
+// From a stream: no frame is old enough for its label yet.
+#define CUTPLANE_NO_LABEL_YET -1
+
 // The entry lies strictly between its bounds.
 #define CUTPLANE_AT_NEITHER 0
 
@@ -286,6 +297,14 @@ typedef struct cutplane_bundle_f32 cutplane_bundle_f32;
 // A cutting-plane solver in double. It minimises a convex function f from its values and
 // subgradients, and keeps a fixed number of the cuts that they give.
 typedef struct cutplane_bundle_f64 cutplane_bundle_f64;
+
+// A streaming decoder in float; see cutplane_chain_stream_f64.
+typedef struct cutplane_chain_stream_f32 cutplane_chain_stream_f32;
+
+// A streaming decoder in double. A frame gets the label that it has, `lag` frames later, on the
+// cheapest path so far. If that label may not follow the one handed out before, the paths that disagree
+// with that one are dropped first, so the output never has a forbidden transition.
+typedef struct cutplane_chain_stream_f64 cutplane_chain_stream_f64;
 
 // A factor graph in float; see cutplane_graph_f64.
 typedef struct cutplane_graph_f32 cutplane_graph_f32;
@@ -552,6 +571,34 @@ typedef struct cutplane_marginals {
 // Takes the next `length` bytes of text, which do not end in a zero. Any result but 0 ends the dump.
 // It must return, and must not call into the graph.
 typedef int32_t (*cutplane_sink)(void *context, const char *text, size_t length);
+
+// The costs that all frames of a chain share. Start it from CUTPLANE_CHAIN_SPEC_INIT. Any cost may
+// be INFINITY, which forbids. A finite one is at most 1e30 in size, or 1e290 in double.
+typedef struct cutplane_chain_spec_f64 {
+    size_t struct_size;
+    // The number of labels, 1 to 32768.
+    size_t labels;
+    // `transitions[a * labels + b]` is the cost of label a followed by label b.
+    const double *transitions;
+    // It must be labels * labels.
+    size_t transitions_length;
+    // Null, or a further cost for each label in the first frame.
+    const double *start;
+} cutplane_chain_spec_f64;
+
+// The costs that all frames of a chain share. Start it from CUTPLANE_CHAIN_SPEC_INIT. Any cost may
+// be INFINITY, which forbids. A finite one is at most 1e30 in size, or 1e290 in double.
+typedef struct cutplane_chain_spec_f32 {
+    size_t struct_size;
+    // The number of labels, 1 to 32768.
+    size_t labels;
+    // `transitions[a * labels + b]` is the cost of label a followed by label b.
+    const float *transitions;
+    // It must be labels * labels.
+    size_t transitions_length;
+    // Null, or a further cost for each label in the first frame.
+    const float *start;
+} cutplane_chain_spec_f32;
 
 // A number for each entry. With `length` 1 all entries share it, and {NULL, 0} means the default.
 typedef struct cutplane_values_f32 {
@@ -1523,6 +1570,118 @@ int32_t cutplane_graph_dump_f32(struct cutplane_graph_f32 *graph,
                                 cutplane_sink sink,
                                 void *context,
                                 struct cutplane_error *error);
+
+// The bytes that decoding up to `frames` frames needs, at any alignment. For a static buffer, use
+// CUTPLANE_CHAIN_BYTES.
+int32_t cutplane_chain_bytes_f64(const struct cutplane_chain_spec_f64 *spec,
+                                 size_t frames,
+                                 size_t *bytes,
+                                 struct cutplane_error *error);
+
+// The same in float.
+int32_t cutplane_chain_bytes_f32(const struct cutplane_chain_spec_f32 *spec,
+                                 size_t frames,
+                                 size_t *bytes,
+                                 struct cutplane_error *error);
+
+// Writes the cheapest label for each frame. `costs` has a cost for each label, frame after frame, for
+// up to 2^26 frames, and `memory` is scratch. Of equal paths it takes the lowest last label, then the
+// lowest before that. The status is CUTPLANE_OPTIMAL; CUTPLANE_INFEASIBLE, with labels of 0; or
+// CUTPLANE_STALLED if rounding leaves a gap above 1e-6 (1e-3 in float).
+int32_t cutplane_chain_decode_f64(const struct cutplane_chain_spec_f64 *spec,
+                                  const double *costs,
+                                  size_t length,
+                                  uint16_t *labels,
+                                  size_t labels_length,
+                                  void *memory,
+                                  size_t bytes,
+                                  struct cutplane_report *report,
+                                  struct cutplane_error *error);
+
+// The same in float.
+int32_t cutplane_chain_decode_f32(const struct cutplane_chain_spec_f32 *spec,
+                                  const float *costs,
+                                  size_t length,
+                                  uint16_t *labels,
+                                  size_t labels_length,
+                                  void *memory,
+                                  size_t bytes,
+                                  struct cutplane_report *report,
+                                  struct cutplane_error *error);
+
+// The bytes that a stream needs, at any alignment. For a static buffer, use
+// CUTPLANE_CHAIN_STREAM_BYTES.
+int32_t cutplane_chain_stream_bytes_f64(const struct cutplane_chain_spec_f64 *spec,
+                                        size_t lag,
+                                        size_t *bytes,
+                                        struct cutplane_error *error);
+
+// The same in float.
+int32_t cutplane_chain_stream_bytes_f32(const struct cutplane_chain_spec_f32 *spec,
+                                        size_t lag,
+                                        size_t *bytes,
+                                        struct cutplane_error *error);
+
+// Sets up a stream in `memory`, and points `*stream` at it. The spec's two arrays are not copied, so
+// they can be in flash, and must stay in place and unchanged while the stream is in use.
+int32_t cutplane_chain_stream_init_f64(struct cutplane_chain_stream_f64 **stream,
+                                       const struct cutplane_chain_spec_f64 *spec,
+                                       size_t lag,
+                                       void *memory,
+                                       size_t bytes,
+                                       struct cutplane_error *error);
+
+// The same in float.
+int32_t cutplane_chain_stream_init_f32(struct cutplane_chain_stream_f32 **stream,
+                                       const struct cutplane_chain_spec_f32 *spec,
+                                       size_t lag,
+                                       void *memory,
+                                       size_t bytes,
+                                       struct cutplane_error *error);
+
+// Takes a frame's cost for each label, and writes the label of the frame `lag` before it, or
+// CUTPLANE_NO_LABEL_YET. A frame that no path can reach gets CUTPLANE_ERROR_ARGUMENT.
+int32_t cutplane_chain_stream_push_f64(struct cutplane_chain_stream_f64 *stream,
+                                       const double *costs,
+                                       size_t length,
+                                       int32_t *label,
+                                       struct cutplane_error *error);
+
+// The same in float.
+int32_t cutplane_chain_stream_push_f32(struct cutplane_chain_stream_f32 *stream,
+                                       const float *costs,
+                                       size_t length,
+                                       int32_t *label,
+                                       struct cutplane_error *error);
+
+// Writes the best labels so far for the frames that wait, oldest first, and their `count`, which is
+// at most the lag. Later frames may change them.
+int32_t cutplane_chain_stream_peek_f64(const struct cutplane_chain_stream_f64 *stream,
+                                       uint16_t *labels,
+                                       size_t length,
+                                       size_t *count,
+                                       struct cutplane_error *error);
+
+// The same in float.
+int32_t cutplane_chain_stream_peek_f32(const struct cutplane_chain_stream_f32 *stream,
+                                       uint16_t *labels,
+                                       size_t length,
+                                       size_t *count,
+                                       struct cutplane_error *error);
+
+// Writes the same labels and ends the sequence. The next frame starts a new one.
+int32_t cutplane_chain_stream_flush_f64(struct cutplane_chain_stream_f64 *stream,
+                                        uint16_t *labels,
+                                        size_t length,
+                                        size_t *count,
+                                        struct cutplane_error *error);
+
+// The same in float.
+int32_t cutplane_chain_stream_flush_f32(struct cutplane_chain_stream_f32 *stream,
+                                        uint16_t *labels,
+                                        size_t length,
+                                        size_t *count,
+                                        struct cutplane_error *error);
 
 // Writes the feasible point nearest to `targets` into `answer`, in time linear in `length` and with
 // no workspace. `active` is null, or receives CUTPLANE_AT_LOWER or the like for each entry. All

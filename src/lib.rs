@@ -8,7 +8,7 @@
 //! | --- | --- | --- |
 //! | Faces | the C interface (`include/cutplane.h`), the `cutplane` command | `capi`, `cli` |
 //! | Host | `learn`, `formats`, `Workspace`, threads | `std`; `pictures` for images, arrays and plots |
-//! | Solvers | [`grid`], [`graph`], [`bundle`] | `core` |
+//! | Solvers | [`grid`], [`graph`], [`chain`], [`bundle`] | `core` |
 //! | Base | [`project`]; [`Budget`], [`Report`], [`Error`], [`Volume`], [`Plane`], [`Instructions`] | `core` |
 #![no_std]
 
@@ -18,6 +18,7 @@ extern crate std;
 mod arena;
 mod budget;
 pub mod bundle;
+pub mod chain;
 mod enclosure;
 mod error;
 #[cfg(feature = "capi")]

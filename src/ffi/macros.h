@@ -66,6 +66,14 @@
     ((4 * (((size_t)(variables) + 1) * (labels) + (messages) + (arity) + (most_tuples)) \
       + 5 * (size_t)(variables) + 2 * (size_t)(tuples)) * sizeof(type) + 4096)
 
+#define CUTPLANE_CHAIN_SPEC_INIT {sizeof(cutplane_chain_spec_f64), 0, NULL, 0, NULL}
+
+/** Enough bytes to decode a whole chain, in this and every later release. `type` is float or double. */
+#define CUTPLANE_CHAIN_BYTES(labels, frames, type) (((size_t)(frames) + 4) * (labels) * sizeof(type) + 256)
+/** The same for a stream. */
+#define CUTPLANE_CHAIN_STREAM_BYTES(labels, lag, type) \
+    ((size_t)(labels) * (2 * ((size_t)(lag) + 2) + 4 * sizeof(type)) + 512)
+
 #define CUTPLANE_BUNDLE_SPEC_INIT \
     {sizeof(cutplane_bundle_spec_f64), 0, 0, NULL, NULL, NULL, 1.0, CUTPLANE_UNCONSTRAINED, \
      CUTPLANE_SQUARED_NORM, CUTPLANE_NO_SEARCH, 1}

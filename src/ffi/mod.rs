@@ -43,6 +43,10 @@ mod graph_marginals;
 
 mod graph_dump;
 
+mod chain;
+
+mod chain_stream;
+
 mod project;
 
 mod bundle_setup;

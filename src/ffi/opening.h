@@ -22,8 +22,8 @@
  * Memory  may have any alignment and any content. It holds the whole object, so it must not be
  *         moved, copied or written while you use the handle. There is nothing to free.
  * Arrays  come with their length. Lengths and strides count elements, not bytes. Inputs are not
- *         kept past the call, but for borrowed tables. No array may overlap the object's memory, or
- *         an output.
+ *         kept past the call, but for borrowed tables and a stream's spec. No array may overlap the
+ *         object's memory, or an output.
  * Structs that start with `struct_size` may grow in later releases: start them from their _INIT.
  * Threads An object belongs to one thread at a time. Different objects share nothing.
  */

@@ -1,0 +1,141 @@
+//! The recursion itself, with no checks. A score is the least cost of a path that ends in a label.
+//!
+//! Call these under [`Instructions::run`](crate::simd::Instructions::run). Every choice of
+//! instructions gives the same bits.
+
+use crate::arena::{row, span, span_mut, split_off};
+use crate::real::Real;
+use crate::scalar::smaller;
+use crate::simd::{HAS_VECTORS, keep_lanes_together};
+
+/// Writes the cheapest path of `path.len()` frames, and returns the least score of the last frame.
+///
+/// `scores` is scratch for `path.len() * labels` values. `add_costs(frame, scores)` is called for
+/// each frame in order, and adds that frame's costs to its scores, which for frame 0 are zeros.
+#[inline(always)]
+pub(crate) fn best_path<T: Real>(
+    transitions: &[T],
+    labels: usize,
+    scores: &mut [T],
+    path: &mut [u16],
+    mut add_costs: impl FnMut(usize, &mut [T]),
+) -> T {
+    let (mut rest, mut previous): (_, &[T]) = (&mut *scores, &[]);
+    for frame in 0..path.len() {
+        let next = split_off(&mut rest, labels);
+        if frame == 0 {
+            next.fill(T::ZERO);
+        } else {
+            min_plus(transitions, previous, next);
+        }
+        add_costs(frame, next);
+        previous = next;
+    }
+    let (mut label, total) = cheapest(previous);
+    for (frame, slot) in path.iter_mut().enumerate().rev() {
+        *slot = label;
+        if let Some(earlier) = frame.checked_sub(1) {
+            // Finding one predecessor again is cheaper than recording them all.
+            label = predecessor(transitions, row(scores, earlier, labels), label.into()).0;
+        }
+    }
+    total
+}
+
+/// `next[b] = min over a of previous[a] + transitions[a][b]`.
+#[inline(always)]
+fn min_plus<T: Real>(transitions: &[T], previous: &[T], next: &mut [T]) {
+    match next.len() {
+        16.. if HAS_VECTORS => min_plus_in_blocks::<T, 16>(transitions, previous, next),
+        8.. if HAS_VECTORS => min_plus_in_blocks::<T, 8>(transitions, previous, next),
+        4.. if HAS_VECTORS => min_plus_in_blocks::<T, 4>(transitions, previous, next),
+        _ => {
+            for (to, score) in next.iter_mut().enumerate() {
+                *score = predecessor(transitions, previous, to).1;
+            }
+        }
+    }
+}
+
+/// Keeps `WIDTH` minima in registers. The last block overlaps the one before, so none is partial.
+#[inline(always)]
+fn min_plus_in_blocks<T: Real, const WIDTH: usize>(transitions: &[T], previous: &[T], next: &mut [T]) {
+    let labels = next.len();
+    for block in 0..labels.div_ceil(WIDTH) {
+        let first = smaller(block * WIDTH, labels - WIDTH);
+        let mut least = [T::INFINITY; WIDTH];
+        for (&score, costs) in previous.iter().zip(transitions.chunks_exact(labels)) {
+            keep_lanes_together();
+            let Some(costs) = span(costs, first, WIDTH).first_chunk::<WIDTH>() else { break };
+            for lane in 0..WIDTH {
+                least[lane] = smaller(least[lane], score + costs[lane]);
+            }
+        }
+        if let Some(scores) = span_mut(next, first, WIDTH).first_chunk_mut() {
+            *scores = least;
+        }
+    }
+}
+
+/// The best label to have before `to`, the lowest of equals, and the score that it gives `to`.
+#[cfg_attr(target_os = "none", inline(never))]
+pub(super) fn predecessor<T: Real>(transitions: &[T], previous: &[T], to: usize) -> (u16, T) {
+    let (mut best, mut index) = ((0, T::INFINITY), to);
+    for (from, &score) in previous.iter().enumerate() {
+        let Some(&cost) = transitions.get(index) else { break };
+        if score + cost < best.1 {
+            best = (from as u16, score + cost);
+        }
+        index += previous.len();
+    }
+    best
+}
+
+/// As [`min_plus`], and writes each label's predecessor too.
+#[inline(always)]
+pub(super) fn min_plus_recording<T: Real>(
+    transitions: &[T],
+    previous: &[T],
+    next: &mut [T],
+    links: &mut [u16],
+) {
+    if !HAS_VECTORS {
+        for (to, (score, link)) in next.iter_mut().zip(links).enumerate() {
+            (*link, *score) = predecessor(transitions, previous, to);
+        }
+        return;
+    }
+    next.fill(T::INFINITY);
+    links.fill(0);
+    for (from, &score) in previous.iter().enumerate() {
+        let costs = row(transitions, from, previous.len());
+        for ((least, link), &cost) in next.iter_mut().zip(&mut *links).zip(costs) {
+            *link = core::hint::select_unpredictable(score + cost < *least, from as u16, *link);
+            *least = smaller(score + cost, *least);
+        }
+    }
+}
+
+/// The lowest label with the least score, and that score.
+#[cfg_attr(target_os = "none", inline(never))]
+pub(super) fn cheapest<T: Real>(scores: &[T]) -> (u16, T) {
+    let keep = |best: (u16, T), (label, &score)| if score < best.1 { (label as u16, score) } else { best };
+    scores.iter().enumerate().fold((0, T::INFINITY), keep)
+}
+
+/// Adds `costs` to `scores`, and shifts them so that the least is 0, which keeps them from drifting.
+/// Returns the shift in two parts, of which the second is `+inf` if every label is forbidden.
+/// `round` is applied to the scores that come in, and to every sum.
+#[inline(always)]
+pub(crate) fn add_and_shift<T: Real>(scores: &mut [T], costs: &[T], round: impl Fn(T) -> T) -> [T; 2] {
+    // What all of a frame's costs share would take digits from the scores.
+    let shared = Some(cheapest(costs).1).filter(|least| least.is_finite()).unwrap_or(T::ZERO);
+    for (score, &cost) in scores.iter_mut().zip(costs) {
+        *score = round(round(*score) + round(cost - shared));
+    }
+    let least = cheapest(scores).1;
+    if least.is_finite() {
+        scores.iter_mut().for_each(|score| *score = round(*score - least));
+    }
+    [shared, least]
+}

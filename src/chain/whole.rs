@@ -1,0 +1,144 @@
+//! Decodes a whole sequence, and proves how good the answer is.
+//!
+//! The recursion runs twice. Rounded down at every step, it gives the bound. Rounded to nearest, which
+//! keeps ties, it gives the labels.
+
+use super::kernel::{add_and_shift, best_path};
+use super::spec::{MAX_FRAMES, NOT_A_FRAME, Spec, check_costs, output};
+use crate::arena::{Arena, row};
+use crate::enclosure::Enclosure;
+use crate::error::{ErrorKind, Result, cause, require};
+use crate::real::Real;
+use crate::report::{Report, Status};
+use crate::scalar::{larger, smaller, two_sum};
+use crate::simd::Instructions;
+
+/// An upper bound on [`bytes`], for a static buffer.
+pub const fn max_bytes<T: Real>(labels: usize, frames: usize) -> usize {
+    (frames + 4) * labels * size_of::<T>() + 256
+}
+
+/// The bytes of memory that [`decode`] needs for up to `frames` frames, at any alignment.
+pub fn bytes<T: Real>(spec: &Spec<T>, frames: usize) -> Result<usize> {
+    spec.check_size()?;
+    let mut arena = Arena::measuring();
+    carve::<T>(&mut arena, spec.labels, frames)?;
+    arena.needed()
+}
+
+fn carve<'a, T: Real>(arena: &mut Arena<'a>, labels: usize, frames: usize) -> Result<&'a mut [T]> {
+    require(frames <= MAX_FRAMES, ErrorKind::Size, cause!("there are over 2^26 frames; use a stream"))?;
+    Ok(arena.take(&[frames, labels]))
+}
+
+/// Writes the cheapest labels for `costs`, which has a cost for each label, frame after frame.
+/// `memory` is scratch. Of equal paths it takes the lowest last label, then the lowest before that.
+///
+/// The status is `Optimal`; `Infeasible`, with labels of 0; or `Stalled` if rounding leaves a gap
+/// above 1e-3 (1e-6 in `f64`). A unit of work is one pair of labels in one frame.
+pub fn decode<T: Real>(spec: &Spec<T>, costs: &[T], labels: &mut [u16], memory: &mut [u8]) -> Result<Report> {
+    spec.check()?;
+    let frames = costs.len().div_ceil(spec.labels.max(1));
+    let mut arena = Arena::new(memory);
+    let scores = carve(&mut arena, spec.labels, frames)?;
+    check_costs(costs, frames * spec.labels, NOT_A_FRAME)?;
+    let path = output(labels, frames)?;
+    arena.finish()?;
+
+    let work = frames as u64 * (spec.labels * spec.labels) as u64;
+    let Some(bound) = pass(spec, costs, scores, path, T::EPSILON) else {
+        path.fill(0);
+        return Ok(Report::new(Status::Infeasible, f64::INFINITY, f64::INFINITY, 1, work));
+    };
+    pass(spec, costs, scores, path, T::ZERO);
+    let (negated, magnitude) = price(spec, costs, path);
+    let mut report = Report::new(Status::Optimal, 0.0 - negated.value(), bound.value(), 1, work);
+    // Where the terms cancel, a relative gap means nothing, and their own rounding is the measure.
+    let usual_gap = T::narrow(if size_of::<T>() == 4 { 1e-3 } else { 1e-6 });
+    let tolerance = larger(usual_gap * negated.high.abs(), T::from(16.0) * T::EPSILON * magnitude);
+    if -(negated.high + bound.high) > tolerance {
+        report.status = Status::Stalled;
+    }
+    Ok(report)
+}
+
+/// Runs the recursion with every sum lowered by `margin`, and returns its total if that is finite.
+#[inline(never)]
+fn pass<T: Real>(
+    spec: &Spec<T>,
+    costs: &[T],
+    scores: &mut [T],
+    path: &mut [u16],
+    margin: T,
+) -> Option<Floor<T>> {
+    let mut total = Floor::ZERO;
+    let last = Instructions::detect().run(
+        #[inline(always)]
+        || {
+            best_path(
+                spec.transitions,
+                spec.labels,
+                scores,
+                path,
+                #[inline(always)]
+                |frame, scores| {
+                    if frame == 0 {
+                        spec.open(scores);
+                    }
+                    let shift =
+                        add_and_shift(scores, row(costs, frame, spec.labels), |sum| lower(sum, margin));
+                    shift.into_iter().for_each(|part| total.add(part));
+                },
+            )
+        },
+    );
+    (last.is_finite() || path.is_empty()).then_some(total)
+}
+
+/// Minus the cost of `path`, from the caller's own numbers, and the size of its terms.
+fn price<T: Real>(spec: &Spec<T>, costs: &[T], path: &[u16]) -> (Floor<T>, T) {
+    let (mut negated, mut magnitude, mut previous) = (Floor::ZERO, T::ZERO, None);
+    for (frame, &label) in path.iter().enumerate() {
+        let pick = |costs: &[T]| costs.get(usize::from(label)).map_or(T::ZERO, |&cost| cost);
+        let entry = match previous.replace(label) {
+            Some(previous) => spec.transition(previous, label),
+            None => pick(spec.start.unwrap_or_default()),
+        };
+        for term in [entry, pick(row(costs, frame, spec.labels))] {
+            negated.add(-term);
+            magnitude += term.abs();
+        }
+    }
+    (negated, magnitude)
+}
+
+/// With a `margin` of epsilon, this moves a sum down by at least one float, unless it is so small that
+/// it was exact. Infinity stays.
+#[inline(always)]
+fn lower<T: Real>(sum: T, margin: T) -> T {
+    smaller(sum * (T::ONE - margin), sum * (T::ONE + margin))
+}
+
+/// A sum with twice the digits of `T`, never above the true one. An [`Enclosure`] would put `f64` in
+/// every frame, which a microcontroller does in software.
+#[derive(Clone, Copy)]
+struct Floor<T> {
+    high: T,
+    low: T,
+}
+
+impl<T: Real> Floor<T> {
+    const ZERO: Self = Self { high: T::ZERO, low: T::ZERO };
+
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn add(&mut self, term: T) {
+        let (high, error) = two_sum(self.high, term);
+        let (low, lost) = two_sum(self.low, error);
+        (self.high, self.low) = two_sum(high, if lost < T::ZERO { lower(low, T::EPSILON) } else { low });
+    }
+
+    #[inline(never)]
+    fn value(self) -> f64 {
+        (Enclosure::exact(self.high.wide()) + self.low.wide()).lower()
+    }
+}

@@ -1,0 +1,95 @@
+//! Whole sequences.
+
+use cutplane::Status;
+
+use crate::problem::{Problem, assert_bracket, integer, wild};
+use crate::random::Random;
+
+const INFINITY: f64 = f64::INFINITY;
+
+#[test]
+fn labels_and_ties_match_brute_force() {
+    let (mut random, mut infeasible) = (Random(1), 0);
+    for _ in 0..1500 {
+        let (size, forbidden) = ([1 + random.below(5), random.below(6)], random.pick(&[0.0, 0.2, 0.5]));
+        let problem = Problem::random(&mut random, size, forbidden, integer);
+        let best = problem.brute_force();
+        infeasible += usize::from(best.is_none());
+        for (path, report) in [problem.decode::<f32>(), problem.decode::<f64>()] {
+            if let Some((optimum, expected)) = &best {
+                assert_eq!((&path, report.status), (expected, Status::Optimal), "{report:?} {problem:?}");
+                assert_bracket(&problem, &path, &report, *optimum);
+            } else {
+                assert_eq!(
+                    (report.status, report.objective, report.bound),
+                    (Status::Infeasible, INFINITY, INFINITY)
+                );
+                assert_eq!(path, vec![0; size[1]]);
+            }
+        }
+    }
+    assert!((100..1000).contains(&infeasible));
+}
+
+#[test]
+fn every_width_of_block_finds_the_optimum() {
+    let mut random = Random(2);
+    for labels in (1..=50).chain([300]) {
+        let problem = Problem::random(&mut random, [labels, 9], 0.0, |random| random.below(1000) as f64);
+        for (path, report) in [problem.decode::<f32>(), problem.decode::<f64>()] {
+            assert_eq!((problem.price(&path), report.status), (problem.optimum(), Status::Optimal));
+            assert_eq!(path, problem.stream::<f32>(9));
+        }
+    }
+}
+
+#[test]
+fn bounds_hold_under_rounding() {
+    let mut random = Random(3);
+    for _ in 0..4000 {
+        let size = [1 + random.below(6), 1 + random.below(30)];
+        let problem = Problem::random(&mut random, size, 0.1, wild);
+        for ((path, report), gap) in [(problem.decode::<f32>(), 1e-3), (problem.decode::<f64>(), 1e-6)] {
+            let optimum = problem.optimum();
+            assert_eq!(optimum.is_none(), report.status == Status::Infeasible);
+            if let Some(optimum) = optimum {
+                assert_bracket(&problem, &path, &report, optimum);
+                assert!(report.status == Status::Stalled || report.gap < 10.0 * gap, "{report:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_long_chain_keeps_a_tight_bound_in_f32() {
+    let problem =
+        Problem::random(&mut Random(4), [3, 100_000], 0.0, |random| f64::from(random.unit() as f32 + 0.5));
+    let (path, report) = problem.decode::<f32>();
+    assert_bracket(&problem, &path, &report, problem.optimum().unwrap());
+    assert!(report.status == Status::Optimal && report.gap < 1e-6, "{report:?}");
+}
+
+#[test]
+fn huge_costs_take_no_precision_from_others() {
+    for huge in [INFINITY, 1e20, 1e30] {
+        let costs = vec![0.0, huge, 0.2, 0.1, huge, 0.0];
+        let problem =
+            Problem { labels: 2, transitions: vec![0.0, 1.0, 1.0, 0.0], start: vec![0.0; 2], costs };
+        for (path, report) in [problem.decode::<f32>(), problem.decode::<f64>()] {
+            assert_eq!((path, report.status), (vec![0, 1, 1], Status::Optimal));
+            assert!(1.0999 < report.bound && report.bound <= 1.1 && (report.objective - 1.1).abs() < 1e-7);
+        }
+    }
+}
+
+#[test]
+fn lost_digits_are_not_called_optimal() {
+    // Label 0 leads by 1e9 and then ends, so the difference between the others is rounded away.
+    let transitions = (0..9).map(|index| if index % 4 == 0 { 0.0 } else { INFINITY }).collect();
+    let costs = vec![-1e9, 2.0, 1.0, INFINITY, 0.0, 0.0];
+    let problem = Problem { labels: 3, transitions, start: vec![0.0; 3], costs };
+    let (path, report) = problem.decode::<f32>();
+    assert_bracket(&problem, &path, &report, problem.optimum().unwrap());
+    assert_eq!(report.status, Status::Stalled);
+    assert_eq!(problem.decode::<f64>().0, [2, 2]);
+}
