@@ -125,6 +125,13 @@
 #define CUTPLANE_PROJECT_PROBLEM_F64_INIT \
     {sizeof(cutplane_project_problem_f64), {NULL, 0}, {NULL, 0}, {NULL, 0}, {NULL, 0}, 0.0, 0.0}
 
+#define CUTPLANE_LINEAR_MODEL_INIT {sizeof(cutplane_linear_f64), 0, 0, NULL, NULL, NULL, NULL}
+#define CUTPLANE_ROWS_INIT {sizeof(cutplane_rows), 0, 0, 0, NULL, NULL, NULL, NULL}
+#define CUTPLANE_READING_INIT {sizeof(cutplane_reading), 1, NULL, CUTPLANE_LABELS_CLASS, -1}
+#define CUTPLANE_LABELS_INIT {sizeof(cutplane_labels), NULL, 0, NULL, NULL, 0}
+#define CUTPLANE_MODEL_ABOUT_INIT {sizeof(cutplane_model_about), NULL, 0, 0, NULL, 0}
+#define CUTPLANE_PREDICTIONS_INIT {sizeof(cutplane_predictions), NULL, 0, NULL, 0, NULL, 0}
+
 // The call succeeded.
 #define CUTPLANE_OK 0
 
@@ -154,6 +161,13 @@
 
 // An oracle's reply contradicts an earlier one, so its cuts are not valid.
 #define CUTPLANE_ERROR_ORACLE 9
+
+// A file cannot be read or written. The message names it, and lasts until this thread next gets this
+// code. `index` is the line, from 1.
+#define CUTPLANE_ERROR_FILE 10
+
+// The library has a bug. A build that cannot unwind, such as CMake's, aborts instead.
+#define CUTPLANE_ERROR_INTERNAL 11
 
 // The gap is within the tolerance.
 #define CUTPLANE_OPTIMAL 1
@@ -291,6 +305,26 @@
 // Reply, from a callback: there is no answer. The solve ends, and can resume with the same question.
 #define CUTPLANE_STOP 2
 
+#if defined(CUTPLANE_STD)
+// Each row has one number, which names a class.
+#define CUTPLANE_LABELS_CLASS 0
+#endif
+
+#if defined(CUTPLANE_STD)
+// Each has one number, to be predicted.
+#define CUTPLANE_LABELS_VALUE 1
+#endif
+
+#if defined(CUTPLANE_STD)
+// Each has any number of classes, with commas between them.
+#define CUTPLANE_LABELS_LIST 2
+#endif
+
+#if defined(CUTPLANE_STD)
+// Each has a class, and a `qid:` that the rows of one sequence share.
+#define CUTPLANE_LABELS_SEQUENCE 3
+#endif
+
 // A cutting-plane solver in float; see cutplane_bundle_f64.
 typedef struct cutplane_bundle_f32 cutplane_bundle_f32;
 
@@ -305,6 +339,11 @@ typedef struct cutplane_chain_stream_f32 cutplane_chain_stream_f32;
 // cheapest path so far. If that label may not follow the one handed out before, the paths that disagree
 // with that one are dropped first, so the output never has a forbidden transition.
 typedef struct cutplane_chain_stream_f64 cutplane_chain_stream_f64;
+
+#if defined(CUTPLANE_STD)
+// The content of a file in LIBSVM's format. It owns its memory: end with cutplane_data_free.
+typedef struct cutplane_data cutplane_data;
+#endif
 
 // A factor graph in float; see cutplane_graph_f64.
 typedef struct cutplane_graph_f32 cutplane_graph_f32;
@@ -331,6 +370,12 @@ typedef struct cutplane_method_f32 cutplane_method_f32;
 // program links only those that it names. All share the graph's messages, so one can take over from
 // another. All round the messages to a labelling, and improve it by local search.
 typedef struct cutplane_method_f64 cutplane_method_f64;
+
+#if defined(CUTPLANE_STD)
+// A trained model of any kind. It owns its memory: end with cutplane_model_free. Threads may share it
+// in the calls that take it as const.
+typedef struct cutplane_model cutplane_model;
+#endif
 
 // Everything about a grid that is fixed at set-up. Start it from CUTPLANE_GRID_SPEC_INIT.
 typedef struct cutplane_grid_spec {
@@ -782,6 +827,140 @@ typedef struct cutplane_oracle_f32 {
     // Passed to both.
     void *context;
 } cutplane_oracle_f32;
+
+// Scores weights . scaled features + bias. `cutplane export` writes one; otherwise start it from
+// CUTPLANE_LINEAR_MODEL_INIT.
+typedef struct cutplane_linear_f32 {
+    size_t struct_size;
+    size_t features;
+    // One for each class; one in all for two classes, or for regression.
+    size_t scores;
+    // A row of `features` weights for each score.
+    const float *weights;
+    // One for each score.
+    const float *bias;
+    // A feature x becomes (x - mean) * factor. Each is null, or has `features` elements. With means, a
+    // sparse row takes as long as a dense one.
+    const float *means;
+    const float *factors;
+} cutplane_linear_f32;
+
+// One row of finite features, which count from 0. A model ignores those that it does not know.
+typedef struct cutplane_features_f32 {
+    const float *values;
+    size_t length;
+    // The feature of each value, in rising order; the others are 0. If it is null, the row is dense,
+    // and has all of the model's features or none.
+    const uint32_t *indices;
+} cutplane_features_f32;
+
+// Scores weights . scaled features + bias. `cutplane export` writes one; otherwise start it from
+// CUTPLANE_LINEAR_MODEL_INIT.
+typedef struct cutplane_linear_f64 {
+    size_t struct_size;
+    size_t features;
+    // One for each class; one in all for two classes, or for regression.
+    size_t scores;
+    // A row of `features` weights for each score.
+    const double *weights;
+    // One for each score.
+    const double *bias;
+    // A feature x becomes (x - mean) * factor. Each is null, or has `features` elements. With means, a
+    // sparse row takes as long as a dense one.
+    const double *means;
+    const double *factors;
+} cutplane_linear_f64;
+
+// One row of finite features, which count from 0. A model ignores those that it does not know.
+typedef struct cutplane_features_f64 {
+    const double *values;
+    size_t length;
+    // The feature of each value, in rising order; the others are 0. If it is null, the row is dense,
+    // and has all of the model's features or none.
+    const uint32_t *indices;
+} cutplane_features_f64;
+
+#if defined(CUTPLANE_STD)
+// How to read a data file. Start it from CUTPLANE_READING_INIT.
+typedef struct cutplane_reading {
+    size_t struct_size;
+    // Parse on up to this many threads; 0 is one for each core. The default is 1.
+    size_t threads;
+    // Null, or the model that is to predict the rows. It then decides what the labels are and how the
+    // features count. Rows need no labels, and features that it does not know are left out.
+    const struct cutplane_model *model;
+    // CUTPLANE_LABELS_CLASS (the default), or another of those.
+    int32_t labels;
+    // The index of the first feature, 0 or 1. The default, -1, means 1 unless the file has an index 0.
+    int32_t first_index;
+} cutplane_reading;
+#endif
+
+#if defined(CUTPLANE_STD)
+// Rows of features, which count from 0. They are borrowed for the call, and not copied. Start it from
+// CUTPLANE_ROWS_INIT.
+typedef struct cutplane_rows {
+    size_t struct_size;
+    size_t count;
+    size_t features;
+    // The length of the values and the indices. Dense rows have count * features.
+    size_t entries;
+    // Give one of the two. In sparse rows both may be null, and then every entry is 1.
+    const float *values_f32;
+    const double *values_f64;
+    // Null for dense rows. Otherwise it has count + 1 elements, and row i has the entries from
+    // starts[i] up to starts[i + 1].
+    const size_t *starts;
+    // In sparse rows, the feature of each entry. They rise within a row.
+    const uint32_t *indices;
+} cutplane_rows;
+#endif
+
+#if defined(CUTPLANE_STD)
+// The labels of a data file. Start it from CUTPLANE_LABELS_INIT.
+typedef struct cutplane_labels {
+    size_t struct_size;
+    // All `count` labels, row after row. With one label a row, these are the targets for training.
+    const double *values;
+    size_t count;
+    // Where each row starts in `values`, and where the last one ends.
+    const size_t *starts;
+    // The first row of each of the `sequences` runs of one `qid:`, then the number of rows.
+    const size_t *sequence_starts;
+    size_t sequences;
+} cutplane_labels;
+#endif
+
+#if defined(CUTPLANE_STD)
+// A description of a model, which points into it. Start it from CUTPLANE_MODEL_ABOUT_INIT.
+typedef struct cutplane_model_about {
+    size_t struct_size;
+    // As `cutplane train` spells it, such as "linear".
+    const char *kind;
+    size_t features;
+    // The index of the first feature in its data files, 0 or 1.
+    size_t first_index;
+    // The `class_count` classes, in rising order; none in regression.
+    const double *classes;
+    size_t class_count;
+} cutplane_model_about;
+#endif
+
+#if defined(CUTPLANE_STD)
+// Your arrays for predictions. Start it from CUTPLANE_PREDICTIONS_INIT. A null array is not wanted.
+typedef struct cutplane_predictions {
+    size_t struct_size;
+    // The class or the value of each row. A multi-label model may give each row all of its classes.
+    double *labels;
+    size_t labels_length;
+    // Where each row starts in `labels`, and where the last one ends.
+    size_t *starts;
+    size_t starts_length;
+    // The scores of each row in turn, from a model that scores single rows.
+    double *scores;
+    size_t scores_length;
+} cutplane_predictions;
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -1901,6 +2080,118 @@ int32_t cutplane_bundle_solve_f32(struct cutplane_bundle_f32 *bundle,
                                   size_t length,
                                   struct cutplane_report *report,
                                   struct cutplane_error *error);
+
+// Writes the model's scores for one row, with no workspace. `best` is null, or receives the position
+// of the predicted class: that of the first highest score or, with one score, 1 if it is positive.
+// If a score overflows, the result is CUTPLANE_ERROR_NAN and `scores` may have changed.
+int32_t cutplane_predict_linear_f32(const struct cutplane_linear_f32 *model,
+                                    const struct cutplane_features_f32 *row,
+                                    float *scores,
+                                    size_t length,
+                                    size_t *best,
+                                    struct cutplane_error *error);
+
+// The same in double.
+int32_t cutplane_predict_linear_f64(const struct cutplane_linear_f64 *model,
+                                    const struct cutplane_features_f64 *row,
+                                    double *scores,
+                                    size_t length,
+                                    size_t *best,
+                                    struct cutplane_error *error);
+
+#if defined(CUTPLANE_STD)
+// Reads a file, which may be gzipped. `name` is its path, in UTF-8. A null `reading` means the defaults.
+int32_t cutplane_data_read(struct cutplane_data **data,
+                           const char *name,
+                           const struct cutplane_reading *reading,
+                           struct cutplane_error *error);
+#endif
+
+#if defined(CUTPLANE_STD)
+// Points `rows` and `labels` at the data's own arrays. The rows have the smallest form that is exact.
+int32_t cutplane_data_view(const struct cutplane_data *data,
+                           struct cutplane_rows *rows,
+                           struct cutplane_labels *labels,
+                           struct cutplane_error *error);
+#endif
+
+#if defined(CUTPLANE_STD)
+// Frees the data, unless it is null.
+void cutplane_data_free(struct cutplane_data *data);
+#endif
+
+#if defined(CUTPLANE_STD)
+// Makes the model remember how the file of `data` spelled its labels, and counted its features.
+// Without this call, its files count features from 1, and its classes are named by their numbers.
+int32_t cutplane_model_set_legend(struct cutplane_model *model,
+                                  const struct cutplane_data *data,
+                                  struct cutplane_error *error);
+#endif
+
+#if defined(CUTPLANE_STD)
+// Reads and checks a model file. `name` is its path, in UTF-8.
+int32_t cutplane_model_load(struct cutplane_model **model, const char *name, struct cutplane_error *error);
+#endif
+
+#if defined(CUTPLANE_STD)
+// Writes the model file that the command reads. A file is replaced whole or not at all.
+int32_t cutplane_model_save(const struct cutplane_model *model,
+                            const char *name,
+                            struct cutplane_error *error);
+#endif
+
+#if defined(CUTPLANE_STD)
+// Writes a C header with the model in constant memory, its classes and a test vector. Its identifiers
+// start with `prefix`. It holds floats, or doubles if `in_double` is not 0.
+int32_t cutplane_model_export_c(const struct cutplane_model *model,
+                                const char *name,
+                                const char *prefix,
+                                int32_t in_double,
+                                struct cutplane_error *error);
+#endif
+
+#if defined(CUTPLANE_STD)
+// Writes a linear model for liblinear-predict.
+int32_t cutplane_model_export_liblinear(const struct cutplane_model *model,
+                                        const char *name,
+                                        struct cutplane_error *error);
+#endif
+
+#if defined(CUTPLANE_STD)
+// Frees the model, unless it is null.
+void cutplane_model_free(struct cutplane_model *model);
+#endif
+
+#if defined(CUTPLANE_STD)
+// Fills in `about`.
+int32_t cutplane_model_describe(const struct cutplane_model *model,
+                                struct cutplane_model_about *about,
+                                struct cutplane_error *error);
+#endif
+
+#if defined(CUTPLANE_STD)
+// The name of the class at `position`, or null if there is none. This text and a description's last
+// until the model is freed or its legend is set.
+const char *cutplane_model_class_name(const struct cutplane_model *model, size_t position);
+#endif
+
+#if defined(CUTPLANE_STD)
+// Points `view` at the weights, the bias and the scaling of a linear model.
+int32_t cutplane_model_view_linear(const struct cutplane_model *model,
+                                   struct cutplane_linear_f64 *view,
+                                   struct cutplane_error *error);
+#endif
+
+#if defined(CUTPLANE_STD)
+// Predicts each row, through the code that runs on the device. Only chains use `sequence_starts`: the
+// first row of each of the `sequences`, then the number of rows. With 0 of them, the rows are one.
+int32_t cutplane_model_predict(const struct cutplane_model *model,
+                               const struct cutplane_rows *rows,
+                               const size_t *sequence_starts,
+                               size_t sequences,
+                               const struct cutplane_predictions *predictions,
+                               struct cutplane_error *error);
+#endif
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -25,6 +25,10 @@ pub enum ErrorKind {
     State = 8,
     /// An oracle's reply contradicts an earlier one, so its cuts are not valid.
     Oracle = 9,
+    /// A file cannot be read or written. Only C gets this; Rust gets a `FileError`.
+    File = 10,
+    /// The library has a bug. Only C gets this; Rust gets a panic.
+    Internal = 11,
 }
 
 /// A refusal and its cause.

@@ -31,6 +31,7 @@ pub mod grid;
 #[allow(dead_code, reason = "the learners are not all written")]
 pub mod learn;
 mod list;
+pub mod predict;
 pub mod project;
 mod random;
 mod real;

@@ -25,6 +25,11 @@ pub const CUTPLANE_ERROR_WIDTH: i32 = 7;
 pub const CUTPLANE_ERROR_STATE: i32 = 8;
 /// An oracle's reply contradicts an earlier one, so its cuts are not valid.
 pub const CUTPLANE_ERROR_ORACLE: i32 = 9;
+/// A file cannot be read or written. The message names it, and lasts until this thread next gets this
+/// code. `index` is the line, from 1.
+pub const CUTPLANE_ERROR_FILE: i32 = 10;
+/// The library has a bug. A build that cannot unwind, such as CMake's, aborts instead.
+pub const CUTPLANE_ERROR_INTERNAL: i32 = 11;
 
 /// Why a call was refused. It needs no initialisation, and every call that takes one fills it in.
 #[repr(C)]
@@ -50,6 +55,8 @@ const fn code(kind: ErrorKind) -> i32 {
         ErrorKind::Width => CUTPLANE_ERROR_WIDTH,
         ErrorKind::State => CUTPLANE_ERROR_STATE,
         ErrorKind::Oracle => CUTPLANE_ERROR_ORACLE,
+        ErrorKind::File => CUTPLANE_ERROR_FILE,
+        ErrorKind::Internal => CUTPLANE_ERROR_INTERNAL,
     }
 }
 

@@ -89,3 +89,10 @@
     {sizeof(cutplane_project_problem_f32), {NULL, 0}, {NULL, 0}, {NULL, 0}, {NULL, 0}, 0.0f, 0.0f}
 #define CUTPLANE_PROJECT_PROBLEM_F64_INIT \
     {sizeof(cutplane_project_problem_f64), {NULL, 0}, {NULL, 0}, {NULL, 0}, {NULL, 0}, 0.0, 0.0}
+
+#define CUTPLANE_LINEAR_MODEL_INIT {sizeof(cutplane_linear_f64), 0, 0, NULL, NULL, NULL, NULL}
+#define CUTPLANE_ROWS_INIT {sizeof(cutplane_rows), 0, 0, 0, NULL, NULL, NULL, NULL}
+#define CUTPLANE_READING_INIT {sizeof(cutplane_reading), 1, NULL, CUTPLANE_LABELS_CLASS, -1}
+#define CUTPLANE_LABELS_INIT {sizeof(cutplane_labels), NULL, 0, NULL, NULL, 0}
+#define CUTPLANE_MODEL_ABOUT_INIT {sizeof(cutplane_model_about), NULL, 0, 0, NULL, 0}
+#define CUTPLANE_PREDICTIONS_INIT {sizeof(cutplane_predictions), NULL, 0, NULL, 0, NULL, 0}

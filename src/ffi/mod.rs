@@ -55,6 +55,20 @@ mod oracle;
 
 mod bundle;
 
+mod predict;
+
+#[cfg(feature = "std")]
+mod learn;
+
+#[cfg(feature = "std")]
+mod learn_data;
+
+#[cfg(feature = "std")]
+mod learn_model;
+
+#[cfg(feature = "std")]
+mod learn_predict;
+
 use core::ffi::c_char;
 
 use crate::simd::Instructions;

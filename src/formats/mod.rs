@@ -1,11 +1,15 @@
 //! Reads and writes the files of the `cutplane` command.
 
+pub mod export;
 pub mod graph;
+pub mod libsvm;
+pub mod model;
 #[cfg(feature = "pictures")]
 pub mod npy;
 mod output;
 #[cfg(feature = "pictures")]
 pub mod picture;
+mod source;
 #[cfg(feature = "pictures")]
 pub mod trace;
 

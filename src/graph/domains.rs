@@ -76,7 +76,7 @@ impl Domains<'_> {
     #[inline]
     pub fn allowed<T: Real>(&self, model: &Model<T>, variable: usize) -> impl Fn(usize) -> bool + use<'_, T> {
         let (live, assigned) = (model.variable(variable).of(self.live), self.assigned.at(variable));
-        move |label| if assigned == NO_LABEL { live.at(label) != 0 } else { label == assigned.into() }
+        move |label| if assigned == NO_LABEL { live.at(label) != 0 } else { label == usize::from(assigned) }
     }
 
     /// A range that holds every label that `variable` may take.

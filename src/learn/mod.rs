@@ -3,6 +3,7 @@
 //!
 //! Data is borrowed as [`Rows`]. The same data, options and seed give the same bits at any thread count.
 
+mod lend;
 pub mod linear;
 mod record;
 mod row;
@@ -16,6 +17,7 @@ pub use record::Trained;
 pub use row::{Row, Values};
 pub use rows::{LARGEST_VALUE, MAX_FEATURES, Rows};
 pub use scaling::Scaling;
+pub(crate) use table::Stored;
 pub use table::Table;
 #[allow(unused_imports)]
 pub(crate) use team::Team;

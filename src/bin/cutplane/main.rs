@@ -1,11 +1,14 @@
 //! The `cutplane` command: parses arguments, calls the library and prints.
 
+mod export;
 mod grid;
 mod labelling;
 mod monitor;
 mod options;
+mod predict;
 mod solve;
 mod stereo;
+mod train;
 
 use std::process::ExitCode;
 
@@ -26,6 +29,13 @@ enum Command {
     Grid(grid::Arguments),
     /// Find the best labelling of a factor graph
     Solve(solve::Arguments),
+    /// Train a model on labelled data
+    #[command(subcommand)]
+    Train(Box<train::Kind>),
+    /// Print what a trained model predicts for each row of a file
+    Predict(predict::Arguments),
+    /// Write a trained model as a C header, or for liblinear
+    Export(export::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -33,6 +43,9 @@ fn main() -> ExitCode {
         Command::Stereo(arguments) => stereo::run(&arguments),
         Command::Grid(arguments) => grid::run(&arguments),
         Command::Solve(arguments) => solve::run(&arguments),
+        Command::Train(kind) => train::run(&kind),
+        Command::Predict(arguments) => predict::run(&arguments),
+        Command::Export(arguments) => export::run(&arguments),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

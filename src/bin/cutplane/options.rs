@@ -1,9 +1,13 @@
 //! The options that every solving command shares.
 
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
+use clap::builder::TypedValueParser;
 use cutplane::formats::{FileError, Output};
+
+use crate::Fallible;
 
 /// Without a limit from the user, these keep a command from seeming to hang.
 const DEFAULT_ITERATIONS: u64 = 1000;
@@ -56,7 +60,7 @@ impl Options {
     }
 }
 
-fn not_negative(text: &str) -> Result<f64, String> {
+pub fn not_negative(text: &str) -> Result<f64, String> {
     text.parse()
         .ok()
         .filter(|value: &f64| *value >= 0.0 && value.is_finite())
@@ -92,4 +96,28 @@ pub fn open_outputs<const N: usize>(
         *output = Some(Output::create(path)?);
     }
     Ok(outputs)
+}
+
+/// Has `fill` write to the file, or else to standard output, whose reader may leave early.
+pub fn write_or_print(
+    output: Option<Output>,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Fallible {
+    if let Some(file) = output {
+        return Ok(file.write(fill)?);
+    }
+    let mut out = BufWriter::new(io::stdout().lock());
+    match fill(&mut out).and_then(|()| out.flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(cause.into()),
+        _ => Ok(()),
+    }
+}
+
+pub fn first_index() -> impl TypedValueParser<Value = u32> {
+    clap::value_parser!(u32).range(0..=1)
+}
+
+/// Ends the command for options that do not go together.
+pub fn misuse(cause: &str) -> ! {
+    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{cause}\n")).exit()
 }

@@ -4,28 +4,21 @@
 //! takes no memory.
 
 use core::fmt::Display;
-use std::boxed::Box;
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::vec::Vec;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::bufread::MultiGzDecoder;
-
 use super::{MOST_BYTES, Outcome};
 use crate::formats::FileError;
+use crate::formats::source::{self, Source, ZERO_BYTES};
 
 const CHUNK: usize = 1 << 15;
 /// Words are found a block at a time. So many bytes can also be read from the start of any word.
 const BLOCK: usize = 64;
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
-/// Deflate cannot shrink anything by more.
-const BEST_COMPRESSION: u64 = 1032;
 
 pub(super) struct Text {
     path: PathBuf,
-    source: Box<dyn Read>,
+    source: Source,
     /// The chunk, then the start of the next word, then a block of spaces.
     pub bytes: Vec<u8>,
     /// The length of the chunk. Its last byte is a space.
@@ -61,25 +54,14 @@ fn holds(bytes: &[u8], sought: u8) -> bool {
 
 impl Text {
     pub fn open(path: &Path) -> Outcome<Self> {
-        let fault = |cause| FileError::new(path, cause);
-        let file = File::open(path).map_err(fault)?;
-        let size = file.metadata().ok().filter(|about| about.is_file()).map(|about| about.len());
-        let mut file = BufReader::new(file);
-        // Browsers unpack a download and keep its name, so the content decides.
-        let (source, growth): (Box<dyn Read>, _) = match file.fill_buf().map_err(fault)? {
-            start if start.starts_with(&GZIP_MAGIC) => {
-                (Box::new(MultiGzDecoder::new(file)), BEST_COMPRESSION)
-            }
-            _ => (Box::new(file), 1),
-        };
-        let source = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+        let (source, most_bytes) = source::open(path)?;
         Ok(Self {
             path: path.into(),
-            source: Box::new(source),
+            source,
             bytes: Vec::with_capacity(CHUNK + BLOCK),
             end: 0,
             edges: Vec::new(),
-            most_bytes: size.map_or(MOST_BYTES, |size| size.saturating_mul(growth).min(MOST_BYTES)),
+            most_bytes: most_bytes.min(MOST_BYTES),
             bytes_read: 0,
             line_ends: [0; 2],
             is_in_comment: false,
@@ -102,9 +84,7 @@ impl Text {
             return Err(self.fault(format_args!("it holds more than {} GiB of text", MOST_BYTES >> 30)));
         }
         if holds(&self.bytes, 0) {
-            return Err(
-                self.fault("it has zero bytes, as binary data or UTF-16 with no byte-order mark does")
-            );
+            return Err(self.fault(ZERO_BYTES));
         }
         self.blank_comments(kept);
         self.is_last = self.bytes.len() < CHUNK;

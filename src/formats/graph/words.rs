@@ -1,7 +1,6 @@
 //! The words of a file, and refusals that name their line.
 
 use core::fmt::Display;
-use std::format;
 use std::path::Path;
 use std::string::String;
 
@@ -9,9 +8,7 @@ use super::Outcome;
 use super::text::Text;
 use super::word::{Word, parse};
 use crate::formats::FileError;
-
-/// A message quotes this much of a word.
-const QUOTED_CHARACTERS: usize = 40;
+use crate::formats::source::quote;
 
 pub(super) struct Words {
     text: Text,
@@ -153,11 +150,8 @@ impl Words {
         Ok(())
     }
 
-    /// The start of the word, with anything invisible spelled out.
     pub fn quoted(&self) -> String {
-        let word = String::from_utf8_lossy(self.bytes());
-        let shown: String = word.chars().take(QUOTED_CHARACTERS).collect();
-        format!("'{}{}'", shown.escape_debug(), if shown.len() < word.len() { "..." } else { "" })
+        quote(self.bytes())
     }
 
     #[cold]

@@ -1,11 +1,14 @@
 //! A trained linear model.
 
+use std::vec;
 use std::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
 use super::Loss;
-use crate::learn::Scaling;
+use crate::error::{ErrorKind, Result, require};
+use crate::learn::{Rows, Scaling};
+use crate::predict::{self, Features, Linear};
 
 /// Scores `weights . scaled features + bias`, for each row of weights.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,4 +27,73 @@ pub struct Model {
     pub bias: Vec<f64>,
     /// Applied to the features before the weights.
     pub scaling: Option<Scaling>,
+}
+
+impl Model {
+    /// The number of features that it knows.
+    pub fn features(&self) -> usize {
+        self.weights.first().map_or(0, Vec::len)
+    }
+
+    /// The class or the value of each row. Features that the model does not know are ignored.
+    pub fn predict(&self, rows: &Rows) -> Result<Vec<f64>> {
+        Ok(self.run(rows)?.0)
+    }
+
+    /// For each row in turn, a score for each row of weights.
+    pub fn scores(&self, rows: &Rows) -> Result<Vec<f64>> {
+        Ok(self.run(rows)?.1)
+    }
+
+    /// The predictions and the scores.
+    pub(crate) fn run(&self, rows: &Rows) -> Result<(Vec<f64>, Vec<f64>)> {
+        self.check()?;
+        let (bias, scaling) = match &self.scaling {
+            // Means would make each row as slow as a dense one, so they move into the bias.
+            Some(scaling) if rows.pattern.is_some() => {
+                (self.scores_of_zeros()?, predict::Scaling::new(&[], &scaling.factors))
+            }
+            _ => (self.bias.clone(), self.lend_scaling()),
+        };
+        let weights = self.weights.concat();
+        let core = Linear::new(self.features(), &weights, &bias, scaling)?;
+        let (mut scores, mut buffer) = (vec![0.0; rows.len() * bias.len()], Vec::new());
+        let mut targets = Vec::with_capacity(rows.len());
+        for (index, (row, scores)) in rows.iter().zip(scores.chunks_mut(bias.len())).enumerate() {
+            let class = core.scores(row.lend(self.features(), &mut buffer), scores);
+            targets.push(*self.classes.get(class.map_err(|cause| cause.at(index))?).unwrap_or(&scores[0]));
+        }
+        Ok((targets, scores))
+    }
+
+    pub(crate) fn scores_of_zeros(&self) -> Result<Vec<f64>> {
+        let (weights, mut scores) = (self.weights.concat(), self.bias.clone());
+        let core = Linear::new(self.features(), &weights, &self.bias, self.lend_scaling())?;
+        core.scores(Features::sparse(&[], &[])?, &mut scores).map(|_| scores)
+    }
+
+    fn lend_scaling(&self) -> predict::Scaling<'_, f64> {
+        self.scaling.as_ref().map_or(predict::Scaling::NONE, Scaling::lend)
+    }
+
+    /// Refuses fields that contradict each other, or that are not finite.
+    pub(crate) fn check(&self) -> Result<()> {
+        let insist = |holds, cause| require(holds, ErrorKind::Argument, cause);
+        let rows = match (self.loss, self.classes.len()) {
+            (loss, count) if !loss.has_classes() => (count == 0).then_some(1),
+            (_, 2) => Some(1),
+            (Loss::Ranking, _) | (_, 0 | 1) => None,
+            (_, count) => Some(count),
+        };
+        insist(rows.is_some(), c"the number of classes does not suit the loss")?;
+        let cause = c"weights and bias must have a row for each class, or one for two classes or none";
+        insist(rows == Some(self.weights.len()) && rows == Some(self.bias.len()), cause)?;
+        let is_even = self.weights.iter().all(|row| row.len() == self.features());
+        insist(is_even, c"the rows of weights differ in length")?;
+        let mut numbers =
+            self.weights.iter().chain([&self.bias, &self.classes]).flatten().chain([&self.lambda]);
+        insist(numbers.all(|number| number.is_finite()), c"a number of the model is not finite")?;
+        insist(self.classes.is_sorted_by(|a, b| a < b), c"the classes must rise")?;
+        self.scaling.as_ref().map_or(Ok(()), |scaling| scaling.check(self.features()))
+    }
 }

@@ -1,0 +1,81 @@
+//! `cutplane predict`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use cutplane::formats::FileError;
+use cutplane::formats::libsvm::{Dataset, Labels, Legend, Reading};
+use cutplane::formats::model::{ModelFile, Predictions};
+
+use crate::Fallible;
+use crate::options::{first_index, open_outputs, write_or_print};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// What `cutplane train` wrote
+    #[arg(value_name = "MODEL.json")]
+    model: PathBuf,
+    /// Rows as for training, with or without labels
+    data: PathBuf,
+    /// Print each row's scores after its label
+    #[arg(long)]
+    scores: bool,
+    /// The index of the first feature in DATA [default: that of the training file]
+    #[arg(long, value_name = "0|1", value_parser = first_index())]
+    first_index: Option<u32>,
+    /// Threads for reading; 0 is one for each core
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    threads: usize,
+    /// Write the predictions here, in place of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+pub fn run(arguments: &Arguments) -> Fallible {
+    let [output] = open_outputs([arguments.output.as_deref()], &[&arguments.model, &arguments.data])?;
+    let file = ModelFile::read(&arguments.model)?;
+    let mut reading = file.reading()?;
+    (reading.first_index, reading.threads) =
+        (arguments.first_index.or(reading.first_index), arguments.threads);
+    let data = Dataset::read(&arguments.data, &reading)?;
+    let predictions = file.predict(&data.table.rows(), &data.sequences);
+    let mut predictions = predictions.map_err(|cause| FileError::new(&arguments.data, cause))?;
+    if arguments.scores && predictions.scores.is_empty() {
+        return Err(FileError::new(&arguments.model, "this kind of model has no scores for --scores").into());
+    }
+    let measures = file.assess(&data, &predictions);
+    if !arguments.scores {
+        predictions.scores.clear();
+    }
+    write_or_print(output, |out| print(out, &predictions, &file.legend, &reading))?;
+    for (name, value) in measures {
+        match reading.labels {
+            Labels::Value => eprintln!("{name} {}", value as f32),
+            _ => eprintln!("{name} {:.2}%", 100.0 * value),
+        }
+    }
+    Ok(())
+}
+
+fn print(
+    out: &mut dyn Write,
+    predictions: &Predictions,
+    legend: &Legend,
+    reading: &Reading,
+) -> io::Result<()> {
+    let Predictions { targets, scores, .. } = predictions;
+    let mut scores = scores.chunks((scores.len() / targets.iter().len()).max(1));
+    for labels in targets.iter() {
+        for (place, &label) in labels.iter().enumerate() {
+            let comma = if place == 0 { "" } else { "," };
+            match reading.labels {
+                Labels::Value => write!(out, "{comma}{label:?}")?,
+                // A name that was edited into the model must not break the line.
+                _ => write!(out, "{comma}{}", legend.name(label).replace(char::is_control, " "))?,
+            }
+        }
+        scores.next().into_iter().flatten().try_for_each(|score| write!(out, " {score:?}"))?;
+        writeln!(out)?;
+    }
+    Ok(())
+}

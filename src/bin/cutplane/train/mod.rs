@@ -1,0 +1,112 @@
+//! `cutplane train`: what all kinds of model share.
+#![allow(dead_code)]
+
+use std::path::{Path, PathBuf};
+
+use cutplane::formats::libsvm::{Dataset, Labels, Reading};
+use cutplane::formats::model::ModelFile;
+use cutplane::formats::trace::Trace;
+use cutplane::formats::{FileError, Output};
+use cutplane::{Budget, ErrorKind, Report};
+use serde_json::json;
+
+use crate::Fallible;
+use crate::monitor::{self, Extra, Monitor};
+use crate::options::{Options, first_index, open_outputs};
+
+const DEFAULT_GAP: f64 = 1e-3;
+/// The only default limit, since an iteration may take a microsecond or a minute.
+const DEFAULT_SECONDS: f64 = 60.0;
+
+#[derive(clap::Subcommand)]
+pub enum Kind {}
+
+pub fn run(kind: &Kind) -> Fallible {
+    match *kind {}
+}
+
+/// Flatten it last, since it changes the heading of the options that follow.
+#[derive(clap::Args)]
+#[command(
+    mut_arg("time_limit", |limit| limit.help("Stop after this long [default: 60, or none with --gap or --max-iterations]")),
+    mut_arg("max_iterations", |limit| limit.help("Stop after this many iterations [default: none]")),
+    mut_arg("seed", |seed| seed.help("Seed for the order of the rows, and whatever else is random")),
+)]
+pub struct Training {
+    /// Rows of `label index:value ...` in LIBSVM's format, also gzipped
+    data: PathBuf,
+    /// Leave out the bias
+    #[arg(long)]
+    no_bias: bool,
+    /// Give each feature a mean of 0 and a deviation of 1; the model keeps the scaling
+    #[arg(long)]
+    standardize: bool,
+    /// The index of the first feature [default: 1, or 0 if DATA has an index 0]
+    #[arg(long, value_name = "0|1", value_parser = first_index())]
+    first_index: Option<u32>,
+    /// Write the model
+    #[arg(short, long, value_name = "MODEL.json", help_heading = "Output")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    options: Options,
+}
+
+impl Training {
+    /// Checks the outputs before any work. None may replace the data or one of the other `inputs`.
+    fn open(&self, inputs: &[&Path]) -> Fallible<Run<'_>> {
+        let paths = [&self.output, &self.options.trace, &self.options.plot].map(Option::as_deref);
+        let outputs = open_outputs(paths, &[inputs, &[&self.data]].concat())?;
+        Ok(Run { training: self, outputs, history: Trace::default(), seconds: 0.0 })
+    }
+
+    fn reading(&self, labels: Labels) -> Reading {
+        let mut reading = Reading::new(labels);
+        (reading.first_index, reading.threads) = (self.first_index, self.options.threads);
+        reading
+    }
+
+    fn read(&self, labels: Labels) -> Result<Dataset, FileError> {
+        Dataset::read(&self.data, &self.reading(labels))
+    }
+
+    fn memory(&self) -> usize {
+        usize::try_from(self.options.memory.as_u64()).unwrap_or(usize::MAX)
+    }
+}
+
+struct Run<'a> {
+    training: &'a Training,
+    outputs: [Option<Output>; 3],
+    history: Trace,
+    seconds: f64,
+}
+
+impl Run<'_> {
+    /// Times and watches `work`, within the user's limits.
+    fn train<R>(&mut self, work: impl FnOnce(Budget) -> cutplane::Result<R>) -> Fallible<R> {
+        let options = &self.training.options;
+        let (iterations, time_limit) = options.limits_or((u64::MAX, DEFAULT_SECONDS));
+        let gap = options.gap.unwrap_or(DEFAULT_GAP);
+        let mut monitor = Monitor::start(time_limit, gap)?;
+        let budget = Budget::new().gap(gap).iterations(iterations).threads(options.threads);
+        let outcome = work(budget.stop(&mut |progress| monitor.watch(progress)));
+        (self.seconds, self.history) = (monitor.seconds(), std::mem::take(&mut monitor.trace));
+        outcome.map_err(|cause| {
+            let remedy = if cause.kind == ErrorKind::Memory { "; --memory sets the limit" } else { "" };
+            FileError::new(&self.training.data, format_args!("{cause}{remedy}")).into()
+        })
+    }
+
+    /// Writes the files, and prints the report.
+    fn finish(mut self, model: ModelFile, report: &Report, mut extras: Vec<Extra>) -> Fallible {
+        self.history.record(self.seconds, report);
+        let [output, trace, plot] = self.outputs;
+        output.map(|file| file.write(|out| model.write(out))).transpose()?;
+        trace.map(|file| file.write(|out| self.history.write_table(out))).transpose()?;
+        plot.map(|file| file.write(|out| self.history.write_plot(out))).transpose()?;
+        let path = self.training.output.as_deref().map(Path::to_string_lossy);
+        let line = format!("wrote       {}", path.as_deref().unwrap_or("no model: name a file with -o"));
+        extras.push(("output", json!(path), line));
+        monitor::print(report, self.seconds, extras, self.training.options.json)
+    }
+}

@@ -1,0 +1,149 @@
+//! Data files.
+
+use core::ffi::{CStr, c_char};
+use core::ptr::null;
+
+use super::boundary::{Growing, borrow, cutplane_error};
+use super::learn::{cutplane_rows, file_fault, free, give, guarded, path};
+use super::learn_model::{cutplane_model, model};
+use crate::error::{Error, ErrorKind, Result};
+use crate::formats::libsvm::{Dataset, Labels, Reading};
+use crate::learn::{Stored, Table};
+
+/// Each row has one number, which names a class.
+pub const CUTPLANE_LABELS_CLASS: i32 = 0;
+/// Each has one number, to be predicted.
+pub const CUTPLANE_LABELS_VALUE: i32 = 1;
+/// Each has any number of classes, with commas between them.
+pub const CUTPLANE_LABELS_LIST: i32 = 2;
+/// Each has a class, and a `qid:` that the rows of one sequence share.
+pub const CUTPLANE_LABELS_SEQUENCE: i32 = 3;
+
+/// The content of a file in LIBSVM's format. It owns its memory: end with cutplane_data_free.
+pub struct cutplane_data(pub(super) Dataset);
+
+/// How to read a data file. Start it from CUTPLANE_READING_INIT.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct cutplane_reading {
+    pub struct_size: usize,
+    /// Parse on up to this many threads; 0 is one for each core. The default is 1.
+    pub threads: usize,
+    /// Null, or the model that is to predict the rows. It then decides what the labels are and how the
+    /// features count. Rows need no labels, and features that it does not know are left out.
+    pub model: *const cutplane_model,
+    /// CUTPLANE_LABELS_CLASS (the default), or another of those.
+    pub labels: i32,
+    /// The index of the first feature, 0 or 1. The default, -1, means 1 unless the file has an index 0.
+    pub first_index: i32,
+}
+
+/// The labels of a data file. Start it from CUTPLANE_LABELS_INIT.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct cutplane_labels {
+    pub struct_size: usize,
+    /// All `count` labels, row after row. With one label a row, these are the targets for training.
+    pub values: *const f64,
+    pub count: usize,
+    /// Where each row starts in `values`, and where the last one ends.
+    pub starts: *const usize,
+    /// The first row of each of the `sequences` runs of one `qid:`, then the number of rows.
+    pub sequence_starts: *const usize,
+    pub sequences: usize,
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and a nullable pointer.
+unsafe impl Growing for cutplane_reading {
+    const FIRST_SIZE: usize = core::mem::offset_of!(Self, first_index) + size_of::<i32>();
+    const DEFAULT: Self =
+        Self { struct_size: size_of::<Self>(), threads: 1, model: null(), labels: 0, first_index: -1 };
+    const NULL: &'static CStr = c"the reading is null";
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and nullable pointers.
+unsafe impl Growing for cutplane_labels {
+    const FIRST_SIZE: usize = core::mem::offset_of!(Self, sequences) + size_of::<usize>();
+    // SAFETY: zeros are valid in every field.
+    const DEFAULT: Self = Self { struct_size: size_of::<Self>(), ..unsafe { core::mem::zeroed() } };
+    const NULL: &'static CStr = c"the labels are null";
+}
+
+unsafe fn convert(given: cutplane_reading) -> Result<Reading> {
+    let mut reading = match given.labels {
+        // SAFETY: the caller passes on what C gave.
+        _ if !given.model.is_null() => unsafe { model(given.model) }?.file.reading()?,
+        CUTPLANE_LABELS_CLASS => Reading::new(Labels::Class),
+        CUTPLANE_LABELS_VALUE => Reading::new(Labels::Value),
+        CUTPLANE_LABELS_LIST => Reading::new(Labels::List),
+        CUTPLANE_LABELS_SEQUENCE => Reading::new(Labels::Sequence),
+        _ => return Err(Error::new(ErrorKind::Argument, c"the kind of labels is unknown")),
+    };
+    reading.first_index = u32::try_from(given.first_index).ok().or(reading.first_index);
+    reading.threads = given.threads;
+    Ok(reading)
+}
+
+/// Reads a file, which may be gzipped. `name` is its path, in UTF-8. A null `reading` means the defaults.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutplane_data_read(
+    data: *mut *mut cutplane_data,
+    name: *const c_char,
+    reading: *const cutplane_reading,
+    error: *mut cutplane_error,
+) -> i32 {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guarded(error, || {
+            let given = if reading.is_null() { cutplane_reading::DEFAULT } else { Growing::read(reading)? };
+            give(data, || Dataset::read(path(name)?, &convert(given)?).map(cutplane_data).map_err(file_fault))
+        })
+    }
+}
+
+fn lend(Table { count, features, pattern, values }: &Table) -> cutplane_rows {
+    let mut rows = cutplane_rows { count: *count, features: *features, ..cutplane_rows::DEFAULT };
+    match values {
+        Stored::Ones => {}
+        Stored::F32(values) => (rows.values_f32, rows.entries) = (values.as_ptr(), values.len()),
+        Stored::F64(values) => (rows.values_f64, rows.entries) = (values.as_ptr(), values.len()),
+    }
+    if let Some((starts, indices)) = pattern {
+        (rows.starts, rows.indices, rows.entries) = (starts.as_ptr(), indices.as_ptr(), indices.len());
+    }
+    rows
+}
+
+/// Points `rows` and `labels` at the data's own arrays. The rows have the smallest form that is exact.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutplane_data_view(
+    data: *const cutplane_data,
+    rows: *mut cutplane_rows,
+    labels: *mut cutplane_labels,
+    error: *mut cutplane_error,
+) -> i32 {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guarded(error, || {
+            let Dataset { table, targets, sequences, .. } = &borrow(data, c"the data is null")?.0;
+            cutplane_labels::size(labels)?;
+            lend(table).write(rows)?;
+            let view = cutplane_labels {
+                values: targets.values.as_ptr(),
+                count: targets.values.len(),
+                starts: targets.starts.as_ptr(),
+                sequence_starts: sequences.as_ptr(),
+                sequences: sequences.len() - 1,
+                ..cutplane_labels::DEFAULT
+            };
+            view.write(labels)
+        })
+    }
+}
+
+/// Frees the data, unless it is null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutplane_data_free(data: *mut cutplane_data) {
+    // SAFETY: the header's rules for pointers.
+    unsafe { free(data) }
+}

@@ -1,0 +1,175 @@
+//! What a trained model holds, and what it predicts.
+
+use core::ffi::{CStr, c_char};
+use core::ptr::null;
+
+use super::array::{list, list_mut};
+use super::boundary::{Growing, cutplane_error};
+use super::learn::{self, cutplane_rows, guarded};
+use super::learn_model::{self, cutplane_model};
+use super::predict::cutplane_linear;
+use crate::error::{Error, ErrorKind, Result};
+use crate::formats::model::{Model, Predictions};
+use crate::learn::linear;
+
+/// A description of a model, which points into it. Start it from CUTPLANE_MODEL_ABOUT_INIT.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct cutplane_model_about {
+    pub struct_size: usize,
+    /// As `cutplane train` spells it, such as "linear".
+    pub kind: *const c_char,
+    pub features: usize,
+    /// The index of the first feature in its data files, 0 or 1.
+    pub first_index: usize,
+    /// The `class_count` classes, in rising order; none in regression.
+    pub classes: *const f64,
+    pub class_count: usize,
+}
+
+/// Your arrays for predictions. Start it from CUTPLANE_PREDICTIONS_INIT. A null array is not wanted.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct cutplane_predictions {
+    pub struct_size: usize,
+    /// The class or the value of each row. A multi-label model may give each row all of its classes.
+    pub labels: *mut f64,
+    pub labels_length: usize,
+    /// Where each row starts in `labels`, and where the last one ends.
+    pub starts: *mut usize,
+    pub starts_length: usize,
+    /// The scores of each row in turn, from a model that scores single rows.
+    pub scores: *mut f64,
+    pub scores_length: usize,
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and nullable pointers.
+unsafe impl Growing for cutplane_model_about {
+    const FIRST_SIZE: usize = core::mem::offset_of!(Self, class_count) + size_of::<usize>();
+    // SAFETY: zeros are valid in every field.
+    const DEFAULT: Self = Self { struct_size: size_of::<Self>(), ..unsafe { core::mem::zeroed() } };
+    const NULL: &'static CStr = c"the description is null";
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and nullable pointers.
+unsafe impl Growing for cutplane_predictions {
+    const FIRST_SIZE: usize = core::mem::offset_of!(Self, scores_length) + size_of::<usize>();
+    // SAFETY: zeros are valid in every field.
+    const DEFAULT: Self = Self { struct_size: size_of::<Self>(), ..unsafe { core::mem::zeroed() } };
+    const NULL: &'static CStr = c"the predictions are null";
+}
+
+/// Fills in `about`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutplane_model_describe(
+    model: *const cutplane_model,
+    about: *mut cutplane_model_about,
+    error: *mut cutplane_error,
+) -> i32 {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guarded(error, || {
+            let model = learn_model::model(model)?;
+            let kind = model.file.model.kind();
+            let description = cutplane_model_about {
+                kind: model.names()[0].as_ptr(),
+                features: kind.features(),
+                first_index: model.file.legend.first_index as usize,
+                classes: kind.classes().as_ptr(),
+                class_count: kind.classes().len(),
+                ..cutplane_model_about::DEFAULT
+            };
+            description.write(about)
+        })
+    }
+}
+
+/// The name of the class at `position`, or null if there is none. This text and a description's last
+/// until the model is freed or its legend is set.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutplane_model_class_name(
+    model: *const cutplane_model,
+    position: usize,
+) -> *const c_char {
+    // SAFETY: the header's rules for pointers.
+    let model = unsafe { learn_model::model(model) }.ok();
+    model.and_then(|model| model.names().iter().skip(1).nth(position)).map_or(null(), |name| name.as_ptr())
+}
+
+pub(super) fn as_linear(model: &cutplane_model) -> Result<&linear::Model> {
+    #[allow(irrefutable_let_patterns)]
+    let Model::Linear(linear) = &model.file.model else {
+        return Err(Error::new(ErrorKind::Argument, c"the model is not a linear one"));
+    };
+    Ok(linear)
+}
+
+/// Points `view` at the weights, the bias and the scaling of a linear model.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutplane_model_view_linear(
+    model: *const cutplane_model,
+    view: *mut cutplane_linear<f64>,
+    error: *mut cutplane_error,
+) -> i32 {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guarded(error, || {
+            let model = learn_model::model(model)?;
+            let linear = as_linear(model)?;
+            let arrays = cutplane_linear {
+                features: linear.features(),
+                scores: linear.bias.len(),
+                weights: model.weights.get_or_init(|| linear.weights.concat()).as_ptr(),
+                bias: linear.bias.as_ptr(),
+                means: linear.scaling.as_ref().map_or(null(), |scaling| scaling.means.as_ptr()),
+                factors: linear.scaling.as_ref().map_or(null(), |scaling| scaling.factors.as_ptr()),
+                ..cutplane_linear::DEFAULT
+            };
+            arrays.write(view)
+        })
+    }
+}
+
+/// Checks that an array is null or can take `values`, and returns the way to write it.
+unsafe fn room<T: Copy>(data: *mut T, length: usize, values: &[T]) -> Result<impl FnOnce()> {
+    let values = if data.is_null() { &[] } else { values };
+    if length < values.len() {
+        return Err(
+            Error::new(ErrorKind::Buffer, c"an array for predictions is too short").needing(values.len())
+        );
+    }
+    // SAFETY: the caller passes on what C gave.
+    let array = unsafe { list_mut(data, values.len(), c"") }?;
+    Ok(|| array.copy_from_slice(values))
+}
+
+/// Predicts each row, through the code that runs on the device. Only chains use `sequence_starts`: the
+/// first row of each of the `sequences`, then the number of rows. With 0 of them, the rows are one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutplane_model_predict(
+    model: *const cutplane_model,
+    rows: *const cutplane_rows,
+    sequence_starts: *const usize,
+    sequences: usize,
+    predictions: *const cutplane_predictions,
+    error: *mut cutplane_error,
+) -> i32 {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guarded(error, || {
+            let (model, out) = (learn_model::model(model)?, cutplane_predictions::read(predictions)?);
+            let length = sequences.saturating_add(usize::from(sequences > 0));
+            let sequences = list(sequence_starts, length, c"the starts of the sequences are null")?;
+            let Predictions { targets, scores } = model.file.predict(&learn::rows(rows)?, sequences)?;
+            if scores.is_empty() && !targets.values.is_empty() && !out.scores.is_null() {
+                return Err(Error::new(ErrorKind::Argument, c"this kind of model has no scores"));
+            }
+            let write_labels = room(out.labels, out.labels_length, &targets.values)?;
+            let write_starts = room(out.starts, out.starts_length, &targets.starts)?;
+            room(out.scores, out.scores_length, &scores)?();
+            write_labels();
+            write_starts();
+            Ok(())
+        })
+    }
+}

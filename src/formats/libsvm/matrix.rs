@@ -1,0 +1,106 @@
+//! The features of a file as they come in, in the smallest form that is exact.
+
+use core::iter::repeat_n;
+use std::collections::TryReserveError;
+use std::vec;
+use std::vec::Vec;
+
+use super::piece::Piece;
+use crate::learn::{Stored, Table};
+
+/// Rows become dense in so many steps, each of which frees its share of the sparse ones.
+const STEPS: usize = 16;
+
+type Room<T = ()> = Result<T, TryReserveError>;
+
+pub(super) fn append<T>(list: &mut Vec<T>, items: impl ExactSizeIterator<Item = T>) -> Room {
+    list.try_reserve(items.len()).map(|()| list.extend(items))
+}
+
+fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Room<Vec<T>> {
+    let mut list = Vec::new();
+    append(&mut list, items).map(|()| list)
+}
+
+/// With no early exit it is vectorised, which `all` is not.
+fn every(values: &[f64], holds: impl Fn(f64) -> bool) -> bool {
+    values.iter().fold(true, |all, &value| all & holds(value))
+}
+
+pub(super) struct Matrix {
+    starts: Vec<usize>,
+    indices: Vec<u32>,
+    values: Stored,
+}
+
+impl Matrix {
+    pub fn new() -> Self {
+        Self { starts: vec![0], indices: Vec::new(), values: Stored::Ones }
+    }
+
+    pub fn count(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub fn append(&mut self, piece: &Piece) -> Room {
+        let (before, fresh) = (self.indices.len(), piece.values.as_slice());
+        if matches!(self.values, Stored::Ones) && !every(fresh, |value| value == 1.0) {
+            self.values = Stored::F32(collect(repeat_n(1.0, before))?);
+        }
+        if let Stored::F32(values) = &self.values
+            && !every(fresh, |value| f64::from(value as f32) == value)
+        {
+            self.values = Stored::F64(collect(values.iter().map(|&value| value.into()))?);
+        }
+        match &mut self.values {
+            Stored::Ones => {}
+            Stored::F32(values) => append(values, fresh.iter().map(|&value| value as f32))?,
+            Stored::F64(values) => append(values, fresh.iter().copied())?,
+        }
+        append(&mut self.indices, piece.indices.iter().copied())?;
+        append(&mut self.starts, piece.rows.iter().map(|mark| before + mark.entries))
+    }
+
+    pub fn finish(self, first_index: u32, features: usize) -> Table {
+        let (count, Self { starts, mut indices, values }) = (self.count(), self);
+        indices.iter_mut().for_each(|index| *index -= first_index);
+        let (cells, entries) = (count as f64 * features as f64, indices.len() as f64);
+        let dense_is_smaller = |width: f64| cells * width < entries * (width + 4.0) + 8.0 * count as f64;
+        let (pattern, values) = match values {
+            Stored::F32(values) if dense_is_smaller(4.0) => {
+                (None, Stored::F32(spread(&starts, indices, values, features)))
+            }
+            Stored::F64(values) if dense_is_smaller(8.0) => {
+                (None, Stored::F64(spread(&starts, indices, values, features)))
+            }
+            values => (Some((starts, indices)), values),
+        };
+        Table { count, features, pattern, values }
+    }
+}
+
+/// Makes sparse rows dense. Fresh zeros take no memory until they are written, so going from the last
+/// row to the first keeps the peak near the size of one form.
+fn spread<T: Copy + Default>(
+    starts: &[usize],
+    mut indices: Vec<u32>,
+    mut values: Vec<T>,
+    features: usize,
+) -> Vec<T> {
+    let count = starts.len() - 1;
+    if values.len() == count * features {
+        return values;
+    }
+    let mut dense = vec![T::default(); count * features];
+    for row in (0..count).rev() {
+        let cells = &mut dense[row * features..][..features];
+        for (index, value) in indices.drain(starts[row]..).zip(values.drain(starts[row]..)) {
+            cells[index as usize] = value;
+        }
+        if row % count.div_ceil(STEPS) == 0 {
+            indices.shrink_to_fit();
+            values.shrink_to_fit();
+        }
+    }
+    dense
+}

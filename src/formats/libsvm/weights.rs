@@ -1,0 +1,47 @@
+//! A file with a weight for each row of a data file.
+
+use std::format;
+use std::path::Path;
+use std::string::String;
+use std::vec::Vec;
+
+use super::blocks::Blocks;
+use super::word::{first_word, next_line, number, skip_blanks};
+use crate::formats::FileError;
+
+/// Reads one number a line, none negative, for so many `rows`. Comments and blank lines are skipped.
+pub fn read_weights(path: &Path, rows: usize) -> Result<Vec<f64>, FileError> {
+    let (mut blocks, mut block, mut weights, mut line) = (Blocks::open(path)?, Vec::new(), Vec::new(), 0);
+    while weights.len() <= rows {
+        blocks.next(&mut block).map_err(|cause| FileError::new(path, cause))?;
+        if block.is_empty() {
+            break;
+        }
+        let mut text = block.as_slice();
+        while !text.is_empty() {
+            line += 1;
+            weights.extend(weight(skip_blanks(text)).map_err(|cause| FileError::new(path, cause).at(line))?);
+            text = next_line(text);
+        }
+    }
+    let count = match weights.len() {
+        count if count == rows => return Ok(weights),
+        count if count < rows => format!("only {count}"),
+        _ => "more".into(),
+    };
+    Err(FileError::new(path, format_args!("the data has {rows} rows, but this file has {count} weights")))
+}
+
+fn weight(line: &[u8]) -> Result<Option<f64>, String> {
+    let word = first_word(line);
+    if word.is_empty() {
+        return Ok(None);
+    }
+    match number(word, "a weight")? {
+        _ if !first_word(skip_blanks(&line[word.len()..])).is_empty() => {
+            Err("expected one weight a line".into())
+        }
+        weight if weight < 0.0 => Err(format!("the weight {weight} is negative")),
+        weight => Ok(Some(weight)),
+    }
+}

@@ -1,0 +1,53 @@
+//! Linear models, as files and headers hold them.
+
+use std::string::ToString;
+
+use super::{Kind, Predictions};
+use crate::error::Result;
+use crate::formats::export::Header;
+use crate::formats::libsvm::{Labels, Targets};
+use crate::learn::Rows;
+use crate::learn::linear::Model;
+
+impl Kind for Model {
+    fn check(&self) -> Result<()> {
+        self.check()
+    }
+
+    fn features(&self) -> usize {
+        self.features()
+    }
+
+    fn classes(&self) -> &[f64] {
+        &self.classes
+    }
+
+    fn labels(&self) -> Labels {
+        if self.loss.has_classes() { Labels::Class } else { Labels::Value }
+    }
+
+    fn predict(&self, rows: &Rows, _: &[usize]) -> Result<Predictions> {
+        let (targets, scores) = self.run(rows)?;
+        Ok(Predictions { targets: Targets::single(targets), scores })
+    }
+
+    fn write_header(&self, header: &mut Header) -> Result<()> {
+        let (features, count) = (self.features(), self.bias.len());
+        header.define("SCORES", count);
+        let weights = header.reals("weights", self.weights.iter().flatten().copied())?;
+        let bias = header.reals("bias", self.bias.iter().copied())?;
+        let [means, factors] = header.scaling(self.scaling.as_ref())?;
+        header.model(
+            "cutplane_linear",
+            &[features.to_string(), count.to_string(), weights, bias, means, factors],
+        );
+
+        let row = header.test_features(features, self.scaling.as_ref())?;
+        let (targets, scores) = self.run(&Rows::dense(row.as_slice(), 1, features)?)?;
+        header.reals("test_scores", scores)?;
+        if let Some(class) = self.classes.iter().position(|class| *class == targets[0]) {
+            header.define("TEST_CLASS", class);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,82 @@
+//! How well predictions match the labels of a file.
+
+use core::cmp::Ordering;
+use std::vec;
+use std::vec::Vec;
+
+use super::{ModelFile, Predictions};
+use crate::formats::libsvm::{Dataset, Labels};
+
+/// The true and the predicted labels of a row.
+type Pair<'a> = (&'a [f64], &'a [f64]);
+
+impl ModelFile {
+    /// Named measures of `predictions` for `data`, over its rows with labels; none if it has no labels.
+    /// Shares lie from 0 to 1.
+    pub fn assess(&self, data: &Dataset, predictions: &Predictions) -> Vec<(&'static str, f64)> {
+        if data.targets.values.is_empty() {
+            return Vec::new();
+        }
+        let kind = self.model.kind();
+        let all: Vec<Pair> = data.targets.iter().zip(predictions.targets.iter()).collect();
+        let labelled = || all.iter().filter(|(truth, _)| !truth.is_empty());
+        let accuracy = ("accuracy", share(labelled().map(|(truth, found)| truth == found)));
+        match kind.labels() {
+            Labels::Value => {
+                let errors =
+                    || labelled().flat_map(|(truth, found)| found.iter().map(|found| found - truth[0]));
+                let squared = mean(errors().map(|error| error * error));
+                vec![
+                    ("root mean squared error", squared.sqrt()),
+                    ("mean absolute error", mean(errors().map(f64::abs))),
+                ]
+            }
+            Labels::Class => {
+                let area = roc_area(data, &predictions.scores, kind.classes());
+                [accuracy].into_iter().chain(area.map(|area| ("ROC area", area))).collect()
+            }
+            Labels::List => {
+                let agreements = all.iter().flat_map(|(truth, found)| {
+                    kind.classes().iter().map(|class| truth.contains(class) == found.contains(class))
+                });
+                let exact = share(all.iter().map(|(truth, found)| truth == found));
+                vec![("Hamming accuracy", share(agreements)), ("exact matches", exact)]
+            }
+            Labels::Sequence => {
+                let sequences = data.sequences.windows(2).filter_map(|span| all.get(span[0]..span[1]));
+                let judged = sequences.filter(|rows| rows.iter().all(|(truth, _)| !truth.is_empty()));
+                let whole = share(judged.map(|rows| rows.iter().all(|(truth, found)| truth == found)));
+                [accuracy]
+                    .into_iter()
+                    .chain(whole.is_finite().then_some(("exact sequences", whole)))
+                    .collect()
+            }
+        }
+    }
+}
+
+fn mean(values: impl Iterator<Item = f64>) -> f64 {
+    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    sum / count
+}
+
+fn share(outcomes: impl Iterator<Item = bool>) -> f64 {
+    mean(outcomes.map(f64::from))
+}
+
+/// The share of pairs from the two classes that one score puts in order. A tie counts as a half.
+fn roc_area(data: &Dataset, scores: &[f64], classes: &[f64]) -> Option<f64> {
+    if classes.len() != 2 || scores.len() != data.targets.iter().len() {
+        return None;
+    }
+    let [mut low, high] = [classes[0], classes[1]].map(|class| {
+        let rows = data.targets.iter().zip(scores).filter(|(truth, _)| *truth == [class]);
+        rows.map(|(_, &score)| score).collect::<Vec<_>>()
+    });
+    low.sort_unstable_by(f64::total_cmp);
+    let beaten = |score: &f64| {
+        let up_to = |order: Ordering| low.partition_point(|other| other.partial_cmp(score) <= Some(order));
+        (up_to(Ordering::Less) + up_to(Ordering::Equal)) as f64 / (2 * low.len()) as f64
+    };
+    Some(mean(high.iter().map(beaten))).filter(|area| area.is_finite())
+}

@@ -1,0 +1,46 @@
+//! What the readers of text share: a file as UTF-8, and words as messages quote them.
+
+use std::boxed::Box;
+use std::format;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+use std::string::String;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
+
+use super::FileError;
+
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+/// Deflate cannot shrink anything by more.
+const BEST_COMPRESSION: u64 = 1032;
+/// A message quotes this much of a word.
+const QUOTED_CHARACTERS: usize = 40;
+
+pub(super) const ZERO_BYTES: &str =
+    "it has zero bytes, as binary data or UTF-16 with no byte-order mark does";
+
+pub(super) type Source = Box<dyn Read + Send>;
+
+/// The text of a file, unpacked and decoded, and the most bytes that it can unpack to.
+pub(super) fn open(path: &Path) -> Result<(Source, u64), FileError> {
+    let fault = |cause| FileError::new(path, cause);
+    let file = File::open(path).map_err(fault)?;
+    let size = file.metadata().ok().filter(|about| about.is_file()).map_or(u64::MAX, |about| about.len());
+    let mut file = BufReader::new(file);
+    // Browsers unpack a download and keep its name, so the content decides.
+    let (source, growth): (Source, _) = match file.fill_buf().map_err(fault)? {
+        start if start.starts_with(&GZIP_MAGIC) => (Box::new(MultiGzDecoder::new(file)), BEST_COMPRESSION),
+        _ => (Box::new(file), 1),
+    };
+    let source = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+    Ok((Box::new(source), size.saturating_mul(growth)))
+}
+
+/// The start of a word, with anything invisible spelled out.
+pub(super) fn quote(word: &[u8]) -> String {
+    let word = String::from_utf8_lossy(word);
+    let shown: String = word.chars().take(QUOTED_CHARACTERS).collect();
+    format!("'{}{}'", shown.escape_debug(), if shown.len() < word.len() { "..." } else { "" })
+}

@@ -1,0 +1,110 @@
+//! The features of one example, and their scaling.
+
+use crate::error::{Error, ErrorKind, Result, cause, require};
+use crate::real::Real;
+
+/// One row of finite features, which count from 0. A model ignores those that it does not know.
+#[derive(Clone, Copy, Debug)]
+pub struct Features<'a, T> {
+    /// `None` in a dense row.
+    pub(crate) indices: Option<&'a [u32]>,
+    pub(crate) values: &'a [T],
+}
+
+impl<'a, T: Real> Features<'a, T> {
+    /// A value for each feature.
+    pub fn dense(values: &'a [T]) -> Result<Self> {
+        match values.iter().enumerate().find(|(_, value)| !value.is_finite()) {
+            None => Ok(Self { indices: None, values }),
+            Some((index, value)) if value.is_nan() => {
+                Err(Error::new(ErrorKind::NotANumber, cause!("a feature is NaN")).at(index))
+            }
+            Some((index, _)) => {
+                Err(Error::new(ErrorKind::Argument, cause!("a feature is infinite")).at(index))
+            }
+        }
+    }
+
+    /// A value for each of the rising `indices`. The other features are 0.
+    pub fn sparse(indices: &'a [u32], values: &'a [T]) -> Result<Self> {
+        require(indices.len() == values.len(), ErrorKind::Buffer, cause!("each index needs one value"))?;
+        if let Some(before) = indices.iter().zip(indices.iter().skip(1)).position(|(a, b)| a >= b) {
+            return Err(
+                Error::new(ErrorKind::Argument, cause!("the indices of a row must rise")).at(before + 1)
+            );
+        }
+        Ok(Self { indices: Some(indices), ..Self::dense(values)? })
+    }
+
+    /// Refuses a dense row that is too short for a model of `count` features.
+    pub(crate) fn require(&self, count: usize) -> Result<()> {
+        let cause = Error::new(ErrorKind::Buffer, cause!("a dense row has fewer features than the model"));
+        if self.indices.is_some() || self.values.len() >= count { Ok(()) } else { Err(cause.needing(count)) }
+    }
+}
+
+/// Turns a feature `x` into `(x - mean) * factor`.
+#[derive(Clone, Copy, Debug)]
+pub struct Scaling<'a, T> {
+    means: &'a [T],
+    factors: &'a [T],
+}
+
+impl<'a, T: Real> Scaling<'a, T> {
+    /// Leaves the features as they are.
+    pub const NONE: Self = Self::new(&[], &[]);
+
+    /// Each array has a number for each feature, or is empty: then the means are 0, or the factors 1.
+    /// With means, a sparse row takes as long as a dense one.
+    pub const fn new(means: &'a [T], factors: &'a [T]) -> Self {
+        Self { means, factors }
+    }
+
+    /// Refuses arrays that do not suit a model of `count` features.
+    pub(crate) fn check(&self, count: usize) -> Result<()> {
+        let fits = |array: &[T]| array.is_empty() || array.len() == count;
+        let cause = cause!("the scaling must have a mean and a factor for each feature");
+        require(fits(self.means) && fits(self.factors), ErrorKind::Buffer, cause)
+    }
+
+    /// Calls `visit` with each feature below `count` that may not be 0 once it is scaled, and that
+    /// value, in rising order. A dense row must have passed [`Features::require`].
+    #[inline(always)]
+    pub(crate) fn for_each(&self, row: Features<T>, count: usize, mut visit: impl FnMut(usize, T)) {
+        let mut visit = |feature: usize, value: T| {
+            let centred = self.means.get(feature).map_or(value, |&mean| value - mean);
+            visit(feature, self.factors.get(feature).map_or(centred, |&factor| centred * factor));
+        };
+        let Some(indices) = row.indices else {
+            return row
+                .values
+                .iter()
+                .take(count)
+                .enumerate()
+                .for_each(|(feature, &value)| visit(feature, value));
+        };
+        let entries = indices.iter().zip(row.values).map(|(&index, &value)| (index as usize, value));
+        if self.means.is_empty() {
+            return entries
+                .take_while(|entry| entry.0 < count)
+                .for_each(|(feature, value)| visit(feature, value));
+        }
+        let mut entries = entries.peekable();
+        for feature in 0..count {
+            visit(feature, entries.next_if(|entry| entry.0 == feature).map_or(T::ZERO, |entry| entry.1));
+        }
+    }
+
+    /// Writes as many scaled features as `scaled` holds.
+    pub fn write(&self, row: Features<T>, scaled: &mut [T]) -> Result<()> {
+        self.check(scaled.len())?;
+        row.require(scaled.len())?;
+        scaled.fill(T::ZERO);
+        self.for_each(row, scaled.len(), |feature, value| {
+            if let Some(slot) = scaled.get_mut(feature) {
+                *slot = value;
+            }
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,16 @@
+//! Runs trained models from constant memory. The desktop predicts through the same code.
+//!
+//! ```
+//! use cutplane::predict::{Features, Linear, Scaling};
+//!
+//! let model = Linear::new(2, &[0.8f32, -0.4], &[0.0], Scaling::NONE)?;
+//! let mut score = [0.0];
+//! assert_eq!(model.scores(Features::dense(&[2.0, 1.0])?, &mut score)?, 1);
+//! # Ok::<(), cutplane::Error>(())
+//! ```
+
+mod features;
+mod linear;
+
+pub use features::{Features, Scaling};
+pub use linear::Linear;
