@@ -3,6 +3,7 @@
 //!
 //! Data is borrowed as [`Rows`]. The same data, options and seed give the same bits at any thread count.
 
+mod dense;
 mod lend;
 pub mod linear;
 mod record;

@@ -47,6 +47,11 @@ impl<'a> Rows<'a> {
         Self { count: starts.len() - 1, features, pattern, values: values.into() }.checked(indices.len())
     }
 
+    /// Rows that have only a bias to offer.
+    pub(super) const fn featureless(count: usize) -> Self {
+        Self { count, features: 0, pattern: None, values: Values::F64(&[]) }
+    }
+
     fn checked(self, entries: usize) -> Result<Self> {
         require(self.features <= MAX_FEATURES, ErrorKind::Size, c"a row has at most 2^28 features")?;
         match self.values {
@@ -94,6 +99,14 @@ impl<'a> Rows<'a> {
             Values::F64(values) => Values::F64(&values[span]),
         };
         Row { indices, values }
+    }
+
+    /// Asks for where a row starts to be brought into the cache.
+    #[inline(always)]
+    pub(super) fn prefetch_start(&self, index: usize) {
+        if let Some((starts, _)) = self.pattern {
+            crate::simd::prefetch(&starts[index], 0);
+        }
     }
 
     /// Every row, in order.

@@ -1,7 +1,93 @@
-//! Linear models for classes, values and ranks.
+//! Linear models for classes, values and ranks: minimises `lambda |w|^2 / 2 + mean loss(w . x + b)`,
+//! and proves how near the optimum the answer is.
+//!
+//! ```
+//! use cutplane::learn::Rows;
+//! use cutplane::learn::linear::{self, Data, Loss, Spec};
+//! use cutplane::{Budget, Status};
+//!
+//! let features = [2.0, 1.0, -1.0, 0.5, 1.0, -1.0, -2.0, -1.0];
+//! let data = Data::new(Rows::dense(&features[..], 4, 2)?, &[1.0, -1.0, 1.0, -1.0]);
+//! let trained = linear::train(&data, &Spec::new(Loss::Hinge, 0.25), Budget::new())?;
+//! assert_eq!(trained.report.status, Status::Optimal);
+//! assert!(trained.model.weights[0][0] > 0.0);
+//! # Ok::<(), cutplane::Error>(())
+//! ```
 
+mod aggregate;
+mod auto;
+mod balance;
+mod bias;
+mod coordinate;
+mod cutting;
+mod descent;
+mod direction;
+mod loss;
 mod model;
+mod newton;
+mod path;
+mod pragam;
+mod prepare;
+mod problem;
+mod search;
+mod space;
 mod spec;
+mod state;
 
 pub use model::Model;
+pub use path::{Path, Trial, cross_validate};
 pub use spec::{Data, Loss, Method, Sign, Spec};
+
+use self::prepare::Prepared;
+use self::problem::Problem;
+use self::state::{Start, State};
+use super::{Team, Trained, check_lambda};
+use crate::budget::Budget;
+use crate::error::Result;
+use crate::report::Status;
+
+/// The most classes that a model can have.
+pub const MAX_CLASSES: usize = 4096;
+
+/// Trains a model until the gap, 1e-3 by default, is closed or the budget ends.
+///
+/// An iteration is a sweep over the active rows, a cut or a step. A unit of work is about one
+/// multiplication. To go on after [`Status::Limit`], pass the model as [`Spec::start`].
+pub fn train(data: &Data, spec: &Spec, budget: Budget) -> Result<Trained<Model>> {
+    check_lambda(spec.lambda)?;
+    let (prepared, team) = (Prepared::new(data, spec)?, Team::new(budget.threads));
+    let problem = prepared.problem(&prepared.shares, spec.lambda, &team);
+    let weights =
+        spec.start.map(|model| prepared.space.weights(model, &problem, &prepared.classes)).transpose()?;
+    let start = Start { weights: weights.unwrap_or_default(), ..Start::default() };
+    finish(&prepared, spec, State::new(problem, budget, start)?)
+}
+
+fn finish(prepared: &Prepared, spec: &Spec, mut state: State) -> Result<Trained<Model>> {
+    auto::run(&mut state, spec.method)?;
+    let State { problem, mut best, mut scores, mut duals, record, .. } = state;
+    if problem.is_ranked && spec.bias {
+        // No bias changes a ranking, so it is set to tell the classes apart.
+        let rows = Problem { is_ranked: false, has_bias: true, ..problem };
+        rows.score(&best, &mut scores);
+        bias::fit(
+            &rows,
+            bias::stiffness_within(&rows, record.tolerance()),
+            &mut best,
+            &mut scores,
+            &mut duals,
+        );
+    }
+    let model = prepared.space.model(&best, spec, problem.lambda, prepared.classes.clone());
+    Ok(Trained { model, report: record.report(Status::Stalled) })
+}
+
+pub(crate) fn tune(name: &str, default: f64) -> f64 {
+    static ALL: std::sync::LazyLock<std::vec::Vec<(std::string::String, f64)>> =
+        std::sync::LazyLock::new(|| {
+            std::env::vars()
+                .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.into(), v.parse().ok()?)))
+                .collect()
+        });
+    ALL.iter().find(|x| x.0 == name).map_or(default, |x| x.1)
+}

@@ -131,3 +131,15 @@ impl Spec<'_> {
         }
     }
 }
+
+impl Sign {
+    /// The nearest weight that has this sign.
+    #[inline]
+    pub(super) fn clamp(self, weight: f64) -> f64 {
+        match self {
+            Self::Free => weight,
+            Self::NonNegative => weight.max(0.0),
+            Self::NonPositive => weight.min(0.0),
+        }
+    }
+}

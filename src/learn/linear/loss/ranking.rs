@@ -1,0 +1,51 @@
+//! The hinge on all pairs of a positive and a negative row, in `n log n`: Joachims, "A support vector
+//! method for multivariate performance measures" (2005).
+//!
+//! Targets are 1/2 and -1/2, so a pair is violated when the positive row's `score - target` is the
+//! lower. The risk is then the mean of `dual * (target - score)`, like a plain hinge's.
+
+use std::vec::Vec;
+
+use super::{Block, Line};
+
+/// Writes the duals of a subgradient on the `line`, and gives the mean of `duals . moves`.
+pub fn respond(block: Block, line: Line, duals: &mut [f64]) -> f64 {
+    let Block { targets, shares } = block;
+    let key = |row: usize| line.from[row] + line.step * line.moves[row] - targets[row];
+    let mut order: Vec<(f64, usize)> = (0..targets.len()).map(|row| (key(row), row)).collect();
+    order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+
+    let mut pass = |rows: &mut dyn Iterator<Item = &(f64, usize)>, sign: f64| {
+        let mut passed = 0.0;
+        for &(_, row) in rows {
+            if sign * targets[row] > 0.0 {
+                passed += shares[row];
+            } else {
+                duals[row] = -sign * passed;
+            }
+        }
+        passed
+    };
+    let scale = (pass(&mut order.iter(), 1.0) * pass(&mut order.iter().rev(), -1.0)).recip();
+    duals.iter_mut().for_each(|dual| *dual *= scale);
+    duals.iter().zip(shares).zip(line.moves).map(|((dual, share), speed)| dual * share * speed).sum()
+}
+
+/// The mean hinge over the pairs.
+pub fn risk(block: Block, scores: &[f64]) -> f64 {
+    let (violated, lead) = violations(block, scores);
+    (violated - lead).max(0.0)
+}
+
+/// The share of the pairs that are in the wrong order: one minus the area under the ROC curve.
+pub fn disorder(block: Block, scores: &[f64]) -> f64 {
+    let shifted: Vec<f64> = scores.iter().zip(block.targets).map(|(score, target)| score + target).collect();
+    violations(block, &shifted).0
+}
+
+/// The share of the pairs that are violated, and the positive rows' mean lead over those pairs.
+fn violations(block: Block, scores: &[f64]) -> (f64, f64) {
+    let mut duals = std::vec![0.0; scores.len()];
+    let lead = respond(block, Line { from: scores, moves: scores, step: 0.0 }, &mut duals);
+    (duals.iter().zip(block.shares).map(|(dual, share)| share * dual.max(0.0)).sum(), lead)
+}

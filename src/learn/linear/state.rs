@@ -1,0 +1,150 @@
+//! What the methods hand each other, and the proofs: only here do an objective and a dual bound enter
+//! the record, from sums that are fresh or carry their error.
+
+use std::vec;
+use std::vec::Vec;
+
+use super::aggregate::Aggregate;
+use super::balance::balance;
+use super::loss::LIMP;
+use super::problem::Problem;
+use crate::budget::Budget;
+use crate::error::Result;
+use crate::learn::record::Record;
+
+/// A method has stalled when this many reviews, and as many as came before, leave the gap as it was.
+const PATIENCE: u64 = 40;
+const LEAST_PROGRESS: f64 = 1e-3;
+
+/// Where to start: weights of the right signs, and feasible duals. Either may be empty.
+#[derive(Clone, Default)]
+pub struct Start {
+    pub weights: Vec<f64>,
+    pub duals: Vec<f64>,
+}
+
+pub struct State<'a, 'b> {
+    pub problem: Problem<'a>,
+    pub record: Record<'b>,
+    /// The weights of the best objective.
+    pub best: Vec<f64>,
+    /// The latest duals.
+    pub duals: Vec<f64>,
+    /// The scores of the weights that were last offered.
+    pub scores: Vec<f64>,
+    /// Of the duals that were last proved.
+    pub aggregate: Aggregate,
+    reviews: u64,
+    /// The gap at the last progress, and the reviews until then.
+    mark: (f64, u64),
+}
+
+impl<'a, 'b> State<'a, 'b> {
+    pub fn new(problem: Problem<'a>, budget: Budget<'b>, start: Start) -> Result<Self> {
+        let zeros = vec![0.0; problem.dimension()];
+        let mut state = Self {
+            problem,
+            record: Record::new(budget)?,
+            best: zeros.clone(),
+            duals: problem.zero_scores(),
+            scores: problem.zero_scores(),
+            aggregate: Aggregate::new(&problem),
+            reviews: 0,
+            mark: (f64::INFINITY, 0),
+        };
+        state.record.magnitude = state.offer_scored(&zeros);
+        if !start.weights.is_empty() {
+            state.offer(&start.weights);
+            state.start_duals(start.duals);
+        }
+        Ok(state)
+    }
+
+    /// Duals from another problem, or from inexact weights, imply weights that are too large. They
+    /// are halved for as long as that raises their bound.
+    fn start_duals(&mut self, mut duals: Vec<f64>) {
+        let problem = self.problem;
+        if duals.is_empty() {
+            duals = problem.zero_scores();
+            problem.respond_to(&self.scores, LIMP, &mut duals);
+        }
+        let mut bound = self.prove(&duals);
+        loop {
+            self.duals.copy_from_slice(&duals);
+            duals.iter_mut().for_each(|dual| *dual *= 0.5);
+            let halved = self.prove(&duals);
+            if halved < bound {
+                return;
+            } else if halved <= -self.record.objective || !halved.is_finite() {
+                return self.duals.fill(0.0);
+            } else if halved == bound {
+                return;
+            }
+            bound = halved;
+        }
+    }
+
+    /// Scores `weights`, keeps them if they are the best, and gives their objective.
+    pub fn offer(&mut self, weights: &[f64]) -> f64 {
+        self.problem.score(weights, &mut self.scores);
+        self.record.work += self.problem.pass_work();
+        self.offer_scored(weights)
+    }
+
+    /// The same, where `scores` already holds their scores, to within a few roundings.
+    pub fn offer_scored(&mut self, weights: &[f64]) -> f64 {
+        let problem = &self.problem;
+        let (risk, square) = (problem.risk(&self.scores), problem.inner(weights, weights));
+        let bias = problem.biases(weights).map(f64::abs).fold(0.0, f64::max);
+        let slip =
+            problem.rounding() * (problem.sizes.largest_norm * square.sqrt() + bias + problem.sizes.reach);
+        // The most that the risk can change when each score slips so far.
+        let slope = if problem.loss.is_kinked() { 1.0 } else { risk.sqrt() + slip };
+        let doubt = 2.0
+            * problem.columns as f64
+            * (slip * slope + f64::from(problem.loss.is_coupled()) * f64::EPSILON);
+        let objective = (0.5 * problem.lambda * square + risk) * (1.0 + problem.rounding()) + doubt;
+        if self.record.lower_objective(objective) {
+            self.best.copy_from_slice(weights);
+        }
+        objective
+    }
+
+    /// Takes the bound that feasible `duals` prove, and gives it.
+    pub fn prove(&mut self, duals: &[f64]) -> f64 {
+        self.follow(duals);
+        let bound = self.aggregate.bound(&self.problem, self.record.objective);
+        self.record.raise_bound(bound);
+        bound
+    }
+
+    /// Moves the aggregate to `duals`, balanced if there is a bias.
+    pub fn follow(&mut self, duals: &[f64]) {
+        if self.problem.has_bias {
+            let mut balanced = duals.to_vec();
+            balance(&self.problem, &mut balanced);
+            self.aggregate.follow(&self.problem, &balanced);
+        } else {
+            self.aggregate.follow(&self.problem, duals);
+        }
+        self.record.work += self.problem.pass_work();
+    }
+
+    pub fn gap(&self) -> f64 {
+        self.record.objective - self.record.bound
+    }
+
+    /// Reviews the progress, and says whether the method should give up.
+    pub fn has_stalled(&mut self) -> bool {
+        self.reviews += 1;
+        if self.gap() < (1.0 - LEAST_PROGRESS) * self.mark.0 {
+            self.mark = (self.gap(), self.reviews);
+        }
+        self.reviews > 2 * self.mark.1 + PATIENCE
+    }
+
+    /// Gives the next method patience of its own.
+    pub fn forget_stall(&mut self) {
+        (self.reviews, self.mark) = (0, (f64::INFINITY, 0));
+    }
+}

@@ -1,0 +1,92 @@
+//! Odd data trains, and bad data is refused with its place.
+
+use cutplane::learn::linear::{Data, Loss, Method, Sign, Spec, train};
+use cutplane::learn::{Rows, Values};
+use cutplane::{Budget, ErrorKind, Status};
+
+use crate::problem::METHODS;
+
+const FEATURES: &[f64] = &[-1.0, 1.0, 2.0];
+
+fn refusal(targets: &[f64], weights: &[f64], spec: Spec) -> (ErrorKind, Option<usize>) {
+    let mut data = Data::new(Rows::dense(FEATURES, 3, 1).unwrap(), targets);
+    data.weights = weights;
+    let error = train(&data, &spec, Budget::new()).unwrap_err();
+    (error.kind, error.index)
+}
+
+#[test]
+fn bad_rows_are_refused() {
+    let place = |rows: cutplane::Result<Rows>| rows.map(drop).map_err(|error| (error.kind, error.index));
+    assert_eq!(place(Rows::dense(&[0.0, f32::NAN][..], 2, 1)), Err((ErrorKind::NotANumber, Some(1))));
+    assert_eq!(place(Rows::dense(&[1e60, 0.0][..], 2, 1)), Err((ErrorKind::Argument, Some(0))));
+    assert_eq!(place(Rows::dense(FEATURES, 2, 2)), Err((ErrorKind::Buffer, None)));
+    assert_eq!(
+        place(Rows::sparse(&[0, 1, 3], &[0, 1, 1], Values::Ones, 2)),
+        Err((ErrorKind::Argument, Some(1)))
+    );
+    assert_eq!(place(Rows::sparse(&[0, 1], &[2], Values::Ones, 2)), Err((ErrorKind::Argument, Some(0))));
+    assert_eq!(place(Rows::sparse(&[0, 5, 1], &[0], Values::Ones, 2)), Err((ErrorKind::Argument, None)));
+    assert_eq!(place(Rows::sparse(&[0], &[], Values::Ones, usize::MAX)), Err((ErrorKind::Size, None)));
+}
+
+#[test]
+fn bad_targets_and_options_are_refused() {
+    let (hinge, classes) = (Spec::new(Loss::Hinge, 1.0), &[0.0, 1.0, 1.0]);
+    assert_eq!(refusal(&[0.0, f64::NAN, 1.0], &[], hinge), (ErrorKind::NotANumber, Some(1)));
+    assert_eq!(refusal(&[0.0, 1.0], &[], hinge), (ErrorKind::Buffer, None));
+    assert_eq!(refusal(&[0.0, -0.0, 0.0], &[], hinge), (ErrorKind::Argument, None));
+    assert_eq!(refusal(classes, &[1.0, 1.0, -1.0], hinge), (ErrorKind::Argument, Some(2)));
+    assert_eq!(refusal(classes, &[0.0, 1.0, 1.0], hinge), (ErrorKind::Argument, None));
+    assert_eq!(refusal(&[0.0, 1.0, 2.0], &[], Spec::new(Loss::Ranking, 1.0)), (ErrorKind::Argument, None));
+    let changed = |change: fn(&mut Spec)| {
+        let mut spec = hinge;
+        change(&mut spec);
+        refusal(classes, &[], spec).0
+    };
+    assert_eq!(changed(|spec| spec.lambda = 0.0), ErrorKind::Argument);
+    assert_eq!(changed(|spec| spec.lambda = f64::NAN), ErrorKind::Argument);
+    assert_eq!(changed(|spec| spec.loss = Loss::Quantile { quantile: 1.0 }), ErrorKind::Argument);
+    assert_eq!(changed(|spec| spec.class_weights = &[(7.0, 1.0)]), ErrorKind::Argument);
+    assert_eq!(changed(|spec| spec.signs = &[Sign::Free; 2]), ErrorKind::Buffer);
+    assert_eq!(
+        changed(|spec| (spec.loss, spec.method) = (Loss::Ranking, Method::Pragam)),
+        ErrorKind::Argument
+    );
+    assert_eq!(changed(|spec| spec.memory = 100), ErrorKind::Memory);
+}
+
+#[test]
+fn rows_without_features_leave_the_bias_to_fit() {
+    for features in [0, 2] {
+        let rows = Rows::sparse(&[0; 5], &[], Values::Ones, features).unwrap();
+        // The loss, the targets, and the optimum with and without a bias.
+        for (loss, targets, optima) in [
+            (Loss::Hinge, [0.0, 1.0, 1.0, 1.0], [0.5, 1.0]),
+            (Loss::Hinge, [0.0, 1.0, 2.0, 2.0], [1.0, 1.0]),
+            (Loss::Squared, [1.0, 1.0, 3.0, 3.0], [0.5, 2.5]),
+            (Loss::Quantile { quantile: 0.5 }, [4.0; 4], [0.0, 2.0]),
+        ] {
+            for (method, bias) in METHODS.into_iter().flat_map(|method| [(method, true), (method, false)]) {
+                let mut spec = Spec::new(loss, 0.1);
+                (spec.method, spec.bias) = (method, bias);
+                let report = train(&Data::new(rows, &targets), &spec, Budget::new().absolute_gap(1e-6))
+                    .unwrap()
+                    .report;
+                let optimum = optima[usize::from(!bias)];
+                let holds =
+                    report.status == Status::Optimal && (report.bound..=report.objective).contains(&optimum);
+                assert!(holds, "{loss:?}, {method:?}, bias {bias}: {report:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_greater_class_is_positive_in_any_order_of_rows() {
+    for (features, targets) in [([-1.0, 1.0], [0.0, 1.0]), ([1.0, -1.0], [1.0, 0.0])] {
+        let data = Data::new(Rows::dense(&features[..], 2, 1).unwrap(), &targets);
+        let model = train(&data, &Spec::new(Loss::Hinge, 0.1), Budget::new()).unwrap().model;
+        assert!(model.classes == [0.0, 1.0] && model.weights[0][0] > 0.0);
+    }
+}
