@@ -1,0 +1,122 @@
+// Cutting-plane minimisation of convex functions; see cutplane_bundle_f64.
+#ifndef CUTPLANE_BUNDLE_HPP
+#define CUTPLANE_BUNDLE_HPP
+
+#include "solver.hpp"
+
+namespace cutplane {
+
+enum class BundleMethod { proximal, level, kelley, bmrm };
+
+// The fields of cutplane_bundle_spec_f64. Each array is empty or has `dimension` elements.
+template <class Real> struct BundleSpec {
+    size_t dimension = 0, capacity = 0;
+    Span<const Real> start = {}, lower = {}, upper = {};
+    double lambda = 1;
+    int32_t domain = CUTPLANE_UNCONSTRAINED, regulariser = CUTPLANE_SQUARED_NORM, line_search = CUTPLANE_NO_SEARCH;
+    bool check_cuts = true;
+};
+
+// What an oracle returns: a plain value, or one with CUTPLANE_VIOLATION or CUTPLANE_STOP.
+template <class Real> struct Reply {
+    Real value;
+    int32_t kind;
+
+    constexpr Reply(Real result, int32_t reply = CUTPLANE_VALUE) : value(result), kind(reply) {}
+};
+
+// Only the code of `Method` is linked.
+template <class Real, BundleMethod Method> class Bundle : public detail::Handle<CUTPLANE_TYPE_OF_REAL(bundle)> {
+  public:
+    using Question = CUTPLANE_TYPE_OF_REAL(question);
+
+    static Error bytes(const BundleSpec<Real> &spec, size_t &needed) {
+        CSpec plain = {};
+        if (Error error = convert(spec, plain)) return error;
+        return detail::call(CUTPLANE_CALL_OF_REAL(bundle_bytes), &plain, &needed);
+    }
+
+    Error init(const BundleSpec<Real> &spec, Span<uint8_t> memory) {
+        CSpec plain = {};
+        if (Error error = convert(spec, plain)) return error;
+        return detail::call(init_call(), &this->handle_, &plain, memory, memory.size());
+    }
+
+    // `evaluate(Span<const Real> point, Span<Real> subgradient)` writes a subgradient over zeros, and
+    // returns the value or a Reply. For CUTPLANE_CALLER_SEARCH, use ask and tell instead.
+    template <class Evaluate, class Stop = Never>
+    Report solve(Evaluate evaluate, Span<Real> best, Budget budget = {}, Stop stop = {}) {
+        CUTPLANE_TYPE_OF_REAL(oracle) oracle = CUTPLANE_ORACLE_INIT;
+        oracle.context = &evaluate;
+        oracle.evaluate = [](void *context, const Real *point, size_t dimension, Real *value, Real *slope) noexcept {
+            const Reply<Real> reply =
+                (*static_cast<Evaluate *>(context))(Span<const Real>(point, dimension), Span<Real>(slope, dimension));
+            *value = reply.value;
+            return reply.kind;
+        };
+        detail::attach(budget, stop);
+        return detail::outcome<Report>(CUTPLANE_CALL_OF_REAL(bundle_solve), this->handle_, &budget, &oracle, best,
+                                       best.size());
+    }
+
+    Error ask(Question &question) const {
+        return detail::call(CUTPLANE_CALL_OF_REAL(bundle_ask), this->handle_, &question);
+    }
+
+    Error tell(Reply<Real> reply, Span<const Real> subgradient) {
+        return detail::call(CUTPLANE_CALL_OF_REAL(bundle_tell), this->handle_, reply.kind, reply.value, subgradient,
+                            subgradient.size());
+    }
+
+    Error tell_step(Real step, Real value) {
+        return detail::call(CUTPLANE_CALL_OF_REAL(bundle_tell_step), this->handle_, step, value);
+    }
+
+    Report report(Span<Real> best = {}, const Budget &budget = {}) {
+        return detail::outcome<Report>(CUTPLANE_CALL_OF_REAL(bundle_report), this->handle_, &budget, best, best.size());
+    }
+
+  private:
+    using CSpec = CUTPLANE_TYPE_OF_REAL(bundle_spec);
+
+    static constexpr auto init_call() {
+        if constexpr (Method == BundleMethod::proximal) return CUTPLANE_CALL_OF_REAL(bundle_init_proximal);
+        else if constexpr (Method == BundleMethod::level) return CUTPLANE_CALL_OF_REAL(bundle_init_level);
+        else if constexpr (Method == BundleMethod::kelley) return CUTPLANE_CALL_OF_REAL(bundle_init_kelley);
+        else return CUTPLANE_CALL_OF_REAL(bundle_init_bmrm);
+    }
+
+    static Error convert(const BundleSpec<Real> &spec, CSpec &plain) {
+        if (Error error = detail::first_fault(spec.start, spec.lower, spec.upper)) return error;
+        for (size_t length : {spec.start.size(), spec.lower.size(), spec.upper.size()})
+            if (length != 0 && length != spec.dimension)
+                return {CUTPLANE_ERROR_BUFFER, "the start or a bound is not as long as the dimension"};
+
+        const auto or_null = [](Span<const Real> array) { return array.size() ? array.data() : nullptr; };
+        plain = CUTPLANE_BUNDLE_SPEC_INIT;
+        plain.dimension = spec.dimension, plain.capacity = spec.capacity;
+        plain.start = or_null(spec.start), plain.lower = or_null(spec.lower), plain.upper = or_null(spec.upper);
+        plain.lambda = spec.lambda, plain.domain = spec.domain, plain.regulariser = spec.regulariser;
+        plain.line_search = spec.line_search, plain.check_cuts = spec.check_cuts;
+        return {};
+    }
+};
+
+// A bundle that holds its memory.
+template <class Real, BundleMethod Method, size_t Dimension, size_t Capacity>
+class StaticBundle : public Bundle<Real, Method> {
+  public:
+    // Sizes that the spec leaves 0 are the template's. Smaller ones fit too.
+    Error init(BundleSpec<Real> spec = {}) {
+        if (spec.dimension == 0) spec.dimension = Dimension;
+        if (spec.capacity == 0) spec.capacity = Capacity;
+        return Bundle<Real, Method>::init(spec, memory_);
+    }
+
+  private:
+    uint8_t memory_[CUTPLANE_BUNDLE_BYTES(Dimension, Capacity, Real)] = {};
+};
+
+} // namespace cutplane
+
+#endif

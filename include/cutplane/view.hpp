@@ -1,0 +1,175 @@
+// Errors, and views of the caller's arrays. cv::Mat and Eigen are known by their members alone.
+#ifndef CUTPLANE_VIEW_HPP
+#define CUTPLANE_VIEW_HPP
+
+#include <initializer_list>
+#include <type_traits>
+#include <utility>
+
+#include "../cutplane.h"
+
+namespace cutplane {
+
+// True if a call was refused, in which case it changed nothing.
+struct [[nodiscard]] Error : cutplane_error {
+    constexpr Error() : Error(CUTPLANE_OK, "") {}
+    constexpr Error(int32_t kind, const char *cause) : cutplane_error{kind, cause, CUTPLANE_NO_INDEX, 0} {}
+    constexpr explicit operator bool() const { return code != CUTPLANE_OK; }
+};
+
+template <class T> class Span;
+
+namespace detail {
+
+// OpenCV's numbers for its types.
+template <class T> inline constexpr int depth = -1;
+template <> inline constexpr int depth<uint8_t> = 0;
+template <> inline constexpr int depth<uint16_t> = 2;
+template <> inline constexpr int depth<float> = 5;
+template <> inline constexpr int depth<double> = 6;
+
+template <class A, class = void> inline constexpr bool is_mat = false;
+template <class A> inline constexpr bool is_mat<A, std::void_t<decltype(std::declval<A>().datastart)>> = true;
+
+template <class A, class = void> inline constexpr bool is_eigen = false;
+template <class A> inline constexpr bool is_eigen<A, std::void_t<decltype(std::declval<A>().rowStride())>> = true;
+
+template <class A> inline constexpr bool is_span = false;
+template <class T> inline constexpr bool is_span<Span<T>> = true;
+
+template <class A, class = void> struct Elements { using type = std::remove_extent_t<A>; };
+template <class A> struct Elements<A, std::void_t<decltype(std::declval<A &>().data())>> {
+    using type = std::remove_pointer_t<decltype(std::declval<A &>().data())>;
+};
+
+template <class T, class Given, class A = std::remove_reference_t<Given>, class E = typename Elements<A>::type>
+using IfArrayOf =
+    std::enable_if_t<is_mat<A> ? depth<std::remove_const_t<T>> >= 0
+                               : !std::is_same_v<A, E> && (std::is_same_v<E, T> || std::is_same_v<const E, T>)>;
+
+} // namespace detail
+
+// Elements along up to three axes, which stay where they are. It is made from a cv::Mat, an Eigen
+// matrix, map or block, a plain array, or anything else that has data() and size().
+template <class T> class View {
+  public:
+    View() = default;
+    View(T *first, size_t length) : data_(first) { add_axis(length, 1); }
+
+    template <class A, class = detail::IfArrayOf<T, A>> View(A &&array) {
+        using Array = std::remove_reference_t<A>;
+        if constexpr (detail::is_mat<Array>) {
+            if (array.empty()) {
+                add_axis(0, 1);
+            } else if (array.depth() != detail::depth<std::remove_const_t<T>>) {
+                error_ = {CUTPLANE_ERROR_ARGUMENT, "a cv::Mat has the wrong depth for this call"};
+            } else {
+                data_ = static_cast<T *>(static_cast<void *>(array.data));
+                for (int axis = 0; axis < array.dims; axis++) add_axis(array.size[axis], array.step[axis] / sizeof(T));
+                add_axis(array.channels(), 1);
+            }
+        } else if constexpr (detail::is_eigen<Array>) {
+            data_ = array.data();
+            add_axis(array.rows(), array.rowStride());
+            add_axis(array.cols(), array.colStride());
+        } else if constexpr (std::is_array_v<Array>) {
+            *this = View(array, std::extent_v<Array>);
+        } else {
+            *this = View(array.data(), static_cast<size_t>(array.size()));
+            if constexpr (detail::is_span<std::remove_const_t<Array>>) error_ = array.error();
+        }
+    }
+
+    // Why no call will take this view, if there is a reason.
+    Error error() const { return error_; }
+    T *first() const { return data_; }
+
+    // The elements from the first to the last, with any padding between them.
+    size_t reach() const {
+        size_t last = 0;
+        for (size_t axis = 0; axis < axes_; axis++) {
+            if (extents_[axis] == 0) return 0;
+            last += (extents_[axis] - 1) * strides_[axis];
+        }
+        return data_ ? last + 1 : 0;
+    }
+
+    // Whether the elements follow one another, the last axis fastest.
+    bool is_packed() const {
+        size_t stride = 1;
+        for (size_t axis = axes_; axis--; stride *= extents_[axis])
+            if (strides_[axis] != stride) return reach() == 0;
+        return true;
+    }
+
+    // Finds the strides of `shape`. An axis of the view may stand for several of the shape, but not
+    // the other way round, so that an image with its width and height swapped is refused.
+    template <size_t Axes> Error split(const size_t (&shape)[Axes], size_t (&strides)[Axes]) const {
+        if (error_) return error_;
+        size_t axis = axes_, left = 1, stride = 1;
+        bool fits = data_ != nullptr;
+        for (size_t i = Axes; fits && i--;) {
+            if (left == 1 && shape[i] != 1 && axis > 0) left = extents_[--axis], stride = strides_[axis];
+            fits = shape[i] != 0 && left % shape[i] == 0;
+            strides[i] = stride;
+            if (fits) left /= shape[i], stride *= shape[i];
+        }
+        if (fits && left == 1 && axis == 0) return {};
+        return {CUTPLANE_ERROR_BUFFER, "an array does not have the shape that the solver was set up for"};
+    }
+
+  private:
+    template <class Extent, class Stride> void add_axis(Extent extent, Stride stride) {
+        if (extent == 1) return;
+        if (axes_ == 3 || static_cast<ptrdiff_t>(stride) < 0) {
+            error_ = {CUTPLANE_ERROR_ARGUMENT, "an array has more than three axes, or a negative stride"};
+            return;
+        }
+        extents_[axes_] = static_cast<size_t>(extent);
+        strides_[axes_++] = static_cast<size_t>(stride);
+    }
+
+    T *data_ = nullptr;
+    size_t axes_ = 0, extents_[3] = {}, strides_[3] = {};
+    Error error_;
+};
+
+// Elements that follow one another. It is made from the same as a View, or from a list in braces,
+// which lasts only to the end of the statement.
+template <class T> class Span {
+  public:
+    Span() = default;
+    // A template, or the list {0, 1} would be a null pointer and a length.
+    template <class Pointer, class = std::enable_if_t<std::is_convertible_v<Pointer, T *>>>
+    Span(Pointer first, size_t length) : data_(first), size_(length) {}
+
+    template <class U = T, class = std::enable_if_t<std::is_const_v<U>>>
+    Span(const std::initializer_list<std::remove_const_t<T>> &list) : Span(list.begin(), list.size()) {}
+
+    template <class A, class = detail::IfArrayOf<T, A>,
+              class = std::enable_if_t<!std::is_same_v<std::decay_t<A>, Span>>>
+    Span(A &&array) {
+        const View<T> view(array);
+        error_ = view.error();
+        if (!error_ && !view.is_packed())
+            error_ = {CUTPLANE_ERROR_BUFFER,
+                      "an array has gaps or is column-major, and this call needs it packed by rows"};
+        if (!error_) data_ = view.first(), size_ = view.reach();
+    }
+
+    Error error() const { return error_; }
+    T *data() const { return data_; }
+    size_t size() const { return size_; }
+    T *begin() const { return data_; }
+    T *end() const { return data_ + size_; }
+    T &operator[](size_t index) const { return data_[index]; }
+
+  private:
+    T *data_ = nullptr;
+    size_t size_ = 0;
+    Error error_;
+};
+
+} // namespace cutplane
+
+#endif
