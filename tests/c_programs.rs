@@ -1,4 +1,4 @@
-//! Builds the static library without `std`, then compiles and runs the C tests and examples.
+//! Builds the static library without and with `std`, then compiles and runs the C tests and examples.
 #![cfg(all(unix, feature = "std"))]
 
 use std::path::{Path, PathBuf};
@@ -10,14 +10,21 @@ use cutplane::scene::Scene;
 use cutplane::{Budget, Volume, Workspace};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-const SCRATCH: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/c");
 
-static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
+static PLAIN: LazyLock<PathBuf> = LazyLock::new(|| library("no-std", "capi,panic-handler"));
+static WITH_STD: LazyLock<PathBuf> = LazyLock::new(|| library("std", "capi,std"));
+
+/// The same command and folder as under `.ci/archive`, so that CI builds each library once.
+fn library(variant: &str, features: &str) -> PathBuf {
+    let version = run(Command::new(env!("CARGO")).arg("-vV"));
+    let host = version.lines().find_map(|line| line.strip_prefix("host: ")).unwrap();
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("archives/cargo/host").join(variant);
     run(Command::new(env!("CARGO"))
         .args("rustc --lib --crate-type staticlib --profile capi --no-default-features".split(' '))
-        .args(["--features", "capi,panic-handler", "--target-dir", SCRATCH]));
-    Path::new(SCRATCH).join("capi/libcutplane.a")
-});
+        .args(["--features", features, "--target", host, "--target-dir"])
+        .arg(&folder));
+    folder.join(host).join("capi/libcutplane.a")
+}
 
 fn run(command: &mut Command) -> String {
     let done = command.current_dir(ROOT).output().unwrap_or_else(|cause| panic!("{command:?}: {cause}"));
@@ -26,34 +33,45 @@ fn run(command: &mut Command) -> String {
 }
 
 fn compile(source: &str, options: &[&str]) -> Command {
-    let program = Path::new(SCRATCH).join(source.replace(['/', '.'], "-"));
+    let needs_std = source.starts_with("ffi-tests/learn_") || source.starts_with("examples/train_");
+    let (library, std_options): (&Path, &[&str]) =
+        if needs_std { (&WITH_STD, &["-DCUTPLANE_STD", "-pthread", "-ldl"]) } else { (&PLAIN, &[]) };
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(source.replace(['/', '.'], "-"));
     run(Command::new(std::env::var_os("CC").unwrap_or("cc".into()))
         .args("-std=c99 -O1 -Wall -Wextra -Werror -pedantic -Iinclude".split(' '))
+        .args([source.as_ref(), library, "-lm".as_ref(), "-o".as_ref(), &program])
         .args(options)
-        .args([source.as_ref(), LIBRARY.as_path(), "-lm".as_ref(), "-o".as_ref(), &program]));
+        .args(std_options));
     Command::new(program)
+}
+
+fn sources(folder: &str) -> Vec<String> {
+    let entries = std::fs::read_dir(Path::new(ROOT).join(folder)).unwrap();
+    let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let found: Vec<_> =
+        names.filter(|name| name.ends_with(".c")).map(|name| format!("{folder}/{name}")).collect();
+    assert!(!found.is_empty());
+    found
 }
 
 #[test]
 fn c_tests_pass() {
-    let entries = std::fs::read_dir(Path::new(ROOT).join("ffi-tests")).unwrap();
-    let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    let sources: Vec<_> = names.filter(|name| name.ends_with(".c")).collect();
-    assert!(!sources.is_empty());
-    for source in sources {
-        let path = format!("ffi-tests/{source}");
-        run(&mut compile(&path, &[]));
-        if source.starts_with("graph_") {
-            run(&mut compile(&path, &["-DIN_DOUBLE"]));
+    for source in sources("ffi-tests") {
+        run(&mut compile(&source, &[]));
+        let text = std::fs::read_to_string(Path::new(ROOT).join(&source)).unwrap();
+        if source.starts_with("ffi-tests/graph_") || text.contains("IN_DOUBLE") {
+            run(&mut compile(&source, &["-DIN_DOUBLE"]));
         }
     }
 }
 
-/// Each checks its own result.
+/// Each checks its own result. The two others have the next test, and `.ci/mpi`.
 #[test]
-fn small_examples_pass() {
-    for source in ["examples/association.c", "examples/line_fit.c", "examples/mesh.c", "examples/thrust.c"] {
-        assert!(!run(&mut compile(source, &[])).is_empty());
+fn examples_pass() {
+    for source in sources("examples") {
+        if source != "examples/stereo.c" && source != "examples/train_mpi.c" {
+            assert!(!run(&mut compile(&source, &[])).is_empty(), "{source}");
+        }
     }
 }
 
