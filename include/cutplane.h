@@ -130,6 +130,10 @@
 #define CUTPLANE_READING_INIT {sizeof(cutplane_reading), 1, NULL, CUTPLANE_LABELS_CLASS, -1}
 #define CUTPLANE_LABELS_INIT {sizeof(cutplane_labels), NULL, 0, NULL, NULL, 0}
 #define CUTPLANE_MODEL_ABOUT_INIT {sizeof(cutplane_model_about), NULL, 0, 0, NULL, 0}
+#define CUTPLANE_LINEAR_SPEC_INIT \
+    {sizeof(cutplane_linear_spec), (size_t)1 << 30, NULL, 0, NULL, 0, NULL, 0.0, 0.1, 0.5, 0, \
+     CUTPLANE_LINEAR_HINGE, CUTPLANE_LINEAR_AUTO, 1, 0}
+#define CUTPLANE_VALIDATION_INIT {sizeof(cutplane_validation), 5, NULL, 0, 0, 0.0}
 #define CUTPLANE_PREDICTIONS_INIT {sizeof(cutplane_predictions), NULL, 0, NULL, 0, NULL, 0}
 
 // The call succeeded.
@@ -323,6 +327,72 @@
 #if defined(CUTPLANE_STD)
 // Each has a class, and a `qid:` that the rows of one sequence share.
 #define CUTPLANE_LABELS_SEQUENCE 3
+#endif
+
+#if defined(CUTPLANE_STD)
+// max(0, 1 - y s), where s is the score, and y is 1 for the greater class and -1 for the other. With
+// more than two classes, Crammer and Singer's loss.
+#define CUTPLANE_LINEAR_HINGE 0
+#endif
+
+#if defined(CUTPLANE_STD)
+// max(0, 1 - y s)^2. With more than two classes, its sum over each class against the rest.
+#define CUTPLANE_LINEAR_SQUARED_HINGE 1
+#endif
+
+#if defined(CUTPLANE_STD)
+// ln(1 + exp(-y s)). With more than two classes, the softmax loss.
+#define CUTPLANE_LINEAR_LOGISTIC 2
+#endif
+
+#if defined(CUTPLANE_STD)
+// max(0, |y - s| - epsilon), where y is the target.
+#define CUTPLANE_LINEAR_EPSILON_INSENSITIVE 3
+#endif
+
+#if defined(CUTPLANE_STD)
+// (y - s)^2 / 2.
+#define CUTPLANE_LINEAR_SQUARED 4
+#endif
+
+#if defined(CUTPLANE_STD)
+// max(quantile (y - s), (1 - quantile) (s - y)).
+#define CUTPLANE_LINEAR_QUANTILE 5
+#endif
+
+#if defined(CUTPLANE_STD)
+// The mean of max(0, 1 - s_i + s_j) over rows i of the greater and j of the lesser of two classes.
+#define CUTPLANE_LINEAR_RANKING 6
+#endif
+
+#if defined(CUTPLANE_STD)
+// Chooses among the methods below, and switches when one is slow.
+#define CUTPLANE_LINEAR_AUTO 0
+#endif
+
+#if defined(CUTPLANE_STD)
+// Cutting planes.
+#define CUTPLANE_LINEAR_BMRM 1
+#endif
+
+#if defined(CUTPLANE_STD)
+// Cutting planes with a line search.
+#define CUTPLANE_LINEAR_OCAS 2
+#endif
+
+#if defined(CUTPLANE_STD)
+// Nesterov's excessive gap method. Not for ranking.
+#define CUTPLANE_LINEAR_PRAGAM 3
+#endif
+
+#if defined(CUTPLANE_STD)
+// Dual coordinate ascent with shrinking. Not for ranking.
+#define CUTPLANE_LINEAR_COORDINATE 4
+#endif
+
+#if defined(CUTPLANE_STD)
+// Newton's method. Not for ranking, or with signs.
+#define CUTPLANE_LINEAR_NEWTON 5
 #endif
 
 // A cutting-plane solver in float; see cutplane_bundle_f64.
@@ -960,6 +1030,72 @@ typedef struct cutplane_predictions {
     double *scores;
     size_t scores_length;
 } cutplane_predictions;
+#endif
+
+#if defined(CUTPLANE_STD)
+// A factor on the weights of the rows of one class.
+typedef struct cutplane_class_weight {
+    double label;
+    double factor;
+} cutplane_class_weight;
+#endif
+
+#if defined(CUTPLANE_STD)
+// The objective lambda |w|^2 / 2 + mean loss, and how to minimise it. Start it from
+// CUTPLANE_LINEAR_SPEC_INIT.
+typedef struct cutplane_linear_spec {
+    size_t struct_size;
+    // The most bytes to use beyond the data; 1 GiB by default.
+    size_t memory;
+    const struct cutplane_class_weight *class_weights;
+    size_t class_weight_count;
+    // None, or one for each feature: 1 keeps its weights at 0 or above, -1 at 0 or below, 0 frees them.
+    const int8_t *signs;
+    size_t sign_count;
+    // Null, or a linear model with the same classes to start from.
+    const struct cutplane_model *start;
+    // You must set it, from 1e-30 to 1e30. liblinear's C is 1 / (lambda * rows).
+    double lambda;
+    // 0.1 by default.
+    double epsilon;
+    // Between 0 and 1; 0.5 by default.
+    double quantile;
+    // Seeds the order of rows, and the folds.
+    uint64_t seed;
+    // CUTPLANE_LINEAR_HINGE (the default), or another loss.
+    int32_t loss;
+    // CUTPLANE_LINEAR_AUTO (the default), or another method.
+    int32_t method;
+    // Not 0 (the default) for a bias, which is not penalised.
+    int32_t bias;
+    // Not 0 to give each feature a mean of 0 and a deviation of 1. The model keeps the scaling.
+    int32_t standardize;
+} cutplane_linear_spec;
+#endif
+
+#if defined(CUTPLANE_STD)
+// One lambda, and how it did on the rows that were held out.
+typedef struct cutplane_trial {
+    double lambda;
+    // The share of wrong classes; for ranking, of pairs out of order; for regression, the mean loss.
+    double error;
+} cutplane_trial;
+#endif
+
+#if defined(CUTPLANE_STD)
+// How to cross-validate, and what was found. Start it from CUTPLANE_VALIDATION_INIT.
+typedef struct cutplane_validation {
+    size_t struct_size;
+    // At least 2; the default is 5.
+    size_t folds;
+    // Receives the first `capacity` trials, from the largest lambda down.
+    struct cutplane_trial *trials;
+    size_t capacity;
+    // Receives the number of trials, which may be more than `capacity`.
+    size_t count;
+    // Receives the lambda of the model.
+    double lambda;
+} cutplane_validation;
 #endif
 
 #ifdef __cplusplus
@@ -2191,6 +2327,36 @@ int32_t cutplane_model_predict(const struct cutplane_model *model,
                                size_t sequences,
                                const struct cutplane_predictions *predictions,
                                struct cutplane_error *error);
+#endif
+
+#if defined(CUTPLANE_STD)
+// Trains a linear model, and hands it over whatever the status. `targets` holds the class, which is
+// any number, or the value of each row. `weights` is null, or says how many rows each counts as. Both
+// have `length` elements. The usual gap is 1e-3.
+int32_t cutplane_train_linear(struct cutplane_model **model,
+                              const struct cutplane_rows *rows,
+                              const double *targets,
+                              const double *weights,
+                              size_t length,
+                              const struct cutplane_linear_spec *spec,
+                              const struct cutplane_budget *budget,
+                              struct cutplane_report *report,
+                              struct cutplane_error *error);
+#endif
+
+#if defined(CUTPLANE_STD)
+// The same, but it ignores the spec's lambda, chooses one by cross-validation, and then trains on all
+// rows. The budget's `stop` covers all of that, and its other limits the last fit.
+int32_t cutplane_cross_validate_linear(struct cutplane_model **model,
+                                       const struct cutplane_rows *rows,
+                                       const double *targets,
+                                       const double *weights,
+                                       size_t length,
+                                       const struct cutplane_linear_spec *spec,
+                                       struct cutplane_validation *validation,
+                                       const struct cutplane_budget *budget,
+                                       struct cutplane_report *report,
+                                       struct cutplane_error *error);
 #endif
 
 #ifdef __cplusplus

@@ -5,7 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
+use cutplane::formats::export::{Precision, c_header};
+use cutplane::formats::libsvm::Legend;
+use cutplane::formats::model::ModelFile;
 use cutplane::grid::{CostType, Grid, Smoothness, Spec};
+use cutplane::learn::Rows;
+use cutplane::learn::linear::{self, Data, Loss};
 use cutplane::scene::Scene;
 use cutplane::{Budget, Volume, Workspace};
 
@@ -106,4 +111,30 @@ fn stereo_example_agrees_with_rust() {
     let found: Vec<u16> =
         picture[picture.len() - width * height..].iter().map(|&grey| u16::from(grey / 16)).collect();
     assert!(scene.wrong_share(&found) < 0.1);
+}
+
+#[test]
+fn an_exported_linear_model_gets_the_trainer_s_scores() {
+    let values: Vec<f64> =
+        (0..90).map(|entry| f64::from((entry * entry % 17 + 20) * (1 + entry % 3 * 9))).collect();
+    let rows = Rows::dense(&values[..], 30, 3).unwrap();
+    for classes in [2, 3] {
+        let targets: Vec<f64> =
+            values.chunks(3).map(|row| (row[0] / 6.0).floor() % f64::from(classes)).collect();
+        let mut spec = linear::Spec::new(Loss::Hinge, 0.01);
+        spec.standardize = true;
+        let model = linear::train(&Data::new(rows, &targets), &spec, Budget::new()).unwrap().model;
+        let (labels, scores) = (model.predict(&rows).unwrap(), model.scores(&rows).unwrap());
+        let lines = labels.iter().zip(scores.chunks(model.bias.len()));
+        let expected: Vec<f64> = lines.flat_map(|(label, scores)| [&[*label], scores].concat()).collect();
+
+        let folder = tempfile::tempdir().unwrap();
+        let header = c_header(&ModelFile::new(Legend::default(), model), "trained", Precision::Single);
+        std::fs::write(folder.path().join("trained.h"), header.unwrap()).unwrap();
+        let mut program = compile("ffi-tests/exported/linear.c", &["-I", folder.path().to_str().unwrap()]);
+        let printed = run(program.args(values.iter().map(f64::to_string)));
+        let found: Vec<f64> = printed.split_whitespace().map(|word| word.parse().unwrap()).collect();
+        assert_eq!(found.len(), expected.len());
+        assert!(found.iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-4), "{found:?} {expected:?}");
+    }
 }

@@ -46,7 +46,6 @@ pub(super) unsafe fn model<'a>(model: *const cutplane_model) -> Result<&'a cutpl
 }
 
 /// Checks the outputs, runs `train`, and hands its model and its report to C.
-#[allow(dead_code)]
 pub(super) unsafe fn train_into<M: Into<Model>>(
     model: *mut *mut cutplane_model,
     budget: *const cutplane_budget,

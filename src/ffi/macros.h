@@ -95,4 +95,8 @@
 #define CUTPLANE_READING_INIT {sizeof(cutplane_reading), 1, NULL, CUTPLANE_LABELS_CLASS, -1}
 #define CUTPLANE_LABELS_INIT {sizeof(cutplane_labels), NULL, 0, NULL, NULL, 0}
 #define CUTPLANE_MODEL_ABOUT_INIT {sizeof(cutplane_model_about), NULL, 0, 0, NULL, 0}
+#define CUTPLANE_LINEAR_SPEC_INIT \
+    {sizeof(cutplane_linear_spec), (size_t)1 << 30, NULL, 0, NULL, 0, NULL, 0.0, 0.1, 0.5, 0, \
+     CUTPLANE_LINEAR_HINGE, CUTPLANE_LINEAR_AUTO, 1, 0}
+#define CUTPLANE_VALIDATION_INIT {sizeof(cutplane_validation), 5, NULL, 0, 0, 0.0}
 #define CUTPLANE_PREDICTIONS_INIT {sizeof(cutplane_predictions), NULL, 0, NULL, 0, NULL, 0}

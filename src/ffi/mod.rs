@@ -69,6 +69,12 @@ mod learn_model;
 #[cfg(feature = "std")]
 mod learn_predict;
 
+#[cfg(feature = "std")]
+mod learn_linear_spec;
+
+#[cfg(feature = "std")]
+mod learn_linear;
+
 use core::ffi::c_char;
 
 use crate::simd::Instructions;

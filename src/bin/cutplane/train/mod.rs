@@ -1,5 +1,7 @@
 //! `cutplane train`: what all kinds of model share.
-#![allow(dead_code)]
+
+mod linear;
+mod weighting;
 
 use std::path::{Path, PathBuf};
 
@@ -19,10 +21,15 @@ const DEFAULT_GAP: f64 = 1e-3;
 const DEFAULT_SECONDS: f64 = 60.0;
 
 #[derive(clap::Subcommand)]
-pub enum Kind {}
+pub enum Kind {
+    /// A linear model of classes, values or ranks
+    Linear(linear::Arguments),
+}
 
 pub fn run(kind: &Kind) -> Fallible {
-    match *kind {}
+    match kind {
+        Kind::Linear(arguments) => linear::run(arguments),
+    }
 }
 
 /// Flatten it last, since it changes the heading of the options that follow.
@@ -65,6 +72,7 @@ impl Training {
         reading
     }
 
+    #[allow(dead_code)]
     fn read(&self, labels: Labels) -> Result<Dataset, FileError> {
         Dataset::read(&self.data, &self.reading(labels))
     }

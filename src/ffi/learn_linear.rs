@@ -1,0 +1,124 @@
+//! Training linear models.
+
+use core::ffi::CStr;
+use core::ptr::null_mut;
+
+use super::array::{list, list_mut};
+use super::boundary::{Growing, cutplane_error};
+use super::learn::{self, cutplane_rows, guarded};
+use super::learn_linear_spec::{cutplane_linear_spec, with_spec};
+use super::learn_model::{cutplane_model, train_into};
+use super::solve::{cutplane_budget, cutplane_report};
+use crate::error::Result;
+use crate::learn::linear::{Data, cross_validate, train};
+
+/// One lambda, and how it did on the rows that were held out.
+#[repr(C)]
+pub struct cutplane_trial {
+    pub lambda: f64,
+    /// The share of wrong classes; for ranking, of pairs out of order; for regression, the mean loss.
+    pub error: f64,
+}
+
+/// How to cross-validate, and what was found. Start it from CUTPLANE_VALIDATION_INIT.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct cutplane_validation {
+    pub struct_size: usize,
+    /// At least 2; the default is 5.
+    pub folds: usize,
+    /// Receives the first `capacity` trials, from the largest lambda down.
+    pub trials: *mut cutplane_trial,
+    pub capacity: usize,
+    /// Receives the number of trials, which may be more than `capacity`.
+    pub count: usize,
+    /// Receives the lambda of the model.
+    pub lambda: f64,
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and a nullable pointer.
+unsafe impl Growing for cutplane_validation {
+    const FIRST_SIZE: usize = core::mem::offset_of!(Self, lambda) + size_of::<f64>();
+    const DEFAULT: Self = Self {
+        struct_size: size_of::<Self>(),
+        folds: 5,
+        trials: null_mut(),
+        capacity: 0,
+        count: 0,
+        lambda: 0.0,
+    };
+    const NULL: &'static CStr = c"the validation is null";
+}
+
+unsafe fn data<'a>(
+    rows: *const cutplane_rows,
+    targets: *const f64,
+    weights: *const f64,
+    length: usize,
+) -> Result<Data<'a>> {
+    // SAFETY: the caller passes on what C gave.
+    unsafe {
+        let mut data = Data::new(learn::rows(rows)?, list(targets, length, c"the targets are null")?);
+        data.weights = list(weights, if weights.is_null() { 0 } else { length }, c"")?;
+        Ok(data)
+    }
+}
+
+/// Trains a linear model, and hands it over whatever the status. `targets` holds the class, which is
+/// any number, or the value of each row. `weights` is null, or says how many rows each counts as. Both
+/// have `length` elements. The usual gap is 1e-3.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutplane_train_linear(
+    model: *mut *mut cutplane_model,
+    rows: *const cutplane_rows,
+    targets: *const f64,
+    weights: *const f64,
+    length: usize,
+    spec: *const cutplane_linear_spec,
+    budget: *const cutplane_budget,
+    report: *mut cutplane_report,
+    error: *mut cutplane_error,
+) -> i32 {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guarded(error, || {
+            let data = data(rows, targets, weights, length)?;
+            with_spec(spec, |spec| train_into(model, budget, report, |budget| train(&data, spec, budget)))
+        })
+    }
+}
+
+/// The same, but it ignores the spec's lambda, chooses one by cross-validation, and then trains on all
+/// rows. The budget's `stop` covers all of that, and its other limits the last fit.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutplane_cross_validate_linear(
+    model: *mut *mut cutplane_model,
+    rows: *const cutplane_rows,
+    targets: *const f64,
+    weights: *const f64,
+    length: usize,
+    spec: *const cutplane_linear_spec,
+    validation: *mut cutplane_validation,
+    budget: *const cutplane_budget,
+    report: *mut cutplane_report,
+    error: *mut cutplane_error,
+) -> i32 {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guarded(error, || {
+            let (data, mut found) =
+                (data(rows, targets, weights, length)?, cutplane_validation::read(validation)?);
+            let slots = list_mut(found.trials, found.capacity, c"the trials are null")?;
+            with_spec(spec, |spec| {
+                train_into(model, budget, report, |budget| {
+                    let path = cross_validate(&data, spec, found.folds, budget)?;
+                    for (slot, trial) in slots.iter_mut().zip(&path.trials) {
+                        *slot = cutplane_trial { lambda: trial.lambda, error: trial.error };
+                    }
+                    (found.count, found.lambda) = (path.trials.len(), path.best);
+                    found.write(validation).map(|()| path.trained)
+                })
+            })
+        })
+    }
+}
