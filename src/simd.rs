@@ -171,6 +171,19 @@ pub(crate) fn add_product(
     }
 }
 
+/// Starts loading up to a kilobyte of `items`. Past that, the processor sees the pattern by itself.
+#[cfg(feature = "std")]
+#[inline(always)]
+pub(crate) fn prefetch_start_of<T>(items: &[T]) {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
+    for line in 0..(size_of_val(items) + 63).min(1024).div_ceil(64) {
+        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: SSE is enabled, and a prefetch may name any address.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(items.as_ptr().cast::<i8>().wrapping_add(64 * line)) };
+    }
+    let _ = items;
+}
+
 /// The vector instructions that kernels run with. Every choice gives the same bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Instructions {

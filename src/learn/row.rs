@@ -1,6 +1,6 @@
 //! One row of features, and its products with weights, in a fixed order of summation.
 
-use crate::simd::prefetch;
+use crate::simd::prefetch_start_of;
 
 /// The values of a matrix's entries. Slices of `f32` and `f64` convert to it.
 #[derive(Clone, Copy, Debug)]
@@ -102,16 +102,14 @@ impl Row<'_> {
         }
     }
 
-    /// Asks for the start of the row to be brought into the cache.
+    /// Asks for the row to be brought into the cache.
     #[inline(always)]
     pub(crate) fn prefetch(&self) {
-        if let Some([first, ..]) = self.indices {
-            prefetch(first, 0);
-        }
+        prefetch_start_of(self.indices.unwrap_or_default());
         match self.values {
-            Values::F32([first, ..]) => prefetch(first, 0),
-            Values::F64([first, ..]) => prefetch(first, 0),
-            _ => {}
+            Values::Ones => {}
+            Values::F32(values) => prefetch_start_of(values),
+            Values::F64(values) => prefetch_start_of(values),
         }
     }
 }

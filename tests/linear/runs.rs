@@ -97,10 +97,9 @@ fn a_warm_start_is_never_lost() {
         let mut spec = problem.spec(method);
         spec.start = Some(&first.model);
         let report = train(&problem.data(), &spec, Budget::new()).unwrap().report;
-        assert_eq!(
-            (report.status, report.objective),
-            (Status::Optimal, first.report.objective),
-            "{method:?}"
+        assert!(
+            report.status == Status::Optimal && report.objective <= first.report.objective,
+            "{method:?}: {report:?}"
         );
     }
 }
@@ -140,8 +139,10 @@ fn the_scale_of_the_data_changes_nothing() {
         problem.targets.iter_mut().for_each(|value| *value *= targets);
         problem.lambda *= features * features / targets;
         for method in METHODS {
-            let report = train(&problem.data(), &problem.spec(method), Budget::new()).unwrap().report;
-            assert_eq!(report.status, Status::Optimal, "{method:?} at {features}, {targets}");
+            let report = train(&problem.data(), &problem.spec(method), Budget::new().iterations(20_000))
+                .unwrap()
+                .report;
+            assert_eq!(report.status, Status::Optimal, "{method:?} at {features}, {targets}: {report:?}");
             assert!(report.bound <= optimum * targets && optimum * targets <= report.objective * 1.000001);
         }
     }

@@ -1,10 +1,11 @@
 //! Runs the method that was asked for, or chooses and switches.
 //!
 //! Coordinate ascent is fastest while one row moves the weights little, but its passes grow as
-//! `lambda` falls. Newton's steps are dearer and hardly grow. So the first gets as much work as the
-//! second would need, which at worst doubles the better one's time.
+//! `lambda` falls. Newton's steps are dearer and hardly grow. So the two take turns, each about as
+//! long as Newton's method usually needs, and twice as long each time round.
 
 use super::direction::direct_work;
+use super::problem::Problem;
 use super::state::State;
 use super::{Method, coordinate, cutting, newton, pragam};
 use crate::bundle::LineSearch;
@@ -16,39 +17,55 @@ const NEWTON_STEPS: [u64; 2] = [6, 15];
 const PASSES_A_STEP: u64 = 2;
 /// The passes that conjugate gradients take.
 const PASSES_OF_EQUATIONS: u64 = 20;
+/// Newton's turn is this many times as long where it can factor its matrix, since it seldom fails there.
+const TRUST: u64 = 8;
 
 pub fn run(state: &mut State, method: Method) -> Result<()> {
     match method {
-        Method::Auto if !state.problem.is_ranked => return switch(state),
+        Method::Auto if !state.problem.is_ranked => take_turns(state)?,
         Method::Auto | Method::Ocas => cutting::run(state, LineSearch::Caller)?,
         Method::Bmrm => cutting::run(state, LineSearch::None)?,
         Method::Pragam => pragam::run(state),
-        Method::Coordinate => coordinate::run(state, u64::MAX),
+        Method::Coordinate => coordinate::run(state),
         Method::Newton => newton::run(state),
     }
     Ok(())
 }
 
-fn switch(state: &mut State) -> Result<()> {
+fn take_turns(state: &mut State) -> Result<()> {
     let problem = state.problem;
     let (pass, direct) = (problem.pass_work(), direct_work(&problem));
     let step = PASSES_A_STEP * pass + direct.unwrap_or(PASSES_OF_EQUATIONS * pass);
-    let patience = NEWTON_STEPS[usize::from(problem.loss.is_kinked())] * step;
-    // With more rows than weights, coordinate ascent needs passes in proportion to a row's stiffness.
-    let mut stiffness = problem.sizes.mean_square / (problem.lambda * problem.rows.len() as f64);
-    if problem.loss.is_kinked() {
-        stiffness /= problem.sizes.spread;
-    }
-    let is_hopeless = direct.is_some()
-        && (5.0 + crate::learn::linear::tune("H", 2.0) * stiffness) * pass as f64 > patience as f64;
-    if !is_hopeless {
-        coordinate::run(state, patience);
-    }
-    for method in [if problem.signs.is_empty() { Method::Newton } else { Method::Ocas }, Method::Coordinate] {
-        if !state.record.is_over() {
-            state.forget_stall();
-            run(state, method)?;
+    let mut turn = NEWTON_STEPS[usize::from(problem.loss.is_kinked())] * step;
+    let mut skips_ascent = direct.is_some() && ascent_passes(&problem) * pass as f64 > turn as f64;
+    // Newton's method takes no signs.
+    let rival = if problem.signs.is_empty() { Method::Newton } else { Method::Ocas };
+
+    while !state.record.is_over() {
+        let has_stalled = !core::mem::take(&mut skips_ascent) && stalls(state, Method::Coordinate, turn)?;
+        if state.record.is_over() {
+            break;
         }
+        // Halfway through its work, the rival's duals are no good to coordinate ascent.
+        let duals = state.duals.clone();
+        if stalls(state, rival, turn.saturating_mul(if direct.is_some() { TRUST } else { 1 }))? && has_stalled
+        {
+            break;
+        }
+        (state.duals, turn) = (duals, turn.saturating_mul(2));
     }
     Ok(())
+}
+
+/// Gives `method` this much `work`, and says whether it gave up.
+fn stalls(state: &mut State, method: Method, work: u64) -> Result<bool> {
+    state.start_turn(work);
+    run(state, method)?;
+    Ok(state.record.work < state.turn_end)
+}
+
+/// With more rows than weights, coordinate ascent needs passes in proportion to a row's stiffness.
+fn ascent_passes(problem: &Problem) -> f64 {
+    let softness = if problem.loss.is_kinked() { problem.sizes.spread } else { 1.0 };
+    5.0 + 2.0 * problem.sizes.mean_square / (problem.lambda * problem.rows.len() as f64 * softness)
 }

@@ -9,16 +9,26 @@ use crate::learn::Rows;
 use crate::project::{self, Options};
 use crate::report::Status;
 
-const MAX_STEPS: usize = 40;
+const MAX_STEPS: usize = 30;
+const STAGE_SHARE: f64 = 0.2;
+/// The shares of the tolerance that go to smoothing, and to imbalance.
+const STIFFNESS_SHARE: f64 = 0.5;
+const IMBALANCE_SHARE: f64 = 1e-3;
 
 /// Adds to the `pulls` and to the biases of `weights` what balances a step with this `stiffness`, and
-/// writes that step's `duals`. With little stiffness, the biases then minimise the risk.
-pub fn fit(problem: &Problem, stiffness: f64, weights: &mut [f64], pulls: &mut [f64], duals: &mut [f64]) {
+/// writes that step's `duals`. What imbalance is left costs a bound well under `tolerance`.
+pub fn fit(
+    problem: &Problem,
+    [stiffness, tolerance]: [f64; 2],
+    weights: &mut [f64],
+    pulls: &mut [f64],
+    duals: &mut [f64],
+) {
     if !problem.has_bias {
         return problem.respond_to(pulls, stiffness, duals);
     }
     let shifts = by_projection(problem, stiffness, pulls, duals)
-        .map_or_else(|| by_newton(problem, stiffness, pulls, duals), |shift| std::vec![shift]);
+        .map_or_else(|| by_newton(problem, [stiffness, tolerance], pulls, duals), |shift| std::vec![shift]);
     problem.biases_mut(weights).zip(&shifts).for_each(|(bias, shift)| *bias += shift);
     pulls.iter_mut().zip(shifts.iter().cycle()).for_each(|(pull, shift)| *pull += shift);
 }
@@ -40,27 +50,53 @@ fn by_projection(problem: &Problem, stiffness: f64, pulls: &[f64], duals: &mut [
 }
 
 /// The same problem without features has only the biases to find.
-fn by_newton(problem: &Problem, stiffness: f64, pulls: &[f64], duals: &mut [f64]) -> Vec<f64> {
+fn by_newton(
+    problem: &Problem,
+    [stiffness, tolerance]: [f64; 2],
+    pulls: &[f64],
+    duals: &mut [f64],
+) -> Vec<f64> {
     let rows = Rows::featureless(problem.rows.len());
     let mut descent =
         Descent::new(Problem { rows, ..*problem }, std::vec![0.0; problem.columns], duals.to_vec());
     descent.pulls.copy_from_slice(pulls);
     descent.smooth(stiffness);
-    let goal = 1e3 * problem.rounding() * problem.gain(&descent.duals)[2];
-    for _ in 0..MAX_STEPS {
-        if descent.imbalance() <= goal || descent.step(&mut || false) == 0.0 {
+    let noise = problem.rounding() * problem.gain(&descent.duals)[2];
+    let goal = noise.max(IMBALANCE_SHARE * tolerance / problem.sizes.spread);
+    // A sharp kink hides the way, so the stiffness comes down in stages from the size of the error.
+    let mut stage = if problem.loss.is_kinked() && descent.imbalance() > goal {
+        descent.imbalance() * problem.sizes.spread
+    } else {
+        0.0
+    };
+    loop {
+        let is_last = stage <= stiffness;
+        descent.smooth(stage.max(stiffness));
+        let goal = if is_last { goal } else { STAGE_SHARE * stage / problem.sizes.spread };
+        for _ in 0..MAX_STEPS {
+            if descent.imbalance() <= goal || descent.step(&mut || false) == 0.0 {
+                break;
+            }
+        }
+        if is_last {
             break;
         }
+        stage *= STAGE_SHARE;
     }
     duals.copy_from_slice(&descent.duals);
     descent.weights
 }
 
-/// The stiffness at which [`fit`] minimises the risk to well within `tolerance`.
-pub fn stiffness_within(problem: &Problem, tolerance: f64) -> f64 {
-    if problem.has_bias && problem.loss.is_kinked() {
-        (0.1 * tolerance).max(1e-12 * problem.sizes.reach)
-    } else {
-        super::loss::LIMP
-    }
+/// [`fit`] with so little stiffness that the biases minimise the risk, to well within `tolerance`.
+pub fn minimise(
+    problem: &Problem,
+    tolerance: f64,
+    weights: &mut [f64],
+    scores: &mut [f64],
+    duals: &mut [f64],
+) {
+    let is_smoothed = problem.has_bias && problem.loss.is_kinked();
+    let stiffness =
+        if is_smoothed { (STIFFNESS_SHARE * tolerance).max(1e-12 * problem.sizes.reach) } else { 0.0 };
+    fit(problem, [stiffness + super::loss::LIMP, tolerance], weights, scores, duals);
 }

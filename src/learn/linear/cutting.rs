@@ -34,7 +34,6 @@ struct Track {
     step: f64,
 }
 
-/// Runs until the solve is over or stalls.
 pub fn run(state: &mut State, line_search: LineSearch) -> Result<()> {
     let problem = state.problem;
     let mut start = state.best.clone();
@@ -60,7 +59,7 @@ pub fn run(state: &mut State, line_search: LineSearch) -> Result<()> {
     // The best point of the searches and its objective, which is not proved yet.
     let mut candidate = None;
     let exact = Budget::new().gap(0.0).absolute_gap(0.0);
-    while !state.record.is_over() && bundle.report(&exact)?.status == Status::Limit {
+    while !state.is_over() && bundle.report(&exact)?.status == Status::Limit {
         match bundle.ask() {
             Question::Search { from, direction, limit } => {
                 let (step, risk, weights) = track.search(state, from, direction, limit);
@@ -99,8 +98,8 @@ pub fn run(state: &mut State, line_search: LineSearch) -> Result<()> {
 /// The value and the slope of a cut at `weights`, whose scores the state has. It fits their biases.
 fn cut(state: &mut State, weights: &mut [f64]) -> (f64, Vec<f64>) {
     let (problem, mut duals) = (state.problem, core::mem::take(&mut state.duals));
-    let stiffness = bias::stiffness_within(&problem, state.record.tolerance());
-    bias::fit(&problem, stiffness, weights, &mut state.scores, &mut duals);
+    let tolerance = state.record.tolerance();
+    bias::minimise(&problem, tolerance, weights, &mut state.scores, &mut duals);
     state.follow(&duals);
     state.duals = duals;
     let mut slope: Vec<f64> = state.aggregate.sum.iter().map(|sum| -sum).collect();
@@ -171,11 +170,11 @@ impl Track {
     /// Fits the biases at the start of the line, and turns it toward their fit where the last search ended.
     fn aim_biases(&mut self, state: &mut State) {
         let problem = state.problem;
-        let stiffness = bias::stiffness_within(&problem, state.record.tolerance());
-        bias::fit(&problem, stiffness, &mut self.origin, &mut self.scores, &mut state.duals);
+        let tolerance = state.record.tolerance();
+        bias::minimise(&problem, tolerance, &mut self.origin, &mut self.scores, &mut state.duals);
         let (step, mut shifts) = (self.step.clamp(0.02, 1.0), vec![0.0; problem.dimension()]);
         self.scores_at(&problem, step, &mut state.scores);
-        bias::fit(&problem, stiffness, &mut shifts, &mut state.scores, &mut state.duals);
+        bias::minimise(&problem, tolerance, &mut shifts, &mut state.scores, &mut state.duals);
         add_scaled(&mut self.direction, step.recip(), &shifts);
         let speeds: Vec<f64> = problem.biases(&self.direction).collect();
         self.moves.iter_mut().zip(speeds.iter().cycle()).for_each(|(speed, shift)| *speed += shift);

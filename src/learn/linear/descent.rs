@@ -4,13 +4,20 @@ use std::vec::Vec;
 
 use super::aggregate::Aggregate;
 use super::direction::Curvature;
-use super::loss::Line;
+use super::loss::{LIMP, Line};
 use super::problem::Problem;
 use super::search::{Parabola, by_slopes};
 use crate::vector::{add_scaled, dot};
 
 /// A line search ends when the slope has fallen to this share.
 const SLOPE_SHARE: f64 = 0.2;
+/// A step shorter than this met kinks that the equations did not know.
+const SHORT_STEP: f64 = 0.5;
+/// Their curvature fades by this factor at each step, and is forgotten below the least.
+const FADING: f64 = 0.5;
+const LEAST_SECANT: f64 = 1e-3;
+/// Where no row is curved, a step moves the biases by this many times the targets' spread.
+const BIAS_RANGE: f64 = 10.0;
 
 pub struct Descent<'a> {
     problem: Problem<'a>,
@@ -24,6 +31,9 @@ pub struct Descent<'a> {
     stiffness: f64,
     aggregate: Aggregate,
     moves: Vec<f64>,
+
+    /// For each score, curvature that recent steps met beyond their ends.
+    secants: Vec<f64>,
 }
 
 impl<'a> Descent<'a> {
@@ -41,6 +51,7 @@ impl<'a> Descent<'a> {
             stiffness: 0.0,
             aggregate,
             moves,
+            secants: problem.zero_scores(),
         }
     }
 
@@ -70,10 +81,14 @@ impl<'a> Descent<'a> {
     /// `stop` whether to settle for what they have.
     pub fn step(&mut self, stop: &mut dyn FnMut() -> bool) -> f64 {
         let problem = &self.problem;
-        let damping = 0.1 * self.imbalance() / problem.sizes.spread;
+        let damping = self.imbalance() / (BIAS_RANGE * (problem.sizes.spread + self.stiffness)) + LIMP;
+        problem.fill(&mut self.moves, |rows, bends| {
+            let (duals, secants) = (problem.part(&self.duals, &rows), problem.part(&self.secants, &rows));
+            problem.loss.all_curvatures(problem.block(rows), [duals, secants], self.stiffness, bends);
+            0.0
+        });
         let (direction, work) =
-            Curvature::new(problem, &self.duals, self.stiffness, damping, &mut self.moves)
-                .solve(&self.gradient, stop);
+            Curvature { problem, bends: &self.moves, damping }.solve(&self.gradient, stop);
         self.work += work + problem.pass_work();
         let slope = dot(&direction, &self.gradient);
         if !(slope < 0.0 && slope.is_finite()) {
@@ -83,9 +98,35 @@ impl<'a> Descent<'a> {
         let line = Line { from: &self.pulls, moves: &self.moves, step: 1.0 };
         let penalty = Parabola::along(problem, &self.weights, &direction);
         let step = by_slopes(problem, (line, penalty), self.stiffness, [slope, SLOPE_SHARE], &mut self.duals);
+        if problem.loss.is_kinked() {
+            self.secants.iter_mut().for_each(|secant| {
+                *secant = FADING * (*secant - LEAST_SECANT / problem.sizes.spread).max(0.0)
+            });
+            if step < SHORT_STEP {
+                let mut far = self.duals.clone();
+                problem.respond(line, self.stiffness, &mut far);
+                self.remember_kinks(&far, 1.0 - step);
+            }
+        }
         add_scaled(&mut self.weights, step, &direction);
         add_scaled(&mut self.pulls, step, &self.moves);
         self.differentiate();
         -0.5 * slope * step
+    }
+
+    /// Gives each row that cut the step short the curvature of the `rest` of the step, at whose end
+    /// the duals are `far`. Otherwise such rows would enter the equations one step at a time.
+    fn remember_kinks(&mut self, far: &[f64], rest: f64) {
+        let columns = self.problem.columns;
+        let ends = self.duals.chunks_exact(columns).zip(far.chunks_exact(columns));
+        let rows = self.secants.chunks_exact_mut(columns).zip(self.moves.chunks_exact(columns)).zip(ends);
+        for ((secants, moves), (near, far)) in rows.filter(|(_, (near, far))| near.iter().ne(*far)) {
+            // One column moves against 0, and several against each other.
+            let start = if columns == 1 { 0.0 } else { moves[0] };
+            let [low, high] = [f64::min, f64::max].map(|end| moves.iter().copied().fold(start, end));
+            for ((secant, near), far) in secants.iter_mut().zip(near).zip(far) {
+                *secant = secant.max((far - near).abs() / (rest * (high - low))).min(self.stiffness.recip());
+            }
+        }
     }
 }

@@ -15,6 +15,8 @@ const DENSE_SPEED: f64 = 8.0;
 const MAX_GRADIENT_STEPS: usize = 250;
 /// Conjugate gradients stop when the preconditioned squared residual has fallen to this share.
 const RESIDUAL_SHARE: f64 = 0.01;
+/// The preconditioner takes this share of the loss's diagonal. All of it does harm on text.
+const DIAGONAL_SHARE: f64 = 0.01;
 /// Raises the diagonal by this share, so that rounding leaves it positive definite.
 const RIDGE: f64 = 1e-11;
 /// Dense rows enter the Gram matrix in batches of this many.
@@ -44,33 +46,14 @@ fn links(problem: &Problem) -> impl Iterator<Item = (usize, usize)> + use<> {
 
 /// The second derivative of the smoothed objective.
 pub struct Curvature<'a> {
-    problem: &'a Problem<'a>,
+    pub problem: &'a Problem<'a>,
     /// The loss's `h` for each score, times the row's share.
-    bends: &'a [f64],
+    pub bends: &'a [f64],
     /// What stands in for `lambda` on the biases, which may have no curvature at all.
-    damping: f64,
+    pub damping: f64,
 }
 
-impl<'a> Curvature<'a> {
-    pub fn new(
-        problem: &'a Problem,
-        duals: &[f64],
-        stiffness: f64,
-        damping: f64,
-        bends: &'a mut [f64],
-    ) -> Self {
-        problem.fill(bends, |rows, bends| {
-            problem.loss.all_curvatures(
-                problem.block(rows.clone()),
-                problem.part(duals, &rows),
-                stiffness,
-                bends,
-            );
-            0.0
-        });
-        Self { problem, bends, damping: damping + super::loss::LIMP }
-    }
-
+impl Curvature<'_> {
     /// The step against `gradient`, and the work that it took.
     pub fn solve(&self, gradient: &[f64], stop: &mut dyn FnMut() -> bool) -> (Vec<f64>, u64) {
         let mut step: Vec<f64> = gradient.iter().map(|slope| -slope).collect();
@@ -198,8 +181,8 @@ impl<'a> Curvature<'a> {
                 out[problem.rows.features()] += bend;
             }
         });
-        let mix = crate::learn::linear::tune("DG", 0.01);
-        diagonal.iter_mut().zip(&floor).for_each(|(entry, floor)| *entry = mix * *entry + floor);
+
+        diagonal.iter_mut().zip(&floor).for_each(|(entry, floor)| *entry = DIAGONAL_SHARE * *entry + floor);
         let precondition =
             |residual: &[f64]| residual.iter().zip(&diagonal).map(|(a, b)| a / b).collect::<Vec<_>>();
 

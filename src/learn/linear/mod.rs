@@ -33,6 +33,7 @@ mod search;
 mod space;
 mod spec;
 mod state;
+mod sweep;
 
 pub use model::Model;
 pub use path::{Path, Trial, cross_validate};
@@ -70,24 +71,8 @@ fn finish(prepared: &Prepared, spec: &Spec, mut state: State) -> Result<Trained<
         // No bias changes a ranking, so it is set to tell the classes apart.
         let rows = Problem { is_ranked: false, has_bias: true, ..problem };
         rows.score(&best, &mut scores);
-        bias::fit(
-            &rows,
-            bias::stiffness_within(&rows, record.tolerance()),
-            &mut best,
-            &mut scores,
-            &mut duals,
-        );
+        bias::minimise(&rows, record.tolerance(), &mut best, &mut scores, &mut duals);
     }
     let model = prepared.space.model(&best, spec, problem.lambda, prepared.classes.clone());
     Ok(Trained { model, report: record.report(Status::Stalled) })
-}
-
-pub(crate) fn tune(name: &str, default: f64) -> f64 {
-    static ALL: std::sync::LazyLock<std::vec::Vec<(std::string::String, f64)>> =
-        std::sync::LazyLock::new(|| {
-            std::env::vars()
-                .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.into(), v.parse().ok()?)))
-                .collect()
-        });
-    ALL.iter().find(|x| x.0 == name).map_or(default, |x| x.1)
 }

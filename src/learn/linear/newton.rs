@@ -1,21 +1,27 @@
 //! Minimises the objective by Newton's method. A kinked loss is smoothed by a proximal term on its
-//! duals, whose centre follows them and whose stiffness falls: Yan and Li, "An efficient augmented
-//! Lagrangian method for support vector machine" (2020).
+//! duals, whose centre follows them and whose stiffness falls: the augmented Lagrangian method,
+//! with semismooth Newton steps inside.
 
 use super::descent::Descent;
 use super::loss::LIMP;
 use super::state::State;
 use crate::vector::add_scaled;
 
-/// Each round multiplies the stiffness by this,
-const SOFTENING: f64 = 0.3;
-/// down to this share of the targets' spread.
+/// The stiffness of a cold start, as a share of the targets' spread.
+const FIRST_STIFFNESS: f64 = 2.0;
+/// Each round multiplies it by this,
+const SOFTENING: f64 = 0.65;
+/// down to this share.
 const LEAST_STIFFNESS: f64 = 1e-5;
 /// A round ends when a step gains less than this share of what the smoothing costs.
-const GAIN_SHARE: f64 = 0.1;
+const GAIN_SHARE: f64 = 0.03;
+/// For the first round, the share is of the whole gap.
+const FIRST_GAIN_SHARE: f64 = 0.01;
+/// The shares of the tolerance that the gradient and the smoothing may take.
+const GRADIENT_SHARE: f64 = 0.3;
+const SMOOTHING_SHARE: f64 = 0.6;
 const MAX_STEPS_A_ROUND: usize = 12;
 
-/// Runs until the solve is over or stalls.
 pub fn run(state: &mut State) {
     let problem = state.problem;
     let (is_kinked, spread) = (problem.loss.is_kinked(), problem.sizes.spread);
@@ -23,13 +29,13 @@ pub fn run(state: &mut State) {
     let mut descent = Descent::new(problem, state.best.clone(), centre.clone());
     state.offer(&descent.weights);
     let mut stiffness = if is_kinked {
-        crate::learn::linear::tune("S0", 2.0) * spread * (state.gap() / state.record.objective).sqrt()
+        FIRST_STIFFNESS * spread * (state.gap() / state.record.objective).sqrt()
     } else {
         LIMP
     };
-    let mut enough = if is_kinked { crate::learn::linear::tune("E0", 0.01) * state.gap() } else { 0.0 };
+    let mut enough = if is_kinked { FIRST_GAIN_SHARE * state.gap() } else { 0.0 };
 
-    while !state.record.is_over() && !state.has_stalled() {
+    while !state.is_over() && !state.has_stalled() {
         descent.pulls.copy_from_slice(&state.scores);
         add_scaled(&mut descent.pulls, -stiffness, &centre);
         descent.smooth(stiffness);
@@ -43,11 +49,9 @@ pub fn run(state: &mut State) {
             let square = problem.inner(&descent.gradient, &descent.gradient)
                 + imbalance.powi(2) * problem.sizes.mean_square;
             let residual = 0.5 * square / problem.lambda + imbalance * spread;
-            is_solved = gain <= enough || residual <= 0.3 * state.record.tolerance().min(state.gap());
-            if crate::learn::linear::tune("V", 0.0) > 0.0 {
-                std::eprintln!("  gain {gain:.2e} res {residual:.2e}");
-            }
-            if is_solved || state.record.is_over() {
+            is_solved =
+                gain <= enough || residual <= GRADIENT_SHARE * state.record.tolerance().min(state.gap());
+            if is_solved || state.is_over() {
                 break;
             }
         }
@@ -55,19 +59,11 @@ pub fn run(state: &mut State) {
         state.prove(&descent.duals);
         if is_kinked && is_solved {
             let smoothing = smoothing_gap(state, &descent.duals);
-            if crate::learn::linear::tune("V", 0.0) > 0.0 {
-                std::eprintln!(
-                    "stiff {stiffness:.2e} smoothing {smoothing:.2e} gap {:.2e} tol {:.2e}",
-                    state.gap(),
-                    state.record.tolerance()
-                );
-            }
             enough = 0.0;
-            if smoothing > 0.6 * state.record.tolerance() {
+            if smoothing > SMOOTHING_SHARE * state.record.tolerance() {
                 centre.copy_from_slice(&descent.duals);
-                stiffness =
-                    (crate::learn::linear::tune("SO", SOFTENING) * stiffness).max(LEAST_STIFFNESS * spread);
-                enough = crate::learn::linear::tune("GS", GAIN_SHARE) * SOFTENING * smoothing;
+                stiffness = (SOFTENING * stiffness).max(LEAST_STIFFNESS * spread);
+                enough = GAIN_SHARE * smoothing;
             }
         }
     }

@@ -14,31 +14,33 @@ use crate::vector::add_scaled;
 
 /// Each iteration first tries the last constant times this, and doubles it until it holds.
 const OPTIMISM: f64 = 0.85;
+/// The first and the least constant, as shares of the trace, which always holds.
+const FIRST_SHARE: f64 = 1.0 / 16.0;
+const LEAST_SHARE: f64 = 1e-12;
 /// Iterations between reviews of the progress, which is slow but sure.
 const REVIEW_PERIOD: u64 = 25;
 
-/// Runs until the solve is over or stalls.
 pub fn run(state: &mut State) {
     let problem = state.problem;
     let centre = state.duals.clone();
     let (mut duals, mut weights) = (centre.clone(), state.best.clone());
     let (mut scores, mut scratch) = (problem.zero_scores(), problem.zero_scores());
     let (mut middle_sum, mut next_sum) = (Aggregate::new(&problem), Aggregate::new(&problem));
-    let least = (1e-12 * problem.sizes.mean_square / problem.lambda).max(1e-12 * problem.sizes.spread);
-    let (mut lipschitz, mut smoothing) = (least * 1e12 / 16.0, None::<f64>);
+    let trace = (problem.sizes.mean_square / problem.lambda).max(problem.sizes.spread);
+    let (mut lipschitz, mut smoothing) = (FIRST_SHARE * trace, None::<f64>);
 
-    while !state.record.is_over() {
+    while !state.is_over() {
         // The share solves `share^2 / (1 - share) = smoothing / lipschitz`.
         let share =
             smoothing.map_or(1.0, |smoothing| 2.0 / (1.0 + (1.0 + 4.0 * lipschitz / smoothing).sqrt()));
-        let mut middle = duals.clone();
+        let (mut middle, tolerance) = (duals.clone(), state.record.tolerance());
         if let Some(smoothing) = smoothing {
-            mix(&mut middle, share, &proximal_step(&problem, &state.scores, smoothing, &centre));
+            mix(&mut middle, share, &proximal_step(&problem, &state.scores, [smoothing, tolerance], &centre));
         }
         middle_sum.follow(&problem, &middle);
         let implied = middle_sum.weights(&problem);
         problem.score(&implied, &mut scores);
-        let next = proximal_step(&problem, &scores, lipschitz, &middle);
+        let next = proximal_step(&problem, &scores, [lipschitz, tolerance], &middle);
         next_sum.follow(&problem, &next);
         state.record.work += 3 * problem.pass_work();
         if !holds(&problem, lipschitz, [&middle, &next], [&middle_sum.sum, &next_sum.sum]) {
@@ -47,12 +49,11 @@ pub fn run(state: &mut State) {
         }
 
         smoothing = Some(smoothing.map_or(lipschitz, |smoothing| (1.0 - share) * smoothing));
-        (duals, lipschitz) = (next, (OPTIMISM * lipschitz).max(least));
+        (duals, lipschitz) = (next, (OPTIMISM * lipschitz).max(LEAST_SHARE * trace));
         mix(&mut weights, share, &implied);
         problem.score(&weights, &mut state.scores);
         if problem.has_bias {
-            let stiffness = bias::stiffness_within(&problem, state.record.tolerance());
-            bias::fit(&problem, stiffness, &mut weights, &mut state.scores, &mut scratch);
+            bias::minimise(&problem, tolerance, &mut weights, &mut state.scores, &mut scratch);
         }
         state.offer_scored(&weights);
         state.prove(&duals);
@@ -65,10 +66,15 @@ pub fn run(state: &mut State) {
 }
 
 /// The feasible duals that maximise `dual(a) - a . scores - stiffness |a - centre|^2 / 2`.
-fn proximal_step(problem: &Problem, scores: &[f64], stiffness: f64, centre: &[f64]) -> Vec<f64> {
+fn proximal_step(
+    problem: &Problem,
+    scores: &[f64],
+    [stiffness, tolerance]: [f64; 2],
+    centre: &[f64],
+) -> Vec<f64> {
     let (mut pulls, mut duals) = (scores.to_vec(), centre.to_vec());
     add_scaled(&mut pulls, -stiffness, centre);
-    bias::fit(problem, stiffness, &mut [], &mut pulls, &mut duals);
+    bias::fit(problem, [stiffness, tolerance], &mut [], &mut pulls, &mut duals);
     duals
 }
 

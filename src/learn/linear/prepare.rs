@@ -12,7 +12,7 @@ use crate::learn::rows::check_values;
 use crate::learn::{LARGEST_VALUE, Team, require_memory};
 
 /// How many arrays the methods keep for each score, and for each weight.
-const ARRAYS: [f64; 2] = [10.0, 12.0];
+const ARRAYS: [f64; 2] = [12.0, 12.0];
 
 pub struct Prepared<'a> {
     spec: Spec<'a>,
@@ -83,8 +83,14 @@ impl<'a> Prepared<'a> {
     }
 
     fn sizes(&self, shares: &[f64]) -> Sizes {
-        let mut sizes =
-            Sizes { largest_norm: 0.0, mean_square: 0.0, reach: 1.0, spread: 1.0, least_share: 1.0 };
+        let mut sizes = Sizes {
+            largest_norm: 0.0,
+            mean_square: 0.0,
+            reach: 1.0,
+            spread: 1.0,
+            centre: 0.0,
+            least_share: 1.0,
+        };
         for (&norm, &share) in self.norms.iter().zip(shares).filter(|(_, share)| **share > 0.0) {
             sizes.largest_norm = crate::scalar::larger(sizes.largest_norm, norm);
             sizes.least_share = crate::scalar::smaller(sizes.least_share, share);
@@ -97,6 +103,7 @@ impl<'a> Prepared<'a> {
             let spread: f64 =
                 self.targets.iter().zip(shares).map(|(target, share)| share * (target - mean).abs()).sum();
             sizes.reach = margin + self.targets.iter().map(|target| target.abs()).fold(0.0, f64::max);
+            sizes.centre = mean;
             sizes.spread = spread.max(1e-9 * sizes.reach).max(1e-100);
         }
         sizes

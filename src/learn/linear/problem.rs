@@ -47,6 +47,8 @@ pub struct Sizes {
     pub reach: f64,
     /// The errors over which the loss bends: 1 for classes, and else the targets' spread.
     pub spread: f64,
+    /// The mean target of a regression with a bias, and otherwise 0.
+    pub centre: f64,
     /// The least share above 0.
     pub least_share: f64,
 }

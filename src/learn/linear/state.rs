@@ -15,6 +15,8 @@ use crate::learn::record::Record;
 /// A method has stalled when this many reviews, and as many as came before, leave the gap as it was.
 const PATIENCE: u64 = 40;
 const LEAST_PROGRESS: f64 = 1e-3;
+/// Duals that need more halving than this are no better a start than zeros.
+const MAX_HALVINGS: usize = 8;
 
 /// Where to start: weights of the right signs, and feasible duals. Either may be empty.
 #[derive(Clone, Default)]
@@ -34,6 +36,8 @@ pub struct State<'a, 'b> {
     pub scores: Vec<f64>,
     /// Of the duals that were last proved.
     pub aggregate: Aggregate,
+    /// The work at which the present method must hand over.
+    pub turn_end: u64,
     reviews: u64,
     /// The gap at the last progress, and the reviews until then.
     mark: (f64, u64),
@@ -41,18 +45,24 @@ pub struct State<'a, 'b> {
 
 impl<'a, 'b> State<'a, 'b> {
     pub fn new(problem: Problem<'a>, budget: Budget<'b>, start: Start) -> Result<Self> {
-        let zeros = vec![0.0; problem.dimension()];
+        let mut plain = vec![0.0; problem.dimension()];
         let mut state = Self {
             problem,
             record: Record::new(budget)?,
-            best: zeros.clone(),
+            best: plain.clone(),
             duals: problem.zero_scores(),
             scores: problem.zero_scores(),
             aggregate: Aggregate::new(&problem),
+            turn_end: u64::MAX,
             reviews: 0,
             mark: (f64::INFINITY, 0),
         };
-        state.record.magnitude = state.offer_scored(&zeros);
+        state.record.magnitude = state.offer_scored(&plain);
+        if problem.sizes.centre != 0.0 {
+            plain[problem.rows.features()] = problem.sizes.centre;
+            state.scores.fill(problem.sizes.centre);
+            state.offer_scored(&plain);
+        }
         if !start.weights.is_empty() {
             state.offer(&start.weights);
             state.start_duals(start.duals);
@@ -69,19 +79,16 @@ impl<'a, 'b> State<'a, 'b> {
             problem.respond_to(&self.scores, LIMP, &mut duals);
         }
         let mut bound = self.prove(&duals);
-        loop {
+        for _ in 0..MAX_HALVINGS {
             self.duals.copy_from_slice(&duals);
             duals.iter_mut().for_each(|dual| *dual *= 0.5);
             let halved = self.prove(&duals);
-            if halved < bound {
-                return;
-            } else if halved <= -self.record.objective || !halved.is_finite() {
-                return self.duals.fill(0.0);
-            } else if halved == bound {
+            if halved <= bound {
                 return;
             }
             bound = halved;
         }
+        self.duals.fill(0.0);
     }
 
     /// Scores `weights`, keeps them if they are the best, and gives their objective.
@@ -134,6 +141,11 @@ impl<'a, 'b> State<'a, 'b> {
         self.record.objective - self.record.bound
     }
 
+    /// Whether the method must stop, because the solve or its turn is over.
+    pub fn is_over(&mut self) -> bool {
+        self.record.is_over() || self.record.work >= self.turn_end
+    }
+
     /// Reviews the progress, and says whether the method should give up.
     pub fn has_stalled(&mut self) -> bool {
         self.reviews += 1;
@@ -143,8 +155,9 @@ impl<'a, 'b> State<'a, 'b> {
         self.reviews > 2 * self.mark.1 + PATIENCE
     }
 
-    /// Gives the next method patience of its own.
-    pub fn forget_stall(&mut self) {
+    /// Gives the next method this much `work`, and patience of its own.
+    pub fn start_turn(&mut self, work: u64) {
+        self.turn_end = self.record.work.saturating_add(work);
         (self.reviews, self.mark) = (0, (f64::INFINITY, 0));
     }
 }

@@ -138,12 +138,17 @@ pub trait RowLoss: Sync {
         sum
     }
 
-    /// Writes each row's `h`, times its share.
-    fn all_curvatures(&self, block: Block, duals: &[f64], stiffness: f64, out: &mut [f64]) {
-        let parts = duals.chunks_exact(self.columns()).zip(out.chunks_exact_mut(self.columns()));
-        for ((&target, share), (duals, out)) in block.targets.iter().zip(block.shares).zip(parts) {
+    /// Writes each row's `h`, raised to the `least`, times its share.
+    fn all_curvatures(&self, block: Block, [duals, least]: [&[f64]; 2], stiffness: f64, out: &mut [f64]) {
+        let columns = self.columns();
+        let rows = block.targets.iter().zip(block.shares).zip(out.chunks_exact_mut(columns));
+        for (((&target, share), out), (duals, least)) in
+            rows.zip(duals.chunks_exact(columns).zip(least.chunks_exact(columns)))
+        {
             self.curvature(target, duals, stiffness, out);
-            out.iter_mut().for_each(|bend| *bend *= share);
+            out.iter_mut()
+                .zip(least)
+                .for_each(|(bend, &least)| *bend = share * crate::scalar::larger(*bend, least));
         }
     }
 
