@@ -21,7 +21,7 @@ static uint8_t memory[CUTPLANE_CHAIN_STREAM_BYTES(STATES, LAG, float)];
 static int true_state(int sample) { return sample < 15 || sample >= 45 ? 0 : sample < 22 ? 1 : 2; }
 
 /* Stands for the ADC. Every seventh reading is 3 A too high. */
-static float read_current(int sample) { return amperes[true_state(sample)] + (sample % 7 == 3 ? 3.0f : -0.5f); }
+static float read_current(int sample) { return amperes[true_state(sample)] + (sample % 7 == 4 ? 3.0f : -0.5f); }
 
 static int refused(const cutplane_error *error) {
     board_print(error->message);

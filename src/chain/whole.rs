@@ -6,7 +6,6 @@
 use super::kernel::{add_and_shift, best_path};
 use super::spec::{MAX_FRAMES, NOT_A_FRAME, Spec, check_costs, output};
 use crate::arena::{Arena, row};
-use crate::enclosure::Enclosure;
 use crate::error::{ErrorKind, Result, cause, require};
 use crate::real::Real;
 use crate::report::{Report, Status};
@@ -119,7 +118,14 @@ fn lower<T: Real>(sum: T, margin: T) -> T {
     smaller(sum * (T::ONE - margin), sum * (T::ONE + margin))
 }
 
-/// A sum with twice the digits of `T`, never above the true one. An [`Enclosure`] would put `f64` in
+/// Not above `a + b`, and equal to it if that is a float.
+#[inline(always)]
+fn add_down<T: Real>(a: T, b: T) -> T {
+    let (sum, lost) = two_sum(a, b);
+    if lost < T::ZERO { lower(sum, T::EPSILON) } else { sum }
+}
+
+/// A sum with twice the digits of `T`, never above the true one. An `Enclosure` would put `f64` in
 /// every frame, which a microcontroller does in software.
 #[derive(Clone, Copy)]
 struct Floor<T> {
@@ -133,12 +139,11 @@ impl<T: Real> Floor<T> {
     #[cfg_attr(target_os = "none", inline(never))]
     fn add(&mut self, term: T) {
         let (high, error) = two_sum(self.high, term);
-        let (low, lost) = two_sum(self.low, error);
-        (self.high, self.low) = two_sum(high, if lost < T::ZERO { lower(low, T::EPSILON) } else { low });
+        (self.high, self.low) = two_sum(high, add_down(self.low, error));
     }
 
     #[inline(never)]
     fn value(self) -> f64 {
-        (Enclosure::exact(self.high.wide()) + self.low.wide()).lower()
+        add_down(self.high.wide(), self.low.wide())
     }
 }
