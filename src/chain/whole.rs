@@ -43,22 +43,24 @@ pub fn decode<T: Real>(spec: &Spec<T>, costs: &[T], labels: &mut [u16], memory: 
     check_costs(costs, frames * spec.labels, NOT_A_FRAME)?;
     let path = output(labels, frames)?;
     arena.finish()?;
+    let (status, objective, bound) = solve(spec, costs, scores, path);
+    Ok(Report::new(status, objective, bound, 1, frames as u64 * spec.transitions.len() as u64))
+}
 
-    let work = frames as u64 * (spec.labels * spec.labels) as u64;
+/// Writes the path, and returns the status, the objective and the bound.
+#[inline(never)]
+fn solve<T: Real>(spec: &Spec<T>, costs: &[T], scores: &mut [T], path: &mut [u16]) -> (Status, f64, f64) {
     let Some(bound) = pass(spec, costs, scores, path, T::EPSILON) else {
         path.fill(0);
-        return Ok(Report::new(Status::Infeasible, f64::INFINITY, f64::INFINITY, 1, work));
+        return (Status::Infeasible, f64::INFINITY, f64::INFINITY);
     };
     pass(spec, costs, scores, path, T::ZERO);
     let (negated, magnitude) = price(spec, costs, path);
-    let mut report = Report::new(Status::Optimal, 0.0 - negated.value(), bound.value(), 1, work);
     // Where the terms cancel, a relative gap means nothing, and their own rounding is the measure.
     let usual_gap = T::narrow(if size_of::<T>() == 4 { 1e-3 } else { 1e-6 });
     let tolerance = larger(usual_gap * negated.high.abs(), T::from(16.0) * T::EPSILON * magnitude);
-    if -(negated.high + bound.high) > tolerance {
-        report.status = Status::Stalled;
-    }
-    Ok(report)
+    let status = if -(negated.high + bound.high) <= tolerance { Status::Optimal } else { Status::Stalled };
+    (status, 0.0 - negated.value(), bound.value())
 }
 
 /// Runs the recursion with every sum lowered by `margin`, and returns its total if that is finite.

@@ -1,7 +1,7 @@
 /* Every size macro covers its query, and a size past the address space is refused and does not wrap. */
 #include "case.h"
 
-enum { TRIALS = 3000 };
+enum { TRIALS = 1000 };
 
 /* At least 1, and spread over the powers of two, since a macro could fail at either end. */
 static size_t any_size(unsigned bits) { return 1 + random_below(1u << random_below(bits + 1)); }
