@@ -2,6 +2,8 @@
 
 use std::vec::Vec;
 
+use crate::random::mix;
+
 /// A rectified pair of RGB images, and the disparity of each pixel of the left one.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -85,9 +87,6 @@ impl Scene {
 
 /// A number in `0..1` that depends only on the arguments.
 fn random(seed: u64, keys: [usize; 4]) -> f32 {
-    let mixed = keys.into_iter().fold(seed, |state, key| {
-        let state = (state ^ key as u64).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        (state ^ (state >> 29)).wrapping_mul(0xbf58_476d_1ce4_e5b9).rotate_left(32)
-    });
+    let mixed = keys.into_iter().fold(seed, |state, key| mix(state, key as u64));
     (mixed & 0xff_ffff) as f32 / (1 << 24) as f32
 }
