@@ -34,16 +34,16 @@ impl<'a> Arena<'a> {
 
     /// An array with the product of `extents` elements, of arbitrary content. It is empty if the
     /// memory has run out, which [`Self::finish`] reports.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn take<T: Pod>(&mut self, extents: &[usize]) -> &'a mut [T] {
-        let bytes = extents.iter().try_fold(size_of::<T>(), |bytes, &extent| bytes.checked_mul(extent));
-        cast_mut(self.take_bytes(bytes))
+        cast_mut(self.take_bytes(size_of::<T>(), extents))
     }
 
     /// An array of `length` copies of a value that is not plain data, as one with a reference is not.
     /// `T` must have no padding.
     #[allow(unsafe_code)]
     pub fn take_filled<T: Copy>(&mut self, length: usize, value: T) -> &'a mut [T] {
-        let bytes = self.take_bytes(length.checked_mul(size_of::<T>()));
+        let bytes = self.take_bytes(size_of::<T>(), &[length]);
         // SAFETY: `MaybeUninit` takes any bits. `T` has no padding, so the bytes stay initialised.
         let (_, slots, _) = unsafe { bytes.align_to_mut::<MaybeUninit<T>>() };
         slots.fill(MaybeUninit::new(value));
@@ -56,7 +56,9 @@ impl<'a> Arena<'a> {
         core::mem::take(&mut self.free)
     }
 
-    fn take_bytes(&mut self, bytes: Option<usize>) -> &'a mut [u8] {
+    #[inline(never)]
+    fn take_bytes(&mut self, size: usize, extents: &[usize]) -> &'a mut [u8] {
+        let bytes = extents.iter().try_fold(size, |bytes, &extent| bytes.checked_mul(extent));
         let padded = bytes.and_then(|bytes| bytes.checked_next_multiple_of(ALIGNMENT));
         self.needed = self.needed.zip(padded).and_then(|(needed, padded)| needed.checked_add(padded));
         let free = core::mem::take(&mut self.free);

@@ -76,6 +76,7 @@ impl<'a> Budget<'a> {
 
     /// The difference that counts as closed between `low` and `high`. `magnitude` is the size of the
     /// objective's terms, and `usual_gap` the solver's default.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub(crate) fn tolerance(&self, usual_gap: f64, [low, high]: [f64; 2], magnitude: f64) -> f64 {
         let gap = self.gap.unwrap_or(usual_gap);
         let near_zero = if low <= 0.0 && 0.0 <= high { gap * NEAR_ZERO * magnitude } else { 0.0 };

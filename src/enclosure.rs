@@ -1,4 +1,6 @@
 //! Arithmetic that knows its own rounding error, for bounds that must hold.
+//!
+//! In firmware each `f64` operation is a call, so the operations here are not inlined there.
 
 use core::ops::{Add, AddAssign, Mul, Sub};
 
@@ -29,18 +31,50 @@ impl Enclosure {
         [64, 32, 0].into_iter().fold(high, |sum, shift| sum * PIECE + f64::from((value >> shift) as u32))
     }
 
+    pub fn from_count(count: u64) -> Self {
+        let value = count as f64;
+        Self { value, radius: if count >> f64::MANTISSA_DIGITS == 0 { 0.0 } else { value * f64::EPSILON } }
+    }
+
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn is_exact(self) -> bool {
         self.radius == 0.0 || !self.value.is_finite()
     }
 
     /// Not above the true number.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn lower(self) -> f64 {
         if self.is_exact() { self.value } else { (self.value - self.radius * RADIUS_MARGIN).next_down() }
     }
 
     /// Not below the true number.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn upper(self) -> f64 {
         if self.is_exact() { self.value } else { (self.value + self.radius * RADIUS_MARGIN).next_up() }
+    }
+
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
+    fn plus(self, other: Self) -> Self {
+        let (value, error) = two_sum(self.value, other.value);
+        Self { value, radius: self.radius + (other.radius + error.abs()) }
+    }
+
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
+    fn times(self, other: Self) -> Self {
+        let (a, b) = (self.value, other.value);
+        let value = a * b;
+        let spare_bits = |x: f64| (x.to_bits() | 1 << 52).trailing_zeros();
+        let (spare_a, spare_b) = (spare_bits(a), spare_bits(b));
+        let fits = spare_a == 52 || spare_b == 52 || spare_a + spare_b >= 53;
+        let exact = a == 0.0 || b == 0.0 || (fits && value.is_normal());
+        let mut radius = if exact { 0.0 } else { value.abs() * f64::EPSILON + f64::MIN_POSITIVE };
+        let is_zero = |x: Self| x.value == 0.0 && x.is_exact();
+        if !(self.is_exact() && other.is_exact() || is_zero(self) || is_zero(other)) {
+            radius += self.radius * (b.abs() + other.radius) + other.radius * a.abs() + f64::MIN_POSITIVE;
+        }
+        Self { value, radius }
     }
 }
 
@@ -55,9 +89,7 @@ impl<T: Into<Enclosure>> Add<T> for Enclosure {
 
     #[inline]
     fn add(self, other: T) -> Self {
-        let other = other.into();
-        let (value, error) = two_sum(self.value, other.value);
-        Self { value, radius: self.radius + (other.radius + error.abs()) }
+        self.plus(other.into())
     }
 }
 
@@ -81,19 +113,7 @@ impl<T: Into<Enclosure>> Mul<T> for Enclosure {
     type Output = Self;
 
     fn mul(self, other: T) -> Self {
-        let other = other.into();
-        let (a, b) = (self.value, other.value);
-        let value = a * b;
-        let spare_bits = |x: f64| (x.to_bits() | 1 << 52).trailing_zeros();
-        let (spare_a, spare_b) = (spare_bits(a), spare_bits(b));
-        let fits = spare_a == 52 || spare_b == 52 || spare_a + spare_b >= 53;
-        let exact = a == 0.0 || b == 0.0 || (fits && value.is_normal());
-        let mut radius = if exact { 0.0 } else { value.abs() * f64::EPSILON + f64::MIN_POSITIVE };
-        let is_zero = |x: Self| x.value == 0.0 && x.is_exact();
-        if !(self.is_exact() && other.is_exact() || is_zero(self) || is_zero(other)) {
-            radius += self.radius * (b.abs() + other.radius) + other.radius * a.abs() + f64::MIN_POSITIVE;
-        }
-        Self { value, radius }
+        self.times(other.into())
     }
 }
 
@@ -106,6 +126,8 @@ mod tests {
         let sum = (Enclosure::exact(3.0) + 4.0) * 20.0 - 1.5;
         assert_eq!((sum.lower(), sum.upper()), (138.5, 138.5));
         assert_eq!(Enclosure::from_integer(-5).upper(), -5.0);
+        assert!(Enclosure::from_count(1 << 52).is_exact());
+        assert!(Enclosure::from_count((1 << 53) + 1).upper() as u64 > 1 << 53);
     }
 
     #[test]

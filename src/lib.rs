@@ -15,6 +15,7 @@
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+mod accumulator;
 mod arena;
 mod budget;
 pub mod bundle;

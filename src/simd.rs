@@ -1,15 +1,15 @@
-//! Sixteen lanes of plain arrays, and the choice of instructions to run them with.
+//! Lanes of plain arrays, and the choice of instructions to run them with.
 //!
 //! Kernels are written once, on [`Lanes`], in `#[inline(always)]` functions. The compiler turns
-//! them into the target's own vector code (SSE2, NEON, or none), and a second time into AVX2
-//! inside [`Instructions::run`].
+//! them into the target's own vector code (SSE2 or NEON), and a second time into AVX2 inside
+//! [`Instructions::run`]. A target with no vectors has one lane.
 #![allow(unsafe_code)]
 
 use core::ops::{Add, BitAnd, Mul, Sub};
 
 use crate::scalar::{larger, smaller};
 
-pub(crate) const LANES: usize = 16;
+pub(crate) const LANES: usize = if HAS_VECTORS { 16 } else { 1 };
 
 /// Without vector registers, blocks of lanes would only make the code longer.
 pub(crate) const HAS_VECTORS: bool = cfg!(any(target_feature = "sse2", target_feature = "neon"));
@@ -36,6 +36,9 @@ impl<T: Copy> Lanes<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn from_fn(make: impl Fn(usize) -> T) -> Self {
         keep_lanes_together();
+        #[cfg(not(any(target_feature = "sse2", target_feature = "neon")))]
+        let lanes = [make(0)];
+        #[cfg(any(target_feature = "sse2", target_feature = "neon"))]
         #[rustfmt::skip]
         let lanes = [
             make(0), make(1), make(2), make(3), make(4), make(5), make(6), make(7),
@@ -204,6 +207,12 @@ impl Instructions {
         return Self { avx2: has_avx2::get() };
         #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
         Self::BASELINE
+    }
+
+    /// Known when compiling, on a target that has no choice.
+    #[inline(always)]
+    pub(crate) const fn is_baseline(self) -> bool {
+        !(cfg!(any(target_arch = "x86", target_arch = "x86_64")) && self.avx2)
     }
 
     /// `avx2`, `sse2`, `neon` or `plain`.

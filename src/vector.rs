@@ -19,24 +19,29 @@ pub(crate) fn dot<T: Real>(a: &[T], b: &[T]) -> T {
 
 /// A bound on the error of [`dot`], and of a few operations around it, as a share of the product
 /// of the norms.
+#[cfg_attr(target_os = "none", inline(never))]
 pub(crate) fn dot_error<T: Real>(length: usize) -> T {
     count::<T>(length.min(ACCUMULATORS) + length / ACCUMULATORS + 4) * T::EPSILON
 }
 
 /// The Euclidean norm, rounded up.
+#[cfg_attr(target_os = "none", inline(never))]
 pub(crate) fn norm<T: Real>(vector: &[T]) -> T {
     let underflow = count::<T>(vector.len()) * T::MIN_POSITIVE;
     (dot(vector, vector) + underflow).sqrt() * (T::ONE + dot_error(vector.len()))
 }
 
+#[cfg_attr(target_os = "none", inline(never))]
 pub(crate) fn add_scaled<T: Real>(out: &mut [T], factor: T, vector: &[T]) {
     out.iter_mut().zip(vector).for_each(|(out, &value)| *out += factor * value);
 }
 
+#[cfg_attr(target_os = "none", inline(never))]
 pub(crate) fn subtract<T: Real>(out: &mut [T], a: &[T], b: &[T]) {
     out.iter_mut().zip(a.iter().zip(b)).for_each(|(out, (&a, &b))| *out = a - b);
 }
 
+#[cfg_attr(target_os = "none", inline(never))]
 pub(crate) fn copy<T: Copy>(out: &mut [T], vector: &[T]) {
     out.iter_mut().zip(vector).for_each(|(out, &value)| *out = value);
 }

@@ -71,14 +71,12 @@ impl<T, D: core::ops::Deref<Target = [T]>> Plane<D> {
 
 /// Requires that no two values share an element, and that all lie within `length`.
 fn check(length: usize, extents: [usize; 3], strides: [usize; 3]) -> Result<()> {
-    let mut axes = [0, 1, 2].map(|axis| (strides[axis], extents[axis]));
-    for (a, b) in [(0, 1), (1, 2), (0, 1)] {
-        if axes[a] > axes[b] {
-            axes.swap(a, b);
-        }
-    }
+    let ordered = |a: (usize, usize), b| if a > b { (b, a) } else { (a, b) };
+    let (a, b) = ordered((strides[0], extents[0]), (strides[1], extents[1]));
+    let (b, c) = ordered(b, (strides[2], extents[2]));
+    let (a, b) = ordered(a, b);
     let mut span = 1usize;
-    for (stride, extent) in axes.into_iter().filter(|&(_, extent)| extent > 1) {
+    for (stride, extent) in [a, b, c].into_iter().filter(|&(_, extent)| extent > 1) {
         if stride < span {
             return Err(Error::new(ErrorKind::Buffer, cause!("a stride is too short, so values overlap"))
                 .needing(span));

@@ -31,7 +31,7 @@ impl<T: Real> Search<T> {
 
 /// `lambda` times the regulariser at `point`, rounded up.
 pub(super) fn penalty<T: Real>(bundle: &Bundle<T>, point: &[T]) -> f64 {
-    let (value, error) = if bundle.master.entropy {
+    let (value, error) = if bundle.master.entropy.is_some() {
         let value = sum(point.iter().filter(|&&share| share > T::ZERO).map(|&share| share * share.ln()));
         (value, count::<T>(point.len() + 4) * T::EPSILON)
     } else {
@@ -100,7 +100,7 @@ fn bound<T: Real>(bundle: &mut Bundle<T>) -> f64 {
         return f64::NEG_INFINITY;
     };
     let (lambda, half, error) = (master.stiffness, T::from(0.5), dot_error::<T>(slope.len()));
-    let (least, allowance) = if master.entropy {
+    let (least, allowance) = if master.entropy.is_some() {
         let lowest = slope.iter().copied().fold(T::INFINITY, smaller);
         let softening = lambda * sum(slope.iter().map(|&slope| ((lowest - slope) / lambda).exp())).ln();
         let error = count::<T>(slope.len() + 8) * T::EPSILON;

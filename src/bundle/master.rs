@@ -17,9 +17,12 @@ use crate::vector::{Total, add_scaled, copy, dot, sum};
 const NEWTON_STEPS: usize = 40;
 const SEARCH_STEPS: usize = 80;
 
+pub(super) type Soften<T> = fn(&mut [T], T);
+
 pub(super) struct Master<'a, T> {
     pub active: ActiveSet<'a, T>,
-    pub entropy: bool,
+    /// [`soften`], if the stabiliser is the entropy. Only BMRM links it.
+    pub entropy: Option<Soften<T>>,
     /// The error in the Gram matrix, as a share of a cut's squared norm.
     rounding: T,
     /// `u`
@@ -36,7 +39,7 @@ impl<'a, T: Real> Master<'a, T> {
     pub fn carve(arena: &mut Arena<'a>, dimension: usize, slots: usize, matrices: &'a mut [T]) -> Self {
         Self {
             active: ActiveSet::carve(arena, slots, matrices),
-            entropy: false,
+            entropy: None,
             rounding: T::ZERO,
             stiffness: T::ONE,
             slope: arena.take(&[dimension]),
@@ -116,9 +119,8 @@ impl<'a, T: Real> Master<'a, T> {
 
     /// Turns a slope into the point that minimises it plus the stabiliser.
     fn respond(&self, store: &Store<T>, region: &Region<T>, point: &mut [T]) {
-        if self.entropy {
-            let lowest = point.iter().copied().fold(T::INFINITY, smaller);
-            point.iter_mut().for_each(|value| *value = ((lowest - *value) / self.stiffness).exp());
+        if let Some(soften) = self.entropy {
+            soften(point, self.stiffness);
             region.tidy(point);
         } else {
             point
@@ -177,7 +179,7 @@ impl<'a, T: Real> Master<'a, T> {
         let mut changed = false;
         for (index, (&value, (lower, upper))) in point.iter().zip(region.bounds()).enumerate() {
             let is_free = lower < value && (value < upper || region.kind == Kind::Simplex);
-            let freedom = if self.entropy { value } else { T::from(f32::from(u8::from(is_free))) };
+            let freedom = if self.entropy.is_some() { value } else { T::from(f32::from(u8::from(is_free))) };
             let change = freedom - self.freedom.at(index);
             self.freedom.set(index, freedom);
             if change != T::ZERO && region.kind == Kind::Box {
@@ -202,6 +204,12 @@ impl<'a, T: Real> Master<'a, T> {
             self.active.forget_all();
         }
     }
+}
+
+/// Turns a slope into a multiple of the point that minimises it plus `stiffness` times the entropy.
+pub(super) fn soften<T: Real>(slope: &mut [T], stiffness: T) {
+    let lowest = slope.iter().copied().fold(T::INFINITY, smaller);
+    slope.iter_mut().for_each(|value| *value = ((lowest - *value) / stiffness).exp());
 }
 
 /// Where in `0..=1` a concave function is highest, given its derivative. The search is near exact,

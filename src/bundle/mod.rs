@@ -28,6 +28,7 @@ mod cholesky;
 mod kelley;
 mod level;
 mod master;
+mod method;
 mod proximal;
 mod record;
 mod region;
@@ -38,8 +39,9 @@ mod spec;
 mod store;
 mod tableau;
 
+pub use method::Method;
 pub use reply::Question;
-pub use setup::{Method, max_bytes};
+pub use setup::max_bytes;
 pub use solve::{Oracle, Reply};
 pub use spec::{Domain, LineSearch, MAX_CAPACITY, Regulariser, Spec};
 

@@ -84,7 +84,10 @@ impl<T: Real> Bundle<'_, T> {
     ///
     /// An iteration is one reply with a cut. A unit of work is one step of the master problem.
     pub fn report(&self, budget: &Budget) -> Result<Report> {
-        budget.check()?;
+        budget.check().map(|()| self.judge(budget))
+    }
+
+    pub(super) fn judge(&self, budget: &Budget) -> Report {
         let Record {
             objective, bound, iterations, magnitude, predicted, fruitless, repeats, verdict, ..
         } = self.record;
@@ -112,7 +115,7 @@ impl<T: Real> Bundle<'_, T> {
         } else {
             verdict.unwrap_or(Status::Limit)
         };
-        Ok(report)
+        report
     }
 
     fn work(&self) -> u64 {

@@ -1,7 +1,6 @@
 //! Ask and tell: hands out points, and checks and takes the replies.
 
 use super::region::Kind;
-use super::setup::Family;
 use super::store::Role;
 use super::{Bundle, bmrm};
 use crate::enclosure::Enclosure;
@@ -63,34 +62,14 @@ impl<T: Real> Bundle<'_, T> {
     /// with the positive value and a subgradient of `c` there. The points approach the feasible set
     /// from outside, so accept one that is feasible within your own tolerance.
     pub fn tell_violation(&mut self, value: T, subgradient: &[T]) -> Result<()> {
-        require(
-            self.method.family == Family::Kelley,
-            ErrorKind::State,
-            cause!("only Kelley's method takes constraints"),
-        )?;
-        self.check_reply(value, subgradient)?;
-        require(value > T::ZERO, ErrorKind::Argument, cause!("a violation must be positive"))?;
-        if self.check_cuts && self.record.objective.is_finite() {
-            let cause = cause!("the cut is not valid: it excludes a point that the oracle called feasible");
-            require(!self.passes_above(value, subgradient, T::ZERO), ErrorKind::Oracle, cause)?;
-        }
-        self.record.count_reply(false);
-        (self.method.step)(self, Role::Constraint, value, subgradient);
-        Ok(())
+        let refusal = Error::new(ErrorKind::State, cause!("only Kelley's method takes constraints"));
+        self.method.violation.ok_or(refusal)?(self, value, subgradient)
     }
 
     /// Answers a [`Question::Search`] with the step, and the value of `f` there.
     pub fn tell_step(&mut self, step: T, value: T) -> Result<()> {
-        require(self.search.waiting, ErrorKind::State, cause!("no line search was asked for"))?;
-        check_number(step)?;
-        check_number(value)?;
-        require(
-            T::ZERO <= step && step <= self.step_limit(),
-            ErrorKind::Argument,
-            cause!("the step is outside 0 to its limit"),
-        )?;
-        bmrm::take_step(self, step, value);
-        Ok(())
+        let refusal = Error::new(ErrorKind::State, cause!("no line search was asked for"));
+        self.method.searched.filter(|_| self.search.waiting).ok_or(refusal)?(self, step, value)
     }
 
     /// The point with the lowest objective; the start until there is one.
@@ -155,6 +134,30 @@ impl<T: Real> Bundle<'_, T> {
         let size = value.abs() + height.abs() + norm(slope) * (norm(self.best) + norm(self.point));
         value + dot(slope, self.master.slope) - height > leniency::<T>() * size
     }
+}
+
+pub(super) fn take_violation<T: Real>(bundle: &mut Bundle<T>, value: T, subgradient: &[T]) -> Result<()> {
+    bundle.check_reply(value, subgradient)?;
+    require(value > T::ZERO, ErrorKind::Argument, cause!("a violation must be positive"))?;
+    if bundle.check_cuts && bundle.record.objective.is_finite() {
+        let cause = cause!("the cut is not valid: it excludes a point that the oracle called feasible");
+        require(!bundle.passes_above(value, subgradient, T::ZERO), ErrorKind::Oracle, cause)?;
+    }
+    bundle.record.count_reply(false);
+    (bundle.method.step)(bundle, Role::Constraint, value, subgradient);
+    Ok(())
+}
+
+pub(super) fn take_step<T: Real>(bundle: &mut Bundle<T>, step: T, value: T) -> Result<()> {
+    check_number(step)?;
+    check_number(value)?;
+    require(
+        T::ZERO <= step && step <= bundle.step_limit(),
+        ErrorKind::Argument,
+        cause!("the step is outside 0 to its limit"),
+    )?;
+    bmrm::take_step(bundle, step, value);
+    Ok(())
 }
 
 /// The share of its terms by which an oracle's own rounding may be wrong.

@@ -1,45 +1,17 @@
 //! Checks a spec, and builds its bundle in the caller's memory.
 
 use super::master::Master;
+use super::method::{Family, Method};
 use super::record::Record;
 use super::region::{Kind, Region};
 use super::spec::{Domain, LineSearch, MAX_CAPACITY, Regulariser, Spec};
-use super::store::{Role, Store};
+use super::store::Store;
 use super::tableau::Tableau;
-use super::{Bundle, bmrm, kelley, level, proximal};
+use super::{Bundle, bmrm, level, proximal};
 use crate::arena::Arena;
 use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::real::Real;
 use crate::vector::{copy, dot};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Family {
-    Kelley,
-    Level,
-    Proximal,
-    Bmrm,
-}
-
-/// A method. A program links only the ones that it names.
-#[derive(Clone, Copy)]
-pub struct Method<T> {
-    pub(super) family: Family,
-    /// Adds a cut, and chooses the next point.
-    pub(super) step: fn(&mut Bundle<T>, Role, T, &[T]),
-    /// What the objective has besides `f`.
-    pub(super) penalty: fn(&Bundle<T>, &[T]) -> f64,
-}
-
-impl<T: Real> Method<T> {
-    /// Kelley's method, over a bounded domain. It alone takes cuts of constraints.
-    pub const KELLEY: Self = Self { family: Family::Kelley, step: kelley::step, penalty: |_, _| 0.0 };
-    /// The level method, over a bounded domain, with any capacity.
-    pub const LEVEL: Self = Self { family: Family::Level, step: level::step, penalty: |_, _| 0.0 };
-    /// The proximal bundle method, over any domain. It has no bound.
-    pub const PROXIMAL: Self = Self { family: Family::Proximal, step: proximal::step, penalty: |_, _| 0.0 };
-    /// BMRM, which minimises `lambda * regulariser + f` over any domain.
-    pub const BMRM: Self = Self { family: Family::Bmrm, step: bmrm::step, penalty: bmrm::penalty };
-}
 
 /// An upper bound on [`Bundle::bytes`], for a static buffer.
 pub const fn max_bytes<T: Real>(dimension: usize, capacity: usize) -> usize {
@@ -51,7 +23,7 @@ impl<'a, T: Real> Bundle<'a, T> {
     pub fn bytes(spec: &Spec<T>) -> Result<usize> {
         check_size(spec)?;
         let mut arena = Arena::measuring();
-        let unused = Method { family: Family::Proximal, step: |_, _, _, _| (), penalty: |_, _| 0.0 };
+        let unused = Method::plain(Family::Proximal, |_, _, _, _| ());
         Bundle::carve(&mut arena, unused, spec);
         arena.needed()
     }
@@ -60,7 +32,7 @@ impl<'a, T: Real> Bundle<'a, T> {
     pub fn new(method: Method<T>, spec: &Spec<T>, memory: &'a mut [u8]) -> Result<Self> {
         check_size(spec)?;
         check_arrays(spec)?;
-        check_method(method.family, spec)?;
+        (method.check)(spec)?;
         let mut arena = Arena::new(memory);
         let mut bundle = Self::carve(&mut arena, method, spec);
         arena.finish()?;
@@ -83,7 +55,7 @@ impl<'a, T: Real> Bundle<'a, T> {
         bundle.store.centre.fill(T::ZERO);
         bundle.master.clear(bundle.region.kind);
         if method.family == Family::Bmrm {
-            bundle.master.entropy = spec.regulariser == Regulariser::Entropy;
+            bundle.master.entropy = method.soften.filter(|_| spec.regulariser == Regulariser::Entropy);
             (bundle.master.stiffness, bundle.line_search) = (T::narrow(spec.lambda), spec.line_search);
         }
         Ok(bundle)
@@ -139,6 +111,7 @@ fn check_size<T>(spec: &Spec<T>) -> Result<()> {
     )
 }
 
+#[inline(never)]
 fn check_arrays<T: Real>(spec: &Spec<T>) -> Result<()> {
     let bounds = if let Domain::Box { lower, upper } = spec.domain { Some((lower, upper)) } else { None };
     for array in
@@ -169,37 +142,4 @@ fn check_arrays<T: Real>(spec: &Spec<T>) -> Result<()> {
         ErrorKind::Argument,
         cause!("the start is infinite, or its square is"),
     )
-}
-
-fn check_method<T: Real>(family: Family, spec: &Spec<T>) -> Result<()> {
-    let bounded = match spec.domain {
-        Domain::Free => false,
-        Domain::Box { lower, upper } => ((dot(lower, lower) + dot(upper, upper)) * T::from(4.0)).is_finite(),
-        Domain::Simplex => true,
-    };
-    if matches!(family, Family::Kelley | Family::Level) {
-        require(
-            bounded,
-            ErrorKind::Argument,
-            cause!("this method needs a simplex, or a box whose bounds are finite, and so are their squares"),
-        )?;
-    }
-    if family == Family::Kelley && spec.capacity < spec.dimension + 2 {
-        let cause =
-            cause!("Kelley's method needs a capacity of dimension + 2; with less, use the level method");
-        return Err(Error::new(ErrorKind::Size, cause).needing(spec.dimension + 2));
-    }
-    if family == Family::Bmrm {
-        require(!spec.lambda.is_nan(), ErrorKind::NotANumber, cause!("lambda is NaN"))?;
-        let lambda = T::narrow(spec.lambda);
-        require(
-            lambda >= T::MIN_POSITIVE && lambda.is_finite(),
-            ErrorKind::Argument,
-            cause!("lambda must be positive and finite"),
-        )?;
-        let plain_on_simplex = matches!(spec.domain, Domain::Simplex) && spec.line_search == LineSearch::None;
-        let cause = cause!("the entropy regulariser needs the simplex, and takes no line search");
-        require(spec.regulariser == Regulariser::Quadratic || plain_on_simplex, ErrorKind::Argument, cause)?;
-    }
-    Ok(())
 }

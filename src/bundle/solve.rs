@@ -39,10 +39,12 @@ impl<T, F: FnMut(&[T], &mut [T]) -> T> Oracle<T> for F {
 impl<T: Real> Bundle<'_, T> {
     /// Asks `oracle` until the status is no longer [`Status::Limit`] or the budget ends. The stop
     /// callback is polled before each question. If a reply is refused, the earlier ones are kept.
+    #[inline(never)]
     pub fn solve(&mut self, mut budget: Budget, oracle: &mut dyn Oracle<T>) -> Result<Report> {
-        let start = self.report(&budget)?;
+        budget.check()?;
+        let start = self.judge(&budget);
         loop {
-            let report = self.report(&budget)?;
+            let report = self.judge(&budget);
             let spent = report.iterations - start.iterations >= budget.iterations
                 || report.work - start.work >= budget.work;
             if report.status != Status::Limit

@@ -164,7 +164,9 @@ pub(super) fn counting_handle<T>(refusal: Error) -> Error {
     }
 }
 
-/// Builds an object in the caller's memory, and puts the object itself at the start of it.
+/// Builds an object in the caller's memory, and puts the object itself at the start of it. A large
+/// object is best built unwrapped, with the help of [`bare`], since to wrap it takes a copy on the stack.
+#[inline(never)]
 pub(super) unsafe fn place<T>(
     handle: *mut *mut T,
     memory: *mut c_void,
@@ -176,14 +178,26 @@ pub(super) unsafe fn place<T>(
     let memory =
         unsafe { super::array::slice_mut(memory.cast::<u8>(), bytes, cause!("the memory is null"))? };
     let (head, rest) = memory.split_at_mut_checked(handle_bytes::<T>()).unwrap_or_default();
-    let object = build(rest).map_err(counting_handle::<T>)?;
     // SAFETY: `MaybeUninit` takes any bits.
     let (_, slots, _) = unsafe { head.align_to_mut::<MaybeUninit<T>>() };
+    let built = build(rest);
+    let object = built.as_ref().map_err(|&refusal| counting_handle::<T>(refusal))?;
     let slot =
         slots.first_mut().ok_or(Error::new(ErrorKind::Memory, cause!("the workspace is too small")))?;
-    // SAFETY: `handle` was checked above.
-    unsafe { handle.write(slot.write(object)) };
+    // SAFETY: `handle` was checked above, and the object is forgotten once it is copied. A move would
+    // go through a second copy on the stack.
+    unsafe {
+        slot.as_mut_ptr().copy_from_nonoverlapping(object, 1);
+        handle.write(slot.as_mut_ptr());
+    }
+    core::mem::forget(built);
     Ok(())
+}
+
+/// Casts a pointer to a handle whose only field is a `T`, for [`place`].
+pub(super) fn bare<Handle, T>(handle: *mut *mut Handle, _wrap: fn(T) -> Handle) -> *mut *mut T {
+    const { assert!(size_of::<Handle>() == size_of::<T>() && align_of::<Handle>() == align_of::<T>()) };
+    handle.cast()
 }
 
 /// Answers a size query for a handle of type `T` whose arrays take `arrays` bytes.

@@ -3,7 +3,7 @@
 use core::ffi::c_void;
 
 use super::array::slice;
-use super::boundary::{Growing, call, cutplane_error, give_bytes, place};
+use super::boundary::{Growing, bare, call, cutplane_error, give_bytes, place};
 use crate::bundle::{Bundle, Domain, LineSearch, Method, Regulariser, Spec};
 use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::real::Real;
@@ -102,18 +102,20 @@ unsafe fn read_spec<'a, T: Real>(spec: *const cutplane_bundle_spec<T>) -> Result
     Ok(spec)
 }
 
+type Wrap<T, Handle> = fn(Bundle<'static, T>) -> Handle;
+
 unsafe fn init<T: Real, Handle>(
     bundle: *mut *mut Handle,
     spec: *const cutplane_bundle_spec<T>,
     (memory, bytes): (*mut c_void, usize),
     error: *mut cutplane_error,
-    (method, wrap): (Method<T>, impl FnOnce(Bundle<'static, T>) -> Handle),
+    (method, wrap): (Method<T>, Wrap<T, Handle>),
 ) -> i32 {
     // SAFETY: the header's rules for pointers.
     unsafe {
         call(error, || {
             let spec = read_spec(spec)?;
-            place(bundle, memory, bytes, |memory| Bundle::new(method, &spec, memory).map(wrap))
+            place(bare(bundle, wrap), memory, bytes, |memory| Bundle::new(method, &spec, memory))
         })
     }
 }

@@ -3,8 +3,8 @@
 use core::ffi::c_void;
 
 use super::boundary::{
-    Growing, borrow, borrow_mut, call, counting_handle, cutplane_error, give_bytes, handle_bytes, optional,
-    place,
+    Growing, bare, borrow, borrow_mut, call, counting_handle, cutplane_error, give_bytes, handle_bytes,
+    optional, place,
 };
 use super::graph_spec::{
     CUTPLANE_GRAPH_BASELINE, CUTPLANE_GRAPH_LABEL_IDS, CUTPLANE_GRAPH_LEAN, cutplane_graph_spec,
@@ -118,15 +118,14 @@ unsafe fn init<H: Handle>(
 ) -> Result<()> {
     // SAFETY: the caller passes on what C gave.
     let given = unsafe { read_spec(spec)? };
-    let build = |memory| {
-        let mut graph = Graph::new(&given.capacities(), memory)?;
+    // SAFETY: as above. Once the graph is placed, the handle points at it.
+    unsafe {
+        place(bare(graph, H::new), memory, bytes, |memory| Graph::new(&given.capacities(), memory))?;
         if given.flags & CUTPLANE_GRAPH_BASELINE != 0 {
-            graph.set_instructions(Instructions::BASELINE);
+            (**graph).graph_mut().set_instructions(Instructions::BASELINE);
         }
-        Ok(H::new(graph))
-    };
-    // SAFETY: as above.
-    unsafe { place(graph, memory, bytes, build) }
+    }
+    Ok(())
 }
 
 /// The least bytes for a graph, at any alignment. Message passing and assignment need no more. For a

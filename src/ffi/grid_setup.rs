@@ -3,9 +3,9 @@
 use core::ffi::c_void;
 
 use super::array::slice;
-use super::boundary::{Growing, call, cutplane_error, give_bytes, place};
+use super::boundary::{Growing, bare, call, cutplane_error, give_bytes, place};
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::grid::{CostType, Grid, Smoothness, Spec, Width};
+use crate::grid::{CostType, Grid, Plan, Smoothness, Spec, Width};
 use crate::simd::Instructions;
 
 /// Costs are uint8_t.
@@ -80,6 +80,7 @@ unsafe impl Growing for cutplane_grid_spec {
     const NULL: &'static core::ffi::CStr = cause!("the spec is null");
 }
 
+#[inline(never)]
 unsafe fn read_spec<'a>(spec: *const cutplane_grid_spec, costs: CostType) -> Result<Spec<'a>> {
     // SAFETY: the caller passes on what C gave.
     let given = unsafe { cutplane_grid_spec::read(spec)? };
@@ -133,20 +134,22 @@ pub unsafe extern "C" fn cutplane_grid_bytes(
     unsafe { call(error, || give_bytes::<cutplane_grid>(bytes, Grid::bytes(&read_spec(spec, costs?)?)?)) }
 }
 
-type Constructor = fn(&Spec, &'static mut [u8]) -> Result<Grid<'static>>;
+type Planner = for<'s> fn(&Spec<'s>) -> Result<Plan<'s>>;
 
 unsafe fn init(
     grid: *mut *mut cutplane_grid,
     spec: *const cutplane_grid_spec,
     (memory, bytes): (*mut c_void, usize),
     error: *mut cutplane_error,
-    (costs, construct): (CostType, Constructor),
+    (costs, plan): (CostType, Planner),
 ) -> i32 {
     // SAFETY: the header's rules for pointers.
     unsafe {
         call(error, || {
-            let spec = read_spec(spec, costs)?;
-            place(grid, memory, bytes, |memory| construct(&spec, memory).map(cutplane_grid))
+            // Borrowed, it takes no second copy on the stack.
+            let plan = plan(&read_spec(spec, costs)?);
+            let plan = plan.as_ref().map_err(Error::clone)?;
+            place(bare(grid, cutplane_grid), memory, bytes, |memory| plan.build(memory))
         })
     }
 }
@@ -161,7 +164,7 @@ pub unsafe extern "C" fn cutplane_grid_init_u8(
     error: *mut cutplane_error,
 ) -> i32 {
     // SAFETY: the header's rules for pointers.
-    unsafe { init(grid, spec, (memory, bytes), error, (CostType::U8, Grid::with_costs::<u8>)) }
+    unsafe { init(grid, spec, (memory, bytes), error, (CostType::U8, Plan::with_costs::<u8>)) }
 }
 
 /// The same for uint16_t costs.
@@ -174,7 +177,7 @@ pub unsafe extern "C" fn cutplane_grid_init_u16(
     error: *mut cutplane_error,
 ) -> i32 {
     // SAFETY: the header's rules for pointers.
-    unsafe { init(grid, spec, (memory, bytes), error, (CostType::U16, Grid::with_costs::<u16>)) }
+    unsafe { init(grid, spec, (memory, bytes), error, (CostType::U16, Plan::with_costs::<u16>)) }
 }
 
 /// The same for float costs.
@@ -187,7 +190,7 @@ pub unsafe extern "C" fn cutplane_grid_init_f32(
     error: *mut cutplane_error,
 ) -> i32 {
     // SAFETY: the header's rules for pointers.
-    unsafe { init(grid, spec, (memory, bytes), error, (CostType::F32, Grid::with_costs::<f32>)) }
+    unsafe { init(grid, spec, (memory, bytes), error, (CostType::F32, Plan::with_costs::<f32>)) }
 }
 
 /// Like cutplane_grid_init_u8, with 16-bit messages. No code for other widths is linked.
@@ -200,7 +203,7 @@ pub unsafe extern "C" fn cutplane_grid_init_u8_i16(
     error: *mut cutplane_error,
 ) -> i32 {
     // SAFETY: the header's rules for pointers.
-    unsafe { init(grid, spec, (memory, bytes), error, (CostType::U8, Grid::with_types::<u8, i16>)) }
+    unsafe { init(grid, spec, (memory, bytes), error, (CostType::U8, Plan::with_types::<u8, i16>)) }
 }
 
 /// The same for uint16_t costs and 16-bit messages.
@@ -213,7 +216,7 @@ pub unsafe extern "C" fn cutplane_grid_init_u16_i16(
     error: *mut cutplane_error,
 ) -> i32 {
     // SAFETY: the header's rules for pointers.
-    unsafe { init(grid, spec, (memory, bytes), error, (CostType::U16, Grid::with_types::<u16, i16>)) }
+    unsafe { init(grid, spec, (memory, bytes), error, (CostType::U16, Plan::with_types::<u16, i16>)) }
 }
 
 /// The same for float costs and 32-bit messages.
@@ -226,5 +229,5 @@ pub unsafe extern "C" fn cutplane_grid_init_f32_i32(
     error: *mut cutplane_error,
 ) -> i32 {
     // SAFETY: the header's rules for pointers.
-    unsafe { init(grid, spec, (memory, bytes), error, (CostType::F32, Grid::with_types::<f32, i32>)) }
+    unsafe { init(grid, spec, (memory, bytes), error, (CostType::F32, Plan::with_types::<f32, i32>)) }
 }

@@ -23,8 +23,13 @@
 #define CUTPLANE_GRID_CONFIDENCE_BYTES(width, height) (CUTPLANE_GRID_PADDED_CELLS(width, height) * 4)
 /** Add this for CUTPLANE_TABLE. */
 #define CUTPLANE_GRID_TABLE_BYTES(labels, messages) ((size_t)(labels) * (labels) * (4 + (messages) / 8))
-/** The cells that a grid stores, with its padding. */
+/** The cells that a grid stores. Only vector code needs padding. */
+#if (defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && !defined(__ARM_FEATURE_MVE)) \
+    || (defined(__riscv) && !defined(__riscv_vector))
+#define CUTPLANE_GRID_PADDED_CELLS(width, height) ((size_t)(height) * (width))
+#else
 #define CUTPLANE_GRID_PADDED_CELLS(width, height) (((size_t)(height) + 15) / 16 * 16 * ((size_t)(width) + 15))
+#endif
 
 #define CUTPLANE_GRAPH_SPEC_INIT {sizeof(cutplane_graph_spec), 0, 0, 0, 0, 0, 2, 0, 0, 0, 0, 0, 0, 0}
 #define CUTPLANE_GRAPH_OPTIONS_INIT {sizeof(cutplane_graph_options), 0}

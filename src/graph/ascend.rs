@@ -86,16 +86,16 @@ impl<T: Real> Graph<'_, T> {
         let progress = &mut self.progress;
         progress.raise(bound);
         self.task.ascent.taken += 1;
-        if meter.is_hasty && self.task.ascent.taken >= meter.most_iterations {
+        if meter.haste.is_some_and(|most| self.task.ascent.taken >= most) {
             return true;
         }
         let (then, before) = *self.task.ascent.judged.get_or_insert((progress.iterations, bound));
-        let window = if meter.is_hasty { 4 } else { 16 + progress.iterations / 8 };
+        let window = if meter.haste.is_some() { 4 } else { 16 + progress.iterations / 8 };
         if progress.iterations < then + window {
             return false;
         }
         self.task.ascent.judged = Some((progress.iterations, larger(bound, before)));
-        let enough = match meter.is_hasty {
+        let enough = match meter.haste.is_some() {
             true if progress.is_feasible() => 0.1 * (progress.objective - bound),
             true => 1e-3 * bound.abs(),
             false => 0.01 * meter.tolerance_at(progress, bound),
@@ -105,7 +105,7 @@ impl<T: Real> Graph<'_, T> {
 
     /// With no feasible labelling yet, rounding goes on with more and more backtracking.
     fn conclude(&mut self, meter: &mut Meter) -> Flow<Status> {
-        while self.progress.objective == f64::INFINITY && !meter.is_hasty {
+        while self.progress.objective == f64::INFINITY && meter.haste.is_none() {
             if !meter.is_limited() && self.dead_ends() > MOST_DEAD_ENDS {
                 break;
             }
@@ -179,7 +179,7 @@ impl<T: Real> Graph<'_, T> {
     /// Takes the bound that the messages give now, in one pass, and returns it.
     pub(super) fn raise_bound(&mut self) -> f64 {
         let (tally, work) = self.dual.evaluate(&self.model, self.domains.live);
-        let bound = tally.lower(self.survey.constant);
+        let bound = tally.lower::<T>(self.survey.constant);
         self.progress.work += work as u64;
         self.progress.raise(bound);
         bound

@@ -106,7 +106,7 @@ impl<T: Real> Graph<'_, T> {
             sweep.step += 1;
             meter.spend(progress, work)?;
         }
-        Ok(core::mem::take(sweep).tally.lower(self.survey.constant))
+        Ok(core::mem::take(sweep).tally.lower::<T>(self.survey.constant))
     }
 
     pub(super) fn diffuse(&mut self, meter: &mut Meter) -> Flow<f64> {

@@ -3,9 +3,10 @@
 use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::real::Real;
 use crate::scalar::{larger, smaller};
+use crate::simd::{HAS_VECTORS, keep_lanes_together};
 
 /// The largest finite cost. Sums of such costs do not overflow, so `+inf` always means forbidden.
-pub(super) fn largest_cost<T: Real>() -> T {
+pub(crate) fn largest_cost<T: Real>() -> T {
     T::narrow(if size_of::<T>() == 4 { 1e30 } else { 1e290 })
 }
 
@@ -35,16 +36,18 @@ impl<T: Real> Summary<T> {
 
     /// With a NaN or `-inf` among the costs, `low` is `-inf`.
     pub fn of(costs: &[T]) -> Self {
-        let (mut low, mut high, mut highest) = ([T::INFINITY; 4], [T::NEG_INFINITY; 4], [T::NEG_INFINITY; 4]);
+        const WIDTH: usize = if HAS_VECTORS { 4 } else { 1 };
+        let [mut low, mut high, mut highest] =
+            [[T::INFINITY; WIDTH], [T::NEG_INFINITY; WIDTH], [T::NEG_INFINITY; WIDTH]];
         let mut take = |lane: usize, cost: T| {
             low[lane] = smaller(larger(cost, T::NEG_INFINITY), low[lane]);
             high[lane] = larger(if cost < T::INFINITY { cost } else { T::NEG_INFINITY }, high[lane]);
             highest[lane] = larger(cost, highest[lane]);
         };
-        let (blocks, rest) = costs.as_chunks::<4>();
+        let (blocks, rest) = costs.as_chunks::<WIDTH>();
         for block in blocks {
-            crate::simd::keep_lanes_together();
-            (0..4).for_each(|lane| take(lane, block[lane]));
+            keep_lanes_together();
+            (0..WIDTH).for_each(|lane| take(lane, block[lane]));
         }
         rest.iter().for_each(|&cost| take(0, cost));
         Self {

@@ -11,6 +11,7 @@ use super::kinds::{Inputs, Room};
 use super::model::{Model, role};
 use super::rows::update;
 use super::visit::Plan;
+use crate::accumulator::Accumulator;
 use crate::arena::span;
 use crate::list::List;
 use crate::real::Real;
@@ -37,29 +38,30 @@ pub(super) struct Dual<'a, T> {
 /// A sum of minima, and what to take off for its rounding.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Tally {
-    sum: f64,
-    size: f64,
-    allowance: f64,
+    sum: Accumulator<f64>,
+    size: Accumulator<f64>,
+    allowance: Accumulator<f64>,
     terms: u32,
 }
 
 impl Tally {
     #[inline(always)]
     pub fn add<T: Real>(&mut self, term: T, allowance: T) {
-        self.sum += term.wide();
-        self.size += term.wide().abs();
-        self.allowance += (allowance + T::MIN_POSITIVE).wide();
+        self.sum.add(term);
+        self.size.add(term.abs());
+        self.allowance.add(allowance);
         self.terms += 1;
     }
 
-    /// Not above the true sum plus `constant`.
-    pub fn lower(&self, constant: f64) -> f64 {
-        if self.sum == f64::INFINITY {
-            return self.sum;
+    /// Not above the true sum of terms in `T`, plus `constant`.
+    pub fn lower<T: Real>(&self, constant: f64) -> f64 {
+        let (sum, terms) = (self.sum.total(), f64::from(self.terms));
+        if sum == f64::INFINITY {
+            return sum;
         }
-        let summing =
-            (self.size + constant.abs() + self.allowance) * (f64::from(self.terms) + 4.0) * f64::EPSILON;
-        (self.sum + constant) - (self.allowance + summing)
+        let allowance = self.allowance.total() + terms * T::MIN_POSITIVE.wide();
+        let summing = (self.size.total() + constant.abs() + allowance) * (terms + 4.0) * f64::EPSILON;
+        (sum + constant) - (allowance + summing)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::Graph;
 use super::model::{Model, NO_LABEL};
+use crate::accumulator::Accumulator;
 use crate::enclosure::Enclosure;
 use crate::error::{Error, ErrorKind, Result, cause};
 use crate::real::Real;
@@ -20,24 +21,24 @@ pub(super) struct Energy {
 
 impl<T: Real> Model<'_, T> {
     pub fn energy(&self, labels: &[u16]) -> Energy {
-        let (mut total, mut magnitude) = (Enclosure::ZERO, 0.0);
+        let (mut total, mut magnitude) = (Accumulator::<Enclosure>::default(), Accumulator::<f64>::default());
         for (variable, &label) in self.variables.iter().zip(labels) {
             let is_allowed = variable.clamp == NO_LABEL || variable.clamp == label;
-            let cost =
-                if is_allowed { variable.of(&self.costs).at(label.into()).wide() } else { f64::INFINITY };
-            total += cost;
-            magnitude += cost.abs();
+            let cost = if is_allowed { variable.of(&self.costs).at(label.into()) } else { T::INFINITY };
+            total.add(cost);
+            magnitude.add(cost.abs());
         }
         for view in self.views() {
-            let (weight, entry) = (view.factor.weight.wide(), view.entry(labels).wide());
-            if entry == f64::INFINITY {
-                return Energy { total: entry, at_least: entry, magnitude: entry };
-            } else if entry != 0.0 {
-                total += Enclosure::exact(weight) * entry;
-                magnitude += (weight * entry).abs();
+            let (weight, entry) = (view.factor.weight, view.entry(labels));
+            if entry == T::INFINITY {
+                return Energy { total: f64::INFINITY, at_least: f64::INFINITY, magnitude: f64::INFINITY };
+            } else if entry != T::ZERO {
+                total.add_product(weight, entry);
+                magnitude.add((weight * entry).abs());
             }
         }
-        Energy { total: total.upper(), at_least: total.lower(), magnitude }
+        let total = total.total();
+        Energy { total: total.upper(), at_least: total.lower(), magnitude: magnitude.total() }
     }
 }
 

@@ -65,7 +65,7 @@ impl<T: Real> Method<T> {
             require(graph.is_assignment() || graph.model.members.is_empty(), ErrorKind::Argument, other)
         },
         |graph, meter| {
-            if graph.is_assignment() { graph.assign(meter) } else { (Self::TRWS.run)(graph, meter) }
+            if graph.choices > 0 { graph.assign(meter) } else { (Self::TRWS.run)(graph, meter) }
         },
     );
 
@@ -79,8 +79,8 @@ impl<T: Real> Method<T> {
             |_| Ok(()),
             |graph, meter| {
                 // By now the bound rules out most labels, and passing goes on faster without them.
-                meter.most_iterations = 5;
-                (Self::ASSIGNMENT.run)(graph, meter)
+                meter.haste = Some(5);
+                if graph.is_assignment() { graph.assign(meter) } else { (Self::TRWS.run)(graph, meter) }
             },
         )
     };

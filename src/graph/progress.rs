@@ -80,26 +80,16 @@ pub(super) struct Meter<'b> {
     last_work: u64,
     next_poll: u64,
     pub seed: u64,
-    /// Whether a stronger method follows, so that slow progress is not worth the wait.
-    pub is_hasty: bool,
-    /// If so, the most iterations before that method takes over.
-    pub most_iterations: u64,
+    /// If a stronger method follows, the most iterations before it takes over. Slow progress is then
+    /// not worth the wait.
+    pub haste: Option<u64>,
 }
 
 impl<'b> Meter<'b> {
     pub fn new(budget: Budget<'b>, usual_gap: f64, progress: &Progress) -> Self {
         let last_iteration = progress.iterations.saturating_add(budget.iterations);
         let last_work = progress.work.saturating_add(budget.work);
-        Self {
-            budget,
-            usual_gap,
-            last_iteration,
-            last_work,
-            next_poll: 0,
-            seed: 0,
-            is_hasty: false,
-            most_iterations: u64::MAX,
-        }
+        Self { budget, usual_gap, last_iteration, last_work, next_poll: 0, seed: 0, haste: None }
     }
 
     /// Counts work that has been done, and now and then asks whether to go on.

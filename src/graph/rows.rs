@@ -71,7 +71,7 @@ pub(super) fn least_in<T: Real>(blocks: &[[T; LANES]]) -> [T; LANES] {
         least = block(|lane| smaller(values[lane], least[lane]));
     }
     for distance in [4 % LANES, 2 % LANES, 1 % LANES] {
-        least = block(|lane| smaller(least[lane ^ distance], least[lane]));
+        least = block(|lane| smaller(least[(lane ^ distance) % LANES], least[lane]));
     }
     least
 }
@@ -178,6 +178,33 @@ pub(super) fn minimum<T: Real>(row: &[T]) -> T {
         #[inline(always)]
         |value, _| value,
     )
+}
+
+/// Counts the label of one axis through the entries of a table, with no division.
+pub(super) struct Axis {
+    stride: usize,
+    labels: usize,
+    label: usize,
+    /// The entries that have yet to take this label.
+    left: usize,
+}
+
+impl Axis {
+    #[inline(always)]
+    pub fn new(stride: usize, labels: usize) -> Self {
+        Self { stride, labels, label: 0, left: stride }
+    }
+
+    #[inline(always)]
+    pub fn next_label(&mut self) -> usize {
+        let label = self.label;
+        (self.label, self.left) = if self.left > 1 {
+            (label, self.left - 1)
+        } else {
+            (if label + 1 < self.labels { label + 1 } else { 0 }, self.stride)
+        };
+        label
+    }
 }
 
 /// The two least values of a row.

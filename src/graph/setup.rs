@@ -24,8 +24,7 @@ impl<'a, T: Real> Graph<'a, T> {
     /// A capacity is past its limit.
     pub fn bytes(spec: &Spec) -> Result<usize> {
         spec.check()?;
-        let mut arena = Arena::measuring();
-        Self::carve(spec, &mut arena);
+        let mut arena = Self::measure(spec);
         Matching::<T>::carve(&mut arena, spec);
         arena.needed()
     }
@@ -58,12 +57,11 @@ impl<'a, T: Real> Graph<'a, T> {
                 .needing(needed));
         }
         // How much is spare must not depend on the address, or the answer could.
-        let mut measure = Arena::measuring();
-        Graph::<T>::carve(spec, &mut measure);
-        let spare = memory.len() - measure.needed()?;
+        let spare = memory.len() - Self::measure(spec).needed()?;
         let mut arena = Arena::new(memory);
-        let graph = Self::carve(spec, &mut arena);
-        Ok(Self { spare: arena.rest().get_mut(..spare).unwrap_or_default(), ..graph })
+        let mut graph = Self::carve(spec, &mut arena);
+        graph.spare = arena.rest().get_mut(..spare).unwrap_or_default();
+        Ok(graph)
     }
 
     /// Runs with these instructions from now on. The bits are the same.
@@ -71,7 +69,17 @@ impl<'a, T: Real> Graph<'a, T> {
         self.model.instructions = instructions;
     }
 
-    pub(super) fn carve(spec: &Spec, arena: &mut Arena<'a>) -> Self {
+    /// An arena that has counted the arrays of a graph.
+    #[inline(never)]
+    pub(super) fn measure(spec: &Spec) -> Arena<'a> {
+        let mut arena = Arena::measuring();
+        Self::carve(spec, &mut arena);
+        arena
+    }
+
+    /// Inlined, it needs no copy of the graph on the stack.
+    #[inline(always)]
+    fn carve(spec: &Spec, arena: &mut Arena<'a>) -> Self {
         let Spec { variables, labels, members, arity, .. } = *spec;
         let row = spec.most_labels.next_multiple_of(BLOCK);
         let (ids, unless_lean) =

@@ -35,6 +35,7 @@ impl<T: Real> Graph<'_, T> {
     /// # Errors
     /// `labels` is too short; the method cannot take this graph; or a weight times a cost is too
     /// large, with the index of the factor.
+    #[inline(never)]
     pub fn solve(&mut self, method: Method<T>, budget: Budget, labels: &mut [u16]) -> Result<Report> {
         budget.check()?;
         self.check_length(labels)?;
@@ -54,12 +55,12 @@ impl<T: Real> Graph<'_, T> {
         self.take_up(method.number);
         let Some(then) = method.then else { return (method.run)(self, meter) };
         if !self.task.has_handed_over {
-            meter.is_hasty = true;
+            meter.haste = Some(u64::MAX);
             (method.run)(self, meter)?;
             self.task = Task { method: method.number, has_handed_over: true, ..Task::default() };
             meter.poll(&self.progress)?;
         }
-        meter.is_hasty = false;
+        meter.haste = None;
         then(self, meter)
     }
 

@@ -60,7 +60,7 @@ impl<T: Real> Graph<'_, T> {
             meter.spend(progress, work)?;
         }
         dual.is_fresh = true;
-        Ok(core::mem::take(sweep).tally.lower(self.survey.constant))
+        Ok(core::mem::take(sweep).tally.lower::<T>(self.survey.constant))
     }
 
     /// Writes, for every label, how much more the best labelling with that label costs than the best

@@ -200,8 +200,11 @@ impl<T: Real> Dual<'_, T> {
                 (false, false) => others += 1,
             }
         }
-        let share =
-            share::<T>(plan.shares, whole + deepest.wide() as usize, others + usize::from(has_other_choices));
+        let share = share::<T>(
+            plan.shares,
+            whole + deepest.wide() as f32 as usize,
+            others + usize::from(has_other_choices),
+        );
         let lowest = Lowest::of(belief.iter().copied());
         let second = if lowest.second < T::INFINITY {
             smaller(lowest.second, lowest.best + self.headroom)

@@ -4,7 +4,7 @@ use bytemuck::Pod;
 
 use super::message::Message;
 use super::spec::CostType;
-use crate::enclosure::Enclosure;
+use super::sum::Sum;
 use crate::scalar::{power_of_two, smaller};
 use crate::simd::Lanes;
 
@@ -28,8 +28,8 @@ pub trait Conversion: Pod + PartialOrd + Into<f32> + Into<f64> {
     /// `self - base` in message units, rounded down and clipped to the ceiling.
     fn units<M: Message>(self, base: Self, scale: Self::Scale) -> M;
 
-    /// The sum of the lanes, which are not forbidden.
-    fn sum(costs: Lanes<Self>) -> Enclosure;
+    /// Adds up the lanes, which are not forbidden.
+    fn add(costs: Lanes<Self>, sum: &mut Sum);
 }
 
 /// Turns one step's costs into message units.
@@ -72,8 +72,8 @@ macro_rules! integer_cost {
             }
 
             #[inline(always)]
-            fn sum(costs: Lanes<Self>) -> Enclosure {
-                Enclosure::exact(costs.0.into_iter().map(u32::from).sum::<u32>().into())
+            fn add(costs: Lanes<Self>, sum: &mut Sum) {
+                sum.whole += u64::from(costs.0.into_iter().map(u32::from).sum::<u32>());
             }
         }
     };
@@ -103,7 +103,7 @@ impl Conversion for f32 {
     }
 
     #[inline(always)]
-    fn sum(costs: Lanes<Self>) -> Enclosure {
-        costs.0.into_iter().fold(Enclosure::ZERO, |sum, cost| sum + f64::from(cost))
+    fn add(costs: Lanes<Self>, sum: &mut Sum) {
+        costs.0.into_iter().for_each(|cost| sum.real.add(cost));
     }
 }

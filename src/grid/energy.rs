@@ -4,18 +4,19 @@ use super::cost::Cost;
 use super::geometry::{Direction, Place};
 use super::model::Model;
 use super::pair::{Pair, Shape};
-use super::spec::MASKED;
+use super::spec::{CostType, MASKED};
+use super::sum::Sum;
 use crate::enclosure::Enclosure;
-use crate::simd::{LANES, Lanes};
+use crate::simd::{HAS_VECTORS, LANES, Lanes};
 
 /// A running sum, with the pair costs kept before their weight.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Energy {
-    unary: Enclosure,
+    unary: Sum,
     /// The costs of the pairs that are not truncated.
-    near: Enclosure,
+    near: Sum,
     /// The edge weights of the pairs that are.
-    far: Enclosure,
+    far: Sum,
     forbidden: bool,
 }
 
@@ -34,19 +35,18 @@ impl Energy {
         model.instructions.run(
             #[inline(always)]
             || {
-                self.unary += C::sum(gather(costs, labels));
+                C::add(gather(costs, labels), &mut self.unary);
                 let weights = model.edge_weights(place, direction.reversed());
                 if weights.is_none() && model.pair.shape != Shape::Table {
                     self.add_unweighted(&model.pair, labels, behind);
                 } else {
-                    for (behind, weights) in behind.iter().zip(&weights.unwrap_or([Lanes::splat(1.0); 2])) {
-                        let (first, second) = if direction == Direction::Forward {
-                            (behind, &labels)
-                        } else {
-                            (&labels, behind)
-                        };
-                        self.add_weighted(model, first, second, weights);
-                    }
+                    self.add_weighted::<C>(
+                        model,
+                        direction,
+                        &labels,
+                        &behind,
+                        &weights.unwrap_or([Lanes::splat(1.0); 2]),
+                    );
                 }
             },
         )
@@ -65,47 +65,68 @@ impl Energy {
             far = far + (distances - within).min(Lanes::splat(1));
         }
         // Left to itself, the compiler turns all of the above into scalar code to feed the sums.
-        let (near, far) = core::hint::black_box((near, far));
-        self.near += f64::from(near.0.into_iter().sum::<u32>());
-        self.far += f64::from(far.0.into_iter().sum::<u16>());
+        let (near, far) = if HAS_VECTORS { core::hint::black_box((near, far)) } else { (near, far) };
+        self.near.whole += u64::from(near.0.into_iter().sum::<u32>());
+        self.far.whole += u64::from(far.0.into_iter().sum::<u16>());
     }
 
+    /// These sums round, so they take the lanes in the order that a single lane would.
     #[inline(never)]
-    fn add_weighted(&mut self, model: &Model, first: &Lanes<u16>, second: &Lanes<u16>, weights: &Lanes<f32>) {
-        for lane in 0..LANES {
-            self.add_edge(model, first.0[lane], second.0[lane], weights.0[lane]);
+    fn add_weighted<C: Cost>(
+        &mut self,
+        model: &Model,
+        direction: Direction,
+        labels: &Lanes<u16>,
+        behind: &[Lanes<u16>; 2],
+        weights: &[Lanes<f32>; 2],
+    ) {
+        for lane in (0..LANES).map(|order| direction.nth(order, LANES) % LANES) {
+            for (behind, weights) in behind.iter().zip(weights) {
+                let (label, behind) = (labels.0[lane], behind.0[lane]);
+                let (a, b) = if direction == Direction::Forward { (behind, label) } else { (label, behind) };
+                self.add_edge::<C>(model, a, b, weights.0[lane]);
+            }
         }
     }
 
     #[inline(always)]
-    pub fn add_cost(&mut self, cost: f64) {
-        self.unary += cost;
+    pub fn add_cost<C: Cost>(&mut self, cost: C) {
+        match C::TYPE {
+            CostType::F32 => self.unary.real.add::<f32>(cost.into()),
+            _ => self.unary.whole += u64::from(Into::<f32>::into(cost) as u32),
+        }
     }
 
-    /// `a` is on the left or above. Each product has at most 48 significant bits, so it is exact.
+    /// `a` is on the left or above.
     #[inline]
-    pub fn add_edge(&mut self, model: &Model, a: u16, b: u16, weight: f32) {
+    pub fn add_edge<C: Cost>(&mut self, model: &Model, a: u16, b: u16, weight: f32) {
         if (a == b && model.table.is_empty()) || a.max(b) == MASKED || weight == 0.0 {
             return;
         }
         let entry = model.table.get(usize::from(a) * model.geometry.labels + usize::from(b));
-        match (entry, a.abs_diff(b)) {
-            (Some(&f32::INFINITY), _) => self.forbidden = true,
-            (Some(&cost), _) => self.near += f64::from(weight) * f64::from(cost),
-            (None, distance) if distance > model.pair.near => self.far += f64::from(weight),
-            (None, distance) => self.near += f64::from(weight) * f64::from(model.pair.near_cost(distance)),
+        let (sum, cost) = match (entry, a.abs_diff(b)) {
+            (Some(&f32::INFINITY), _) => return self.forbidden = true,
+            (Some(&cost), _) => return self.near.add_product::<C>(weight, cost),
+            (None, distance) if distance > model.pair.near => (&mut self.far, 1),
+            (None, distance) => (&mut self.near, model.pair.near_cost(distance)),
+        };
+        if weight == 1.0 {
+            sum.whole += u64::from(cost);
+        } else {
+            // The cost is below 2^24.
+            sum.add_product::<C>(weight, cost as f32);
         }
     }
 
     pub fn merge(&mut self, other: &Self) {
-        self.unary += other.unary;
-        self.near += other.near;
-        self.far += other.far;
+        self.unary.merge(&other.unary);
+        self.near.merge(&other.near);
+        self.far.merge(&other.far);
         self.forbidden |= other.forbidden;
     }
 
     pub fn total(&self, pair: &Pair) -> Enclosure {
-        let total = self.unary + (self.near + self.far * pair.far) * pair.weight;
+        let total = self.unary.total() + (self.near.total() + self.far.total() * pair.far) * pair.weight;
         if self.forbidden { f64::INFINITY.into() } else { total }
     }
 }

@@ -9,13 +9,16 @@ use super::cost::Cost;
 use super::energy::Energy;
 use super::geometry::Geometry;
 use super::model::Model;
+use super::schedule::BAND;
 use super::spec::MASKED;
 use crate::arena::{cast, cast_mut};
 use crate::enclosure::Enclosure;
-use crate::simd::{LANES, Lanes};
+use crate::simd::{HAS_VECTORS, LANES, Lanes};
 
 /// A larger patch is tried in parts, which bounds the work between two polls.
 const MAX_PATCH: usize = 2048;
+/// The most cells that one call passes over in search of a patch.
+const MAX_SEARCH: usize = 64 * BAND;
 /// Trying a cell takes about as long as this much work in a sweep.
 const CELL_WORK: u64 = 256;
 /// A change is declined if it would leave the objective less certain than this, as when two huge
@@ -27,7 +30,7 @@ pub(super) fn patch_capacity(geometry: &Geometry) -> usize {
 }
 
 pub(super) struct Fusion<'a> {
-    /// Where the search for the next patch goes on, among all lanes of all steps.
+    /// Where the search for the next patch goes on, as the rank of a cell.
     pub position: &'a mut usize,
     pub best: &'a mut [Lanes<u16>],
     /// The cost of `best`.
@@ -41,8 +44,18 @@ pub(super) struct Fusion<'a> {
 /// Searches on to the next patch and tries it, and returns the work done.
 pub(super) fn fuse<C: Cost>(model: &Model, fusion: &mut Fusion) -> u64 {
     let (best, other): (&mut [u16], &mut [u16]) = (cast_mut(fusion.best), cast_mut(fusion.other));
-    let rest = best.iter().zip(&*other).skip(*fusion.position).take(64 * LANES);
-    let equal = rest.take_while(|(best, other)| best == other).count();
+    let (geometry, start) = (&model.geometry, *fusion.position);
+    let equal = if HAS_VECTORS {
+        best.iter()
+            .zip(&*other)
+            .skip(start)
+            .take(MAX_SEARCH)
+            .take_while(|(best, other)| best == other)
+            .count()
+    } else {
+        let cells = (start..geometry.ranks().min(start + MAX_SEARCH)).map(|rank| geometry.cell_of_rank(rank));
+        cells.take_while(|&cell| best.get(cell) == other.get(cell)).count()
+    };
     *fusion.position += equal;
 
     let (mut before, mut after) = (Energy::default(), Energy::default());
@@ -57,24 +70,27 @@ pub(super) fn fuse<C: Cost>(model: &Model, fusion: &mut Fusion) -> u64 {
         }
         (*entry, *length) = ((cell as u64) << 16 | u64::from(old), *length + 1);
         let costs = model.costs::<C>(cell / LANES);
-        let around = model.geometry.cells_around(cell);
+        let around = geometry.cells_around(cell);
         for (energy, label) in [(&mut before, old), (&mut after, new)] {
-            energy.add_cost(costs.get(usize::from(label)).map_or(0.0, |costs| costs.0[cell % LANES].into()));
+            energy.add_cost(costs.get(usize::from(label)).map_or(C::zeroed(), |costs| costs.0[cell % LANES]));
             for (weights, [previous, next]) in model.edge_weights.iter().zip(around) {
                 let weight = |cell: usize| cast::<_, f32>(weights).get(cell).map_or(1.0, |&weight| weight);
                 let neighbour = |cell: usize| best.get(cell).map_or(MASKED, |&label| label);
-                energy.add_edge(model, neighbour(previous), label, weight(previous));
-                energy.add_edge(model, label, neighbour(next), weight(cell));
+                energy.add_edge::<C>(model, neighbour(previous), label, weight(previous));
+                energy.add_edge::<C>(model, label, neighbour(next), weight(cell));
             }
         }
         if let Some(label) = best.get_mut(cell) {
             *label = new;
         }
     };
-    try_cell(*fusion.position, fusion.patch, &mut length);
+    try_cell(geometry.cell_of_rank(*fusion.position), fusion.patch, &mut length);
+    if length == 0 {
+        return equal as u64;
+    }
     let mut visited = 0;
     while let Some(&entry) = fusion.patch.get(visited).filter(|_| visited < length) {
-        for &cell in model.geometry.cells_around((entry >> 16) as usize).as_flattened() {
+        for &cell in geometry.cells_around((entry >> 16) as usize).as_flattened() {
             try_cell(cell, fusion.patch, &mut length);
         }
         visited += 1;

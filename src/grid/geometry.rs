@@ -4,10 +4,12 @@
 //! the right. A column of the result, a step, is an anti-diagonal of the grid. Its cells have their
 //! left and upper neighbours in the step before, and their right and lower ones in the step after,
 //! but for one lane, whose neighbour is across the seam in another strip.
+//!
+//! With one lane, a strip is a row and a step is a cell, and there is no padding.
 
 use core::ops::Range;
 
-use crate::simd::{LANES, Lanes};
+use crate::simd::{HAS_VECTORS, LANES, Lanes};
 
 /// How many more steps than columns a strip has.
 pub(super) const SKEW: usize = LANES - 1;
@@ -77,7 +79,7 @@ impl Geometry {
         place.strip * self.steps + place.step
     }
 
-    /// Calls `visit` on every step, in forward order.
+    /// Calls `visit` on every step, strip by strip.
     #[inline(always)]
     pub fn for_each_place(&self, mut visit: impl FnMut(Place, usize)) {
         for strip in 0..self.strips {
@@ -133,7 +135,11 @@ impl Geometry {
     pub fn cells_around(&self, cell: usize) -> [[usize; 2]; 2] {
         let vertical = |at_seam: bool| if at_seam { self.width * LANES - SKEW } else { LANES + 1 };
         let (up, down) = (vertical(cell.is_multiple_of(LANES)), vertical(cell % LANES == SKEW));
-        [[cell.wrapping_sub(LANES), cell + LANES], [cell.wrapping_sub(up), cell + down]]
+        let within = |end: usize, beside: usize| {
+            if HAS_VECTORS || end.checked_rem(self.width) != Some(0) { beside } else { usize::MAX }
+        };
+        let (left, right) = (within(cell, cell.wrapping_sub(LANES)), within(cell + 1, cell + LANES));
+        [[left, right], [cell.wrapping_sub(up), cell + down]]
     }
 
     /// The cells of row `y` in a skewed array.

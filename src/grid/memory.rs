@@ -3,6 +3,7 @@
 use super::front::Front;
 use super::fuse::patch_capacity;
 use super::geometry::Geometry;
+use super::schedule::BAND;
 use super::spec::{CostType, Spec, Width};
 use crate::arena::Arena;
 use crate::simd::{LANES, Lanes};
@@ -25,6 +26,7 @@ pub(super) struct Arrays<'a> {
 }
 
 impl<'a> Arrays<'a> {
+    #[inline(always)]
     pub fn carve(arena: &mut Arena<'a>, spec: &Spec, width: Width) -> Self {
         let geometry = Geometry::new(spec.width, spec.height, spec.labels);
         let Geometry { strips, steps, labels, .. } = geometry;
@@ -58,7 +60,7 @@ pub const fn max_bytes(
 ) -> usize {
     let (cost, message) = (costs.bytes(), messages.bytes());
     padded_cells(width, height) * (labels * (cost + 2 * message) + cost + 10)
-        + (width + 6 * LANES) * (labels * message + 4)
+        + (width + 6 * BAND) * (labels * message + 4)
         + 4096
 }
 

@@ -46,6 +46,15 @@ pub trait Arithmetic:
     + Shr<u32, Output = Self>
     + Into<i64>
 {
+    /// Holds a message times the cube of a label.
+    type Wide: Copy
+        + Ord
+        + From<i64>
+        + TryInto<i64>
+        + Add<Output = Self::Wide>
+        + Sub<Output = Self::Wide>
+        + Mul<Output = Self::Wide>;
+
     const WIDTH: Width;
     const ZERO: Self;
     const CEILING: Self;
@@ -80,10 +89,12 @@ pub trait Arithmetic:
 }
 
 macro_rules! message {
-    ($type:ty, $double:ty, $sum:ty, $width:expr, $($conversions:item)*) => {
+    ($type:ty, $double:ty, $sum:ty, $wide:ty, $width:expr, $($conversions:item)*) => {
         impl Message for $type {}
 
         impl Arithmetic for $type {
+            type Wide = $wide;
+
             const WIDTH: Width = $width;
             const ZERO: Self = 0;
             const CEILING: Self = $width.ceiling() as Self;
@@ -114,19 +125,19 @@ macro_rules! message {
     };
 }
 
-message! { i16, i32, i32, Width::I16,
+message! { i16, i32, i32, i64, Width::I16,
     fn clip(value: f32) -> Self {
         clamp_to_integer(smaller(value, f32::from(Self::CEILING))) as Self
     }
 }
 
-message! { i32, i64, i64, Width::I32,
+message! { i32, i64, i64, i128, Width::I32,
     fn clip(value: f32) -> Self {
         clamp_to_integer(value)
     }
 }
 
-message! { i64, i128, i64, Width::I64,
+message! { i64, i128, i64, i128, Width::I64,
     fn clip(value: f32) -> Self {
         smaller(value, Self::CEILING as f32) as Self
     }

@@ -37,6 +37,7 @@ mod model;
 mod pair;
 mod parabolas;
 mod routines;
+mod schedule;
 mod send;
 mod setup;
 mod shift;
@@ -44,6 +45,7 @@ mod solve;
 mod spec;
 mod state;
 mod stereo;
+mod sum;
 mod survey;
 mod sweep;
 #[cfg(feature = "std")]
@@ -52,9 +54,12 @@ mod threads;
 pub use cost::Cost;
 pub use memory::{max_bytes, max_confidence_bytes, max_edge_weight_bytes, max_table_bytes};
 pub use message::Message;
+#[cfg(feature = "capi")]
+pub(crate) use setup::Plan;
 pub use solve::POLL_WORK;
 pub use spec::{CostType, FREE, MASKED, MAX_CELLS, MAX_LABELS, Smoothness, Spec, Width};
 
+use crate::arena::cast_mut;
 use crate::error::{ErrorKind, Result, cause, require};
 use crate::simd::Lanes;
 use crate::view::Plane;
@@ -101,7 +106,12 @@ impl Grid<'_> {
     /// into view starts cold. The costs, cells and edge weights stay where they are.
     pub fn shift(&mut self, dx: isize, dy: isize) {
         let geometry = &self.model.geometry;
-        (self.routines.shift)(&self.model, self.state.messages, [dx, dy]);
+        let (messages, depth) = (&mut *self.state.messages, 2 * geometry.labels);
+        match self.model.format.width {
+            Width::I16 => shift::shift(geometry, cast_mut(messages), depth, [dx, dy], 0u16),
+            Width::I32 => shift::shift(geometry, cast_mut(messages), depth, [dx, dy], 0u32),
+            Width::I64 => shift::shift(geometry, cast_mut(messages), depth, [dx, dy], 0u64),
+        }
         for labels in [&mut *self.state.best, &mut *self.state.decoded] {
             shift::shift(geometry, labels, 1, [dx, dy], MASKED);
         }

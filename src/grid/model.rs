@@ -138,7 +138,8 @@ impl Model<'_> {
     }
 
     /// The edges that leave a step's `cells` in `direction`, in their rows and in their columns.
-    #[inline(always)]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn edges<M: Message>(&self, place: Place, direction: Direction, cells: Lanes<u16>) -> [Edges<M>; 2] {
         let [beside, beyond] = self.geometry.neighbours(self.cells, place, direction, MASKED);
         let weights = self.edge_weights(place, direction);

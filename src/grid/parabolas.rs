@@ -19,15 +19,14 @@ pub(super) fn lower_envelope<M: Message>(
     for lane in 0..LANES {
         let [low, slope, cap]: [i64; 3] = [low, slope, cap].map(|values| values.0[lane].into());
         let term = |label: u16| terms.get(usize::from(label)).map_or(0, |term| term.0[lane].into() - low);
-        let value =
-            |a: u16, b: u16| i128::from(term(a)) + i128::from(slope) * i128::from(a.abs_diff(b)).pow(2);
+        let span = |a: u16, b: u16| M::Wide::from(a.abs_diff(b).into());
+        let value = |a: u16, b: u16| M::Wide::from(term(a)) + M::Wide::from(slope) * span(a, b) * span(a, b);
         let rise = |from: u16, to: u16| value(to, 0) - value(from, 0);
 
         let mut length = 0;
         for label in (0..terms.len() as u16).filter(|&label| term(label) <= cap) {
             while let Some(&[.., first, middle]) = hull.get(..length)
-                && rise(first, middle) * i128::from(label - middle)
-                    >= rise(middle, label) * i128::from(middle - first)
+                && rise(first, middle) * span(label, middle) >= rise(middle, label) * span(middle, first)
             {
                 length -= 1;
             }
@@ -44,8 +43,8 @@ pub(super) fn lower_envelope<M: Message>(
             {
                 rest = later;
             }
-            let best = rest.first().map_or(0, |&best| value(best, label));
-            out.0[lane] = M::narrow(best.min(cap.into()) as i64);
+            let best = rest.first().map_or(0.into(), |&best| value(best, label));
+            out.0[lane] = M::narrow(best.min(cap.into()).try_into().unwrap_or(cap));
         }
     }
 }

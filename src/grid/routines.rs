@@ -3,6 +3,8 @@
 //! A grid reaches it through function pointers that are chosen at set-up, so a program links only
 //! the types that it names, and everything else is compiled once.
 
+use core::ops::Range;
+
 use super::cost::Cost;
 use super::format::{Coupling, Format};
 use super::front::{Front, Pass, Strip};
@@ -17,12 +19,11 @@ use crate::simd::Lanes;
 
 #[derive(Clone, Copy)]
 pub(super) struct Routines {
-    pub advance: fn(&Model, Pass, &mut Strip, &mut Front, usize),
+    pub advance: fn(&Model, Pass, &mut Strip, &mut Front, Range<usize>),
     pub fuse: fn(&Model, &mut Fusion) -> u64,
     pub survey: fn(&Model, f32) -> Survey,
     pub repair: fn(&Model, &mut [Lanes<u16>]) -> f64,
     pub reformat: fn(&mut Model, &mut [u8], f64),
-    pub shift: fn(&Model, &mut [u8], [isize; 2]),
 }
 
 impl Routines {
@@ -33,7 +34,6 @@ impl Routines {
             survey: survey::<C>,
             repair: repair::<C>,
             reformat: reformat::<M>,
-            shift: shift_messages::<M>,
         }
     }
 
@@ -65,8 +65,4 @@ fn reformat<M: Message>(model: &mut Model, messages: &mut [u8], excess: f64) {
         }
     }
     (model.format, model.pair_units) = (format, units);
-}
-
-fn shift_messages<M: Message>(model: &Model, messages: &mut [u8], motion: [isize; 2]) {
-    super::shift::shift(&model.geometry, cast_mut(messages), 2 * model.geometry.labels, motion, M::ZERO);
 }

@@ -20,38 +20,59 @@ impl<'a> Grid<'a> {
     /// The bytes of memory that `spec` needs, at any alignment.
     pub fn bytes(spec: &Spec) -> Result<usize> {
         let mut arena = Arena::measuring();
-        Arrays::carve(&mut arena, spec, plan(spec)?.1.width);
+        Arrays::carve(&mut arena, spec, choose_format(spec)?.1.width);
         arena.needed()
     }
 
     /// Sets a grid up in `memory`, whose content does not matter.
     pub fn new(spec: &Spec, memory: &'a mut [u8]) -> Result<Self> {
-        match spec.costs {
-            CostType::U8 => Self::with_costs::<u8>(spec, memory),
-            CostType::U16 => Self::with_costs::<u16>(spec, memory),
-            CostType::F32 => Self::with_costs::<f32>(spec, memory),
-        }
+        let routines = match spec.costs {
+            CostType::U8 => Routines::of_width::<u8>,
+            CostType::U16 => Routines::of_width::<u16>,
+            CostType::F32 => Routines::of_width::<f32>,
+        };
+        Plan::new(spec, routines)?.build(memory)
     }
 
     /// Like [`Grid::new`], for costs `C` and messages `M`. No code for other types is linked.
     pub fn with_types<C: Cost, M: Message>(spec: &Spec, memory: &'a mut [u8]) -> Result<Self> {
-        let agree = spec.costs == C::TYPE && spec.messages.is_none_or(|width| width == M::WIDTH);
-        require(agree, ErrorKind::Argument, cause!("the spec names other types than this call"))?;
-        Self::build(&spec.messages(M::WIDTH), memory, |_| Routines::of::<C, M>())
+        Plan::with_types::<C, M>(spec)?.build(memory)
     }
 
     /// Like [`Grid::new`], for costs `C`. No code for other costs is linked.
     pub fn with_costs<C: Cost>(spec: &Spec, memory: &'a mut [u8]) -> Result<Self> {
-        require(
-            spec.costs == C::TYPE,
-            ErrorKind::Argument,
-            cause!("the spec names another type of cost than this call"),
-        )?;
-        Self::build(spec, memory, Routines::of_width::<C>)
+        Plan::with_costs::<C>(spec)?.build(memory)
+    }
+}
+
+/// A checked spec. Making it takes much stack, so C does that before there is a grid on the stack too.
+pub(crate) struct Plan<'s> {
+    spec: Spec<'s>,
+    pair: Pair,
+    format: Format,
+    routines: fn(Width) -> Routines,
+}
+
+impl Plan<'_> {
+    pub fn with_types<'s, C: Cost, M: Message>(spec: &Spec<'s>) -> Result<Plan<'s>> {
+        let agree = spec.costs == C::TYPE && spec.messages.is_none_or(|width| width == M::WIDTH);
+        require(agree, ErrorKind::Argument, cause!("the spec names other types than this call"))?;
+        Plan::new(&spec.messages(M::WIDTH), |_| Routines::of::<C, M>())
     }
 
-    fn build(spec: &Spec, memory: &'a mut [u8], routines: fn(Width) -> Routines) -> Result<Self> {
-        let (pair, format) = plan(spec)?;
+    pub fn with_costs<'s, C: Cost>(spec: &Spec<'s>) -> Result<Plan<'s>> {
+        let other = cause!("the spec names another type of cost than this call");
+        require(spec.costs == C::TYPE, ErrorKind::Argument, other)?;
+        Plan::new(spec, Routines::of_width::<C>)
+    }
+
+    fn new<'s>(spec: &Spec<'s>, routines: fn(Width) -> Routines) -> Result<Plan<'s>> {
+        choose_format(spec).map(|(pair, format)| Plan { spec: *spec, pair, format, routines })
+    }
+
+    #[inline(never)]
+    pub fn build<'a>(&self, memory: &'a mut [u8]) -> Result<Grid<'a>> {
+        let Self { spec, format, .. } = self;
         let mut arena = Arena::new(memory);
         let arrays = Arrays::carve(&mut arena, spec, format.width);
         arena.finish().map_err(|mut refusal| {
@@ -68,10 +89,13 @@ impl<'a> Grid<'a> {
             }
             refusal
         })?;
-        Ok(Self::assemble(spec, pair, format, arrays, routines(format.width)))
+        Ok(self.assemble(arrays))
     }
 
-    fn assemble(spec: &Spec, pair: Pair, format: Format, arrays: Arrays<'a>, routines: Routines) -> Self {
+    /// Inlined, it builds the grid where it is returned, with no copy on the stack.
+    #[inline(always)]
+    fn assemble<'a>(&self, arrays: Arrays<'a>) -> Grid<'a> {
+        let Self { ref spec, pair, format, routines } = *self;
         let Arrays {
             costs,
             messages,
@@ -119,17 +143,23 @@ impl<'a> Grid<'a> {
             fusing: None,
             front,
             pass: Pass { direction: Direction::Backward, decodes: true },
-            strips_done: 0,
+            bands_done: 0,
             sums: Default::default(),
             interrupted: false,
             stale: true,
         };
         state.clear();
-        Self { model, routines, state, record: Default::default(), highest_cost: None }
+        Grid {
+            model,
+            routines: routines(format.width),
+            state,
+            record: Default::default(),
+            highest_cost: None,
+        }
     }
 }
 
-fn plan(spec: &Spec) -> Result<(Pair, Format)> {
+fn choose_format(spec: &Spec) -> Result<(Pair, Format)> {
     spec.check_size()?;
     let pair = Pair::new(spec)?;
     let edge_range = spec.edge_weights.then_some([1.0; 2]);

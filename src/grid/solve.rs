@@ -4,6 +4,7 @@ use super::Grid;
 use super::format::Format;
 use super::front::Sums;
 use super::fuse::Fusion;
+use super::schedule::BAND;
 use super::spec::CostType;
 use super::state::State;
 use super::survey::Survey;
@@ -12,13 +13,12 @@ use crate::enclosure::Enclosure;
 use crate::error::{Error, ErrorKind, Result, cause};
 use crate::report::{Report, Status};
 use crate::scalar::{larger, smaller};
-use crate::simd::LANES;
 
 const USUAL_GAP: f64 = 1e-3;
 /// The most work between two polls of the stop callback, unless a single step is more.
 pub const POLL_WORK: usize = 8192;
 /// A solve gives up when this many sweeps close less than `MIN_PROGRESS` of what is left to close.
-const PATIENCE: u64 = 100;
+const PATIENCE: u32 = 100;
 const MIN_PROGRESS: f64 = 0.01;
 
 /// Labellings of these first sweeps differ almost everywhere, so fusing them would not pay.
@@ -30,8 +30,9 @@ const EARLY_SWEEPS: u64 = 8;
 fn decodes(sweep: u64) -> bool {
     match sweep {
         0..EARLY_SWEEPS => sweep == 0 || sweep % 2 == 1,
-        EARLY_SWEEPS..48 => sweep % 3 == 1,
-        _ => sweep % 5 == 1,
+        EARLY_SWEEPS..48 => sweep as u32 % 3 == 1,
+        // A remainder of 64 bits would link a division routine into firmware.
+        _ => sweep as u32 % 5 == 1,
     }
 }
 
@@ -55,6 +56,7 @@ impl Grid<'_> {
     /// An iteration is a sweep there and back. A unit of work is one label of one cell in one
     /// sweep, and work is done in steps of 16 cells. [`Status::Stalled`] means that wider messages
     /// may close the gap, and [`Status::Converged`] that they would not.
+    #[inline(never)]
     pub fn solve(&mut self, mut budget: Budget) -> Result<Report> {
         budget.check()?;
         let highest_cost =
@@ -75,8 +77,8 @@ impl Grid<'_> {
                 outcome = self.fuse(work_left, &budget);
                 continue;
             }
-            let stopped = self.advance(work_left.div_ceil(self.step_work().max(1) as u64), &mut budget);
-            if self.state.strips_done == self.model.geometry.strips {
+            let stopped = self.advance(work_left, &mut budget);
+            if self.state.bands_done == self.model.geometry.bands() {
                 outcome = self.finish_sweep(&budget);
             }
             if stopped {
@@ -87,7 +89,7 @@ impl Grid<'_> {
     }
 
     pub(super) fn step_work(&self) -> usize {
-        LANES * self.model.geometry.labels
+        BAND * self.model.geometry.labels
     }
 
     pub(super) fn progress(&self) -> Report {
@@ -121,17 +123,18 @@ impl Grid<'_> {
         larger((Enclosure::exact(dearest) - self.record.survey.cheapest).upper(), 0.0)
     }
 
-    /// Does some of the `steps` that are left, and says whether the stop callback ended them.
-    fn advance(&mut self, steps: u64, budget: &mut Budget) -> bool {
+    /// Does some of the `work` that is left, and says whether the stop callback ended it.
+    fn advance(&mut self, work: u64, budget: &mut Budget) -> bool {
         #[cfg(feature = "std")]
-        if let Some(stopped) = self.advance_in_parallel(steps, budget) {
+        if let Some(stopped) = self.advance_in_parallel(work.div_ceil(self.step_work() as u64), budget) {
             return stopped;
         }
         let _ = budget;
-        let in_strip = self.model.geometry.steps - self.state.front.position;
-        let count = steps.min(self.steps_between_polls().min(in_strip) as u64);
-        self.state.advance(&self.model, &self.routines, count as usize);
-        self.record.work += count * self.step_work() as u64;
+        let in_band = self.model.geometry.diagonals() - self.state.front.position;
+        let steps = (work.min(POLL_WORK as u64) as usize).div_ceil(self.step_work().max(1));
+        let count = steps.min(self.steps_between_polls()).min(in_band);
+        self.state.advance(&self.model, &self.routines, count);
+        self.record.work += (count * self.step_work()) as u64;
         false
     }
 
@@ -144,7 +147,7 @@ impl Grid<'_> {
         let (sums, decoded) = (core::mem::take::<Sums>(&mut state.sums), state.pass.decodes);
         let counts = !core::mem::take(&mut state.interrupted);
         record.sweeps += u64::from(counts);
-        state.strips_done = 0;
+        state.bands_done = 0;
         state.pass.direction = state.pass.direction.reversed();
         state.pass.decodes = decodes(record.sweeps);
 
@@ -170,7 +173,7 @@ impl Grid<'_> {
         let last_work = self.record.work + work.min(POLL_WORK as u64);
         while self.record.work < last_work {
             let State { best, decoded: other, patch, fusing, .. } = &mut self.state;
-            let cells = best.len() * LANES;
+            let cells = self.model.geometry.ranks();
             let (position, objective) = (fusing.as_mut()?, self.record.objective.as_mut()?);
             self.record.work +=
                 (self.routines.fuse)(&self.model, &mut Fusion { position, best, objective, other, patch });
@@ -227,7 +230,7 @@ impl Grid<'_> {
     }
 
     fn judge_progress(&mut self, budget: &Budget) -> Option<Status> {
-        if !self.record.sweeps.is_multiple_of(PATIENCE) {
+        if !(self.record.sweeps as u32).is_multiple_of(PATIENCE) {
             return None;
         }
         let now = self.progress();

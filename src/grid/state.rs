@@ -4,9 +4,11 @@ use super::front::{Front, Pass, Strip, Sums};
 use super::geometry::{Direction, Geometry};
 use super::model::Model;
 use super::routines::Routines;
+use super::schedule::STRIPS;
 use super::spec::MASKED;
-use crate::arena::row_mut;
+use crate::arena::{span, span_mut};
 use crate::simd::Lanes;
+use crate::vector::copy;
 
 pub(super) struct State<'a> {
     /// Every message lies in `0..=RANGE`.
@@ -21,8 +23,8 @@ pub(super) struct State<'a> {
     pub fusing: Option<usize>,
     pub front: Front<'a>,
     pub pass: Pass,
-    /// Strips done in this sweep.
-    pub strips_done: usize,
+    /// Bands done in this sweep.
+    pub bands_done: usize,
     /// Their sums.
     pub sums: Sums,
     /// The problem changed during this sweep, so its sums mean nothing.
@@ -33,6 +35,7 @@ pub(super) struct State<'a> {
 
 impl State<'_> {
     /// Forgets the messages and labels.
+    #[inline(always)]
     pub fn clear(&mut self) {
         self.messages.fill(0);
         self.best.fill(Lanes::splat(MASKED));
@@ -40,49 +43,55 @@ impl State<'_> {
         self.margins.fill(Lanes::splat(0.0));
         // An iteration then ends by choosing labels in raster order, as TRW-S does.
         self.pass.direction = Direction::Backward;
-        (self.strips_done, self.front.position, self.sums) = (0, 0, Sums::default());
+        (self.bands_done, self.front.position, self.sums) = (0, 0, Sums::default());
         self.invalidate();
     }
 
     /// The sweep under way still runs to its end, since half of the messages face the other way.
+    #[inline(always)]
     pub fn invalidate(&mut self) {
         self.interrupted = !self.between_sweeps();
         (self.stale, self.fusing) = (true, None);
     }
 
     pub fn between_sweeps(&self) -> bool {
-        self.strips_done == 0 && self.front.position == 0
+        self.bands_done == 0 && self.front.position == 0
     }
 
-    /// Moves the sweep on by `count` steps, which its strip has.
+    /// Moves the sweep on by `count` diagonals, which its band has.
     pub fn advance(&mut self, model: &Model, routines: &Routines, count: usize) {
-        let geometry = &model.geometry;
-        let index = self.pass.direction.nth(self.strips_done, geometry.strips);
-        let mut strip = Strip {
-            index,
-            messages: row_mut(self.messages, index, Strip::message_bytes(model)),
-            labels: row_mut(self.decoded, index, geometry.steps),
-            margins: row_mut(self.margins, index, geometry.steps),
-        };
-        (routines.advance)(model, self.pass, &mut strip, &mut self.front, count);
-        if self.front.position == geometry.steps {
-            self.finish_strip(self.front.sums);
+        let band = self.pass.direction.nth(self.bands_done, model.geometry.bands());
+        let mut all =
+            Strip { index: 0, messages: self.messages, labels: self.decoded, margins: self.margins };
+        self.front.advance(
+            model,
+            routines,
+            self.pass,
+            &mut all.part(model, band, band * STRIPS, STRIPS),
+            count,
+        );
+        if self.front.position == model.geometry.diagonals() {
+            self.finish_band(self.front.sums);
         }
     }
 
-    pub fn finish_strip(&mut self, sums: Sums) {
+    pub fn finish_band(&mut self, sums: Sums) {
         self.sums.units += sums.units;
         self.sums.energy.merge(&sums.energy);
-        self.strips_done += 1;
+        self.bands_done += 1;
         self.front.position = 0;
     }
 
     /// Copies the labels that this sweep has chosen so far over the best ones.
     pub fn adopt_decoded(&mut self, geometry: &Geometry) {
-        let done =
-            if self.pass.decodes { self.strips_done * geometry.steps + self.front.position } else { 0 };
-        let skipped = if self.pass.direction == Direction::Forward { 0 } else { self.best.len() - done };
-        let pairs = self.best.iter_mut().zip(&*self.decoded).skip(skipped).take(done);
-        pairs.for_each(|(best, &decoded)| *best = decoded);
+        let (direction, diagonals) = (self.pass.direction, geometry.diagonals());
+        let done = if self.pass.decodes { self.bands_done * diagonals + self.front.position } else { 0 };
+        for strip in 0..geometry.strips {
+            let before = direction.nth(strip / STRIPS, geometry.bands()) * diagonals;
+            let steps = geometry.steps_taken(direction, strip, done.saturating_sub(before));
+            let skipped = if direction == Direction::Forward { 0 } else { geometry.steps - steps };
+            let first = strip * geometry.steps + skipped;
+            copy(span_mut(self.best, first, steps), span(self.decoded, first, steps));
+        }
     }
 }

@@ -5,8 +5,10 @@ use super::energy::{Energy, gather};
 use super::geometry::Direction;
 use super::model::Model;
 use super::spec::{CostType, FREE, MASKED};
+use super::sum::Sum;
+use crate::accumulator::Accumulator;
 use crate::enclosure::Enclosure;
-use crate::simd::Lanes;
+use crate::simd::{LANES, Lanes};
 
 /// What the problem gives before any message is passed.
 #[derive(Clone, Copy, Default)]
@@ -24,9 +26,9 @@ pub(super) struct Survey {
 /// `highest_cost` is at least every allowed cost.
 pub(super) fn survey<C: Cost>(model: &Model, highest_cost: f32) -> Survey {
     let (geometry, pair) = (&model.geometry, &model.pair);
-    let (mut unary, mut edges) = (Enclosure::ZERO, Enclosure::ZERO);
-    let (mut magnitude, mut present, mut infeasible) = (0.0, 0u32, false);
-    geometry.for_each_place(|place, index| {
+    let (mut unary, mut edges) = (Sum::default(), Sum::default());
+    let (mut magnitude, mut present, mut infeasible) = (Accumulator::<f64>::default(), 0u32, false);
+    geometry.for_each_in_order(|place, index| {
         let cells = geometry.get(model.cells, place, MASKED);
         let mut costs = model.base::<C>(index);
         if !cells.all(|cell| cell == FREE) {
@@ -34,28 +36,32 @@ pub(super) fn survey<C: Cost>(model: &Model, highest_cost: f32) -> Survey {
             costs = Lanes::from_fn(|lane| if cells.0[lane] == FREE { costs.0[lane] } else { fixed.0[lane] });
         }
         infeasible |= !costs.all(|cost| !model.is_forbidden(cost));
-        unary += C::sum(costs);
+        C::add(costs, &mut unary);
         if C::TYPE == CostType::F32 {
-            magnitude += costs.0.into_iter().map(|cost| Into::<f64>::into(cost).abs()).sum::<f64>();
+            costs.0.into_iter().for_each(|cost| magnitude.add(Into::<f32>::into(cost).abs()));
         }
         // Without these two, the number of cells and edges makes no difference.
         if pair.floor != 0.0 || pair.forbids {
             present += cells.0.into_iter().map(|cell| u32::from(cell != MASKED)).sum::<u32>();
             let neighbours = geometry.neighbours(model.cells, place, Direction::Forward, MASKED);
-            let weights = model.edge_weights(place, Direction::Forward).unwrap_or([Lanes::splat(1.0); 2]);
-            for (neighbours, weights) in neighbours.into_iter().zip(weights) {
-                let weights = cells
-                    .max(neighbours)
-                    .zip(weights, |end, weight| if end == MASKED { 0.0 } else { weight });
-                edges += <f32 as super::cost::Conversion>::sum(weights);
+            let weights = model.edge_weights(place, Direction::Forward);
+            for lane in 0..LANES {
+                for side in (0..2).filter(|&side| cells.0[lane].max(neighbours[side].0[lane]) != MASKED) {
+                    match &weights {
+                        Some(weights) => edges.add_product::<C>(weights[side].0[lane], 1.0),
+                        None => edges.whole += 1,
+                    }
+                }
             }
         }
     });
+    let (unary, edges) = (unary.total(), edges.total());
     let floors = edges * pair.floor;
     let dearest = Enclosure::exact(highest_cost.into()) * f64::from(present) + floors + edges * pair.range;
     Survey {
         cheapest: unary + floors,
-        magnitude: floors.upper().abs() + if C::TYPE == CostType::F32 { magnitude } else { unary.upper() },
+        magnitude: floors.upper().abs()
+            + if C::TYPE == CostType::F32 { magnitude.total() } else { unary.upper() },
         dearest: if pair.forbids { dearest.upper() } else { f64::INFINITY },
         infeasible,
     }
@@ -66,7 +72,7 @@ pub(super) fn survey<C: Cost>(model: &Model, highest_cost: f32) -> Survey {
 pub(super) fn repair<C: Cost>(model: &Model, labels: &mut [Lanes<u16>]) -> f64 {
     let geometry = &model.geometry;
     let mut energy = Energy::default();
-    geometry.for_each_place(|place, index| {
+    geometry.for_each_in_order(|place, index| {
         let (cells, old) = (geometry.get(model.cells, place, MASKED), geometry.get(labels, place, MASKED));
         let (cheapest, costs) =
             (geometry.get(model.cheapest, place, 0), gather(model.costs::<C>(index), old));

@@ -6,13 +6,16 @@
 //! for the sweep back. The parts sum exactly to the belief, so whatever the stored messages are,
 //! the sweep minimises each row and column of a true decomposition, and the minima sum to a bound.
 
+use core::ops::Range;
+
 use super::cost::{Converter, Cost};
 use super::decode::Decoder;
 use super::format::Coupling;
-use super::front::{Front, Pass, Strip, Sums};
+use super::front::{Front, Pass, Strip};
 use super::geometry::{Direction, Place, SKEW};
 use super::message::Message;
 use super::model::{Edges, Model};
+use super::schedule::member;
 use super::send::{Sender, highest_term};
 use super::spec::MASKED;
 use crate::arena::{cast, cast_mut, row, row_mut, split_off};
@@ -47,22 +50,17 @@ impl<M: Message> Links<M> {
     }
 }
 
-/// Moves `front` on by `count` steps, which the strip has.
+/// Takes the steps at these `positions`, which are counted in the direction of the sweep.
 pub(super) fn advance<C: Cost, M: Message>(
     model: &Model,
     pass: Pass,
     strip: &mut Strip,
     front: &mut Front,
-    count: usize,
+    positions: Range<usize>,
 ) {
-    if front.position == 0 {
-        front.carried.fill(0);
-        front.labels = Lanes::splat(MASKED);
-        front.sums = Sums::default();
-    }
     model.instructions.run(
         #[inline(always)]
-        || run_steps::<C, M>(model, pass, strip, front, count),
+        || run_steps::<C, M>(model, pass, strip, front, positions),
     );
 }
 
@@ -72,7 +70,7 @@ fn run_steps<C: Cost, M: Message>(
     pass: Pass,
     strip: &mut Strip,
     front: &mut Front,
-    count: usize,
+    positions: Range<usize>,
 ) {
     let (geometry, direction) = (model.geometry, pass.direction);
     let labels = geometry.labels;
@@ -82,7 +80,8 @@ fn run_steps<C: Cost, M: Message>(
     let mut scratch: &mut [Lanes<M>] = cast_mut(front.scratch);
     let unary = split_off(&mut scratch, labels);
     let terms = [split_off(&mut scratch, labels), split_off(&mut scratch, labels)];
-    let mut carried: &mut [Lanes<M>] = cast_mut(front.carried);
+    let mut carried: &mut [Lanes<M>] = row_mut(cast_mut(front.carried), member(strip.index), 2 * labels + 2);
+    let chosen = &mut front.labels[member(strip.index)];
     let (across, along) = (split_off(&mut carried, labels), carried);
     let mut splitter = Splitter::new(model, direction, terms);
     let scale = C::scale::<M>(model.format.exponent);
@@ -91,7 +90,7 @@ fn run_steps<C: Cost, M: Message>(
         if direction == Direction::Forward { (LANES - 1, 0) } else { (LANES + 1, SKEW) };
 
     let mut known: Option<Links<M>> = None;
-    for position in front.position..front.position + count {
+    for position in positions {
         let place = Place { strip: strip.index, step: direction.nth(position, geometry.steps) };
         let index = geometry.index(place);
         // Away from the ends of a strip, one step of a uniform grid is linked like the last.
@@ -125,14 +124,14 @@ fn run_steps<C: Cost, M: Message>(
         if pass.decodes {
             let decoder = Decoder { cells: links.cells, unary, ahead: stored };
             let entry = front.seam.labels.get(entering).map_or(MASKED, |&label| label);
-            let behind = [front.labels, direction.carry(front.labels, entry)];
-            front.labels = decoder.labels(model, direction, behind, &links.behind);
-            front.sums.energy.add_step(model, place, direction, costs, front.labels, behind);
+            let behind = [*chosen, direction.carry(*chosen, entry)];
+            *chosen = decoder.labels(model, direction, behind, &links.behind);
+            front.sums.energy.add_step(model, place, direction, costs, *chosen, behind);
             if let Some(slot) = strip.labels.get_mut(place.step) {
-                *slot = front.labels;
+                *slot = *chosen;
             }
             if let Some(slot) = front.seam.labels.get_mut(leaving) {
-                *slot = direction.leaving(&front.labels);
+                *slot = direction.leaving(chosen);
             }
             if let Some(slot) = strip.margins.get_mut(place.step) {
                 *slot = decoder.margins(model, costs, base, [across, shifted]);
@@ -156,7 +155,6 @@ fn run_steps<C: Cost, M: Message>(
             *exit = message.0[SKEW - entry_lane];
         }
     }
-    front.position += count;
 }
 
 struct Splitter<'a, M> {

@@ -1,6 +1,6 @@
-//! Sweeps several strips at once, each a little behind the one before.
+//! Sweeps several bands at once, each a little behind the one before.
 //!
-//! Every step sees the inputs that it would on one thread, and the strips' sums are added in order,
+//! Every step sees the inputs that it would on one thread, and the bands' sums are added in order,
 //! so the bits are the same.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -10,15 +10,16 @@ use std::{thread, vec};
 
 use super::Grid;
 use super::front::{Front, Pass, Seam, Strip, Sums};
-use super::geometry::{Direction, SKEW};
+use super::geometry::Direction;
 use super::model::Model;
 use super::routines::Routines;
+use super::schedule::{BAND, STRIPS};
 use crate::arena::Arena;
 use crate::budget::Budget;
 
 /// Starting a thread takes about as long as this much work.
 const MIN_WORK_FOR_A_THREAD: usize = 1 << 19;
-/// Work between two exchanges with the neighbouring strips.
+/// Work between two exchanges with the neighbouring bands.
 const EXCHANGE_WORK: usize = 1 << 14;
 
 struct Pipeline<'a, 'grid> {
@@ -27,29 +28,29 @@ struct Pipeline<'a, 'grid> {
     pass: Pass,
     /// Steps between two exchanges.
     stride: usize,
-    /// Strips are claimed in order, so a strip only ever waits for one that is running.
+    /// Bands are claimed in order, so a band only ever waits for one that is running.
     waiting: Mutex<core::iter::Enumerate<vec::IntoIter<Strip<'a>>>>,
     seam: Mutex<&'a mut Seam<'grid>>,
-    /// For each strip, the columns that it has written to the seam.
+    /// For each band, the columns that it has written to the seam.
     published: Vec<AtomicUsize>,
     stopped: AtomicBool,
 }
 
 impl Grid<'_> {
-    /// Sweeps the whole strips that fit in `steps`, and says whether the stop callback ended that.
+    /// Sweeps the whole bands that fit in `steps`, and says whether the stop callback ended that.
     /// `None` if threads would not help here.
     pub(super) fn advance_in_parallel(&mut self, steps: u64, budget: &mut Budget) -> Option<bool> {
         let geometry = self.model.geometry;
         if budget.threads == 1 || self.state.front.position != 0 {
             return None;
         }
-        let strips =
-            (geometry.strips - self.state.strips_done).min((steps / geometry.steps as u64).try_into().ok()?);
-        let strip_work = geometry.steps * self.step_work();
-        let stride = (EXCHANGE_WORK / self.step_work()).clamp(1, geometry.steps.div_ceil(8));
-        let useful = (strips * strip_work / MIN_WORK_FOR_A_THREAD)
-            .min(strips)
-            .min(geometry.steps / (2 * stride + SKEW));
+        let bands = (geometry.bands() - self.state.bands_done)
+            .min((steps / geometry.diagonals() as u64).try_into().ok()?);
+        let band_work = geometry.diagonals() * self.step_work();
+        let stride = (EXCHANGE_WORK / self.step_work()).clamp(1, geometry.diagonals().div_ceil(8));
+        let useful = (bands * band_work / MIN_WORK_FOR_A_THREAD)
+            .min(bands)
+            .min(geometry.diagonals() / (2 * stride + BAND - 1));
         if useful < 2 {
             return None;
         }
@@ -58,11 +59,11 @@ impl Grid<'_> {
         }
 
         let (mut progress, model, state) = (self.progress(), &self.model, &mut self.state);
-        let mut margins = state.margins.chunks_mut(geometry.steps);
+        let mut margins = state.margins.chunks_mut(STRIPS * geometry.steps);
         let parts = state
             .messages
-            .chunks_mut(Strip::message_bytes(model))
-            .zip(state.decoded.chunks_mut(geometry.steps));
+            .chunks_mut(STRIPS * Strip::message_bytes(model))
+            .zip(state.decoded.chunks_mut(STRIPS * geometry.steps));
         let mut all: Vec<Strip> = (parts.enumerate())
             .map(|(index, (messages, labels))| Strip {
                 index,
@@ -74,7 +75,7 @@ impl Grid<'_> {
         if state.pass.direction == Direction::Backward {
             all.reverse();
         }
-        let chosen: Vec<Strip> = all.into_iter().skip(state.strips_done).take(strips).collect();
+        let chosen: Vec<Strip> = all.into_iter().skip(state.bands_done).take(bands).collect();
         let pipeline = Pipeline {
             model,
             routines: &self.routines,
@@ -82,20 +83,20 @@ impl Grid<'_> {
             stride,
             waiting: Mutex::new(chosen.into_iter().enumerate()),
             seam: Mutex::new(&mut state.front.seam),
-            published: (0..strips).map(|_| AtomicUsize::new(0)).collect(),
+            published: (0..bands).map(|_| AtomicUsize::new(0)).collect(),
             stopped: AtomicBool::new(false),
         };
 
-        let finished = Mutex::new(vec![None; strips]);
+        let finished = Mutex::new(vec![None; bands]);
         let (helpers, start) = (budget.threads.min(useful) - 1, progress.work);
         thread::scope(|scope| {
-            // A thread that cannot start leaves its strips to the others.
+            // A thread that cannot start leaves its bands to the others.
             for _ in 0..helpers {
                 let _ =
                     thread::Builder::new().spawn_scoped(scope, || pipeline.work(&finished, &mut |_| false));
             }
             pipeline.work(&finished, &mut |order| {
-                progress.work = start + (order * strip_work) as u64;
+                progress.work = start + (order * band_work) as u64;
                 budget.interrupted(&progress)
             });
         });
@@ -103,15 +104,15 @@ impl Grid<'_> {
         let stopped = pipeline.stopped.load(Ordering::Relaxed);
         drop(pipeline);
         for &sums in lock(&finished).iter().flatten() {
-            state.finish_strip(sums);
-            self.record.work += strip_work as u64;
+            state.finish_band(sums);
+            self.record.work += band_work as u64;
         }
         Some(stopped)
     }
 }
 
 impl Pipeline<'_, '_> {
-    /// Sweeps strips until none is left. `stop` is asked after each, with the number begun so far.
+    /// Sweeps bands until none is left. `stop` is asked after each, with the number begun so far.
     fn work(&self, finished: &Mutex<Vec<Option<Sums>>>, stop: &mut dyn FnMut(usize) -> bool) {
         let (geometry, width) = (&self.model.geometry, self.model.format.width);
         let mut measure = Arena::measuring();
@@ -120,8 +121,8 @@ impl Pipeline<'_, '_> {
         let mut front = Front::carve(&mut Arena::new(&mut memory), geometry, width);
 
         while !self.stopped.load(Ordering::Relaxed) {
-            let Some((order, mut strip)) = lock(&self.waiting).next() else { break };
-            self.sweep(order, &mut strip, &mut front);
+            let Some((order, mut band)) = lock(&self.waiting).next() else { break };
+            self.sweep(order, &mut band, &mut front);
             lock(finished)[order] = Some(front.sums);
             if stop(order + 1) {
                 self.stopped.store(true, Ordering::Relaxed);
@@ -129,18 +130,18 @@ impl Pipeline<'_, '_> {
         }
     }
 
-    fn sweep(&self, order: usize, strip: &mut Strip, front: &mut Front) {
+    fn sweep(&self, order: usize, band: &mut Strip, front: &mut Front) {
         let geometry = &self.model.geometry;
         front.position = 0;
-        while front.position < geometry.steps {
-            let (from, to) = (front.position, geometry.steps.min(front.position + self.stride));
+        while front.position < geometry.diagonals() {
+            let (from, to) = (front.position, geometry.diagonals().min(front.position + self.stride));
             let needed = from.min(geometry.width)..to.min(geometry.width);
             while order > 0 && self.published[order - 1].load(Ordering::Acquire) < needed.end {
                 thread::yield_now();
             }
             copy(&lock(&self.seam), &mut front.seam, needed);
-            (self.routines.advance)(self.model, self.pass, strip, front, to - from);
-            let written = from.saturating_sub(SKEW)..to.saturating_sub(SKEW);
+            front.advance(self.model, self.routines, self.pass, band, to - from);
+            let written = from.saturating_sub(BAND - 1)..to.saturating_sub(BAND - 1);
             copy(&front.seam, &mut lock(&self.seam), written.clone());
             self.published[order].store(written.end, Ordering::Release);
         }

@@ -1,8 +1,26 @@
 //! Names what is wrong with a general problem.
 
+use core::ffi::CStr;
+
 use super::problem::{Problem, Values};
 use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::real::Real;
+
+// In tables, messages take less flash than in code.
+const WRONG_LENGTHS: [&CStr; 5] = [
+    cause!("the answer and the targets differ in length"),
+    cause!("the weights and the targets differ in length"),
+    cause!("the coefficients and the targets differ in length"),
+    cause!("the lower bounds and the targets differ in length"),
+    cause!("the upper bounds and the targets differ in length"),
+];
+const NOT_NUMBERS: [&CStr; 5] = [
+    cause!("a target is NaN"),
+    cause!("a weight is NaN"),
+    cause!("a coefficient is NaN"),
+    cause!("a lower bound is NaN"),
+    cause!("an upper bound is NaN"),
+];
 
 /// Checks all that takes no pass over the entries.
 #[inline(never)]
@@ -12,14 +30,9 @@ pub(super) fn shape<T: Real>(problem: &Problem<T>, length: usize, answer: usize)
         Values::Shared(_) => length,
         Values::Each(values) => values.len(),
     };
-    for (found, message) in [
-        (answer, cause!("the answer and the targets differ in length")),
-        (length_of(problem.weights), cause!("the weights and the targets differ in length")),
-        (length_of(problem.coefficients), cause!("the coefficients and the targets differ in length")),
-        (length_of(problem.lower), cause!("the lower bounds and the targets differ in length")),
-        (length_of(problem.upper), cause!("the upper bounds and the targets differ in length")),
-    ] {
-        require(found == length, ErrorKind::Buffer, message).map_err(|error| error.needing(length))?;
+    let parts = [problem.weights, problem.coefficients, problem.lower, problem.upper].map(length_of);
+    for (found, &message) in core::iter::once(&answer).chain(&parts).zip(&WRONG_LENGTHS) {
+        require(*found == length, ErrorKind::Buffer, message).map_err(|error| error.needing(length))?;
     }
     let Problem { low, high, .. } = *problem;
     require(!low.is_nan() && !high.is_nan(), ErrorKind::NotANumber, cause!("a limit on the sum is NaN"))?;
@@ -37,26 +50,17 @@ pub(super) const OVERFLOW: Error =
 
 fn entry<T: Real>(problem: &Problem<T>, targets: &[T], index: usize) -> Result<()> {
     let entry = problem.entry(Values::Each(targets).at(index), index);
-    for (value, message) in [
-        (entry.target, cause!("a target is NaN")),
-        (entry.weight, cause!("a weight is NaN")),
-        (entry.coefficient, cause!("a coefficient is NaN")),
-        (entry.lower, cause!("a lower bound is NaN")),
-        (entry.upper, cause!("an upper bound is NaN")),
-    ] {
+    let values = [entry.target, entry.weight, entry.coefficient, entry.lower, entry.upper];
+    for (value, message) in values.iter().zip(&NOT_NUMBERS) {
         require(!value.is_nan(), ErrorKind::NotANumber, message)?;
     }
-    for (holds, message) in [
-        (entry.target.is_finite(), cause!("a target is infinite")),
-        (entry.weight > T::ZERO && entry.weight.is_finite(), cause!("a weight is not positive and finite")),
-        (entry.coefficient.is_finite(), cause!("a coefficient is infinite")),
-        (entry.rate().is_finite(), cause!("a coefficient divided by its weight overflows")),
-        (entry.lower <= entry.upper, cause!("a lower bound is above its upper bound")),
-        (holds_a_number(entry.lower, entry.upper), cause!("both bounds of an entry are the same infinity")),
-    ] {
-        require(holds, ErrorKind::Argument, message)?;
-    }
-    Ok(())
+    let needs = |holds, message| require(holds, ErrorKind::Argument, message);
+    needs(entry.target.is_finite(), cause!("a target is infinite"))?;
+    needs(entry.weight > T::ZERO && entry.weight.is_finite(), cause!("a weight is not positive and finite"))?;
+    needs(entry.coefficient.is_finite(), cause!("a coefficient is infinite"))?;
+    needs(entry.rate().is_finite(), cause!("a coefficient divided by its weight overflows"))?;
+    needs(entry.lower <= entry.upper, cause!("a lower bound is above its upper bound"))?;
+    needs(holds_a_number(entry.lower, entry.upper), cause!("both bounds of an entry are the same infinity"))
 }
 
 fn holds_a_number<T: Real>(low: T, high: T) -> bool {

@@ -1,80 +1,11 @@
 //! The passes over the entries of a general problem.
 
+use super::entry::{Entry, indirect, only_if};
 use super::problem::{Problem, Values};
 use super::search::{Curve, Point};
 use super::sum::{Block, Sample, WIDTH, add_blocks, add_tail, run_apart};
 use crate::real::Real;
-use crate::scalar::{larger, smaller};
-use crate::simd::Instructions;
-
-#[derive(Clone, Copy)]
-pub(super) struct Entry<T> {
-    pub target: T,
-    pub weight: T,
-    pub coefficient: T,
-    pub lower: T,
-    pub upper: T,
-}
-
-impl<T: Real> Entry<T> {
-    /// How fast the entry moves with the multiplier.
-    #[inline(always)]
-    pub fn rate(self) -> T {
-        self.coefficient / self.weight
-    }
-
-    #[inline(always)]
-    pub fn moved(self, point: Point<T>) -> T {
-        (self.target + point.base * self.rate()) + point.offset * self.rate()
-    }
-
-    /// NaN stays NaN, so that it cannot pass for a bound.
-    #[inline(always)]
-    pub fn clamp(self, value: T) -> T {
-        smaller(self.upper, larger(self.lower, value))
-    }
-
-    /// Where the entry ends up as the multiplier goes to the infinity with the sign of `direction`.
-    #[inline(always)]
-    pub fn corner(self, direction: T) -> T {
-        let push = self.coefficient * direction;
-        self.clamp(self.target + only_if(push > T::ZERO, T::INFINITY) - only_if(push < T::ZERO, T::INFINITY))
-    }
-
-    #[inline(always)]
-    fn share(self, value: T, moves: bool) -> Sample<T> {
-        let (sum, slope) = (self.coefficient * value, self.coefficient * self.rate());
-        Sample { sum, magnitude: sum.abs(), slope: only_if(moves, slope) }
-    }
-
-    #[inline(always)]
-    fn term(self, point: Point<T>) -> Sample<T> {
-        let moved = self.moved(point);
-        self.share(self.clamp(moved), self.clamp(moved) == moved)
-    }
-
-    /// 0, or not finite for those faults that would leave the term itself finite.
-    #[inline(always)]
-    fn fault(self) -> T {
-        let signs = only_if(self.weight <= T::ZERO, T::INFINITY);
-        let order = if self.lower <= self.upper { T::ZERO } else { T::INFINITY };
-        (signs + order) + (self.target * T::ZERO + self.weight * T::ZERO)
-    }
-}
-
-/// A mask in vector code, where a choice between two computed values tends to become a branch.
-#[inline(always)]
-fn only_if<T: Real>(condition: bool, value: T) -> T {
-    if condition { value } else { T::ZERO }
-}
-
-impl<T: Real> Problem<'_, T> {
-    #[inline(always)]
-    pub(super) fn entry(&self, target: T, index: usize) -> Entry<T> {
-        let (weight, coefficient) = (self.weights.at(index), self.coefficients.at(index));
-        Entry { target, weight, coefficient, lower: self.lower.at(index), upper: self.upper.at(index) }
-    }
-}
+use crate::simd::{HAS_VECTORS, Instructions};
 
 /// Values in blocks. A shared value has no blocks and stands in for each, so one loop serves both.
 struct Column<'a, T> {
@@ -127,8 +58,17 @@ impl<'a, T: Real> Columns<'a, T> {
     }
 
     /// Sets each entry of `answer` to its `value`. With no `targets`, `answer` holds them.
-    #[inline(never)]
+    #[inline(always)]
     pub fn write(&self, targets: Option<&[T]>, answer: &mut [T], value: impl Fn(Entry<T>) -> T + Copy) {
+        if HAS_VECTORS {
+            self.write_each(targets, answer, value);
+        } else {
+            self.write_each(targets, answer, indirect(&value));
+        }
+    }
+
+    #[inline(never)]
+    fn write_each(&self, targets: Option<&[T]>, answer: &mut [T], value: impl Fn(Entry<T>) -> T + Copy) {
         let targets = targets.unwrap_or_default();
         let (sources, (blocks, tail)) = (targets.as_chunks().0, answer.as_chunks_mut());
         self.instructions.run(
@@ -161,13 +101,18 @@ pub(super) struct Entries<'a, T> {
 impl<T: Real> Entries<'_, T> {
     /// A sample that is not finite if any entry is faulty, which saves a pass of checks.
     pub fn checked_sample(&self, at: T) -> Sample<T> {
-        self.add::<true>(
+        self.add_seldom::<true>(
             #[inline(always)]
             move |entry| {
                 let term = entry.term(Point::at(at));
                 Sample { magnitude: term.magnitude + entry.fault(), ..term }
             },
         )
+    }
+
+    #[inline(always)]
+    fn add_seldom<const SIGNED: bool>(&self, term: impl Fn(Entry<T>) -> Sample<T> + Copy) -> Sample<T> {
+        if HAS_VECTORS { self.add::<SIGNED>(term) } else { self.add::<true>(indirect(&term)) }
     }
 
     /// The tail is part of the kernel, which saves a stack frame.
@@ -217,7 +162,7 @@ impl<T: Real> Curve<T> for Entries<'_, T> {
     /// The step that would be right if every entry that has yet to move were free.
     fn escape(&self, point: Point<T>, shortfall: T) -> T {
         let direction = direction(shortfall > T::ZERO);
-        let waiting = self.add::<false>(
+        let waiting = self.add_seldom::<false>(
             #[inline(always)]
             move |entry| {
                 let moved = entry.moved(point);
@@ -231,7 +176,7 @@ impl<T: Real> Curve<T> for Entries<'_, T> {
 
     fn corner(&self, rising: bool) -> Option<Sample<T>> {
         let direction = direction(rising);
-        Some(self.add::<true>(
+        Some(self.add_seldom::<true>(
             #[inline(always)]
             move |entry| entry.share(entry.corner(direction), false),
         ))

@@ -23,6 +23,7 @@
 mod bracket;
 mod check;
 mod entries;
+mod entry;
 mod general;
 mod problem;
 mod search;

@@ -213,14 +213,14 @@ impl<'a, T: Real, C: Curve<T>> Search<'a, T, C> {
 }
 
 /// A start for a long input, from solving a small part of it. That saves the first few passes,
-/// which are the ones whose number grows with the length.
+/// which are the ones whose number grows with the length. Firmware is better off without its code.
 #[inline(never)]
 pub(super) fn estimate<T: Real, C: Curve<T>>(curve: &C, goal: T, start: T) -> T {
     /// Prime, so as not to fall in step with a pattern in the input.
     const STRIDE: usize = 31;
     const STEPS: u32 = 16;
     let blocks = curve.length() / WIDTH;
-    if blocks < 8 * STRIDE {
+    if cfg!(target_os = "none") || blocks < 8 * STRIDE {
         return start;
     }
     let thinned = curve.thinned(STRIDE);

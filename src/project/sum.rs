@@ -2,11 +2,11 @@
 
 use crate::real::Real;
 use crate::scalar::two_sum;
-use crate::simd::Instructions;
+use crate::simd::{HAS_VECTORS, Instructions};
 
 /// Entries in a block. With the sixteen of `Lanes`, the running sums in `f64` outgrow the registers
 /// and the stack passes 2 KB.
-pub(super) const WIDTH: usize = 8;
+pub(super) const WIDTH: usize = if HAS_VECTORS { 8 } else { 1 };
 
 pub(super) type Block<T> = [T; WIDTH];
 
@@ -40,7 +40,7 @@ pub(super) fn run_apart<R>(instructions: Instructions, kernel: impl FnOnce() -> 
     fn baseline<R>(kernel: impl FnOnce() -> R) -> R {
         kernel()
     }
-    if instructions == Instructions::BASELINE { baseline(kernel) } else { instructions.run(kernel) }
+    if instructions.is_baseline() { baseline(kernel) } else { instructions.run(kernel) }
 }
 
 /// Adds `term(index, block, lane)` over every `stride`th block. If the terms are `SIGNED` their
@@ -77,7 +77,9 @@ pub(super) fn add_blocks<T: Real, const SIGNED: bool>(
             }
         }
         // Stores show the compiler the order of the lanes. Without them it shuffles in the loop.
-        core::hint::black_box(&mut totals);
+        if HAS_VECTORS {
+            core::hint::black_box(&mut totals);
+        }
     }
     let sum = join_lanes(totals.sum, T::add) + join_lanes(totals.lost, T::add);
     let magnitude = if SIGNED { join_lanes(totals.magnitude, T::add) } else { sum };
@@ -106,6 +108,7 @@ struct Totals<T> {
 
 /// Combines the lanes pairwise.
 #[inline(always)]
-pub(super) fn join_lanes<T>([a, b, c, d, e, f, g, h]: Block<T>, join: impl Fn(T, T) -> T) -> T {
+pub(super) fn join_lanes<T: Copy>(lanes: Block<T>, join: impl Fn(T, T) -> T) -> T {
+    let &[a, b, c, d, e, f, g, h] = lanes.as_slice() else { return lanes[0] };
     join(join(join(a, e), join(c, g)), join(join(b, f), join(d, h)))
 }

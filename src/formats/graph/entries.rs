@@ -7,7 +7,7 @@ use std::vec::Vec;
 use super::Outcome;
 use super::word::{Key, parse};
 use super::words::Words;
-use crate::graph::dump::largest_cost;
+use crate::graph::costs::largest_cost;
 use crate::real::Real;
 
 const ENTRY: &str = "a table's entry";

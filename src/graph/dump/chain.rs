@@ -8,7 +8,6 @@ use super::{tuples, weighted};
 use crate::arena::row;
 use crate::error::Result;
 use crate::graph::kinds::View;
-use crate::graph::model::role;
 use crate::graph::tables::Table;
 use crate::real::Real;
 use crate::vector::Total;
@@ -29,7 +28,7 @@ pub(super) enum Form {
 impl Form {
     pub fn of<T: Real>(view: &View<T>) -> Self {
         let chain = Chain(*view);
-        if view.members.first().is_some_and(|member| member.is(role::CHOICE)) {
+        if view.is_of_choices() {
             Self::Choices
         } else if chain.sparse().is_some() && tuples(view) > chain.entries().max(SMALL_TABLE) {
             Self::Tuples

@@ -21,12 +21,6 @@ pub(crate) const MOST_ENTRIES: usize = 1 << 29;
 /// The logarithm of a forbidden entry. Some readers of LG files take `-inf` for 0.
 const FORBIDDEN: f64 = -1e300;
 
-/// The largest finite cost that a file may hold.
-#[cfg(feature = "std")]
-pub(crate) fn largest_cost<T: Real>() -> T {
-    super::costs::largest_cost()
-}
-
 impl<T: Real> Graph<'_, T> {
     /// Hands the model to `sink` in pieces, as an LG file that `cutplane solve` replays. `sink`
     /// returns whether to go on. Neither the model nor a solve that is under way changes.

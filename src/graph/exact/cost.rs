@@ -1,7 +1,7 @@
 //! Integer costs, and loops along one axis of a table of them.
 
 use crate::arena::{row_mut, span};
-use crate::graph::rows::{BLOCK, combine, update};
+use crate::graph::rows::{Axis, BLOCK, combine, update};
 use crate::scalar::smaller;
 use crate::simd::{HAS_VECTORS, keep_lanes_together};
 use crate::vector::Total;
@@ -79,15 +79,11 @@ const SHORT_BLOCK: usize = 64;
 #[inline(always)]
 pub(super) fn lower_along(mut table: &[i64], stride: usize, out: &mut [i64]) {
     if table.len() <= 32 {
-        let (mut label, mut left) = (0, stride);
+        let mut axis = Axis::new(stride, out.len());
         for &cost in table {
             keep_lanes_together();
+            let label = axis.next_label();
             out.set(label, smaller(cost, out.at(label)));
-            (label, left) = if left > 1 {
-                (label, left - 1)
-            } else {
-                (if label + 1 < out.len() { label + 1 } else { 0 }, stride)
-            };
         }
     } else if stride == 1 {
         while let Some(row) = table.split_off(..out.len().max(1)) {
@@ -134,15 +130,10 @@ pub(super) fn add_along(mut table: &mut [i64], stride: usize, amounts: &[i64], g
     }
     let length = (stride * amounts.len()).max(1);
     if table.len() <= 32 {
-        let (mut label, mut left) = (0, stride);
+        let mut axis = Axis::new(stride, amounts.len());
         for cost in table {
             keep_lanes_together();
-            *cost = clip(*cost + amounts.at(label), gap);
-            (label, left) = if left > 1 {
-                (label, left - 1)
-            } else {
-                (if label + 1 < amounts.len() { label + 1 } else { 0 }, stride)
-            };
+            *cost = clip(*cost + amounts.at(axis.next_label()), gap);
         }
     } else if stride == 1 || length <= SHORT_BLOCK {
         let mut block = [0; SHORT_BLOCK];

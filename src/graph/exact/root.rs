@@ -139,7 +139,7 @@ impl<T: Real> Graph<'_, T> {
                 work += dual.visit(model, domains.live, variable, &PULL_ALL, &mut Tally::default());
                 // Sums of infinite terms are NaN here, and rule nothing out.
                 let (rest, best) =
-                    (rest.lower(self.survey.constant), minimum(span(dual.belief, 0, kept.len())));
+                    (rest.lower::<T>(self.survey.constant), minimum(span(dual.belief, 0, kept.len())));
                 for (kept, &belief) in kept.iter_mut().zip(&*dual.belief) {
                     *kept &= u8::from(!(belief > best && (rest + belief.wide()).next_down() >= threshold));
                 }

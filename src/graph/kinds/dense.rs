@@ -3,14 +3,14 @@
 use super::{Inputs, Kind, Potential, Room, View};
 use crate::arena::{row, span, span_mut};
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::graph::costs::{Summary, weighted};
+use crate::graph::costs::weighted;
 use crate::graph::domains::Domains;
 use crate::graph::model::Model;
-use crate::graph::rows::{least, update};
+use crate::graph::rows::{Axis, least, update};
 use crate::graph::tables::NO_SUCH_TABLE;
 use crate::real::Real;
 use crate::scalar::smaller;
-use crate::simd::keep_lanes_together;
+use crate::simd::{HAS_VECTORS, keep_lanes_together};
 use crate::vector::Total;
 
 struct Dense;
@@ -58,10 +58,6 @@ impl<T: Real> Kind<T> for Dense {
         let mismatch =
             Error::new(ErrorKind::Buffer, cause!("the table must have a cost for each tuple of the scope"));
         if tuples == table.length as usize { Ok(()) } else { Err(mismatch.needing(tuples)) }
-    }
-
-    fn summary(&self, model: &Model<T>, potential: &Potential<T>, _: usize) -> Summary<T> {
-        model.tables.records.get(potential.table as usize).map_or(Summary::NOTHING, |table| table.summary())
     }
 
     fn entry(&self, view: &View<T>, labels: &[u16]) -> T {
@@ -150,8 +146,8 @@ fn send_across<T: Real>(costs: &[T], weight: T, target: usize, input: &[T], out:
         let mut done = 0;
         while done < out.len() {
             done += match out.len() - done {
-                16.. => send_down::<T, 16>(costs, weight, input, out, done),
-                _ if out.len() >= 8 => send_down::<T, 8>(costs, weight, input, out, done),
+                16.. if HAS_VECTORS => send_down::<T, 16>(costs, weight, input, out, done),
+                _ if HAS_VECTORS && out.len() >= 8 => send_down::<T, 8>(costs, weight, input, out, done),
                 _ if out.len() >= 4 => send_down::<T, 4>(costs, weight, input, out, done),
                 _ => send_down::<T, 1>(costs, weight, input, out, done),
             };
@@ -243,13 +239,10 @@ fn send_from_many<T: Real>(
         let Some(above) = position.checked_sub(1) else { break };
         position = above;
     }
-    let (mut label, mut left) = (0, stride);
+    let mut axis = Axis::new(stride, out.len());
     for (&least, &tail) in leasts.iter().zip(tails).filter(|_| target >= depth) {
+        let label = axis.next_label();
         out.set(label, smaller(least + tail, out.at(label)));
-        left -= 1;
-        if left == 0 {
-            (label, left) = (if label + 1 < out.len() { label + 1 } else { 0 }, stride);
-        }
     }
     Some(())
 }

@@ -85,8 +85,10 @@ pub(super) trait Kind<T: Real>: Sync {
         require(counts.count() == 2, ErrorKind::Argument, cause!("this kind of factor takes two variables"))
     }
 
-    /// Covers every entry. `largest` is the most labels in the scope.
-    fn summary(&self, model: &Model<T>, potential: &Potential<T>, largest: usize) -> Summary<T>;
+    /// Covers every entry. `largest` is the most labels in the scope. By default it is the table's.
+    fn summary(&self, model: &Model<T>, potential: &Potential<T>, _largest: usize) -> Summary<T> {
+        model.tables.records.get(potential.table as usize).map_or(Summary::NOTHING, Table::summary)
+    }
 
     /// The cost before the weight. `labels` has a label for each variable of the graph.
     fn entry(&self, view: &View<T>, labels: &[u16]) -> T;

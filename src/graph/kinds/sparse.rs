@@ -9,7 +9,7 @@ use core::ops::Range;
 use super::{Inputs, Kind, Potential, Room, View};
 use crate::arena::{row, span_mut};
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::graph::costs::{Summary, weighted};
+use crate::graph::costs::weighted;
 use crate::graph::model::Model;
 use crate::graph::rows::Lowest;
 use crate::graph::tables::NO_SUCH_TABLE;
@@ -85,10 +85,6 @@ impl<T: Real> Kind<T> for Sparse {
             ErrorKind::Argument,
             cause!("the scope must be as long as the table's tuples"),
         )
-    }
-
-    fn summary(&self, model: &Model<T>, potential: &Potential<T>, _: usize) -> Summary<T> {
-        model.tables.records.get(potential.table as usize).map_or(Summary::NOTHING, |table| table.summary())
     }
 
     fn entry(&self, view: &View<T>, labels: &[u16]) -> T {

@@ -168,8 +168,8 @@ impl<T: Real> Relaxation<'_, '_, T> {
         // The scale is far too large, as when it came from huge costs that a labelling has since avoided.
         if self.scale_of_gap(progress) < 1e-6 * self.state.scale {
             let best = self.state.record.best;
-            *self.state = State { phase: phase::LOAD, ..State::new(self.state.random) };
-            self.state.record.best = best;
+            *self.state = self.state.renewed();
+            (self.state.phase, self.state.record.best) = (phase::LOAD, best);
             return false;
         }
         self.state.phase = if solver.adapt(self.state) { phase::PRIME } else { phase::SWEEP };

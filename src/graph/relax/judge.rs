@@ -95,7 +95,7 @@ impl State {
         }
         let verdict = match upper - record.best <= tolerance {
             true => Verdict::Solved,
-            false if is_stuck || (meter.is_hasty && is_near) => Verdict::Stuck,
+            false if is_stuck || (meter.haste.is_some() && is_near) => Verdict::Stuck,
             false => Verdict::Open,
         };
         if verdict != Verdict::Open {

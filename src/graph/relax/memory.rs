@@ -14,6 +14,7 @@ use crate::graph::costs::largest_cost;
 use crate::graph::method::{Method, needs_two_messages};
 use crate::graph::model::Model;
 use crate::graph::{Graph, Spec};
+use crate::random::mix;
 use crate::real::Real;
 use crate::scalar::{larger, smaller};
 
@@ -32,7 +33,9 @@ pub(super) struct State {
     /// The next term of a pass, and its place among all labels and tuples.
     pub term: u64,
     pub place: u64,
-    pub random: u64,
+    seed: u64,
+    /// How many random numbers have been drawn.
+    draws: u64,
     /// How many costs have been offered as samples.
     pub sampled: u64,
     /// About how far a message is from the optimum at the start.
@@ -47,7 +50,12 @@ pub(super) struct State {
 
 impl State {
     pub fn new(seed: u64) -> Self {
-        Self { random: seed, record: Record::NEW, ..Self::zeroed() }
+        Self { seed, record: Record::NEW, ..Self::zeroed() }
+    }
+
+    /// A new state whose random numbers follow on from this one's.
+    pub fn renewed(&self) -> Self {
+        Self { draws: self.draws, ..Self::new(self.seed) }
     }
 
     /// Keeps the step where it and its inverse are well inside the range of `T`.
@@ -56,11 +64,10 @@ impl State {
         self.step = smaller(larger(step, 1.0 / most), most);
     }
 
-    /// A number below `limit`, by SplitMix64.
+    /// A number below `limit`.
     pub fn draw(&mut self, limit: usize) -> usize {
-        self.random = self.random.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.random ^ (self.random >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        let mixed = mix(self.seed, self.draws);
+        self.draws += 1;
         (((mixed >> 32) * limit as u64) >> 32) as usize
     }
 }
@@ -205,9 +212,8 @@ impl<T: Real> Graph<'_, T> {
     fn bytes_to_relax(&self, family: Family) -> Result<(usize, usize)> {
         let mut arena = Arena::measuring();
         Relaxation::carve(&self.model, family, Shape::of(&self.model)?, &mut arena);
-        let (spare, mut graph) = (arena.needed()?, Arena::measuring());
-        Graph::<T>::carve(&self.model.spec, &mut graph);
-        Ok((spare, spare + graph.needed()?))
+        let spare = arena.needed()?;
+        Ok((spare, spare + Self::measure(&self.model.spec).needed()?))
     }
 
     pub(super) fn check_relaxation(&mut self, family: Family) -> Result<()> {

@@ -1,0 +1,105 @@
+//! The methods, and what each requires of a spec.
+
+use super::master::{Soften, soften};
+use super::spec::{Domain, LineSearch, Regulariser, Spec};
+use super::store::Role;
+use super::{Bundle, bmrm, kelley, level, proximal, reply};
+use crate::error::{Error, ErrorKind, Result, cause, require};
+use crate::real::Real;
+use crate::vector::dot;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Family {
+    Kelley,
+    Level,
+    Proximal,
+    Bmrm,
+}
+
+type Violation<T> = fn(&mut Bundle<T>, T, &[T]) -> Result<()>;
+type Searched<T> = fn(&mut Bundle<T>, T, T) -> Result<()>;
+
+/// A method. A program links only the ones that it names.
+#[derive(Clone, Copy)]
+pub struct Method<T> {
+    pub(super) family: Family,
+    /// Adds a cut, and chooses the next point.
+    pub(super) step: fn(&mut Bundle<T>, Role, T, &[T]),
+    /// What the objective has besides `f`.
+    pub(super) penalty: fn(&Bundle<T>, &[T]) -> f64,
+    pub(super) soften: Option<Soften<T>>,
+    /// The replies that not every method takes.
+    pub(super) violation: Option<Violation<T>>,
+    pub(super) searched: Option<Searched<T>>,
+    /// Refuses a spec that the method cannot take.
+    pub(super) check: fn(&Spec<T>) -> Result<()>,
+}
+
+impl<T: Real> Method<T> {
+    /// Kelley's method, over a bounded domain. It alone takes cuts of constraints.
+    pub const KELLEY: Self = Self {
+        check: check_kelley,
+        violation: Some(reply::take_violation),
+        ..Self::plain(Family::Kelley, kelley::step)
+    };
+    /// The level method, over a bounded domain, with any capacity.
+    pub const LEVEL: Self = Self { check: check_bounded, ..Self::plain(Family::Level, level::step) };
+    /// The proximal bundle method, over any domain. It has no bound.
+    pub const PROXIMAL: Self = Self::plain(Family::Proximal, proximal::step);
+    /// BMRM, which minimises `lambda * regulariser + f` over any domain.
+    pub const BMRM: Self = Self {
+        family: Family::Bmrm,
+        step: bmrm::step,
+        penalty: bmrm::penalty,
+        soften: Some(soften),
+        check: check_bmrm,
+        violation: None,
+        searched: Some(reply::take_step),
+    };
+
+    pub(super) const fn plain(family: Family, step: fn(&mut Bundle<T>, Role, T, &[T])) -> Self {
+        Self {
+            family,
+            step,
+            penalty: |_, _| 0.0,
+            soften: None,
+            violation: None,
+            searched: None,
+            check: |_| Ok(()),
+        }
+    }
+}
+
+fn check_bounded<T: Real>(spec: &Spec<T>) -> Result<()> {
+    let bounded = match spec.domain {
+        Domain::Free => false,
+        Domain::Box { lower, upper } => ((dot(lower, lower) + dot(upper, upper)) * T::from(4.0)).is_finite(),
+        Domain::Simplex => true,
+    };
+    let cause =
+        cause!("this method needs a simplex, or a box whose bounds are finite, and so are their squares");
+    require(bounded, ErrorKind::Argument, cause)
+}
+
+fn check_kelley<T: Real>(spec: &Spec<T>) -> Result<()> {
+    check_bounded(spec)?;
+    if spec.capacity < spec.dimension + 2 {
+        let cause =
+            cause!("Kelley's method needs a capacity of dimension + 2; with less, use the level method");
+        return Err(Error::new(ErrorKind::Size, cause).needing(spec.dimension + 2));
+    }
+    Ok(())
+}
+
+fn check_bmrm<T: Real>(spec: &Spec<T>) -> Result<()> {
+    require(!spec.lambda.is_nan(), ErrorKind::NotANumber, cause!("lambda is NaN"))?;
+    let lambda = T::narrow(spec.lambda);
+    require(
+        lambda >= T::MIN_POSITIVE && lambda.is_finite(),
+        ErrorKind::Argument,
+        cause!("lambda must be positive and finite"),
+    )?;
+    let plain_on_simplex = matches!(spec.domain, Domain::Simplex) && spec.line_search == LineSearch::None;
+    let cause = cause!("the entropy regulariser needs the simplex, and takes no line search");
+    require(spec.regulariser == Regulariser::Quadratic || plain_on_simplex, ErrorKind::Argument, cause)
+}
