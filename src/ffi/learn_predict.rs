@@ -160,7 +160,8 @@ pub unsafe extern "C" fn cutplane_model_predict(
             let (model, out) = (learn_model::model(model)?, cutplane_predictions::read(predictions)?);
             let length = sequences.saturating_add(usize::from(sequences > 0));
             let sequences = list(sequence_starts, length, c"the starts of the sequences are null")?;
-            let Predictions { targets, scores } = model.file.predict(&learn::rows(rows)?, sequences)?;
+            let Predictions { targets, scores } =
+                model.file.run(&learn::rows(rows)?, sequences, !out.scores.is_null())?;
             if scores.is_empty() && !targets.values.is_empty() && !out.scores.is_null() {
                 return Err(Error::new(ErrorKind::Argument, c"this kind of model has no scores"));
             }

@@ -22,6 +22,11 @@ impl Team {
         Self(ThreadPoolBuilder::new().num_threads(threads).build().ok())
     }
 
+    /// The number of threads.
+    pub fn size(&self) -> usize {
+        self.0.as_ref().map_or(1, ThreadPool::current_num_threads)
+    }
+
     /// What `work` makes of each item, in order. A call costs some microseconds, so items should be large.
     pub fn map<I: Send, R: Send>(
         &self,

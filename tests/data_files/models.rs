@@ -43,6 +43,10 @@ fn predictions_have_the_training_file_s_spelling() {
     assert_eq!(labels, "+1 1.75\n-1 -2.25\n-1 -1.75\n-1 0.0\n");
     assert_eq!(measures, "accuracy 75.00%\nROC area 50.00%\n");
 
+    folder.write("data", b"1 1:2\n0 1:-2\n");
+    let measures = "accuracy 50.00%\nlabels that the model does not know 50.00%\n";
+    assert_eq!(printed(&folder, "predict model data"), ["+1\n-1\n", measures]);
+
     // These rows are dense, and have no labels.
     folder.write("data", b"1:2 2:1\n1:1 2:0.5\n");
     assert_eq!(printed(&folder, "predict model data --scores"), ["+1 1.75\n-1 0.0\n", ""]);

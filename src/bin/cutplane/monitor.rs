@@ -1,6 +1,5 @@
 //! Watches a solve: its clock, Ctrl-C, the progress bar, the trace and the printed report.
 
-use std::io::Write;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
@@ -11,6 +10,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
 use crate::Fallible;
+use crate::options::write_or_print;
 
 const SECONDS_BETWEEN_DRAWS: f64 = 0.1;
 const BAR_LENGTH: u64 = 1000;
@@ -73,18 +73,18 @@ impl Drop for Monitor {
 pub type Extra = (&'static str, Value, String);
 
 pub fn print(report: &Report, seconds: f64, extras: Vec<Extra>, as_json: bool) -> Fallible {
-    let mut out = std::io::stdout().lock();
-    if as_json {
-        let Report { status, objective, bound, gap, iterations, .. } = report;
-        let mut fields = json!({
-            "status": status.to_string(), "objective": objective, "bound": bound, "gap": gap,
-            "iterations": iterations, "seconds": seconds,
-        });
-        extras.into_iter().for_each(|(name, value, _)| fields[name] = value);
-        writeln!(out, "{fields}")?;
-    } else {
-        writeln!(out, "{report}\nseconds     {seconds:.4}")?;
-        extras.iter().try_for_each(|(.., line)| writeln!(out, "{line}"))?;
-    }
-    Ok(())
+    write_or_print(None, |out| {
+        if as_json {
+            let Report { status, objective, bound, gap, iterations, .. } = report;
+            let mut fields = json!({
+                "status": status.to_string(), "objective": objective, "bound": bound, "gap": gap,
+                "iterations": iterations, "seconds": seconds,
+            });
+            extras.into_iter().for_each(|(name, value, _)| fields[name] = value);
+            writeln!(out, "{fields}")
+        } else {
+            writeln!(out, "{report}\nseconds     {seconds:.4}")?;
+            extras.iter().try_for_each(|(.., line)| writeln!(out, "{line}"))
+        }
+    })
 }

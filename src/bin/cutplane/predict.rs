@@ -38,7 +38,8 @@ pub fn run(arguments: &Arguments) -> Fallible {
     (reading.first_index, reading.threads) =
         (arguments.first_index.or(reading.first_index), arguments.threads);
     let data = Dataset::read(&arguments.data, &reading)?;
-    let predictions = file.predict(&data.table.rows(), &data.sequences);
+    let predict = if arguments.scores { ModelFile::predict } else { ModelFile::predict_labels };
+    let predictions = predict(&file, &data.table.rows(), &data.sequences);
     let mut predictions = predictions.map_err(|cause| FileError::new(&arguments.data, cause))?;
     if arguments.scores && predictions.scores.is_empty() {
         return Err(FileError::new(&arguments.model, "this kind of model has no scores for --scores").into());

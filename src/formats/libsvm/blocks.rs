@@ -10,7 +10,7 @@ use crate::formats::FileError;
 use crate::formats::source::{self, Source, ZERO_BYTES};
 
 /// A block and what is parsed from it stay in the cache.
-const BLOCK: usize = 1 << 16;
+const BLOCK: usize = 1 << 15;
 const LONGEST_LINE: usize = 1 << 28;
 
 pub(super) struct Blocks {

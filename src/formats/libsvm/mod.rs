@@ -25,8 +25,8 @@ pub use self::weights::read_weights;
 use super::FileError;
 use crate::learn::{Table, Team};
 
-/// So many blocks are parsed at once, while one thread gathers and refills as many others.
-const BATCH: usize = 8;
+/// Up to so many blocks are parsed at once, while one thread gathers and refills as many others.
+const LARGEST_BATCH: usize = 16;
 
 /// What stands before the features of a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -141,7 +141,7 @@ impl Dataset {
         }
         let (mut blocks, mut gatherer) = (Blocks::open(path)?, Gatherer::new(path, reading));
         let team = Team::new(reading.threads);
-        let batch = || std::vec![Piece::default(); if reading.threads == 1 { 1 } else { BATCH }];
+        let batch = || std::vec![Piece::default(); (3 * team.size() - 2).min(LARGEST_BATCH)];
         let (mut parsed, mut fresh) = (batch(), batch());
         loop {
             let mut outcome = Ok(());

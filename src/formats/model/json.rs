@@ -17,6 +17,8 @@ const FORMAT: u64 = 1;
 const MOST_BYTES: u64 = 1 << 32;
 /// So much is enough to tell that a file is something else.
 const FIRST_BYTES: u64 = 1 << 16;
+/// The parser's messages quote the file.
+const LONGEST_CAUSE: usize = 200;
 
 #[derive(Deserialize)]
 struct Opening {
@@ -39,6 +41,7 @@ pub(super) fn read(path: &Path) -> Result<ModelFile, FileError> {
     let damaged = |cause: serde_json::Error| {
         let (line, column) = (cause.line(), cause.column());
         let cause = cause.to_string().replace(&format!(" at line {line} column {column}"), "");
+        let cause: String = cause.replace(char::is_control, " ").chars().take(LONGEST_CAUSE).collect();
         FileError::new(path, format_args!("the model is damaged at column {column}: {cause}")).at(line)
     };
     let Opening { format, kind } = serde_json::from_slice(&text).map_err(damaged)?;

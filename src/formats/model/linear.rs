@@ -27,7 +27,12 @@ impl Kind for Model {
     }
 
     fn predict(&self, rows: &Rows, _: &[usize]) -> Result<Predictions> {
-        let (targets, scores) = self.run(rows)?;
+        let (targets, scores) = self.run(rows, true)?;
+        Ok(Predictions { targets: Targets::single(targets), scores })
+    }
+
+    fn predict_labels(&self, rows: &Rows, _: &[usize]) -> Result<Predictions> {
+        let (targets, scores) = self.run(rows, self.bias.len() == 1)?;
         Ok(Predictions { targets: Targets::single(targets), scores })
     }
 
@@ -43,7 +48,7 @@ impl Kind for Model {
         );
 
         let row = header.test_features(features, self.scaling.as_ref())?;
-        let (targets, scores) = self.run(&Rows::dense(row.as_slice(), 1, features)?)?;
+        let (targets, scores) = self.run(&Rows::dense(row.as_slice(), 1, features)?, true)?;
         header.reals("test_scores", scores)?;
         if let Some(class) = self.classes.iter().position(|class| *class == targets[0]) {
             header.define("TEST_CLASS", class);

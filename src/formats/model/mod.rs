@@ -27,6 +27,10 @@ pub(crate) trait Kind {
     fn labels(&self) -> Labels;
     /// `sequences` rise from 0 to the number of rows.
     fn predict(&self, rows: &Rows, sequences: &[usize]) -> Result<Predictions>;
+    /// The same, but it may leave out scores that would take much memory.
+    fn predict_labels(&self, rows: &Rows, sequences: &[usize]) -> Result<Predictions> {
+        self.predict(rows, sequences)
+    }
     fn write_header(&self, header: &mut Header) -> Result<()>;
 }
 
@@ -119,11 +123,21 @@ impl ModelFile {
     /// Predicts each row. Only chains use `sequences`: the first row of each, then the number of rows.
     /// Empty means one sequence.
     pub fn predict(&self, rows: &Rows, sequences: &[usize]) -> Result<Predictions> {
+        self.run(rows, sequences, true)
+    }
+
+    /// The same, but a model of many classes may leave out its scores, to save memory.
+    pub fn predict_labels(&self, rows: &Rows, sequences: &[usize]) -> Result<Predictions> {
+        self.run(rows, sequences, false)
+    }
+
+    pub(crate) fn run(&self, rows: &Rows, sequences: &[usize], needs_scores: bool) -> Result<Predictions> {
         let whole = [0, rows.len()];
         let sequences = if sequences.is_empty() { &whole } else { sequences };
         let spans = sequences[0] == 0 && sequences.last() == Some(&rows.len()) && sequences.is_sorted();
         require(spans, ErrorKind::Argument, c"the starts of the sequences must rise from 0 to the rows")?;
-        self.checked()?.predict(rows, sequences)
+        let kind = self.checked()?;
+        if needs_scores { kind.predict(rows, sequences) } else { kind.predict_labels(rows, sequences) }
     }
 
     pub(crate) fn checked(&self) -> Result<&dyn Kind> {

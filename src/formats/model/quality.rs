@@ -21,7 +21,7 @@ impl ModelFile {
         let all: Vec<Pair> = data.targets.iter().zip(predictions.targets.iter()).collect();
         let labelled = || all.iter().filter(|(truth, _)| !truth.is_empty());
         let accuracy = ("accuracy", share(labelled().map(|(truth, found)| truth == found)));
-        match kind.labels() {
+        let mut measures = match kind.labels() {
             Labels::Value => {
                 let errors =
                     || labelled().flat_map(|(truth, found)| found.iter().map(|found| found - truth[0]));
@@ -51,7 +51,14 @@ impl ModelFile {
                     .chain(whole.is_finite().then_some(("exact sequences", whole)))
                     .collect()
             }
+        };
+        let is_unknown =
+            |label: &f64| kind.classes().binary_search_by(|class| (class + 0.0).total_cmp(label)).is_err();
+        let unknown = share(data.targets.values.iter().map(is_unknown));
+        if kind.labels() != Labels::Value && unknown > 0.0 {
+            measures.push(("labels that the model does not know", unknown));
         }
+        measures
     }
 }
 

@@ -1,6 +1,5 @@
 //! A trained linear model.
 
-use std::vec;
 use std::vec::Vec;
 
 use serde::{Deserialize, Serialize};
@@ -37,16 +36,16 @@ impl Model {
 
     /// The class or the value of each row. Features that the model does not know are ignored.
     pub fn predict(&self, rows: &Rows) -> Result<Vec<f64>> {
-        Ok(self.run(rows)?.0)
+        Ok(self.run(rows, false)?.0)
     }
 
     /// For each row in turn, a score for each row of weights.
     pub fn scores(&self, rows: &Rows) -> Result<Vec<f64>> {
-        Ok(self.run(rows)?.1)
+        Ok(self.run(rows, true)?.1)
     }
 
-    /// The predictions and the scores.
-    pub(crate) fn run(&self, rows: &Rows) -> Result<(Vec<f64>, Vec<f64>)> {
+    /// The predictions, and the scores if they are kept.
+    pub(crate) fn run(&self, rows: &Rows, keeps_scores: bool) -> Result<(Vec<f64>, Vec<f64>)> {
         self.check()?;
         let (bias, scaling) = match &self.scaling {
             // Means would make each row as slow as a dense one, so they move into the bias.
@@ -57,13 +56,14 @@ impl Model {
         };
         let weights = self.weights.concat();
         let core = Linear::new(self.features(), &weights, &bias, scaling)?;
-        let (mut scores, mut buffer) = (vec![0.0; rows.len() * bias.len()], Vec::new());
-        let mut targets = Vec::with_capacity(rows.len());
-        for (index, (row, scores)) in rows.iter().zip(scores.chunks_mut(bias.len())).enumerate() {
-            let class = core.scores(row.lend(self.features(), &mut buffer), scores);
+        let (mut targets, mut kept) = (Vec::with_capacity(rows.len()), Vec::new());
+        let (mut scores, mut buffer) = (bias.clone(), Vec::new());
+        for (index, row) in rows.iter().enumerate() {
+            let class = core.scores(row.lend(self.features(), &mut buffer), &mut scores);
             targets.push(*self.classes.get(class.map_err(|cause| cause.at(index))?).unwrap_or(&scores[0]));
+            kept.extend_from_slice(if keeps_scores { &scores } else { &[] });
         }
-        Ok((targets, scores))
+        Ok((targets, kept))
     }
 
     pub(crate) fn scores_of_zeros(&self) -> Result<Vec<f64>> {
