@@ -141,6 +141,13 @@
 #define CUTPLANE_VALIDATION_INIT {sizeof(cutplane_validation), 5, NULL, 0, 0, 0.0}
 #define CUTPLANE_PREDICTIONS_INIT {sizeof(cutplane_predictions), NULL, 0, NULL, 0, NULL, 0}
 
+#define CUTPLANE_KERNEL_MACHINE_INIT \
+    {sizeof(cutplane_kernel_machine_f64), 0, 0, NULL, NULL, NULL, NULL, NULL, 0, NULL, 0, NULL, 0, NULL, NULL, NULL, NULL, NULL}
+#define CUTPLANE_MKL_SPEC_INIT \
+    {sizeof(cutplane_mkl_spec), NULL, 0, NULL, 0, (size_t)1 << 30, 0.0, 0.1, 0.5, 1.5, CUTPLANE_MKL_HINGE, \
+     CUTPLANE_MKL_L1_SQUARED, CUTPLANE_MKL_AUTO, 1, 0, 1, 0, 0}
+#define CUTPLANE_CHOSEN_KERNEL_INIT {sizeof(cutplane_chosen_kernel), 0, {NULL, 0, 0.0, 0, 0}, 0.0, 0.0}
+
 // The call succeeded.
 #define CUTPLANE_OK 0
 
@@ -314,6 +321,24 @@
 // Reply, from a callback: there is no answer. The solve ends, and can resume with the same question.
 #define CUTPLANE_STOP 2
 
+// The similarity of rows x and z is x . z.
+#define CUTPLANE_KERNEL_LINEAR 1
+
+// (parameter + x . z)^degree, for a degree from 1 to 32 and a parameter that is not negative.
+#define CUTPLANE_KERNEL_POLYNOMIAL 2
+
+// exp(-|x - z|^2 / (2 parameter^2)).
+#define CUTPLANE_KERNEL_GAUSSIAN 3
+
+// exp(-sum (x - z)^2 / (x + z) / parameter), for features that are not negative.
+#define CUTPLANE_KERNEL_CHI_SQUARED 4
+
+// sum min(x, z), for features that are not negative.
+#define CUTPLANE_KERNEL_INTERSECTION 5
+
+// You compute it, and pass it among the features.
+#define CUTPLANE_KERNEL_PRECOMPUTED 6
+
 #if defined(CUTPLANE_STD)
 // Each row has one number, which names a class.
 #define CUTPLANE_LABELS_CLASS 0
@@ -398,6 +423,66 @@
 #if defined(CUTPLANE_STD)
 // Newton's method. Not for ranking, or with signs.
 #define CUTPLANE_LINEAR_NEWTON 5
+#endif
+
+#if defined(CUTPLANE_STD)
+// max(0, 1 - y s), where s is the score, and y is 1 for the greater of two classes and -1 for the other.
+#define CUTPLANE_MKL_HINGE 0
+#endif
+
+#if defined(CUTPLANE_STD)
+// ln(1 + exp(-y s)).
+#define CUTPLANE_MKL_LOGISTIC 1
+#endif
+
+#if defined(CUTPLANE_STD)
+// (y - s)^2 / 2, where y is the target.
+#define CUTPLANE_MKL_SQUARED 2
+#endif
+
+#if defined(CUTPLANE_STD)
+// max(0, |y - s| - epsilon).
+#define CUTPLANE_MKL_EPSILON_INSENSITIVE 3
+#endif
+
+#if defined(CUTPLANE_STD)
+// The penalty (sum x)^2 / 2, where x is the norm of each kernel's part of the score.
+#define CUTPLANE_MKL_L1_SQUARED 0
+#endif
+
+#if defined(CUTPLANE_STD)
+// sum x.
+#define CUTPLANE_MKL_L1 1
+#endif
+
+#if defined(CUTPLANE_STD)
+// sum (1 - mix) x + mix x^2 / 2.
+#define CUTPLANE_MKL_ELASTIC_NET 2
+#endif
+
+#if defined(CUTPLANE_STD)
+// sum x^q / q.
+#define CUTPLANE_MKL_LQ 3
+#endif
+
+#if defined(CUTPLANE_STD)
+// The level method where it applies and there are many rows for each kernel; otherwise SpicyMKL.
+#define CUTPLANE_MKL_AUTO 0
+#endif
+
+#if defined(CUTPLANE_STD)
+// Proximal steps, each by Newton's method on the dual.
+#define CUTPLANE_MKL_SPICY 1
+#endif
+
+#if defined(CUTPLANE_STD)
+// Kelley's cutting planes over the kernel weights. Only for the hinge loss with CUTPLANE_MKL_L1_SQUARED.
+#define CUTPLANE_MKL_SILP 2
+#endif
+
+#if defined(CUTPLANE_STD)
+// The level method, for the same problem.
+#define CUTPLANE_MKL_LEVEL 3
 #endif
 
 // A cutting-plane solver in float; see cutplane_bundle_f64.
@@ -955,6 +1040,72 @@ typedef struct cutplane_features_f64 {
     const uint32_t *indices;
 } cutplane_features_f64;
 
+// Scores the bias plus, over the kernels and the support rows, weight * coefficient * similarity.
+// `cutplane export` writes one; otherwise start it from CUTPLANE_KERNEL_MACHINE_INIT.
+typedef struct cutplane_kernel_machine_f32 {
+    size_t struct_size;
+    size_t features;
+    // The length of the next five arrays.
+    size_t kernels;
+    // CUTPLANE_KERNEL_LINEAR, or another of those.
+    const uint8_t *kinds;
+    const uint8_t *degrees;
+    const float *parameters;
+    const float *weights;
+    // How many of the members are each kernel's.
+    const uint32_t *sizes;
+    size_t member_count;
+    // Kernel after kernel, the columns that it reads. A precomputed kernel has a member for each support
+    // row instead: the feature that holds the similarity to that row.
+    const uint32_t *members;
+    size_t column_count;
+    // The feature that each column of the support rows holds.
+    const uint32_t *columns;
+    size_t row_count;
+    // The support rows, scaled, one after another.
+    const float *rows;
+    // One for each support row.
+    const float *coefficients;
+    // One number.
+    const float *bias;
+    // A feature x becomes (x - mean) * factor. Each is null, or has `features` elements.
+    const float *means;
+    const float *factors;
+} cutplane_kernel_machine_f32;
+
+// Scores the bias plus, over the kernels and the support rows, weight * coefficient * similarity.
+// `cutplane export` writes one; otherwise start it from CUTPLANE_KERNEL_MACHINE_INIT.
+typedef struct cutplane_kernel_machine_f64 {
+    size_t struct_size;
+    size_t features;
+    // The length of the next five arrays.
+    size_t kernels;
+    // CUTPLANE_KERNEL_LINEAR, or another of those.
+    const uint8_t *kinds;
+    const uint8_t *degrees;
+    const double *parameters;
+    const double *weights;
+    // How many of the members are each kernel's.
+    const uint32_t *sizes;
+    size_t member_count;
+    // Kernel after kernel, the columns that it reads. A precomputed kernel has a member for each support
+    // row instead: the feature that holds the similarity to that row.
+    const uint32_t *members;
+    size_t column_count;
+    // The feature that each column of the support rows holds.
+    const uint32_t *columns;
+    size_t row_count;
+    // The support rows, scaled, one after another.
+    const double *rows;
+    // One for each support row.
+    const double *coefficients;
+    // One number.
+    const double *bias;
+    // A feature x becomes (x - mean) * factor. Each is null, or has `features` elements.
+    const double *means;
+    const double *factors;
+} cutplane_kernel_machine_f64;
+
 #if defined(CUTPLANE_STD)
 // How to read a data file. Start it from CUTPLANE_READING_INIT.
 typedef struct cutplane_reading {
@@ -1101,6 +1252,85 @@ typedef struct cutplane_validation {
     // Receives the lambda of the model.
     double lambda;
 } cutplane_validation;
+#endif
+
+#if defined(CUTPLANE_STD)
+// A similarity on a group of features.
+typedef struct cutplane_kernel {
+    // The `feature_count` features that it reads, from 0. Null means all.
+    const uint32_t *features;
+    size_t feature_count;
+    // The width or the offset.
+    double parameter;
+    // CUTPLANE_KERNEL_LINEAR, or another of those.
+    uint8_t kind;
+    uint8_t degree;
+} cutplane_kernel;
+#endif
+
+#if defined(CUTPLANE_STD)
+// A precomputed kernel: a whole symmetric matrix, with a row and a column for each training row.
+typedef struct cutplane_gram {
+    // Give one of the two.
+    const float *values_f32;
+    const double *values_f64;
+    size_t length;
+} cutplane_gram;
+#endif
+
+#if defined(CUTPLANE_STD)
+// The objective lambda * penalty + mean loss, and how to minimise it. Start it from CUTPLANE_MKL_SPEC_INIT.
+// The kernels count from 0: first `kernels`, then the standard ones, those for single features, and `grams`.
+typedef struct cutplane_mkl_spec {
+    size_t struct_size;
+    const struct cutplane_kernel *kernels;
+    size_t kernel_count;
+    const struct cutplane_gram *grams;
+    size_t gram_count;
+    // The most bytes to use beyond the data; 1 GiB by default. Gram matrices that do not fit are computed
+    // again when needed.
+    size_t memory;
+    // It has no default.
+    double lambda;
+    // 0.1 by default.
+    double epsilon;
+    // From 0 to 1; 0.5 by default.
+    double mix;
+    // From 1 to 8; 1.5 by default.
+    double q;
+    // CUTPLANE_MKL_HINGE by default.
+    int32_t loss;
+    // CUTPLANE_MKL_L1_SQUARED by default.
+    int32_t penalty;
+    // CUTPLANE_MKL_AUTO by default.
+    int32_t method;
+    // Whether scores have a bias, which is not penalised; 1 by default.
+    int32_t bias;
+    // Whether to give features a mean of 0 and a deviation of 1, but for those that histogram kernels read.
+    int32_t standardize;
+    // Whether to divide each kernel by its trace; 1 by default.
+    int32_t normalize;
+    // Whether to add 27 kernels on all features: Gaussians of widths 0.1, 0.25, 0.5, 0.75 and 1 to 20,
+    // then (1 + x . z)^p for p from 1 to 3.
+    int32_t standard_kernels;
+    // Whether to add, for each feature that is not constant, every kernel that reads it, on it alone.
+    int32_t per_feature;
+} cutplane_mkl_spec;
+#endif
+
+#if defined(CUTPLANE_STD)
+// A kernel that a model uses, which points into it. Start it from CUTPLANE_CHOSEN_KERNEL_INIT.
+typedef struct cutplane_chosen_kernel {
+    size_t struct_size;
+    // Its number among the kernels that training chose from.
+    size_t index;
+    // A precomputed kernel lists the features that must hold its values; the others may be left out.
+    struct cutplane_kernel kernel;
+    // Its share of the combined kernel. The weights add up to 1.
+    double weight;
+    // The factor that normalised it.
+    double scale;
+} cutplane_chosen_kernel;
 #endif
 
 #ifdef __cplusplus
@@ -2240,6 +2470,23 @@ int32_t cutplane_predict_linear_f64(const struct cutplane_linear_f64 *model,
                                     size_t *best,
                                     struct cutplane_error *error);
 
+// Writes the model's score for one row. With two classes, it is positive for the greater. `scratch` has
+// `length` elements, at least one for each feature.
+int32_t cutplane_predict_kernel_f32(const struct cutplane_kernel_machine_f32 *model,
+                                    const struct cutplane_features_f32 *row,
+                                    float *scratch,
+                                    size_t length,
+                                    float *score,
+                                    struct cutplane_error *error);
+
+// The same in double.
+int32_t cutplane_predict_kernel_f64(const struct cutplane_kernel_machine_f64 *model,
+                                    const struct cutplane_features_f64 *row,
+                                    double *scratch,
+                                    size_t length,
+                                    double *score,
+                                    struct cutplane_error *error);
+
 #if defined(CUTPLANE_STD)
 // Reads a file, which may be gzipped. `name` is its path, in UTF-8. A null `reading` means the defaults.
 int32_t cutplane_data_read(struct cutplane_data **data,
@@ -2362,6 +2609,39 @@ int32_t cutplane_cross_validate_linear(struct cutplane_model **model,
                                        const struct cutplane_budget *budget,
                                        struct cutplane_report *report,
                                        struct cutplane_error *error);
+#endif
+
+#if defined(CUTPLANE_STD)
+// Chooses among kernels, trains a model on those that it keeps, and hands it over whatever the status.
+// `targets` holds the class, one of two numbers, or the value of each of the `length` rows. With Gram
+// matrices alone, the rows may have no features. An error about a kernel has its number as the index.
+// The usual gap is 1e-3.
+//
+// A row to predict for has the features of a training row and then, for each Gram matrix, its similarity
+// to each training row.
+int32_t cutplane_train_mkl(struct cutplane_model **model,
+                           const struct cutplane_rows *rows,
+                           const double *targets,
+                           size_t length,
+                           const struct cutplane_mkl_spec *spec,
+                           const struct cutplane_budget *budget,
+                           struct cutplane_report *report,
+                           struct cutplane_error *error);
+#endif
+
+#if defined(CUTPLANE_STD)
+// Writes how many kernels a kernel model uses.
+int32_t cutplane_model_count_kernels(const struct cutplane_model *model,
+                                     size_t *count,
+                                     struct cutplane_error *error);
+#endif
+
+#if defined(CUTPLANE_STD)
+// Describes the one at `position` among them. They are in the order of their indices.
+int32_t cutplane_model_view_kernel(const struct cutplane_model *model,
+                                   size_t position,
+                                   struct cutplane_chosen_kernel *chosen,
+                                   struct cutplane_error *error);
 #endif
 
 #ifdef __cplusplus

@@ -135,7 +135,6 @@ pub(crate) fn prefetch<T>(near: &T, ahead: isize) {
 /// A matrix whose rows and columns lie `strides` apart.
 #[cfg(feature = "std")]
 #[derive(Clone, Copy)]
-#[allow(dead_code)]
 pub(crate) struct Strided<'a> {
     pub values: &'a [f64],
     pub strides: [usize; 2],
@@ -144,7 +143,6 @@ pub(crate) struct Strided<'a> {
 /// Adds `factor * left * right` to `out`, whose rows lie `stride` apart. `left` is `rows` by `depth`, and
 /// `right` is `depth` by `columns`. The last bits depend on the processor.
 #[cfg(feature = "std")]
-#[allow(dead_code)]
 pub(crate) fn add_product(
     out: &mut [f64],
     stride: usize,

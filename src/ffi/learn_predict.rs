@@ -97,7 +97,6 @@ pub unsafe extern "C" fn cutplane_model_class_name(
 }
 
 pub(super) fn as_linear(model: &cutplane_model) -> Result<&linear::Model> {
-    #[allow(irrefutable_let_patterns)]
     let Model::Linear(linear) = &model.file.model else {
         return Err(Error::new(ErrorKind::Argument, c"the model is not a linear one"));
     };

@@ -105,3 +105,10 @@
      CUTPLANE_LINEAR_HINGE, CUTPLANE_LINEAR_AUTO, 1, 0}
 #define CUTPLANE_VALIDATION_INIT {sizeof(cutplane_validation), 5, NULL, 0, 0, 0.0}
 #define CUTPLANE_PREDICTIONS_INIT {sizeof(cutplane_predictions), NULL, 0, NULL, 0, NULL, 0}
+
+#define CUTPLANE_KERNEL_MACHINE_INIT \
+    {sizeof(cutplane_kernel_machine_f64), 0, 0, NULL, NULL, NULL, NULL, NULL, 0, NULL, 0, NULL, 0, NULL, NULL, NULL, NULL, NULL}
+#define CUTPLANE_MKL_SPEC_INIT \
+    {sizeof(cutplane_mkl_spec), NULL, 0, NULL, 0, (size_t)1 << 30, 0.0, 0.1, 0.5, 1.5, CUTPLANE_MKL_HINGE, \
+     CUTPLANE_MKL_L1_SQUARED, CUTPLANE_MKL_AUTO, 1, 0, 1, 0, 0}
+#define CUTPLANE_CHOSEN_KERNEL_INIT {sizeof(cutplane_chosen_kernel), 0, {NULL, 0, 0.0, 0, 0}, 0.0, 0.0}

@@ -57,6 +57,8 @@ mod bundle;
 
 mod predict;
 
+mod predict_kernel;
+
 #[cfg(feature = "std")]
 mod learn;
 
@@ -74,6 +76,12 @@ mod learn_linear_spec;
 
 #[cfg(feature = "std")]
 mod learn_linear;
+
+#[cfg(feature = "std")]
+mod learn_mkl_spec;
+
+#[cfg(feature = "std")]
+mod learn_mkl;
 
 use core::ffi::c_char;
 

@@ -1,6 +1,10 @@
 //! Reads and writes the files of the `cutplane` command.
 
+#[cfg(feature = "pictures")]
+mod bars;
 pub mod export;
+#[cfg(feature = "pictures")]
+pub mod grams;
 pub mod graph;
 pub mod libsvm;
 pub mod model;

@@ -43,25 +43,13 @@ impl<const N: usize> Array<N> {
         check: impl FnOnce([usize; N]) -> Result<(), String>,
     ) -> Result<Self, FileError> {
         let fault = |cause: String| FileError::new(path, cause);
-        let mut file = File::open(path).map(BufReader::new).map_err(|cause| FileError::new(path, cause))?;
-        if file.fill_buf().map_err(|cause| FileError::new(path, cause))?.is_empty() {
-            return Err(fault("the file is empty".into()));
-        }
-        let file = NpyFile::new(file).map_err(|cause| match cause.kind() {
-            io::ErrorKind::UnexpectedEof => fault("the file is truncated in its header".into()),
-            _ => fault(format!("not a .npy array, as numpy.save writes them: {cause}")),
-        })?;
+        let file = open(path)?;
         let sizes = |sizes: &[u64]| <[u64; N]>::try_from(sizes).map(|sizes| sizes.map(|size| size as usize));
         let (Ok(shape), Ok(strides)) = (sizes(file.shape()), sizes(file.strides())) else {
             return Err(fault(format!("the array has shape {:?}, but must be {meaning}", file.shape())));
         };
         check(shape).map_err(fault)?;
-        let values = read_values(file).map_err(|cause| match cause.kind() {
-            io::ErrorKind::UnexpectedEof => {
-                fault(format!("the file is truncated: it ends before its {shape:?} values do"))
-            }
-            _ => FileError::new(path, cause),
-        })?;
+        let values = read_values(file).map_err(|cause| unreadable(path, &shape, cause))?;
         Ok(Self { shape, strides, values })
     }
 
@@ -87,9 +75,32 @@ impl<const N: usize> Array<N> {
     }
 }
 
-type Reader = NpyFile<BufReader<File>>;
+pub(super) type Reader = NpyFile<BufReader<File>>;
 
-fn read_values(file: Reader) -> io::Result<Values> {
+/// Reads the header.
+pub(super) fn open(path: &Path) -> Result<Reader, FileError> {
+    let fault = |cause: String| FileError::new(path, cause);
+    let mut file = File::open(path).map(BufReader::new).map_err(|cause| FileError::new(path, cause))?;
+    if file.fill_buf().map_err(|cause| FileError::new(path, cause))?.is_empty() {
+        return Err(fault("the file is empty".into()));
+    }
+    NpyFile::new(file).map_err(|cause| match cause.kind() {
+        io::ErrorKind::UnexpectedEof => fault("the file is truncated in its header".into()),
+        _ => fault(format!("not a .npy array, as numpy.save writes them: {cause}")),
+    })
+}
+
+/// A fault in reading the elements.
+pub(super) fn unreadable(path: &Path, shape: &[usize], cause: io::Error) -> FileError {
+    match cause.kind() {
+        io::ErrorKind::UnexpectedEof => {
+            FileError::new(path, format!("the file is truncated: it ends before its {shape:?} values do"))
+        }
+        _ => FileError::new(path, cause),
+    }
+}
+
+pub(super) fn read_values(file: Reader) -> io::Result<Values> {
     let kind = if let DType::Plain(name) = file.dtype() {
         Some((name.type_char(), name.size_field()))
     } else {

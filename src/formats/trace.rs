@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::string::String;
 use std::vec::Vec;
 
+use plotters::coord::Shift;
 use plotters::prelude::*;
 
 use crate::report::Report;
@@ -12,6 +13,7 @@ use crate::report::Report;
 #[derive(Clone, Debug, Default)]
 pub struct Trace(Vec<(f64, Report)>);
 
+pub(super) const SIZE: (u32, u32) = (720, 420);
 /// Past this many reports, they are spaced by a share of the time so far. A day then adds 10,000.
 const DENSE_REPORTS: usize = 4096;
 const SPACING: f64 = 1.002;
@@ -43,11 +45,14 @@ impl Trace {
     /// Writes an SVG plot of the finite objectives and bounds.
     pub fn write_plot(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut svg = String::new();
-        self.draw(SVGBackend::with_string(&mut svg, (720, 420))).map_err(io::Error::other)?;
+        self.draw(SVGBackend::with_string(&mut svg, SIZE).into_drawing_area()).map_err(io::Error::other)?;
         out.write_all(svg.as_bytes())
     }
 
-    fn draw(&self, backend: SVGBackend) -> Result<(), DrawingAreaErrorKind<io::Error>> {
+    pub(super) fn draw(
+        &self,
+        area: DrawingArea<SVGBackend, Shift>,
+    ) -> Result<(), DrawingAreaErrorKind<io::Error>> {
         let series = |value: fn(&Report) -> f64| -> Vec<(f64, f64)> {
             self.0
                 .iter()
@@ -65,7 +70,6 @@ impl Trace {
         let margin = (0.05 * (high - low)).max(1e-6 * high.abs()).max(1e-30);
         let end = self.0.last().map_or(0.0, |last| last.0).max(1e-6);
 
-        let area = backend.into_drawing_area();
         area.fill(&WHITE)?;
         let mut builder = ChartBuilder::on(&area);
         builder.margin(16).x_label_area_size(40).y_label_area_size(90);

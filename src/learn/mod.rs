@@ -6,6 +6,7 @@
 mod dense;
 mod lend;
 pub mod linear;
+pub mod mkl;
 mod record;
 mod row;
 mod rows;

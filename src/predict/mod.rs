@@ -10,7 +10,13 @@
 //! ```
 
 mod features;
+mod kernel;
+mod kernel_similarity;
 mod linear;
 
 pub use features::{Features, Scaling};
+pub use kernel::{KernelMachine, Kernels, Support};
+#[cfg(feature = "std")]
+pub(crate) use kernel_similarity::Measure;
+pub use kernel_similarity::Similarity;
 pub use linear::Linear;

@@ -1,6 +1,7 @@
 //! The `cutplane` command: parses arguments, calls the library and prints.
 
 mod export;
+mod grams;
 mod grid;
 mod labelling;
 mod monitor;

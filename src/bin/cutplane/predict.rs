@@ -17,6 +17,9 @@ pub struct Arguments {
     model: PathBuf,
     /// Rows as for training, with or without labels
     data: PathBuf,
+    /// For precomputed kernels, in the order of training: a row for each row, and a column for each training row
+    #[arg(long, value_name = "FILE.npy")]
+    gram: Vec<PathBuf>,
     /// Print each row's scores after its label
     #[arg(long)]
     scores: bool,
@@ -32,12 +35,15 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Fallible {
-    let [output] = open_outputs([arguments.output.as_deref()], &[&arguments.model, &arguments.data])?;
+    let inputs: Vec<_> =
+        arguments.gram.iter().chain([&arguments.model, &arguments.data]).map(PathBuf::as_path).collect();
+    let [output] = open_outputs([arguments.output.as_deref()], &inputs)?;
     let file = ModelFile::read(&arguments.model)?;
     let mut reading = file.reading()?;
     (reading.first_index, reading.threads) =
         (arguments.first_index.or(reading.first_index), arguments.threads);
-    let data = Dataset::read(&arguments.data, &reading)?;
+    let mut data = Dataset::read(&arguments.data, &reading)?;
+    crate::grams::add_grams(&mut data, &arguments.gram, &file, &arguments.model)?;
     let predict = if arguments.scores { ModelFile::predict } else { ModelFile::predict_labels };
     let predictions = predict(&file, &data.table.rows(), &data.sequences);
     let mut predictions = predictions.map_err(|cause| FileError::new(&arguments.data, cause))?;

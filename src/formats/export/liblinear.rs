@@ -11,7 +11,6 @@ use crate::learn::linear::Loss;
 /// liblinear's model file for a linear model. The scaling is folded into the weights and the bias.
 pub fn liblinear(file: &ModelFile) -> Result<String> {
     file.checked()?;
-    #[allow(irrefutable_let_patterns)]
     let Model::Linear(model) = &file.model else {
         return Err(Error::new(ErrorKind::Argument, c"liblinear reads only linear models"));
     };

@@ -111,7 +111,7 @@ impl<'a> Gatherer<'a> {
         let lowest = self.span.map_or(1, |span| span.0.min(1));
         let first_index = self.reading.first_index.unwrap_or(lowest);
         let seen = self.span.map(|span| (span.1 + 1 - first_index) as usize);
-        let features = self.reading.features.or(seen);
+        let features = self.reading.features.or(seen).or(self.reading.labels_suffice.then_some(0));
         let features = features.ok_or_else(|| FileError::new(self.path, "no row has an index:value"))?;
         self.sequences.push(self.matrix.count());
         let mut label_names: Vec<_> =

@@ -52,6 +52,8 @@ pub struct Reading {
     pub first_index: Option<u32>,
     /// For prediction, the features that the model knows. Others are left out, and rows need no labels.
     pub features: Option<usize>,
+    /// Whether a file of labels alone is read, as precomputed kernels need no features.
+    pub labels_suffice: bool,
     /// As in a budget: 0 is one for each core. The default is 1.
     pub threads: usize,
 }
@@ -59,7 +61,7 @@ pub struct Reading {
 impl Reading {
     /// For training.
     pub const fn new(labels: Labels) -> Self {
-        Self { labels, first_index: None, features: None, threads: 1 }
+        Self { labels, first_index: None, features: None, labels_suffice: false, threads: 1 }
     }
 }
 

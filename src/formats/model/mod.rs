@@ -2,6 +2,7 @@
 
 mod json;
 mod linear;
+mod mkl;
 mod quality;
 
 use std::io::{self, Write};
@@ -72,6 +73,7 @@ macro_rules! kinds {
 
 kinds! {
     "linear" => Linear(learn::linear::Model),
+    "mkl" => Mkl(learn::mkl::Model),
 }
 
 /// What a model makes of some rows.

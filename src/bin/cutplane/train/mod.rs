@@ -1,6 +1,8 @@
 //! `cutplane train`: what all kinds of model share.
 
+mod kernels;
 mod linear;
+mod mkl;
 mod weighting;
 
 use std::path::{Path, PathBuf};
@@ -24,11 +26,14 @@ const DEFAULT_SECONDS: f64 = 60.0;
 pub enum Kind {
     /// A linear model of classes, values or ranks
     Linear(linear::Arguments),
+    /// Find out which of many kernels matter, and train a classifier or a regression on those
+    Mkl(mkl::Arguments),
 }
 
 pub fn run(kind: &Kind) -> Fallible {
     match kind {
         Kind::Linear(arguments) => linear::run(arguments),
+        Kind::Mkl(arguments) => mkl::run(arguments),
     }
 }
 

@@ -1,0 +1,135 @@
+/* Multiple kernel learning, and kernel models in constant memory. */
+#include <math.h>
+
+#include "check.h"
+
+enum { ROWS = 40, FEATURES = 3 };
+
+static double values[ROWS][FEATURES], targets[ROWS];
+static cutplane_rows rows = CUTPLANE_ROWS_INIT;
+static cutplane_budget budget = CUTPLANE_BUDGET_INIT;
+static const uint32_t each[FEATURES] = {0, 1, 2};
+
+/* The class shows in the size of feature 1. */
+static void make_rows(void) {
+    for (size_t row = 0; row < ROWS; row++) {
+        for (size_t feature = 0; feature < FEATURES; feature++) values[row][feature] = random_below(200) / 100.0 - 1;
+        targets[row] = row % 2 ? 7 : 3;
+        if (row % 2) values[row][1] += copysign(3, values[row][1]);
+    }
+    rows.count = ROWS, rows.features = FEATURES, rows.entries = ROWS * FEATURES, rows.values_f64 = values[0];
+    budget.gap = 1e-7;
+}
+
+static cutplane_model *train(const cutplane_mkl_spec *spec, cutplane_report *report) {
+    cutplane_model *model;
+    OK(cutplane_train_mkl(&model, &rows, targets, ROWS, spec, &budget, report, &error));
+    CHECK(report->status == CUTPLANE_OPTIMAL && report->gap <= 1e-7);
+    return model;
+}
+
+static void check_labels(const cutplane_model *model, const cutplane_rows *inputs) {
+    double labels[ROWS];
+    cutplane_predictions predictions = CUTPLANE_PREDICTIONS_INIT;
+    predictions.labels = labels, predictions.labels_length = ROWS;
+    OK(cutplane_model_predict(model, inputs, NULL, 0, &predictions, &error));
+    CHECK(!memcmp(labels, targets, sizeof labels));
+}
+
+static void methods_find_the_feature(void) {
+    const cutplane_kernel gaussian = {NULL, 0, 1.0, CUTPLANE_KERNEL_GAUSSIAN, 0};
+    cutplane_mkl_spec spec = CUTPLANE_MKL_SPEC_INIT;
+    spec.kernels = &gaussian, spec.kernel_count = 1, spec.per_feature = 1, spec.lambda = 2e-3;
+    cutplane_report first = CUTPLANE_REPORT_INIT, report = CUTPLANE_REPORT_INIT;
+    cutplane_model_free(train(&spec, &first));
+    for (spec.method = CUTPLANE_MKL_SPICY; spec.method <= CUTPLANE_MKL_LEVEL; spec.method++) {
+        cutplane_model *model = train(&spec, &report);
+        CHECK(report.bound <= first.objective && first.bound <= report.objective);
+        check_labels(model, &rows);
+
+        size_t count, heavy = 0;
+        cutplane_chosen_kernel chosen = CUTPLANE_CHOSEN_KERNEL_INIT;
+        OK(cutplane_model_count_kernels(model, &count, &error));
+        for (size_t position = 0; position < count; position++) {
+            OK(cutplane_model_view_kernel(model, position, &chosen, &error));
+            if (chosen.weight < 0.9) continue;
+            CHECK(chosen.index == 2 && chosen.kernel.feature_count == 1 && chosen.kernel.features[0] == 1);
+            CHECK(chosen.kernel.kind == CUTPLANE_KERNEL_GAUSSIAN && chosen.scale == 1.0 / ROWS);
+            heavy++;
+        }
+        CHECK(heavy == 1);
+        REFUSED(cutplane_model_view_kernel(model, count, &chosen, &error), CUTPLANE_ERROR_ARGUMENT, "position");
+        cutplane_model_free(model);
+    }
+}
+
+static void a_gram_matrix_stands_for_its_kernel(void) {
+    static double gram[ROWS][ROWS], inputs[ROWS][FEATURES + ROWS];
+    for (size_t row = 0; row < ROWS; row++) {
+        for (size_t other = 0; other < ROWS; other++) {
+            inputs[row][FEATURES + other] = gram[row][other] = pow(1 + values[row][1] * values[other][1], 2);
+        }
+    }
+    const cutplane_kernel square = {each + 1, 1, 1.0, CUTPLANE_KERNEL_POLYNOMIAL, 2};
+    const cutplane_gram given = {NULL, gram[0], ROWS * ROWS};
+    cutplane_mkl_spec spec = CUTPLANE_MKL_SPEC_INIT;
+    spec.kernels = &square, spec.kernel_count = 1, spec.lambda = 1e-4;
+    spec.loss = CUTPLANE_MKL_LOGISTIC, spec.penalty = CUTPLANE_MKL_ELASTIC_NET;
+    cutplane_report computed = CUTPLANE_REPORT_INIT, report = CUTPLANE_REPORT_INIT;
+    cutplane_model_free(train(&spec, &computed));
+
+    spec.kernel_count = 0, spec.grams = &given, spec.gram_count = 1;
+    cutplane_model *model = train(&spec, &report);
+    CHECK(fabs(report.objective / computed.objective - 1) < 1e-6);
+    cutplane_rows wide = rows;
+    wide.features = FEATURES + ROWS, wide.entries = ROWS * wide.features, wide.values_f64 = inputs[0];
+    check_labels(model, &wide);
+    cutplane_model_free(model);
+
+#define TRAIN cutplane_train_mkl(&model, &rows, targets, ROWS, &spec, &budget, &report, &error)
+    model = NULL, gram[0][1] += 1, spec.standard_kernels = 1;
+    REFUSED(TRAIN, CUTPLANE_ERROR_ARGUMENT, "symmetric");
+    CHECK(error.index == 27);
+    spec.memory = 100;
+    REFUSED(TRAIN, CUTPLANE_ERROR_MEMORY, "memory");
+    spec.penalty = 9;
+    REFUSED(TRAIN, CUTPLANE_ERROR_ARGUMENT, "penalty");
+    spec.grams = NULL;
+    REFUSED(TRAIN, CUTPLANE_ERROR_POINTER, "null");
+    CHECK(model == NULL);
+}
+
+static void a_constant_model_scores_by_its_formula(void) {
+    uint8_t kinds[] = {CUTPLANE_KERNEL_GAUSSIAN, CUTPLANE_KERNEL_INTERSECTION};
+    const uint8_t degrees[] = {0, 0};
+    uint32_t sizes[] = {2, 1}, members[] = {0, 1, 1}, columns[] = {0, 2};
+    const float parameters[] = {2, 0}, weights[] = {0.25f, 0.5f}, support[] = {1, 2, 0, 5}, coefficients[] = {3, -1};
+    const float bias = 0.125f;
+    cutplane_kernel_machine_f32 model = CUTPLANE_KERNEL_MACHINE_INIT;
+    model.features = 3, model.kernels = 2, model.kinds = kinds, model.degrees = degrees;
+    model.parameters = parameters, model.weights = weights, model.sizes = sizes;
+    model.member_count = 3, model.members = members, model.column_count = 2, model.columns = columns;
+    model.row_count = 2, model.rows = support, model.coefficients = coefficients, model.bias = &bias;
+
+    float value = 4, scratch[3], score;
+    const cutplane_features_f32 row = {&value, 1, each + 2};
+#define SCORE(length) cutplane_predict_kernel_f32(&model, &row, scratch, length, &score, &error)
+    OK(SCORE(3));
+    CHECK(fabs(score - (0.25 * (3 * exp(-5.0 / 8) - exp(-1.0 / 8)) + 0.5 * (3 * 2 - 4) + 0.125)) < 1e-6);
+    REFUSED(SCORE(2), CUTPLANE_ERROR_BUFFER, "scratch");
+    value = -1;
+    REFUSED(SCORE(3), CUTPLANE_ERROR_ARGUMENT, "negative");
+    CHECK(error.index == 1);
+    members[2] = 2;
+    REFUSED(SCORE(3), CUTPLANE_ERROR_BUFFER, "match");
+    kinds[0] = 0;
+    REFUSED(SCORE(3), CUTPLANE_ERROR_ARGUMENT, "kind");
+}
+
+int main(void) {
+    make_rows();
+    methods_find_the_feature();
+    a_gram_matrix_stands_for_its_kernel();
+    a_constant_model_scores_by_its_formula();
+    return 0;
+}

@@ -1,0 +1,216 @@
+//! `cutplane train mkl`
+
+use std::path::PathBuf;
+
+use cutplane::formats::FileError;
+use cutplane::formats::libsvm::{Dataset, Labels};
+use cutplane::formats::model::ModelFile;
+use cutplane::learn::mkl::{self, Data, Kernel, Loss, Method, Penalty, Spec};
+use serde_json::json;
+
+use super::Training;
+use super::kernels::{self, Named};
+use crate::Fallible;
+use crate::grams::Grams;
+use crate::monitor::Extra;
+use crate::options::{misuse, not_negative};
+
+/// The most kernels that the report for people and the plot name.
+const SHOWN: usize = 60;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum LossName {
+    /// Two classes: a support vector machine
+    Hinge,
+    /// Two classes: logistic regression
+    Logistic,
+    /// Values: least squares
+    Squared,
+    /// Values: the error beyond --epsilon
+    EpsilonInsensitive,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum PenaltyName {
+    /// (sum x)^2 / 2: few kernels stay
+    L1Squared,
+    /// sum x: the same solutions, at other lambdas
+    L1,
+    /// sum (1 - mix) x + mix x^2 / 2: similar kernels stay together
+    ElasticNet,
+    /// sum x^q / q: all kernels stay
+    Lq,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum MethodName {
+    /// level where it applies and there are many rows for each kernel; otherwise spicy
+    Auto,
+    /// Proximal steps, each by Newton's method
+    Spicy,
+    /// Cutting planes over the kernel weights; for hinge with l1-squared
+    Silp,
+    /// The level method; for hinge with l1-squared
+    Level,
+}
+
+fn between(low: f64, high: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    let cause = format!("expected a number from {low:?} to {high:?}");
+    move |text| text.parse().ok().filter(|value| (low..=high).contains(value)).ok_or(cause.clone())
+}
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// standard, linear, polynomial:DEGREE[:OFFSET], gaussian:WIDTH, chi-squared[:WIDTH] or intersection, on all
+    /// features or on some, as in gaussian:2@1-10,15. Repeat it for more [default: standard, or none with --gram]
+    #[arg(long, value_name = "KERNEL[@FEATURES]", value_parser = kernels::parse)]
+    kernels: Vec<Named>,
+    /// Also try each kernel on each of its features alone
+    #[arg(long)]
+    per_feature: bool,
+    /// A precomputed kernel, rows x rows, or a stack of them. Repeat it for more
+    #[arg(long, value_name = "FILE.npy")]
+    gram: Vec<PathBuf>,
+    /// Do not divide each kernel by its trace
+    #[arg(long)]
+    no_normalize: bool,
+    /// The objective is lambda * penalty + the mean of this loss
+    #[arg(long, default_value = "hinge")]
+    loss: LossName,
+    /// In terms of the norm x of each kernel's part of the score
+    #[arg(long, default_value = "l1-squared")]
+    penalty: PenaltyName,
+    /// The weight of the penalty [default: 1 / rows^2, or 1 / rows with --no-normalize]
+    #[arg(long, value_name = "L", value_parser = between(1e-30, 1e30), allow_negative_numbers = true)]
+    lambda: Option<f64>,
+    /// The error that costs nothing under --loss epsilon-insensitive [default: 0.1]
+    #[arg(long, value_parser = not_negative, allow_negative_numbers = true)]
+    epsilon: Option<f64>,
+    /// For --penalty elastic-net: from 0, which is l1, to 1, which weighs all kernels alike [default: 0.5]
+    #[arg(long, value_parser = between(0.0, 1.0), allow_negative_numbers = true)]
+    mix: Option<f64>,
+    /// For --penalty lq: from 1, which is l1, to 8; 2 weighs all kernels alike [default: 1.5]
+    #[arg(long, value_parser = between(1.0, 8.0), allow_negative_numbers = true)]
+    q: Option<f64>,
+    /// How to minimise
+    #[arg(long, default_value = "auto")]
+    method: MethodName,
+    #[command(flatten)]
+    training: Training,
+}
+
+impl Arguments {
+    /// Without kernels and lambda, which depend on the data.
+    fn spec(&self) -> Spec<'static> {
+        let is_svm = self.loss == LossName::Hinge && self.penalty == PenaltyName::L1Squared;
+        for (is_wrong, cause) in [
+            (
+                self.epsilon.is_some() && self.loss != LossName::EpsilonInsensitive,
+                "--epsilon needs --loss epsilon-insensitive",
+            ),
+            (
+                self.mix.is_some() && self.penalty != PenaltyName::ElasticNet,
+                "--mix needs --penalty elastic-net",
+            ),
+            (self.q.is_some() && self.penalty != PenaltyName::Lq, "--q needs --penalty lq"),
+            (
+                self.per_feature && self.kernels.is_empty() && !self.gram.is_empty(),
+                "--per-feature with --gram needs --kernels",
+            ),
+            (
+                matches!(self.method, MethodName::Silp | MethodName::Level) && !is_svm,
+                "silp and level need --loss hinge and --penalty l1-squared; spicy takes any",
+            ),
+        ] {
+            if is_wrong {
+                misuse(cause);
+            }
+        }
+        let loss = match self.loss {
+            LossName::Hinge => Loss::Hinge,
+            LossName::Logistic => Loss::Logistic,
+            LossName::Squared => Loss::Squared,
+            LossName::EpsilonInsensitive => Loss::EpsilonInsensitive { epsilon: self.epsilon.unwrap_or(0.1) },
+        };
+        let mut spec = Spec::new(&[], loss, 0.0);
+        spec.penalty = match self.penalty {
+            PenaltyName::L1Squared => Penalty::L1Squared,
+            PenaltyName::L1 => Penalty::L1,
+            PenaltyName::ElasticNet => Penalty::ElasticNet { mix: self.mix.unwrap_or(0.5) },
+            PenaltyName::Lq => Penalty::Lq { q: self.q.unwrap_or(1.5) },
+        };
+        spec.method = match self.method {
+            MethodName::Auto => Method::Auto,
+            MethodName::Spicy => Method::Spicy,
+            MethodName::Silp => Method::Silp,
+            MethodName::Level => Method::Level,
+        };
+        (spec.bias, spec.standardize) = (!self.training.no_bias, self.training.standardize);
+        (spec.normalize, spec.memory) = (!self.no_normalize, self.training.memory());
+        spec
+    }
+
+    fn kernels(&self, data: &Dataset) -> Result<Vec<Kernel>, String> {
+        let rows = data.table.rows();
+        let kernels = match self.kernels.is_empty() && self.gram.is_empty() {
+            true => Kernel::standard(),
+            false => kernels::resolve(&self.kernels, data.legend.first_index, rows.features())?,
+        };
+        if self.per_feature {
+            Kernel::per_feature(&kernels, &rows).map_err(|cause| cause.to_string())
+        } else {
+            Ok(kernels)
+        }
+    }
+}
+
+pub fn run(arguments: &Arguments) -> Fallible {
+    let (training, mut spec) = (&arguments.training, arguments.spec());
+    let mut run = training.open(&arguments.gram.iter().map(PathBuf::as_path).collect::<Vec<_>>())?;
+    let mut reading = training.reading(if spec.loss.has_classes() { Labels::Class } else { Labels::Value });
+    reading.labels_suffice = !arguments.gram.is_empty();
+    let data = Dataset::read(&training.data, &reading)?;
+    let rows = data.table.rows();
+    let kernels = arguments.kernels(&data).map_err(|cause| FileError::new(&training.data, cause))?;
+    let grams = Grams::read(&arguments.gram, rows.len(), rows.len())?;
+    let name = |index: usize| match kernels.get(index) {
+        Some(kernel) => kernels::spell(kernel, data.legend.first_index),
+        None => grams.names[index - kernels.len()].clone(),
+    };
+    let usual = (rows.len() as f64).powi(if spec.normalize { -2 } else { -1 });
+    (spec.kernels, spec.lambda) = (&kernels, arguments.lambda.unwrap_or(usual));
+
+    // The reader has checked the rows and the targets, so an index is a kernel's.
+    let trained = run.train(|budget| {
+        match mkl::train(&Data::new(rows, &data.targets.values).grams(&grams.lend()), &spec, budget) {
+            Err(cutplane::Error { index: Some(index), message, .. }) => Ok(Err(FileError::new(
+                &training.data,
+                format_args!("{}: {}", name(index), message.to_string_lossy()),
+            ))),
+            other => other.map(Ok),
+        }
+    })??;
+
+    let mut chosen: Vec<_> = trained.model.kernels.iter().collect();
+    chosen.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    let mut bars: Vec<_> =
+        chosen.iter().take(SHOWN).map(|chosen| (name(chosen.index), chosen.weight)).collect();
+    if let Some(rest @ [_, ..]) = chosen.get(SHOWN..) {
+        bars.push((format!("{} more", rest.len()), rest.iter().map(|chosen| chosen.weight).sum()));
+    }
+    run.history.record(run.seconds, &trained.report);
+    let [.., plot] = &mut run.outputs;
+    plot.take().map(|file| file.write(|out| run.history.write_plot_with_bars(&bars, out))).transpose()?;
+
+    let listed = chosen
+        .iter()
+        .map(|chosen| json!({"index": chosen.index, "name": name(chosen.index), "weight": chosen.weight}));
+    let lines: String = bars.iter().map(|(name, weight)| format!("\n  {weight:.6}  {name}")).collect();
+    let (support, offered) = (trained.model.support.len(), kernels.len() + grams.names.len());
+    let extras: Vec<Extra> = vec![
+        ("lambda", json!(spec.lambda), format!("lambda      {:?}", spec.lambda)),
+        ("support", json!(support), format!("support     {support} of {} rows", rows.len())),
+        ("kernels", listed.collect(), format!("kernels     {} of {offered}{lines}", chosen.len())),
+    ];
+    run.finish(ModelFile::new(data.legend, trained.model), &trained.report, extras)
+}

@@ -1,0 +1,111 @@
+//! Multiple kernel learning, and the kernels that it chose.
+
+use core::ffi::CStr;
+
+use super::array::list;
+use super::boundary::{Growing, borrow_mut, cutplane_error};
+use super::learn::{self, cutplane_rows, guarded};
+use super::learn_mkl_spec::{self, cutplane_kernel, cutplane_mkl_spec};
+use super::learn_model::{self, cutplane_model, train_into};
+use super::solve::{cutplane_budget, cutplane_report};
+use crate::error::{Error, ErrorKind, Result};
+use crate::formats::model::Model;
+use crate::learn::mkl::{self, Chosen, Data};
+
+/// A kernel that a model uses, which points into it. Start it from CUTPLANE_CHOSEN_KERNEL_INIT.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct cutplane_chosen_kernel {
+    pub struct_size: usize,
+    /// Its number among the kernels that training chose from.
+    pub index: usize,
+    /// A precomputed kernel lists the features that must hold its values; the others may be left out.
+    pub kernel: cutplane_kernel,
+    /// Its share of the combined kernel. The weights add up to 1.
+    pub weight: f64,
+    /// The factor that normalised it.
+    pub scale: f64,
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and a nullable pointer.
+unsafe impl Growing for cutplane_chosen_kernel {
+    const FIRST_SIZE: usize = core::mem::offset_of!(Self, scale) + size_of::<f64>();
+    // SAFETY: zeros are valid in every field.
+    const DEFAULT: Self = Self { struct_size: size_of::<Self>(), ..unsafe { core::mem::zeroed() } };
+    const NULL: &'static CStr = c"the chosen kernel is null";
+}
+
+/// Chooses among kernels, trains a model on those that it keeps, and hands it over whatever the status.
+/// `targets` holds the class, one of two numbers, or the value of each of the `length` rows. With Gram
+/// matrices alone, the rows may have no features. An error about a kernel has its number as the index.
+/// The usual gap is 1e-3.
+///
+/// A row to predict for has the features of a training row and then, for each Gram matrix, its similarity
+/// to each training row.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutplane_train_mkl(
+    model: *mut *mut cutplane_model,
+    rows: *const cutplane_rows,
+    targets: *const f64,
+    length: usize,
+    spec: *const cutplane_mkl_spec,
+    budget: *const cutplane_budget,
+    report: *mut cutplane_report,
+    error: *mut cutplane_error,
+) -> i32 {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guarded(error, || {
+            let (given, rows) = (cutplane_mkl_spec::read(spec)?, learn::rows(rows)?);
+            let kernels = learn_mkl_spec::kernels(&given, &rows)?;
+            let grams = learn_mkl_spec::grams(&given, kernels.len())?;
+            let data = Data::new(rows, list(targets, length, c"the targets are null")?).grams(&grams);
+            let spec = learn_mkl_spec::spec(&given, &kernels)?;
+            train_into(model, budget, report, |budget| mkl::train(&data, &spec, budget))
+        })
+    }
+}
+
+unsafe fn chosen_kernels<'a>(model: *const cutplane_model) -> Result<&'a [Chosen]> {
+    // SAFETY: the caller passes on what C gave.
+    match &unsafe { learn_model::model(model) }?.file.model {
+        Model::Mkl(model) => Ok(&model.kernels),
+        _ => Err(Error::new(ErrorKind::Argument, c"the model is not a kernel model")),
+    }
+}
+
+/// Writes how many kernels a kernel model uses.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutplane_model_count_kernels(
+    model: *const cutplane_model,
+    count: *mut usize,
+    error: *mut cutplane_error,
+) -> i32 {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guarded(error, || {
+            *borrow_mut(count, c"the count is null")? = chosen_kernels(model)?.len();
+            Ok(())
+        })
+    }
+}
+
+/// Describes the one at `position` among them. They are in the order of their indices.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutplane_model_view_kernel(
+    model: *const cutplane_model,
+    position: usize,
+    chosen: *mut cutplane_chosen_kernel,
+    error: *mut cutplane_error,
+) -> i32 {
+    let past = Error::new(ErrorKind::Argument, c"the model has no kernel at this position").at(position);
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guarded(error, || {
+            let &Chosen { index, weight, scale, ref kernel } =
+                chosen_kernels(model)?.get(position).ok_or(past)?;
+            cutplane_chosen_kernel { index, kernel: kernel.into(), weight, scale, ..Growing::DEFAULT }
+                .write(chosen)
+        })
+    }
+}

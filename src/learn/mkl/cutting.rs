@@ -1,0 +1,92 @@
+//! Minimises, over kernel weights on the simplex, the optimum of the support vector machine with their
+//! weighted kernel: Algorithm 1.5 of Franc, Sonnenburg and Werner, "Cutting-plane methods in machine
+//! learning" (2011), and the same with the level method.
+//!
+//! Any feasible `r` gives the cut `y . r - sum weight * r' K r / (2 strength)`, so the machine need not be
+//! solved exactly.
+
+use std::vec;
+use std::vec::Vec;
+
+use super::Method;
+use super::judge::Judge;
+use super::svm::Svm;
+use crate::budget::Budget;
+use crate::bundle::{self, Bundle, Domain, Question};
+use crate::enclosure::Enclosure;
+use crate::error::Result;
+use crate::report::Status;
+use crate::vector::dot;
+
+/// The most cuts that the level method keeps.
+const LEVEL_CAPACITY: usize = 300;
+/// The machine's gap is closed to this share of what matters.
+const INNER_SHARE: f64 = 0.1;
+/// The machine's gap is measured after this many steps.
+const ROUND: usize = 32;
+/// The machine is left after this many steps for each row that took less than a hundredth off its gap.
+const PATIENCE: usize = 500;
+
+pub(super) fn bundle_spec(method: Method, kernels: usize) -> bundle::Spec<'static, f64> {
+    let capacity = if method == Method::Silp { kernels + 8 } else { LEVEL_CAPACITY.min(kernels + 8) };
+    let mut spec = bundle::Spec::new(kernels, capacity).within(Domain::Simplex);
+    spec.check_cuts = false;
+    spec
+}
+
+pub(super) fn solve(judge: &mut Judge, method: Method) -> Result<Status> {
+    let spec = bundle_spec(method, judge.bank.all().len());
+    let mut memory = vec![0; Bundle::bytes(&spec)?];
+    let method = if method == Method::Silp { bundle::Method::KELLEY } else { bundle::Method::LEVEL };
+    let mut bundle = Bundle::new(method, &spec, &mut memory)?;
+    let mut svm = Svm::new(&judge.targets, judge.has_bias);
+    while !judge.is_over() {
+        let Question::Evaluate(point) = bundle.ask() else { break };
+        let kernels: Vec<_> = (0..point.len()).filter(|&kernel| point[kernel] > 0.0).collect();
+        let weights: Vec<_> = kernels.iter().map(|&kernel| point[kernel] / judge.penalty.strength).collect();
+        judge.bank.hold(&kernels);
+        judge.bank.combine(&kernels, &weights, &mut svm.kernel);
+        if train_machine(judge, &mut svm) {
+            judge.propose(&kernels, &weights, &svm.r, 0.0);
+        }
+
+        // At the optimum the gain is at most twice the objective. A longer `r` makes a steep cut that says
+        // little there, and a shorter one still rules this point out.
+        let longest = 4.0 * judge.record.objective * judge.count();
+        let factor = (longest / dot(&judge.targets, &svm.r).abs()).min(1.0);
+        let scan = judge.scan(svm.r.iter().map(|r| factor * r).collect());
+        let slope: Vec<_> = scan.norms.iter().map(|&norm| -judge.penalty.conjugate(&[norm], 1.0)).collect();
+        let terms = slope.iter().zip(point).map(|(&slope, &weight)| Enclosure::exact(slope) * weight);
+        let value = terms.fold(judge.gain(&scan.duals, 1.0), |sum, term| sum + term).lower();
+        judge.record.iterations += 1;
+        // Only a cut whose square overflows is refused.
+        if bundle.tell(value, &slope).is_err() {
+            break;
+        }
+        let report = bundle.report(&Budget::new().gap(0.0))?;
+        judge.raise_bound(report.bound);
+        if report.status != Status::Limit {
+            break;
+        }
+    }
+    Ok(Status::Stalled)
+}
+
+/// Says whether the machine may beat the best model. One that is clearly worse is solved only as far as
+/// makes its cut deep.
+fn train_machine(judge: &mut Judge, svm: &mut Svm) -> bool {
+    svm.restart();
+    let (objective, rows) = (judge.record.objective * judge.count(), svm.r.len());
+    let share = judge.record.tolerance() / judge.record.objective;
+    let (mut mark, mut idle) = (f64::INFINITY, 0);
+    loop {
+        let has_moved = (0..ROUND).all(|_| svm.step());
+        let (dual, primal) = svm.values();
+        let gap = primal - dual;
+        (mark, idle) = if gap < 0.99 * mark { (gap, 0) } else { (mark, idle + ROUND) };
+        let is_solved = dual > 2.0 * objective || gap <= INNER_SHARE * (share * dual).max(dual - objective);
+        if is_solved || !has_moved || idle > PATIENCE * rows || judge.record.is_interrupted() {
+            return primal < objective;
+        }
+    }
+}

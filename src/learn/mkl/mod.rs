@@ -1,0 +1,44 @@
+//! Multiple kernel learning: finds out which of many kernels matter, and trains a model on those.
+//!
+//! A score is `bias + sum f_m(x)`, where `f_m` lies in the space of kernel `m`. The [`Penalty`] on the norms
+//! of the `f_m` decides how many of them are 0.
+//!
+//! ```
+//! use cutplane::learn::Rows;
+//! use cutplane::learn::mkl::{self, Data, Kernel, Loss, Similarity, Spec};
+//!
+//! // The class shows in the size of feature 1, and feature 0 is noise.
+//! let values = [0.0, -2.0, 1.0, 2.0, 0.0, 0.1, 1.0, -0.1];
+//! let data = Data::new(Rows::dense(&values[..], 4, 2)?, &[1.0, 1.0, 0.0, 0.0]);
+//! let gaussian = Kernel::new(Similarity::Gaussian { width: 1.0 });
+//! let kernels = [gaussian.on([0]), gaussian.on([1])];
+//!
+//! let trained = mkl::train(&data, &Spec::new(&kernels, Loss::Hinge, 1e-3), cutplane::Budget::new())?;
+//! assert!(trained.model.kernels.len() == 1 && trained.model.kernels[0].index == 1);
+//! assert_eq!(trained.model.predict(&data.rows)?, data.targets);
+//! # Ok::<(), cutplane::Error>(())
+//! ```
+
+mod bank;
+mod cutting;
+mod given;
+mod judge;
+mod kernel;
+mod loss;
+mod model;
+mod newton;
+mod penalty;
+mod predict;
+mod source;
+mod spec;
+mod spicy;
+mod svm;
+mod tiles;
+mod train;
+
+pub use kernel::{Kernel, MAX_KERNELS};
+pub use model::{Chosen, Model};
+pub use spec::{Data, Loss, Method, Penalty, Spec};
+pub use train::train;
+
+pub use crate::predict::Similarity;

@@ -1,0 +1,97 @@
+//! A trained kernel model.
+
+use std::collections::BTreeSet;
+use std::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use super::judge::Solution;
+use super::source::Source;
+use super::{Kernel, Loss, Penalty, Similarity, Spec};
+use crate::learn::Scaling;
+
+/// A kernel that the model uses.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Chosen {
+    /// Its place among the kernels that training chose from.
+    pub index: usize,
+    /// Its share of the combined kernel. The weights are positive, and add up to 1.
+    pub weight: f64,
+    /// The factor that normalised it.
+    pub scale: f64,
+    /// The kernel. A precomputed one reads a feature for each support row; see [`Model::with_grams`].
+    pub kernel: Kernel,
+}
+
+/// Scores `bias + sum weight * scale * coefficient * similarity`, over the kernels and the support rows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Model {
+    /// The loss that it was trained with.
+    pub loss: Loss,
+    /// The penalty that it was trained with.
+    pub penalty: Penalty,
+    /// The weight of that penalty.
+    pub lambda: f64,
+    /// The two classes, sorted; none in regression. A positive score is for `classes[1]`.
+    pub classes: Vec<f64>,
+    /// The number of features of the training rows.
+    pub features: usize,
+    /// The number of training rows.
+    pub training_rows: usize,
+    /// The number of precomputed kernels that training chose from.
+    pub grams: usize,
+    /// Applied to the features before the kernels.
+    pub scaling: Option<Scaling>,
+    /// The active kernels, in the order that they were given in.
+    pub kernels: Vec<Chosen>,
+    /// 0 if the model has no bias.
+    pub bias: f64,
+    /// The training rows that the model needs.
+    pub support: Vec<usize>,
+    /// One for each of those rows.
+    pub coefficients: Vec<f64>,
+    /// The features that the kernels read, rising.
+    pub columns: Vec<u32>,
+    /// Those features of each support row, scaled.
+    pub rows: Vec<Vec<f64>>,
+}
+
+impl Model {
+    pub(super) fn new(spec: &Spec, classes: Vec<f64>, source: &Source, solution: &Solution) -> Self {
+        let support: Vec<_> = (0..source.rows).filter(|&row| solution.coefficients[row] != 0.0).collect();
+        let computed = solution.kernels.iter().filter_map(|&index| spec.kernels.get(index));
+        let columns: BTreeSet<_> = computed.flat_map(|kernel| kernel.reads(source.features)).collect();
+        let choose = |(&index, &weight): (&usize, &f64)| {
+            let kernel = spec.kernels.get(index).cloned().unwrap_or_else(|| {
+                let first = source.features + (index - spec.kernels.len()) * source.rows;
+                Kernel::new(Similarity::Precomputed).on(support.iter().map(|row| (first + row) as u32))
+            });
+            Chosen { index, weight, scale: source.profiles[index].scale, kernel }
+        };
+        let values = |&row: &usize| columns.iter().map(|&feature| source.column(feature)[row]).collect();
+        Self {
+            loss: spec.loss,
+            penalty: spec.penalty,
+            lambda: spec.lambda,
+            classes,
+            features: source.features,
+            training_rows: source.rows,
+            grams: source.profiles.len() - spec.kernels.len(),
+            scaling: source.scaling.clone(),
+            kernels: solution.kernels.iter().zip(&solution.weights).map(choose).collect(),
+            bias: solution.bias,
+            coefficients: support.iter().map(|&row| solution.coefficients[row]).collect(),
+            columns: columns.iter().map(|&feature| feature as u32).collect(),
+            rows: support.iter().map(values).collect(),
+            support,
+        }
+    }
+
+    /// The number of features of a row to predict for: those of the training rows, and then for each
+    /// precomputed kernel the row's similarity to each training row.
+    pub fn inputs(&self) -> usize {
+        self.features.saturating_add(self.grams.saturating_mul(self.training_rows))
+    }
+}

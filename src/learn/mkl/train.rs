@@ -1,0 +1,99 @@
+//! Checks a job, shares out its memory, and runs its method.
+
+use std::vec;
+use std::vec::Vec;
+
+use super::bank::Bank;
+use super::judge::{Judge, Solution};
+use super::kernel::check_count;
+use super::penalty::Weighted;
+use super::source::Source;
+use super::tiles::SIDE;
+use super::{Data, Method, Model, Spec, cutting, spicy};
+use crate::budget::Budget;
+use crate::bundle::Bundle;
+use crate::error::{ErrorKind, Result, require};
+use crate::learn::record::Record;
+use crate::learn::rows::check_values;
+use crate::learn::{Team, Trained, require_memory};
+
+/// With more rows than this for each kernel, a factorisation costs more than many support vector machines.
+const ROWS_FOR_CUTS: usize = 100;
+
+/// Chooses among the kernels, and trains a model on those that it keeps.
+///
+/// An iteration is a proximal step or a cut, and a unit of work is one reading of a Gram matrix. If an
+/// error is about a kernel, its index is that kernel's.
+pub fn train(data: &Data, spec: &Spec, budget: Budget) -> Result<Trained<Model>> {
+    let team = Team::new(budget.threads);
+    let record = Record::new(budget)?;
+    spec.check()?;
+    let (rows, kernels) = (data.rows.len(), spec.kernels.len() + data.grams.len());
+    require(rows > 0, ErrorKind::Size, c"there are no rows to train on")?;
+    check_count(kernels)?;
+    for (index, kernel) in spec.kernels.iter().enumerate() {
+        kernel.check(data.rows.features()).map_err(|cause| cause.at(index))?;
+    }
+    let (classes, targets) = encode_targets(data, spec)?;
+    let method = match spec.method {
+        Method::Auto if spec.is_svm() && rows > ROWS_FOR_CUTS * kernels.max(10) => Method::Level,
+        Method::Auto => Method::Spicy,
+        method => method,
+    };
+
+    let capacity = grams_that_fit(data, spec, method)?;
+    let source = Source::new(data, spec, 1 + capacity / 2, &team)?;
+    let mut judge = Judge {
+        bank: Bank::new(source, capacity, team),
+        loss: spec.loss,
+        penalty: Weighted::new(spec.penalty, spec.lambda * rows as f64),
+        has_bias: spec.bias,
+        targets,
+        record,
+        best: Solution::default(),
+    };
+    judge.begin();
+    let status =
+        if method == Method::Spicy { spicy::solve(&mut judge) } else { cutting::solve(&mut judge, method)? };
+    judge.record.work = judge.bank.reads();
+    let model = Model::new(spec, classes, &judge.bank.source, &judge.best);
+    Ok(Trained { model, report: judge.record.report(status) })
+}
+
+/// The sorted classes, if the loss has any, and the targets as the loss takes them.
+fn encode_targets(data: &Data, spec: &Spec) -> Result<(Vec<f64>, Vec<f64>)> {
+    check_values(data.targets, data.rows.len())?;
+    if !spec.loss.has_classes() {
+        return Ok((vec![], data.targets.to_vec()));
+    }
+    let [low, high] =
+        [f64::min, f64::max].map(|pick| data.targets.iter().copied().fold(f64::NAN, pick) + 0.0);
+    require(low < high, ErrorKind::Argument, c"all rows have the same class, and this loss needs two")?;
+    let are_two = data.targets.iter().all(|&target| target == low || target == high);
+    require(
+        are_two,
+        ErrorKind::Argument,
+        c"the rows have more than two classes; train one against the rest",
+    )?;
+    Ok((
+        vec![low, high],
+        data.targets.iter().map(|&target| if target == high { 1.0 } else { -1.0 }).collect(),
+    ))
+}
+
+/// How many Gram matrices fit beside what the method cannot do without. Refuses a job where that does not.
+fn grams_that_fit(data: &Data, spec: &Spec, method: Method) -> Result<usize> {
+    let kernels = spec.kernels.len() + data.grams.len();
+    let side = data.rows.len().next_multiple_of(SIDE) as f64;
+    let master = match method {
+        Method::Spicy => 0,
+        _ => Bundle::bytes(&cutting::bundle_spec(method, kernels))? / 8,
+    };
+    // The square matrix, the features and the model's copy of them, two vectors for each kernel, and the
+    // vectors, panels and strips of the methods.
+    let vectors = side + 2.0 * (data.rows.features() + kernels) as f64 + 256.0;
+    let needed = side * vectors + (master + 32 * kernels) as f64;
+    require_memory(needed, spec.memory)?;
+    let gram = side * (side + SIDE as f64) / 2.0;
+    Ok(kernels.min(((spec.memory as f64 / 8.0 - needed) / gram) as usize))
+}
