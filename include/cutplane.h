@@ -148,6 +148,25 @@
      CUTPLANE_MKL_L1_SQUARED, CUTPLANE_MKL_AUTO, 1, 0, 1, 0, 0}
 #define CUTPLANE_CHOSEN_KERNEL_INIT {sizeof(cutplane_chosen_kernel), 0, {NULL, 0, 0.0, 0, 0}, 0.0, 0.0}
 
+#define CUTPLANE_STRUCTURED_INIT {sizeof(cutplane_structured_f64), 0, 0, NULL, NULL, NULL, NULL, 0, NULL, NULL}
+#define CUTPLANE_STRUCTURED_SPEC_INIT \
+    {sizeof(cutplane_structured_spec), (size_t)1 << 30, NULL, 0, NULL, 0, NULL, NULL, NULL, 0, 0.0, 0, \
+     CUTPLANE_HAMMING, CUTPLANE_STRUCTURED_AUTO, 1, 0}
+#define CUTPLANE_EDGES_INIT {sizeof(cutplane_edges), 4, NULL, 0, CUTPLANE_EDGES_FULL, 0}
+#define CUTPLANE_STRUCTURE_INIT {sizeof(cutplane_structure), 0, NULL, NULL, NULL}
+
+/** Enough bytes to predict with a chain, in this and every later release. `type` is float or double. */
+#define CUTPLANE_PREDICT_CHAIN_BYTES(labels, frames, type) (2 * CUTPLANE_CHAIN_BYTES(labels, frames, type))
+/** The same, in either precision, for a multi-label model whose edges have no cycle. */
+#define CUTPLANE_PREDICT_TREE_BYTES(labels) (20 * (size_t)(labels) + 256)
+/** The same for one with any edges. */
+#define CUTPLANE_PREDICT_MULTILABEL_BYTES(labels, edges) (640 * (size_t)(labels) + 576 * (size_t)(edges) + 24576)
+/** The same for a grid model. */
+#define CUTPLANE_PREDICT_GRID_BYTES(width, height, labels) \
+    (CUTPLANE_GRID_BYTES(width, height, labels, CUTPLANE_F32, CUTPLANE_I32) \
+     + CUTPLANE_GRID_EDGE_WEIGHT_BYTES(width, height) + 4 * (size_t)(width) * (height) * ((size_t)(labels) + 2) \
+     + 8 * (size_t)(labels) + 512)
+
 // The call succeeded.
 #define CUTPLANE_OK 0
 
@@ -485,6 +504,128 @@
 #define CUTPLANE_MKL_LEVEL 3
 #endif
 
+#if defined(CUTPLANE_STD)
+// The sum, over the wrong variables of an example, of the weight of the true class.
+#define CUTPLANE_HAMMING 0
+#endif
+
+#if defined(CUTPLANE_STD)
+// That sum over the number of variables that are not void.
+#define CUTPLANE_HAMMING_MEAN 1
+#endif
+
+#if defined(CUTPLANE_STD)
+// Block-coordinate Frank-Wolfe, with a few old answers for each example.
+#define CUTPLANE_STRUCTURED_AUTO 0
+#endif
+
+#if defined(CUTPLANE_STD)
+// Averaged stochastic subgradient steps.
+#define CUTPLANE_STRUCTURED_SGD 1
+#endif
+
+#if defined(CUTPLANE_STD)
+// Cutting planes for each example.
+#define CUTPLANE_STRUCTURED_N_SLACK 2
+#endif
+
+#if defined(CUTPLANE_STD)
+// Cutting planes for the mean loss, with a cache of answers.
+#define CUTPLANE_STRUCTURED_ONE_SLACK 3
+#endif
+
+#if defined(CUTPLANE_STD)
+// Block-coordinate Frank-Wolfe.
+#define CUTPLANE_STRUCTURED_BCFW 4
+#endif
+
+#if defined(CUTPLANE_STD)
+// Subgradient steps between a few star updates. Its bound stays 0. Not for a bare oracle.
+#define CUTPLANE_STRUCTURED_DLPW 5
+#endif
+
+#if defined(CUTPLANE_STD)
+// Nesterov's excessive gap method, for chains.
+#define CUTPLANE_STRUCTURED_PRAGAM 6
+#endif
+
+#if defined(CUTPLANE_STD)
+// The weights are equal. Each still counts in the penalty.
+#define CUTPLANE_RULE_TIED 0
+#endif
+
+#if defined(CUTPLANE_STD)
+// They keep their first values.
+#define CUTPLANE_RULE_FROZEN 1
+#endif
+
+#if defined(CUTPLANE_STD)
+// They are 0 or more.
+#define CUTPLANE_RULE_NON_NEGATIVE 2
+#endif
+
+#if defined(CUTPLANE_STD)
+// They are 0 or less.
+#define CUTPLANE_RULE_NON_POSITIVE 3
+#endif
+
+#if defined(CUTPLANE_STD)
+// The weights in the rule's list. Those of a chain, a multi-label model or a grid are numbered thus:
+// feature * classes + class, then the biases if there are any, then the pairs.
+#define CUTPLANE_PART_LISTED 0
+#endif
+
+#if defined(CUTPLANE_STD)
+// Every weight.
+#define CUTPLANE_PART_ALL 1
+#endif
+
+#if defined(CUTPLANE_STD)
+// The weights of the features of a frame, a row or a pixel.
+#define CUTPLANE_PART_FEATURES 2
+#endif
+
+#if defined(CUTPLANE_STD)
+// The biases.
+#define CUTPLANE_PART_BIASES 3
+#endif
+
+#if defined(CUTPLANE_STD)
+// A chain's transitions, or the weights of the edges.
+#define CUTPLANE_PART_PAIRS 4
+#endif
+
+#if defined(CUTPLANE_STD)
+// A chain's transitions from a label to itself.
+#define CUTPLANE_PART_STAYS 5
+#endif
+
+#if defined(CUTPLANE_STD)
+// A chain's other transitions.
+#define CUTPLANE_PART_CHANGES 6
+#endif
+
+#if defined(CUTPLANE_STD)
+// No pair of labels has a cost.
+#define CUTPLANE_EDGES_NONE 0
+#endif
+
+#if defined(CUTPLANE_STD)
+// All pairs have, in the order (0, 1), (0, 2), ..., (1, 2), ... Training is on the LP relaxation.
+#define CUTPLANE_EDGES_FULL 1
+#endif
+
+#if defined(CUTPLANE_STD)
+// The pairs of a tree that CRANK learns. The status is at best CUTPLANE_CONVERGED, and the bound is for
+// that tree. Weights are numbered as with all pairs, and no edge may be tied or frozen.
+#define CUTPLANE_EDGES_TREE 2
+#endif
+
+#if defined(CUTPLANE_STD)
+// The pairs that are listed.
+#define CUTPLANE_EDGES_LISTED 3
+#endif
+
 // A cutting-plane solver in float; see cutplane_bundle_f64.
 typedef struct cutplane_bundle_f32 cutplane_bundle_f32;
 
@@ -522,6 +663,11 @@ typedef struct cutplane_graph_f64 cutplane_graph_f64;
 //
 //     sum over cells p of cost(p, x_p) + weight * sum over edges pq of w_pq * smoothness(x_p, x_q)
 typedef struct cutplane_grid cutplane_grid;
+
+#if defined(CUTPLANE_STD)
+// Receives the joint features of an example and one output. Their product with the weights is its cost.
+typedef struct cutplane_joint_features cutplane_joint_features;
+#endif
 
 // A way to solve a graph in float; see cutplane_method_f64.
 typedef struct cutplane_method_f32 cutplane_method_f32;
@@ -1106,6 +1252,80 @@ typedef struct cutplane_kernel_machine_f64 {
     const double *factors;
 } cutplane_kernel_machine_f64;
 
+// A trained chain, multi-label model or grid model. Each label of a frame, a row or a pixel costs
+// weights . scaled features + bias. `cutplane export` writes one; otherwise start it from
+// CUTPLANE_STRUCTURED_INIT.
+typedef struct cutplane_structured_f32 {
+    size_t struct_size;
+    size_t features;
+    size_t labels;
+    // A row of `features` weights for each label.
+    const float *weights;
+    // One for each label.
+    const float *bias;
+    // A feature x becomes (x - mean) * factor. Each is null, or has `features` elements.
+    const float *means;
+    const float *factors;
+    // The length of `pair_costs`.
+    size_t pairs;
+    // A chain's transitions, as in its spec. In a multi-label model, the cost of giving both labels of
+    // each edge. In a grid model, what neighbours that differ always cost, and then the weight of each
+    // feature of their edge.
+    const float *pair_costs;
+    // In a multi-label model, the positions of the two labels of each edge.
+    const uint16_t *edges;
+} cutplane_structured_f32;
+
+// A trained chain, multi-label model or grid model. Each label of a frame, a row or a pixel costs
+// weights . scaled features + bias. `cutplane export` writes one; otherwise start it from
+// CUTPLANE_STRUCTURED_INIT.
+typedef struct cutplane_structured_f64 {
+    size_t struct_size;
+    size_t features;
+    size_t labels;
+    // A row of `features` weights for each label.
+    const double *weights;
+    // One for each label.
+    const double *bias;
+    // A feature x becomes (x - mean) * factor. Each is null, or has `features` elements.
+    const double *means;
+    const double *factors;
+    // The length of `pair_costs`.
+    size_t pairs;
+    // A chain's transitions, as in its spec. In a multi-label model, the cost of giving both labels of
+    // each edge. In a grid model, what neighbours that differ always cost, and then the weight of each
+    // feature of their edge.
+    const double *pair_costs;
+    // In a multi-label model, the positions of the two labels of each edge.
+    const uint16_t *edges;
+} cutplane_structured_f64;
+
+// The features of one image.
+typedef struct cutplane_image_f32 {
+    size_t width;
+    size_t height;
+    // Height x width x the model's features.
+    const float *pixels;
+    size_t pixels_length;
+    // Height x width x 2 x the features of an edge: for each pixel, its edge to the right and its edge
+    // down. None may be negative. It may be null if edges have no features.
+    const float *edges;
+    size_t edges_length;
+} cutplane_image_f32;
+
+// The features of one image.
+typedef struct cutplane_image_f64 {
+    size_t width;
+    size_t height;
+    // Height x width x the model's features.
+    const double *pixels;
+    size_t pixels_length;
+    // Height x width x 2 x the features of an edge: for each pixel, its edge to the right and its edge
+    // down. None may be negative. It may be null if edges have no features.
+    const double *edges;
+    size_t edges_length;
+} cutplane_image_f64;
+
 #if defined(CUTPLANE_STD)
 // How to read a data file. Start it from CUTPLANE_READING_INIT.
 typedef struct cutplane_reading {
@@ -1331,6 +1551,116 @@ typedef struct cutplane_chosen_kernel {
     // The factor that normalised it.
     double scale;
 } cutplane_chosen_kernel;
+#endif
+
+#if defined(CUTPLANE_STD)
+// A constraint on some weights. Training finds the best weights that meet all of them.
+typedef struct cutplane_rule {
+    // CUTPLANE_RULE_TIED, or another of those.
+    int32_t kind;
+    // CUTPLANE_PART_LISTED, or another of those.
+    int32_t part;
+    const size_t *listed;
+    size_t count;
+} cutplane_rule;
+#endif
+
+#if defined(CUTPLANE_STD)
+// The objective lambda |w|^2 / 2 + mean structured hinge loss, and how to minimise it. Weights are
+// costs. Start it from CUTPLANE_STRUCTURED_SPEC_INIT.
+typedef struct cutplane_structured_spec {
+    size_t struct_size;
+    // The most bytes to use beyond the data; 1 GiB by default.
+    size_t memory;
+    // What it loses to miss each class, in place of 1.
+    const struct cutplane_class_weight *class_weights;
+    size_t class_weight_count;
+    const struct cutplane_rule *rules;
+    size_t rule_count;
+    // Null, or the label that means unknown. Such a variable and its factors are left out.
+    const double *void_label;
+    // Null, or a model of the same kind to start from. Its classes and scaling are kept.
+    const struct cutplane_model *start;
+    // Or a first value for each weight.
+    const double *start_weights;
+    size_t start_length;
+    // You must set it, from 1e-30 to 1e30.
+    double lambda;
+    // Seeds the order of the examples, and the restarts of a tree.
+    uint64_t seed;
+    // CUTPLANE_HAMMING (the default), or CUTPLANE_HAMMING_MEAN.
+    int32_t loss;
+    // CUTPLANE_STRUCTURED_AUTO (the default), or another method.
+    int32_t method;
+    // Not 0 (the default) for a bias for each class, which is penalised like any weight.
+    int32_t bias;
+    // Not 0 to give each feature of a frame, a row or a pixel a mean of 0 and a deviation of 1.
+    int32_t standardize;
+} cutplane_structured_spec;
+#endif
+
+#if defined(CUTPLANE_STD)
+// Which pairs of labels a multi-label model has a cost for. Start it from CUTPLANE_EDGES_INIT.
+typedef struct cutplane_edges {
+    size_t struct_size;
+    // The searches for a tree, which run in parallel; 4 by default.
+    size_t restarts;
+    // The two labels of each of `count` edges.
+    const double *listed;
+    size_t count;
+    // CUTPLANE_EDGES_FULL (the default), or another of those.
+    int32_t kind;
+    // Leave it 0.
+    int32_t reserved;
+} cutplane_edges;
+#endif
+
+#if defined(CUTPLANE_STD)
+// Your own structure. Start it from CUTPLANE_STRUCTURE_INIT. The callbacks return 0, or anything else to
+// end training with CUTPLANE_ERROR_ORACLE. With several threads they run for different examples at once.
+typedef struct cutplane_structure {
+    size_t struct_size;
+    size_t examples;
+    // Adds the features of the true output.
+    int32_t (*truth)(void *context, size_t example, struct cutplane_joint_features *features);
+    // Adds the features of the output whose cost less its loss is least, and writes that `loss`. If it
+    // may have missed the least, it writes by how much at most to `slack`, which the objective then
+    // includes. A slack of up to `tolerance` will not hold training up. Both outputs start at 0.
+    int32_t (*infer)(void *context,
+                     size_t example,
+                     const double *weights,
+                     double tolerance,
+                     struct cutplane_joint_features *features,
+                     double *loss,
+                     double *slack);
+    // Passed to the callbacks.
+    void *context;
+} cutplane_structure;
+#endif
+
+#if defined(CUTPLANE_STD)
+// A factor whose costs are linear in the weights.
+typedef struct cutplane_linear_factor {
+    // The `arity` variables, each at most once.
+    const uint32_t *scope;
+    size_t arity;
+    // A row for each tuple of their labels, with the last varying fastest. Its product with the weights
+    // is the tuple's cost. Factors may share it.
+    const struct cutplane_rows *features;
+} cutplane_linear_factor;
+#endif
+
+#if defined(CUTPLANE_STD)
+// One example's factor graph.
+typedef struct cutplane_linear_graph {
+    size_t variables;
+    // How many labels each variable has, from 1 to 4096.
+    const uint16_t *labels;
+    // The true label of each variable. Prediction does not read it.
+    const uint16_t *truth;
+    const struct cutplane_linear_factor *factors;
+    size_t factor_count;
+} cutplane_linear_graph;
 #endif
 
 #ifdef __cplusplus
@@ -2487,6 +2817,110 @@ int32_t cutplane_predict_kernel_f64(const struct cutplane_kernel_machine_f64 *mo
                                     double *score,
                                     struct cutplane_error *error);
 
+// Writes what each label costs for one frame, row or pixel, with no workspace. To run a chain on frames
+// as they come, push these into a stream whose transitions are the model's `pair_costs`.
+int32_t cutplane_predict_costs_f32(const struct cutplane_structured_f32 *model,
+                                   const struct cutplane_features_f32 *row,
+                                   float *costs,
+                                   size_t length,
+                                   struct cutplane_error *error);
+
+// The same in double.
+int32_t cutplane_predict_costs_f64(const struct cutplane_structured_f64 *model,
+                                   const struct cutplane_features_f64 *row,
+                                   double *costs,
+                                   size_t length,
+                                   struct cutplane_error *error);
+
+// Writes the position of the class of each of `labels_length` frames. `frames` has all the model's
+// features for each. `memory` is scratch, of CUTPLANE_PREDICT_CHAIN_BYTES.
+int32_t cutplane_predict_chain_f32(const struct cutplane_structured_f32 *model,
+                                   const float *frames,
+                                   size_t length,
+                                   uint16_t *labels,
+                                   size_t labels_length,
+                                   void *memory,
+                                   size_t bytes,
+                                   struct cutplane_report *report,
+                                   struct cutplane_error *error);
+
+// The same in double.
+int32_t cutplane_predict_chain_f64(const struct cutplane_structured_f64 *model,
+                                   const double *frames,
+                                   size_t length,
+                                   uint16_t *labels,
+                                   size_t labels_length,
+                                   void *memory,
+                                   size_t bytes,
+                                   struct cutplane_report *report,
+                                   struct cutplane_error *error);
+
+// Writes 1 for each label that the row has and 0 for the others, by dynamic programming. It refuses
+// edges with a cycle. `memory` is scratch, of CUTPLANE_PREDICT_TREE_BYTES.
+int32_t cutplane_predict_tree_f32(const struct cutplane_structured_f32 *model,
+                                  const struct cutplane_features_f32 *row,
+                                  uint16_t *labels,
+                                  size_t labels_length,
+                                  void *memory,
+                                  size_t bytes,
+                                  struct cutplane_error *error);
+
+// The same in double.
+int32_t cutplane_predict_tree_f64(const struct cutplane_structured_f64 *model,
+                                  const struct cutplane_features_f64 *row,
+                                  uint16_t *labels,
+                                  size_t labels_length,
+                                  void *memory,
+                                  size_t bytes,
+                                  struct cutplane_error *error);
+
+// Writes 1 for each label that the row has and 0 for the others, for any edges, by the graph's auto
+// method. A budget with no limit on work gets one of 10000000.
+// `memory` is scratch, of CUTPLANE_PREDICT_MULTILABEL_BYTES.
+int32_t cutplane_predict_multilabel_f32(const struct cutplane_structured_f32 *model,
+                                        const struct cutplane_features_f32 *row,
+                                        const struct cutplane_budget *budget,
+                                        uint16_t *labels,
+                                        size_t labels_length,
+                                        void *memory,
+                                        size_t bytes,
+                                        struct cutplane_report *report,
+                                        struct cutplane_error *error);
+
+// The same in double.
+int32_t cutplane_predict_multilabel_f64(const struct cutplane_structured_f64 *model,
+                                        const struct cutplane_features_f64 *row,
+                                        const struct cutplane_budget *budget,
+                                        uint16_t *labels,
+                                        size_t labels_length,
+                                        void *memory,
+                                        size_t bytes,
+                                        struct cutplane_report *report,
+                                        struct cutplane_error *error);
+
+// Writes the position of the class of each pixel, row by row. `memory` is scratch, of
+// CUTPLANE_PREDICT_GRID_BYTES. In either precision the grid solver works on costs in float.
+int32_t cutplane_predict_grid_f32(const struct cutplane_structured_f32 *model,
+                                  const struct cutplane_image_f32 *image,
+                                  const struct cutplane_budget *budget,
+                                  uint16_t *labels,
+                                  size_t labels_length,
+                                  void *memory,
+                                  size_t bytes,
+                                  struct cutplane_report *report,
+                                  struct cutplane_error *error);
+
+// The same in double.
+int32_t cutplane_predict_grid_f64(const struct cutplane_structured_f64 *model,
+                                  const struct cutplane_image_f64 *image,
+                                  const struct cutplane_budget *budget,
+                                  uint16_t *labels,
+                                  size_t labels_length,
+                                  void *memory,
+                                  size_t bytes,
+                                  struct cutplane_report *report,
+                                  struct cutplane_error *error);
+
 #if defined(CUTPLANE_STD)
 // Reads a file, which may be gzipped. `name` is its path, in UTF-8. A null `reading` means the defaults.
 int32_t cutplane_data_read(struct cutplane_data **data,
@@ -2642,6 +3076,99 @@ int32_t cutplane_model_view_kernel(const struct cutplane_model *model,
                                    size_t position,
                                    struct cutplane_chosen_kernel *chosen,
                                    struct cutplane_error *error);
+#endif
+
+#if defined(CUTPLANE_STD)
+// Trains a chain, and hands it over whatever the status. It reads the `values` and the sequences of
+// `labels`. An iteration is a pass of inference over the examples, and the usual gap is 1e-3.
+int32_t cutplane_train_chain(struct cutplane_model **model,
+                             const struct cutplane_rows *rows,
+                             const struct cutplane_labels *labels,
+                             const struct cutplane_structured_spec *spec,
+                             const struct cutplane_budget *budget,
+                             struct cutplane_report *report,
+                             struct cutplane_error *error);
+#endif
+
+#if defined(CUTPLANE_STD)
+// The same for a multi-label model. It reads the `values` and the `starts` of `labels`. Null `edges` are
+// all pairs. It loses a class's weight to miss that label, and 1 to give a false one. In a row that
+// lists the void label, the labels that are not listed are void.
+int32_t cutplane_train_multilabel(struct cutplane_model **model,
+                                  const struct cutplane_rows *rows,
+                                  const struct cutplane_labels *labels,
+                                  const struct cutplane_edges *edges,
+                                  const struct cutplane_structured_spec *spec,
+                                  const struct cutplane_budget *budget,
+                                  struct cutplane_report *report,
+                                  struct cutplane_error *error);
+#endif
+
+#if defined(CUTPLANE_STD)
+// The same for a grid model. `shapes` has the height and the width of each of the `images`. `pixels` has
+// a row for each pixel, row by row and image by image, and the `values` of `labels` have its class.
+// `edges` is null, or has two rows for each pixel: its edge to the right and its edge down. No feature
+// of an edge may be negative, and no weight of one will be.
+int32_t cutplane_train_grid(struct cutplane_model **model,
+                            const size_t *shapes,
+                            size_t images,
+                            const struct cutplane_rows *pixels,
+                            const struct cutplane_rows *edges,
+                            const struct cutplane_labels *labels,
+                            const struct cutplane_structured_spec *spec,
+                            const struct cutplane_budget *budget,
+                            struct cutplane_report *report,
+                            struct cutplane_error *error);
+#endif
+
+#if defined(CUTPLANE_STD)
+// Points `view` at the arrays of a chain, a multi-label model or a grid model, to read them or to pass
+// to a cutplane_predict function.
+int32_t cutplane_model_view_structured(const struct cutplane_model *model,
+                                       struct cutplane_structured_f64 *view,
+                                       struct cutplane_error *error);
+#endif
+
+#if defined(CUTPLANE_STD)
+// From a callback: adds `value` to the feature at `index`, in any order and as often as you like.
+void cutplane_joint_features_add(struct cutplane_joint_features *features, size_t index, double value);
+#endif
+
+#if defined(CUTPLANE_STD)
+// Learns `dimension` weights for your own structure. The spec's loss, bias, scaling, class weights and void
+// label are not used. An error from the callbacks has the index of the example.
+int32_t cutplane_train_structure(double *weights,
+                                 size_t dimension,
+                                 const struct cutplane_structure *structure,
+                                 const struct cutplane_structured_spec *spec,
+                                 const struct cutplane_budget *budget,
+                                 struct cutplane_report *report,
+                                 struct cutplane_error *error);
+#endif
+
+#if defined(CUTPLANE_STD)
+// Learns `dimension` weights from `count` factor graphs, on their LP relaxations. A class is the number
+// of a label. The spec's bias and scaling are not used. An error has the index of the graph.
+int32_t cutplane_train_factors(double *weights,
+                               size_t dimension,
+                               const struct cutplane_linear_graph *graphs,
+                               size_t count,
+                               const struct cutplane_structured_spec *spec,
+                               const struct cutplane_budget *budget,
+                               struct cutplane_report *report,
+                               struct cutplane_error *error);
+#endif
+
+#if defined(CUTPLANE_STD)
+// Writes the cheapest labels of one such graph under `weights`, by the graph solver's auto method.
+int32_t cutplane_predict_factors(const double *weights,
+                                 size_t dimension,
+                                 const struct cutplane_linear_graph *graph,
+                                 const struct cutplane_budget *budget,
+                                 uint16_t *labels,
+                                 size_t labels_length,
+                                 struct cutplane_report *report,
+                                 struct cutplane_error *error);
 #endif
 
 #ifdef __cplusplus

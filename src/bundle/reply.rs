@@ -58,6 +58,17 @@ impl<T: Real> Bundle<'_, T> {
         Ok(())
     }
 
+    /// For BMRM with no line search: gives a cut that may lie below `f`, by its `value` at the point
+    /// asked for. The caller keeps the best point, and gives its `objective`.
+    #[cfg(feature = "std")]
+    pub(crate) fn tell_cut(&mut self, value: T, slope: &[T], objective: f64) -> Result<()> {
+        self.check_reply(value, slope)?;
+        self.record.count_reply(false);
+        self.record.lower_objective(objective);
+        (self.method.step)(self, Role::Objective, value, slope);
+        Ok(())
+    }
+
     /// For Kelley's method: says that the point asked for breaks a convex constraint `c(x) <= 0`,
     /// with the positive value and a subgradient of `c` there. The points approach the feasible set
     /// from outside, so accept one that is feasible within your own tolerance.

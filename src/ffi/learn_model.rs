@@ -24,13 +24,15 @@ pub struct cutplane_model {
     pub(super) file: ModelFile,
     /// The kind, then the name of each class.
     pub(super) names: OnceLock<Vec<CString>>,
-    /// A linear model's rows of weights, joined.
+    /// The rows of weights, joined, after any costs of pairs.
     pub(super) weights: OnceLock<Vec<f64>>,
+    /// A multi-label model's edges, by the positions of their labels.
+    pub(super) edges: OnceLock<Vec<[u16; 2]>>,
 }
 
 impl cutplane_model {
     fn new(file: ModelFile) -> Self {
-        Self { file, names: OnceLock::new(), weights: OnceLock::new() }
+        Self { file, names: OnceLock::new(), weights: OnceLock::new(), edges: OnceLock::new() }
     }
 
     pub(super) fn names(&self) -> &[CString] {

@@ -112,3 +112,22 @@
     {sizeof(cutplane_mkl_spec), NULL, 0, NULL, 0, (size_t)1 << 30, 0.0, 0.1, 0.5, 1.5, CUTPLANE_MKL_HINGE, \
      CUTPLANE_MKL_L1_SQUARED, CUTPLANE_MKL_AUTO, 1, 0, 1, 0, 0}
 #define CUTPLANE_CHOSEN_KERNEL_INIT {sizeof(cutplane_chosen_kernel), 0, {NULL, 0, 0.0, 0, 0}, 0.0, 0.0}
+
+#define CUTPLANE_STRUCTURED_INIT {sizeof(cutplane_structured_f64), 0, 0, NULL, NULL, NULL, NULL, 0, NULL, NULL}
+#define CUTPLANE_STRUCTURED_SPEC_INIT \
+    {sizeof(cutplane_structured_spec), (size_t)1 << 30, NULL, 0, NULL, 0, NULL, NULL, NULL, 0, 0.0, 0, \
+     CUTPLANE_HAMMING, CUTPLANE_STRUCTURED_AUTO, 1, 0}
+#define CUTPLANE_EDGES_INIT {sizeof(cutplane_edges), 4, NULL, 0, CUTPLANE_EDGES_FULL, 0}
+#define CUTPLANE_STRUCTURE_INIT {sizeof(cutplane_structure), 0, NULL, NULL, NULL}
+
+/** Enough bytes to predict with a chain, in this and every later release. `type` is float or double. */
+#define CUTPLANE_PREDICT_CHAIN_BYTES(labels, frames, type) (2 * CUTPLANE_CHAIN_BYTES(labels, frames, type))
+/** The same, in either precision, for a multi-label model whose edges have no cycle. */
+#define CUTPLANE_PREDICT_TREE_BYTES(labels) (20 * (size_t)(labels) + 256)
+/** The same for one with any edges. */
+#define CUTPLANE_PREDICT_MULTILABEL_BYTES(labels, edges) (640 * (size_t)(labels) + 576 * (size_t)(edges) + 24576)
+/** The same for a grid model. */
+#define CUTPLANE_PREDICT_GRID_BYTES(width, height, labels) \
+    (CUTPLANE_GRID_BYTES(width, height, labels, CUTPLANE_F32, CUTPLANE_I32) \
+     + CUTPLANE_GRID_EDGE_WEIGHT_BYTES(width, height) + 4 * (size_t)(width) * (height) * ((size_t)(labels) + 2) \
+     + 8 * (size_t)(labels) + 512)

@@ -59,6 +59,12 @@ mod predict;
 
 mod predict_kernel;
 
+mod predict_structured;
+
+mod predict_multilabel;
+
+mod predict_grid;
+
 #[cfg(feature = "std")]
 mod learn;
 
@@ -82,6 +88,18 @@ mod learn_mkl_spec;
 
 #[cfg(feature = "std")]
 mod learn_mkl;
+
+#[cfg(feature = "std")]
+mod learn_structured_spec;
+
+#[cfg(feature = "std")]
+mod learn_structured;
+
+#[cfg(feature = "std")]
+mod learn_structured_oracle;
+
+#[cfg(feature = "std")]
+mod learn_structured_factors;
 
 use core::ffi::c_char;
 

@@ -6,6 +6,8 @@ pub mod export;
 #[cfg(feature = "pictures")]
 pub mod grams;
 pub mod graph;
+#[cfg(feature = "pictures")]
+pub mod images;
 pub mod libsvm;
 pub mod model;
 #[cfg(feature = "pictures")]

@@ -166,8 +166,15 @@ fn write_plane<T: npyz::AutoSerialize + Copy>(
     values: &[T],
     width: usize,
 ) -> io::Result<()> {
-    let shape = [(values.len() / width.max(1)) as u64, width as u64];
-    let mut writer = npyz::WriteOptions::new().default_dtype().shape(&shape).writer(out).begin_nd()?;
+    write_array(out, values, &[(values.len() / width.max(1)) as u64, width as u64])
+}
+
+pub(super) fn write_array<T: npyz::AutoSerialize + Copy>(
+    out: &mut dyn Write,
+    values: &[T],
+    shape: &[u64],
+) -> io::Result<()> {
+    let mut writer = npyz::WriteOptions::new().default_dtype().shape(shape).writer(out).begin_nd()?;
     writer.extend(values.iter().copied())?;
     writer.finish()
 }

@@ -16,7 +16,7 @@ use crate::arena::{span, span_mut};
 use crate::real::Real;
 use crate::vector::{Total, copy, count};
 
-const STAR: Plan =
+pub(super) const STAR: Plan =
     Plan { pull: role::SWEEPS, store: true, push: role::SWEEPS, shares: Shares::Star, ..Plan::LOOK };
 
 /// Moves `amount(index, belief)` from each label of a member's message into its variable's belief.

@@ -47,6 +47,8 @@ mod domains;
 mod dual;
 mod local;
 mod method;
+#[cfg(feature = "std")]
+mod passes;
 mod prepare;
 mod progress;
 mod propagate;

@@ -12,6 +12,7 @@ mod row;
 mod rows;
 mod scaling;
 mod shuffle;
+pub mod structured;
 mod table;
 mod team;
 

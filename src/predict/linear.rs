@@ -23,6 +23,15 @@ impl<'a, T: Real> Linear<'a, T> {
         Ok(Self { features, weights, bias, scaling })
     }
 
+    pub(super) const fn features(&self) -> usize {
+        self.features
+    }
+
+    /// The number of scores.
+    pub(super) const fn outputs(&self) -> usize {
+        self.bias.len()
+    }
+
     /// Writes the scores, and returns the position of the predicted class: that of the first highest
     /// score. A model with one score has two classes, and gives 1 if the score is positive.
     pub fn scores(&self, row: Features<T>, scores: &mut [T]) -> Result<usize> {

@@ -9,14 +9,20 @@
 //! # Ok::<(), cutplane::Error>(())
 //! ```
 
+mod chain;
 mod features;
+pub(crate) mod grid;
 mod kernel;
 mod kernel_similarity;
 mod linear;
+pub(crate) mod multilabel;
 
+pub use chain::Chain;
 pub use features::{Features, Scaling};
+pub use grid::{Grid, Image};
 pub use kernel::{KernelMachine, Kernels, Support};
 #[cfg(feature = "std")]
 pub(crate) use kernel_similarity::Measure;
 pub use kernel_similarity::Similarity;
 pub use linear::Linear;
+pub use multilabel::Multilabel;

@@ -7,6 +7,7 @@ mod labelling;
 mod monitor;
 mod options;
 mod predict;
+mod predict_grid;
 mod solve;
 mod stereo;
 mod train;

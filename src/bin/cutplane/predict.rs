@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use cutplane::formats::FileError;
 use cutplane::formats::libsvm::{Dataset, Labels, Legend, Reading};
-use cutplane::formats::model::{ModelFile, Predictions};
+use cutplane::formats::model::{Model, ModelFile, Predictions};
 
 use crate::Fallible;
-use crate::options::{first_index, open_outputs, write_or_print};
+use crate::options::{first_index, has_ending, misuse, open_outputs, write_or_print};
+use crate::predict_grid::{self, GridOptions};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -32,13 +33,24 @@ pub struct Arguments {
     /// Write the predictions here, in place of standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    grid: GridOptions,
 }
 
 pub fn run(arguments: &Arguments) -> Fallible {
-    let inputs: Vec<_> =
-        arguments.gram.iter().chain([&arguments.model, &arguments.data]).map(PathBuf::as_path).collect();
-    let [output] = open_outputs([arguments.output.as_deref()], &inputs)?;
+    let (path, edges) = (arguments.output.as_deref(), &arguments.grid.edge_features);
+    let inputs = arguments.gram.iter().chain(edges).chain([&arguments.model, &arguments.data]);
+    let [output] = open_outputs([path], &inputs.map(PathBuf::as_path).collect::<Vec<_>>())?;
     let file = ModelFile::read(&arguments.model)?;
+    match &file.model {
+        Model::Grid(model) if !arguments.scores && arguments.gram.is_empty() => {
+            let as_array = path.is_some_and(|path| has_ending(path, "npy"));
+            return predict_grid::run(model, &arguments.data, &arguments.grid, output, as_array);
+        }
+        Model::Grid(_) => misuse("a grid model takes neither --scores nor --gram"),
+        _ if edges.is_some() => misuse("--edge-features needs a grid model"),
+        _ => {}
+    }
     let mut reading = file.reading()?;
     (reading.first_index, reading.threads) =
         (arguments.first_index.or(reading.first_index), arguments.threads);

@@ -4,6 +4,7 @@ mod json;
 mod linear;
 mod mkl;
 mod quality;
+mod structured;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -74,6 +75,9 @@ macro_rules! kinds {
 kinds! {
     "linear" => Linear(learn::linear::Model),
     "mkl" => Mkl(learn::mkl::Model),
+    "chain" => Chain(learn::structured::chain::Model),
+    "multilabel" => Multilabel(learn::structured::multilabel::Model),
+    "grid" => Grid(learn::structured::grid::Model),
 }
 
 /// What a model makes of some rows.

@@ -3,11 +3,13 @@
 mod kernels;
 mod linear;
 mod mkl;
+mod rules;
+mod structured;
 mod weighting;
 
 use std::path::{Path, PathBuf};
 
-use cutplane::formats::libsvm::{Dataset, Labels, Reading};
+use cutplane::formats::libsvm::{Labels, Reading};
 use cutplane::formats::model::ModelFile;
 use cutplane::formats::trace::Trace;
 use cutplane::formats::{FileError, Output};
@@ -28,12 +30,21 @@ pub enum Kind {
     Linear(linear::Arguments),
     /// Find out which of many kernels matter, and train a classifier or a regression on those
     Mkl(mkl::Arguments),
+    /// A label for each token of a sequence; the rows of one sequence share a qid:
+    Chain(structured::Arguments),
+    /// A set of labels for each row, with costs for pairs of labels
+    Multilabel(structured::Multilabel),
+    /// A label for each pixel of an image, with costs for neighbours that differ
+    Grid(structured::Grid),
 }
 
 pub fn run(kind: &Kind) -> Fallible {
     match kind {
         Kind::Linear(arguments) => linear::run(arguments),
         Kind::Mkl(arguments) => mkl::run(arguments),
+        Kind::Chain(arguments) => structured::chain(arguments),
+        Kind::Multilabel(arguments) => structured::multilabel(arguments),
+        Kind::Grid(arguments) => structured::grid(arguments),
     }
 }
 
@@ -75,11 +86,6 @@ impl Training {
         let mut reading = Reading::new(labels);
         (reading.first_index, reading.threads) = (self.first_index, self.options.threads);
         reading
-    }
-
-    #[allow(dead_code)]
-    fn read(&self, labels: Labels) -> Result<Dataset, FileError> {
-        Dataset::read(&self.data, &self.reading(labels))
     }
 
     fn memory(&self) -> usize {

@@ -1,0 +1,169 @@
+//! The figures of docs/structured.md, as Markdown tables. Times are processor time on one thread, which
+//! it reads from Linux.
+//!
+//! `cargo bench --bench structured -- FOLDER [dlib|learners|trees]...`; the default is all three.
+//! FOLDER holds ocr-small.train.gz, {scene,yeast}.{train,test}.gz and emotions.{train,test}.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::hint::black_box;
+use std::path::Path;
+use std::process::Command;
+
+use cutplane::formats::libsvm::{Dataset, Labels, Reading};
+use cutplane::formats::model::ModelFile;
+use cutplane::learn::structured::multilabel::{self, Edges};
+use cutplane::learn::structured::{Loss, Method, Spec, chain};
+use cutplane::{Budget, Report};
+
+type Fallible<T = ()> = Result<T, Box<dyn Error>>;
+
+const LAMBDA: f64 = 0.01;
+const GAP: f64 = 0.01;
+/// A learner that is not near the optimum by then is given up.
+const MOST_SECONDS: f64 = 180.0;
+
+fn seconds() -> f64 {
+    let text = std::fs::read_to_string("/proc/thread-self/schedstat").expect("the benchmark needs Linux");
+    1e-9 * text.split(' ').next().and_then(|first| first.parse::<f64>().ok()).expect("it starts with a time")
+}
+
+fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let start = seconds();
+    (work(), seconds() - start)
+}
+
+fn output(command: &mut Command) -> Fallible<String> {
+    let done = command.output().map_err(|cause| format!("{command:?}: {cause}"))?;
+    match done.status.success() {
+        true => Ok(String::from_utf8(done.stdout)?),
+        false => Err(format!("{command:?}: {}", String::from_utf8_lossy(&done.stderr)).into()),
+    }
+}
+
+/// The objective and the seconds of dlib, stopped at an absolute `gap`.
+fn run_dlib(data: &chain::Data, classes: &[f64], gap: f64) -> Fallible<(f64, f64)> {
+    let mut text = format!("{} {} {LAMBDA} {gap}\n", classes.len(), data.rows.features());
+    for (sequence, span) in data.sequences.windows(2).enumerate() {
+        for row in span[0]..span[1] {
+            let mut entries = Vec::new();
+            data.rows.row(row).for_each(|feature, value| entries.push(format!("{feature} {value}")));
+            let label = classes.partition_point(|&class| class < data.labels[row]);
+            writeln!(text, "{sequence} {label} {} {}", entries.len(), entries.join(" "))?;
+        }
+    }
+    let [program, input] = ["dlib", "dlib.txt"].map(|name| Path::new(env!("CARGO_TARGET_TMPDIR")).join(name));
+    std::fs::write(&input, text)?;
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/structured_dlib.cpp");
+    let flags = ["-O3", "-march=native", source, "-ldlib", "-lblas", "-llapack", "-pthread", "-o"];
+    output(Command::new("c++").args(flags).arg(&program))?;
+    let log = output(Command::new(program).stdin(std::fs::File::open(input)?))?;
+    let last = |name| log.lines().rev().find_map(|line| line.strip_prefix(name)?.trim().parse::<f64>().ok());
+    Ok(last("objective:").map(|it| LAMBDA * it).zip(last("seconds:")).ok_or("dlib printed no result")?)
+}
+
+fn dlib(folder: &Path) -> Fallible {
+    let file = Dataset::read(&folder.join("ocr-small.train.gz"), &Reading::new(Labels::Sequence))?;
+    let data = chain::Data::new(file.table.rows(), &file.targets.values, &file.sequences);
+    let (mut spec, mut peer) = (Spec::new(Loss::Hamming, LAMBDA), None);
+    spec.bias = false;
+    println!("| Learner | Objective | Seconds | Times as fast as dlib |\n| --- | ---: | ---: | ---: |");
+    for method in [Method::Auto, Method::NSlack, Method::OneSlack, Method::Bcfw, Method::Sgd] {
+        spec.method = method;
+        let (trained, ours) = timed(|| chain::train(&data, &spec, Budget::new().gap(GAP)));
+        let (objective, classes) = trained.map(|it| (it.report.objective, it.model.costs.classes))?;
+        if peer.is_none() {
+            let (objective, theirs) = run_dlib(&data, &classes, GAP * objective)?;
+            println!("| dlib | {objective:.4} | {theirs:.2} | 1 |");
+            peer = Some(theirs);
+        }
+        println!("| {method:?} | {objective:.4} | {ours:.2} | {:.1} |", peer.unwrap_or(f64::NAN) / ours);
+    }
+    Ok(())
+}
+
+fn sets(file: &Dataset) -> multilabel::Data<'_> {
+    multilabel::Data::new(file.table.rows(), &file.targets.values, &file.targets.starts)
+}
+
+fn learners(folder: &Path) -> Fallible {
+    let file = Dataset::read(&folder.join("yeast.train.gz"), &Reading::new(Labels::List))?;
+    let mut spec = Spec::new(Loss::HammingMean, LAMBDA);
+    let best = multilabel::train(&sets(&file), Edges::Full, &spec, Budget::new().gap(2e-3))?.report;
+    println!("The optimum is from {:.5} to {:.5}.\n", best.bound, best.objective);
+    println!("| Learner | Seconds | Passes | Above the bound |\n| --- | ---: | ---: | ---: |");
+    for method in [Method::Auto, Method::NSlack, Method::Bcfw, Method::OneSlack, Method::Dlpw, Method::Sgd] {
+        spec.method = method;
+        let start = seconds();
+        let mut stop =
+            |it: &Report| it.objective <= (1.0 + GAP) * best.bound || seconds() > start + MOST_SECONDS;
+        // The gap only sets how exactly each LP is solved.
+        let report = multilabel::train(
+            &sets(&file),
+            Edges::Full,
+            &spec,
+            Budget::new().gap(0.5 * GAP).stop(&mut stop),
+        )?
+        .report;
+        let above = 100.0 * (report.objective / best.bound - 1.0);
+        println!("| {method:?} | {:.1} | {} | {above:.2}% |", seconds() - start, report.iterations);
+    }
+    Ok(())
+}
+
+fn trees(folder: &Path) -> Fallible {
+    println!("| Data | Model | Hamming | Exact | Objective | Training, s | Prediction, us a row |");
+    println!("| --- | --- | ---: | ---: | ---: | ---: | ---: |");
+    // The features of Emotions have scales from 0.01 to 100.
+    for (name, ending, standardize) in
+        [("scene", ".gz", false), ("emotions", "", true), ("yeast", ".gz", false)]
+    {
+        let read = |part, reading| Dataset::read(&folder.join(format!("{name}.{part}{ending}")), &reading);
+        let (file, mut spec) =
+            (read("train", Reading::new(Labels::List))?, Spec::new(Loss::HammingMean, LAMBDA));
+        spec.standardize = standardize;
+        let row = |kind, edges: Edges| -> Fallible<multilabel::Model> {
+            let gap = if matches!(edges, Edges::Full) { GAP } else { 2e-3 };
+            let (trained, training) =
+                timed(|| multilabel::train(&sets(&file), edges, &spec, Budget::new().gap(gap)));
+            let trained = trained?;
+            let model = ModelFile::new(file.legend.clone(), trained.model.clone());
+            let test = read("test", model.reading()?)?;
+            let (rows, mut rounds, start) = (test.table.rows(), 0.0, seconds());
+            while seconds() < start + 0.3 {
+                black_box(trained.model.predict(&rows)?);
+                rounds += 1.0;
+            }
+            let each = 1e6 * (seconds() - start) / (rounds * rows.len() as f64);
+            let measures = model.assess(&test, &model.predict(&rows, &[])?);
+            let ([hamming, exact], objective) =
+                ([0, 1].map(|it| 100.0 * measures[it].1), trained.report.objective);
+            println!(
+                "| {name} | {kind} | {hamming:.1} | {exact:.1} | {objective:.4} | {training:.1} | {each:.1} |"
+            );
+            Ok(trained.model)
+        };
+        row("Empty", Edges::None)?;
+        let full = row("Full", Edges::Full)?;
+        row("Project", Edges::Listed(&full.heaviest_tree()?))?;
+        row("CRANK", Edges::TREE)?;
+    }
+    Ok(())
+}
+
+fn main() -> Fallible {
+    let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
+    let Some((folder, names)) = arguments.split_first() else {
+        eprintln!("skipped: name a folder that holds the OCR letters, Scene, Emotions and Yeast");
+        return Ok(());
+    };
+    let parts = [("dlib", dlib as fn(&Path) -> Fallible), ("learners", learners), ("trees", trees)];
+    if let Some(unknown) = names.iter().find(|name| parts.iter().all(|part| part.0 != *name)) {
+        return Err(format!("{unknown} is not dlib, learners or trees").into());
+    }
+    for (_, part) in parts.iter().filter(|part| names.is_empty() || names.iter().any(|name| name == part.0)) {
+        part(Path::new(folder))?;
+        println!();
+    }
+    Ok(())
+}

@@ -1,0 +1,205 @@
+//! `cutplane train chain`, `multilabel` and `grid`
+
+use std::path::{Path, PathBuf};
+
+use cutplane::formats::FileError;
+use cutplane::formats::images::ImageSet;
+use cutplane::formats::libsvm::{Dataset, Labels, Legend};
+use cutplane::formats::model::{Model, ModelFile};
+use cutplane::learn::structured::multilabel::Edges;
+use cutplane::learn::structured::{Loss, Method, Rule, Spec, Start, chain, grid, multilabel};
+use serde_json::json;
+
+use super::rules::Rules;
+use super::{Run, Training};
+use crate::Fallible;
+use crate::options::misuse;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum LossName {
+    /// The number of wrong labels in an example
+    Hamming,
+    /// Their share
+    HammingMean,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum MethodName {
+    /// bcfw, with a few old answers for each example
+    Auto,
+    /// Averaged stochastic subgradient steps
+    Sgd,
+    /// Cutting planes for each example
+    NSlack,
+    /// Cutting planes for the mean loss
+    OneSlack,
+    /// Block-coordinate Frank-Wolfe
+    Bcfw,
+    /// Subgradient steps between a few star updates; it finds no bound
+    Dlpw,
+    /// Nesterov's excessive gap method, for chains
+    Pragam,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum EdgesName {
+    /// Each label on its own
+    None,
+    /// All pairs, trained on the LP relaxation
+    Full,
+    /// A tree that CRANK learns; it predicts fast and exactly
+    Tree,
+}
+
+fn number(text: &str) -> Result<f64, &'static str> {
+    text.trim().parse().ok().filter(|number: &f64| number.is_finite()).ok_or("expected a number")
+}
+
+fn lambda(text: &str) -> Result<f64, &'static str> {
+    number(text).ok().filter(|it| (1e-30..=1e30).contains(it)).ok_or("expected a number from 1e-30 to 1e30")
+}
+
+fn class_weight(text: &str) -> Result<(f64, f64), &'static str> {
+    match text.split_once([':', '=']).map(|(label, weight)| (number(label), number(weight))) {
+        Some((Ok(label), Ok(weight))) if weight >= 0.0 => Ok((label, weight)),
+        _ => Err("expected a label and a weight of 0 or more, such as 3:2.5"),
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The objective is lambda |w|^2 / 2 + the mean hinge bound on this loss. Biases count in w
+    #[arg(long, default_value = "hamming")]
+    loss: LossName,
+    /// The weight of the penalty
+    #[arg(long, value_name = "L", default_value_t = 0.01, value_parser = lambda, allow_negative_numbers = true)]
+    lambda: f64,
+    /// What it loses to miss each class, in place of 1, such as 1:5,2:0.5
+    #[arg(long, value_name = "LABEL:W,...", value_parser = class_weight, value_delimiter = ',', allow_hyphen_values = true)]
+    class_weights: Vec<(f64, f64)>,
+    /// The label that means unknown. In a list, it makes the labels that are not listed unknown
+    #[arg(long, value_name = "LABEL", value_parser = number, allow_negative_numbers = true)]
+    void: Option<f64>,
+    /// Start from this model
+    #[arg(long, value_name = "MODEL.json")]
+    start: Option<PathBuf>,
+    /// How to solve
+    #[arg(long, default_value = "auto", help_heading = "Solving")]
+    method: MethodName,
+    #[command(flatten)]
+    training: Training,
+    #[command(flatten)]
+    rules: Rules,
+}
+
+#[derive(clap::Args)]
+pub struct Multilabel {
+    /// Which pairs of labels have a cost
+    #[arg(long, default_value = "full")]
+    edges: EdgesName,
+    /// The searches that --edges tree runs in parallel [default: 4]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1000))]
+    restarts: Option<u16>,
+    #[command(flatten)]
+    shared: Arguments,
+}
+
+#[derive(clap::Args)]
+#[command(
+    mut_arg("data", |data| data.help("The features of the pixels, as .npy: images x height x width x features")),
+    mut_arg("first_index", |index| index.hide(true)),
+)]
+pub struct Grid {
+    /// The class of each pixel, from 0 to 4095: images x height x width
+    #[arg(long, value_name = "FILE.npy")]
+    labels: PathBuf,
+    /// Features of each pixel's edges to the right and down, none negative: images x height x width x 2 x features
+    #[arg(long, value_name = "FILE.npy")]
+    edge_features: Option<PathBuf>,
+    #[command(flatten)]
+    shared: Arguments,
+}
+
+impl Arguments {
+    /// Checks the outputs, and reads the model to start from, which must be of this `kind`.
+    fn open(&self, kind: &str, inputs: &[&Path]) -> Fallible<(Run<'_>, Option<ModelFile>)> {
+        if matches!(self.method, MethodName::Pragam) && kind != "chain" {
+            misuse("--method pragam trains only chains");
+        }
+        let run = self.training.open(&[inputs, self.start.as_deref().as_slice()].concat())?;
+        let read = |path| match ModelFile::read(path)? {
+            file if file.model.name() == kind => Ok(file),
+            file => {
+                Err(FileError::new(path, format!("this is a {} model, not a {kind} one", file.model.name())))
+            }
+        };
+        Ok((run, self.start.as_deref().map(read).transpose()?))
+    }
+
+    fn spec<'a>(&'a self, rules: &'a [Rule], start: Option<&'a ModelFile>) -> Spec<'a> {
+        use Method::{Auto, Bcfw, Dlpw, NSlack, OneSlack, Pragam, Sgd};
+        let mut spec = Spec::new([Loss::Hamming, Loss::HammingMean][self.loss as usize], self.lambda);
+        spec.method = [Auto, Sgd, NSlack, OneSlack, Bcfw, Dlpw, Pragam][self.method as usize];
+        spec.start = start.and_then(|file| file.model.start()).unwrap_or(Start::Zero);
+        (spec.bias, spec.standardize) = (!self.training.no_bias, self.training.standardize);
+        (spec.class_weights, spec.void, spec.rules) = (&self.class_weights, self.void, rules);
+        (spec.seed, spec.memory) = (self.training.options.seed, self.training.memory());
+        spec
+    }
+
+    /// Reads the rows as the model to start from counts features, and names the line of a bad label.
+    fn read(&self, labels: Labels, spec: &Spec, start: Option<&ModelFile>) -> Result<Dataset, FileError> {
+        let mut reading = self.training.reading(labels);
+        reading.first_index = reading.first_index.or(start.map(|file| file.legend.first_index));
+        let data = Dataset::read(&self.training.data, &reading)?;
+        let Err(cause) = spec.classes(&data.targets.values) else { return Ok(data) };
+        let mut fault = FileError::new(&self.training.data, cause.message.to_string_lossy());
+        fault.line =
+            cause.index.map(|label| data.line(data.targets.starts.partition_point(|&it| it <= label) - 1));
+        Err(fault)
+    }
+}
+
+pub fn chain(arguments: &Arguments) -> Fallible {
+    let ((mut run, start), rules) = (arguments.open("chain", &[])?, arguments.rules.list());
+    let spec = arguments.spec(&rules, start.as_ref());
+    let file = arguments.read(Labels::Sequence, &spec, start.as_ref())?;
+    let data = chain::Data::new(file.table.rows(), &file.targets.values, &file.sequences);
+    let trained = run.train(|budget| chain::train(&data, &spec, budget))?;
+    run.finish(ModelFile::new(file.legend, trained.model), &trained.report, Vec::new())
+}
+
+pub fn multilabel(Multilabel { edges, restarts, shared }: &Multilabel) -> Fallible {
+    let edges = match (edges, *restarts) {
+        (EdgesName::Tree, restarts) => restarts.map_or(Edges::TREE, |it| Edges::Tree { restarts: it.into() }),
+        (_, Some(_)) => misuse("--restarts needs --edges tree"),
+        (EdgesName::None, None) => Edges::None,
+        (EdgesName::Full, None) => Edges::Full,
+    };
+    let ((mut run, start), rules) = (shared.open("multilabel", &[])?, shared.rules.list());
+    let spec = shared.spec(&rules, start.as_ref());
+    let file = shared.read(Labels::List, &spec, start.as_ref())?;
+    let data = multilabel::Data::new(file.table.rows(), &file.targets.values, &file.targets.starts);
+    let trained = run.train(|budget| multilabel::train(&data, edges, &spec, budget))?;
+    let names = trained.model.edges.iter().map(|edge| edge.map(|label| file.legend.name(label)).join("-"));
+    let line = match edges {
+        Edges::Tree { .. } => format!("edges       {}", names.collect::<Vec<_>>().join(" ")),
+        _ => format!("edges       {}", names.len()),
+    };
+    let extras = vec![("edges", json!(trained.model.edges), line)];
+    run.finish(ModelFile::new(file.legend, trained.model), &trained.report, extras)
+}
+
+pub fn grid(Grid { labels: path, edge_features, shared }: &Grid) -> Fallible {
+    let inputs = [&[path.as_path()], edge_features.as_deref().as_slice()].concat();
+    let ((mut run, start), rules) = (shared.open("grid", &inputs)?, shared.rules.list());
+    let spec = shared.spec(&rules, start.as_ref());
+    let set = ImageSet::read(&shared.training.data, edge_features.as_deref())?;
+    let labels = set.read_labels(path, spec.void)?;
+    if let Err(cause) = spec.classes(&labels) {
+        let place = cause.index.map_or(String::new(), |pixel| format!("at {:?}: ", set.position(pixel)));
+        return Err(FileError::new(path, place + &cause.message.to_string_lossy()).into());
+    }
+    let trained = run.train(|budget| grid::train(&set.images()?, &labels, &spec, budget))?;
+    run.finish(ModelFile::new(Legend::default(), Model::from(trained.model)), &trained.report, Vec::new())
+}

@@ -1,0 +1,169 @@
+//! Chains, multi-label models and grid models, as files and headers hold them.
+
+use std::format;
+use std::string::{String, ToString};
+use std::vec::Vec;
+
+use super::{Kind, Model, Predictions};
+use crate::error::{Error, ErrorKind, Result};
+use crate::formats::export::Header;
+use crate::formats::libsvm::{Labels, Targets};
+use crate::learn::Rows;
+use crate::learn::structured::{LabelCosts, Start, chain, grid, multilabel};
+
+/// The frames of a chain's test vector, and the height and the width of a grid's.
+const TEST_FRAMES: usize = 4;
+const TEST_SIDE: usize = 2;
+
+impl Model {
+    /// The model as a start for training, if it is a structured one.
+    pub fn start(&self) -> Option<Start<'_>> {
+        match self {
+            Self::Chain(model) => Some(Start::Chain(model)),
+            Self::Multilabel(model) => Some(Start::Multilabel(model)),
+            Self::Grid(model) => Some(Start::Grid(model)),
+            _ => None,
+        }
+    }
+}
+
+/// Writes the model, and returns so many `rows` of test features.
+fn write(
+    header: &mut Header,
+    costs: &LabelCosts,
+    pairs: &[f64],
+    edges: String,
+    rows: usize,
+) -> Result<Vec<f64>> {
+    let weights = header.reals("weights", costs.weights.iter().flatten().copied())?;
+    let bias = header.reals("bias", costs.bias.iter().copied())?;
+    let [means, factors] = header.scaling(costs.scaling.as_ref())?;
+    let pair_costs = header.reals("pair_costs", pairs.iter().copied())?;
+    let [features, labels, pairs] =
+        [costs.features(), costs.classes.len(), pairs.len()].map(|it| it.to_string());
+    header.model(
+        "cutplane_structured",
+        &[features, labels, weights, bias, means, factors, pairs, pair_costs, edges],
+    );
+    header.test_features(rows * costs.features(), costs.scaling.as_ref())
+}
+
+/// Writes the position of each of `labels` among the classes.
+fn write_test_labels(header: &mut Header, costs: &LabelCosts, labels: &[f64]) {
+    header.integers("uint16_t", "test_labels", labels.iter().filter_map(|&label| costs.position(label)));
+}
+
+impl Kind for chain::Model {
+    fn check(&self) -> Result<()> {
+        self.check()
+    }
+
+    fn features(&self) -> usize {
+        self.costs.features()
+    }
+
+    fn classes(&self) -> &[f64] {
+        &self.costs.classes
+    }
+
+    fn labels(&self) -> Labels {
+        Labels::Sequence
+    }
+
+    fn predict(&self, rows: &Rows, sequences: &[usize]) -> Result<Predictions> {
+        Ok(Predictions { targets: Targets::single(self.predict(rows, sequences)?), scores: Vec::new() })
+    }
+
+    fn write_header(&self, header: &mut Header) -> Result<()> {
+        header.define("TEST_FRAMES", TEST_FRAMES);
+        let frames = write(header, &self.costs, &self.transitions.concat(), "NULL".into(), TEST_FRAMES)?;
+        let labels =
+            self.predict(&Rows::dense(&frames[..], TEST_FRAMES, self.features())?, &[0, TEST_FRAMES])?;
+        write_test_labels(header, &self.costs, &labels);
+        Ok(())
+    }
+}
+
+impl Kind for multilabel::Model {
+    fn check(&self) -> Result<()> {
+        self.check()
+    }
+
+    fn features(&self) -> usize {
+        self.costs.features()
+    }
+
+    fn classes(&self) -> &[f64] {
+        &self.costs.classes
+    }
+
+    fn labels(&self) -> Labels {
+        Labels::List
+    }
+
+    fn predict(&self, rows: &Rows, _: &[usize]) -> Result<Predictions> {
+        let mut targets = Targets::single(Vec::new());
+        for labels in self.predict(rows)? {
+            targets.values.extend(labels);
+            targets.starts.push(targets.values.len());
+        }
+        Ok(Predictions { targets, scores: Vec::new() })
+    }
+
+    fn write_header(&self, header: &mut Header) -> Result<()> {
+        let (count, is_tree) = (self.classes().len(), self.is_tree()?);
+        header.define("IS_TREE", u8::from(is_tree));
+        match is_tree {
+            true => header.define("BYTES", format!("CUTPLANE_PREDICT_TREE_BYTES({count})")),
+            false => header
+                .define("BYTES", format!("CUTPLANE_PREDICT_MULTILABEL_BYTES({count}, {})", self.edges.len())),
+        }
+        let edges = header.integers("uint16_t", "edges", self.pairs()?.concat());
+        let row = write(header, &self.costs, &self.edge_costs, edges, 1)?;
+        let given = self.predict(&Rows::dense(&row[..], 1, self.features())?)?.concat();
+        header.integers(
+            "uint16_t",
+            "test_labels",
+            self.classes().iter().map(|class| u8::from(given.contains(class))),
+        );
+        Ok(())
+    }
+}
+
+impl Kind for grid::Model {
+    fn check(&self) -> Result<()> {
+        self.check()
+    }
+
+    fn features(&self) -> usize {
+        self.costs.features()
+    }
+
+    fn classes(&self) -> &[f64] {
+        &self.costs.classes
+    }
+
+    fn labels(&self) -> Labels {
+        Labels::Class
+    }
+
+    fn predict(&self, _: &Rows, _: &[usize]) -> Result<Predictions> {
+        Err(Error::new(ErrorKind::Argument, c"a grid model labels images, not rows"))
+    }
+
+    fn write_header(&self, header: &mut Header) -> Result<()> {
+        let (cells, edge_features) = (TEST_SIDE * TEST_SIDE, self.edge_weights.len() - 1);
+        header.define("EDGE_FEATURES", edge_features);
+        header.define("TEST_SIDE", TEST_SIDE);
+        let pixels = write(header, &self.costs, &self.edge_weights, "NULL".into(), cells)?;
+        let edges: Vec<f64> = (0..2 * cells * edge_features).map(|place| (place % 5) as f64 / 4.0).collect();
+        header.reals("test_edge_features", edges.iter().copied())?;
+        let (pixels, edges) = (
+            Rows::dense(&pixels[..], cells, self.features())?,
+            Rows::dense(&edges[..], 2 * cells, edge_features)?,
+        );
+        let labels = self.predict(&grid::Images::new(&[[TEST_SIDE; 2]], pixels, Some(edges)))?;
+        write_test_labels(header, &self.costs, &labels);
+        Ok(())
+    }
+}

@@ -1,0 +1,100 @@
+//! The learners that raise the [`Dual`]. They differ in when they infer and in how many cuts they keep.
+//!
+//! - `bcfw`: Lacoste-Julien, Jaggi, Schmidt and Pletscher, "Block-coordinate Frank-Wolfe optimization
+//!   for structural SVMs" (2013). An example's past answers are merged into one sparse cut.
+//! - `auto` keeps them apart and revisits them: Shah, Kolmogorov and Lampert, "A multi-plane
+//!   block-coordinate Frank-Wolfe algorithm for training structural SVMs" (2015).
+//! - `n-slack`: Tsochantaridis, Joachims, Hofmann and Altun, "Large margin methods for structured and
+//!   interdependent output variables" (2005).
+
+use super::dual::Dual;
+use super::session::{Average, Session};
+use crate::error::Result;
+
+/// The most cuts that an example keeps under `auto` and under `n-slack`.
+pub(super) const SOME_CUTS: usize = 16;
+const MANY_CUTS: usize = 64;
+/// The dual converges fast, so the mean of the weights forgets fast.
+const POWER: f64 = 8.0;
+/// Passes over the old cuts end once they leave this share of the gap that inference showed.
+const ENOUGH: f64 = 0.2;
+/// The most passes over the old cuts in one master problem of `n-slack`.
+const MOST_MASTER_PASSES: usize = 100;
+
+/// Infers for a batch at a time, and then makes up to `revisits` passes over the old cuts.
+pub(super) fn frank_wolfe(session: &mut Session, dual: &mut Dual, revisits: usize) -> Result<()> {
+    let problem = session.problem;
+    let (mut average, count) = (Average::new(&session.best, POWER), problem.examples() as f64);
+    // The gaps that the examples show during a pass, and how they last compared with the true gap.
+    let (mut seen, mut ratio, mut due) = (f64::INFINITY, 1.0, 1);
+    while !session.is_over() {
+        let (effort, mut gap) = (session.effort_within(seen), 0.0);
+        for stretch in dual.order(problem).chunks(2 * problem.examples_for_dense_step()) {
+            for batch in stretch.chunks(problem.batch()) {
+                if session.record.is_interrupted() {
+                    return Ok(());
+                }
+                for (&example, answer) in
+                    batch.iter().zip(session.infer(batch, &dual.point.weights, effort)?)
+                {
+                    gap += dual.visit(problem, example, Some(answer.cut));
+                }
+            }
+            average.add(&dual.point.weights);
+        }
+        revisit(session, dual, &mut average, revisits, ENOUGH * gap);
+        session.record.iterations += 1;
+        seen = gap / count;
+        // Finding the objective takes a pass of its own, so it waits until the gap may have closed.
+        if session.record.iterations >= due || ratio * seen <= session.record.tolerance() || session.is_last()
+        {
+            due = session.record.iterations + 1 + session.record.iterations / 2;
+            session.certify(&dual.mixture(problem), count);
+            session.evaluate(&average.weights, session.effort_within(ratio * seen), &mut |_, _| ())?;
+            ratio = (session.record.objective - session.record.bound) / seen;
+        }
+    }
+    Ok(())
+}
+
+/// Infers for all examples at the same weights, and then solves the problem over all cuts so far.
+pub(super) fn n_slack(session: &mut Session) -> Result<()> {
+    let problem = session.problem;
+    let (mut dual, mut weights) = (Dual::new(problem, MANY_CUTS), session.best.clone());
+    while !session.is_over() {
+        let mut gap = 0.0;
+        session.evaluate(&weights, session.effort(), &mut |example, cut| {
+            gap += dual.visit(problem, example, Some(cut));
+        })?;
+        // The last iterate of the master problem is noisy, and the mean of its last few is not.
+        let mut average = Average::new(&dual.point.weights, 3.0);
+        let left = (session.record.objective - session.record.bound) * problem.examples() as f64;
+        revisit(session, &mut dual, &mut average, MOST_MASTER_PASSES, 0.5 * gap.min(left));
+        session.certify(&dual.mixture(problem), problem.examples() as f64);
+        session.record.iterations += 1;
+        weights = average.weights;
+    }
+    if !session.record.is_closed() {
+        session.evaluate(&weights, session.effort(), &mut |_, _| ())?;
+    }
+    Ok(())
+}
+
+/// Passes over the old cuts until the examples' gaps add up to `enough`.
+fn revisit(session: &mut Session, dual: &mut Dual, average: &mut Average, most: usize, enough: f64) {
+    let problem = session.problem;
+    session.degraded |= dual.degraded;
+    for _ in 0..most {
+        let mut gap = 0.0;
+        for stretch in dual.order(problem).chunks(4 * problem.examples_for_dense_step()) {
+            if session.record.is_interrupted() {
+                return;
+            }
+            gap += stretch.iter().map(|&example| dual.visit(problem, example, None)).sum::<f64>();
+            average.add(&dual.point.weights);
+        }
+        if gap <= enough {
+            return;
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Loss-augmented inference on a sequence, by the core's dynamic programming.
+
+use core::ops::Range;
+use std::vec;
+use std::vec::Vec;
+
+use crate::chain::kernel::best_path;
+use crate::error::Result;
+use crate::learn::structured::cut::{Answer, Extent};
+use crate::learn::structured::frame::{Truth, VOID};
+use crate::learn::structured::net::{Net, augment};
+use crate::learn::structured::problem::{Effort, Structure};
+use crate::learn::structured::unaries::Unaries;
+use crate::simd::Instructions;
+
+pub(super) struct Chains<'a> {
+    pub unaries: Unaries<'a>,
+    pub truth: Truth,
+    pub extents: Vec<Extent>,
+}
+
+impl<'a> Chains<'a> {
+    pub fn new(unaries: Unaries<'a>, truth: Truth) -> Self {
+        let extent = |example| {
+            let ((reach, entries), span) = (unaries.reach(example), unaries.span(example));
+            let (tokens, loss) = (span.len(), truth.stakes[span].iter().sum());
+            Extent { reach: reach + tokens as f64, loss, roundings: entries + 3 * tokens }
+        };
+        Self { extents: (0..unaries.examples()).map(extent).collect(), unaries, truth }
+    }
+
+    /// The stretches of an example between its void tokens, counted from its start.
+    pub fn runs(&self, example: usize) -> impl Iterator<Item = Range<usize>> {
+        let mut first = 0;
+        let runs =
+            self.truth.labels[self.unaries.span(example)].split(|&label| label == VOID).map(move |run| {
+                first += run.len() + 1;
+                first - run.len() - 1..first - 1
+            });
+        runs.filter(|run| !run.is_empty())
+    }
+
+    /// The first transition among the weights.
+    pub fn first_pair(&self) -> usize {
+        self.unaries.biases().end
+    }
+
+    fn decode(&self, example: usize, weights: &[f64], costs: &mut [f64]) -> Answer {
+        let (count, first_pair) = (self.unaries.classes, self.first_pair());
+        let ((truth, stakes), transitions) =
+            (self.truth.of(self.unaries.span(example)), &weights[first_pair..]);
+        let (mut scores, mut path) = (vec![0.0; costs.len()], vec![0; truth.len()]);
+        let (mut entries, mut loss, mut highest) = (Vec::with_capacity(4 * truth.len()), 0.0, 0.0);
+        for run in self.runs(example) {
+            highest -= Instructions::detect().run(
+                #[inline(always)]
+                || {
+                    best_path(
+                        transitions,
+                        count,
+                        &mut scores,
+                        &mut path[run.clone()],
+                        #[inline(always)]
+                        |step, scores| {
+                            let token = run.start + step;
+                            let costs = &mut costs[token * count..][..count];
+                            augment(costs, truth[token], stakes[token]);
+                            scores.iter_mut().zip(costs).for_each(|(score, cost)| *score += *cost);
+                        },
+                    )
+                },
+            );
+            for token in run.clone() {
+                let [right, found] = [truth, &path].map(|labels| token * count + usize::from(labels[token]));
+                highest += costs[right];
+                if right != found {
+                    entries.extend([(weights.len() + right, 1.0), (weights.len() + found, -1.0)]);
+                    loss += stakes[token];
+                }
+                if token > run.start {
+                    let pair =
+                        |labels: &[u16]| usize::from(labels[token - 1]) * count + usize::from(labels[token]);
+                    let [right, found] = [truth, &path].map(pair);
+                    highest += transitions[right];
+                    if right != found {
+                        entries.extend([(first_pair + right, 1.0), (first_pair + found, -1.0)]);
+                    }
+                }
+            }
+        }
+        Answer::new(entries, loss, highest, self.extents[example], 0.0)
+    }
+}
+
+impl Structure for Chains<'_> {
+    fn examples(&self) -> usize {
+        self.unaries.examples()
+    }
+
+    fn unaries(&self) -> Option<&Unaries<'_>> {
+        Some(&self.unaries)
+    }
+
+    fn infer(
+        &self,
+        example: usize,
+        weights: &[f64],
+        effort: Effort,
+        messages: &mut Vec<f64>,
+    ) -> Result<Answer> {
+        let mut costs = Vec::new();
+        self.unaries.write(example, weights, &mut costs);
+        if matches!(effort, Effort::Within(_)) || costs.is_empty() {
+            return Ok(self.decode(example, weights, &mut costs));
+        }
+        let (span, first_pair) = (self.unaries.span(example), self.first_pair());
+        let mut net =
+            Net::new(span.clone().map(|_| self.unaries.classes), costs, self.truth.of(span.clone()));
+        net.tables.push(weights[first_pair..].into());
+        (1..span.len() as u32).for_each(|token| net.add(&[token - 1, token], 0, 1.0, 0));
+        let found = net.infer(effort, messages)?;
+        let labels = found.labels.iter().map(|&(place, mass)| (weights.len() + place, mass));
+        let entries = found.tuples.iter().map(|&(_, pair, mass)| (first_pair + pair, mass)).chain(labels);
+        Ok(Answer::new(entries.collect(), found.loss, found.highest, self.extents[example], found.violation))
+    }
+
+    fn messages(&self, effort: Effort) -> f64 {
+        match effort {
+            Effort::Within(_) => 0.0,
+            Effort::Stars(_) => 2.0 * self.unaries.rows.len() as f64 * self.unaries.classes as f64,
+        }
+    }
+
+    fn dearness(&self) -> usize {
+        2
+    }
+}

@@ -1,0 +1,189 @@
+//! Any factor graph whose costs are linear in the weights. Each example has its own graph, and where
+//! that has a cycle the objective is that of its LP relaxation.
+
+use std::vec;
+use std::vec::Vec;
+
+use super::cut::{Answer, Extent};
+use super::frame::{MAX_CLASSES, Truth, VOID, class_weights};
+use super::layout::Layout;
+use super::net::Net;
+use super::problem::{Effort, Problem, Structure};
+use super::{Spec, learn};
+use crate::budget::Budget;
+use crate::error::{Error, ErrorKind, Result, require};
+use crate::graph::{MOST_TUPLES, Method};
+use crate::learn::rows::check_values;
+use crate::learn::{Rows, Trained};
+use crate::report::Report;
+
+/// The spare memory with which [`Graph::predict`] tightens and searches: so many bytes, and so many for each tuple.
+const SPARE_BYTES: [usize; 2] = [1 << 20, 256];
+
+/// Costs of some variables' labels. Factors may share their features.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Factor<'a> {
+    /// The variables, each at most once.
+    pub scope: &'a [u32],
+    /// A row for each tuple of their labels, with the last varying fastest. Its product with the
+    /// weights is the tuple's cost.
+    pub features: Rows<'a>,
+}
+
+impl<'a> Factor<'a> {
+    /// Joins the two.
+    pub const fn new(scope: &'a [u32], features: Rows<'a>) -> Self {
+        Self { scope, features }
+    }
+}
+
+/// Variables and factors.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Graph<'a> {
+    /// How many labels each variable has, from 1 to 4096.
+    pub labels: &'a [u16],
+    /// The factors.
+    pub factors: &'a [Factor<'a>],
+}
+
+/// Learns `dimension` weights from graphs, each with the true label of every variable. A class is the
+/// number of a label. The spec's bias and scaling are not used. An error has the index of the example.
+pub fn train(
+    examples: &[(Graph, &[u16])],
+    dimension: usize,
+    spec: &Spec,
+    budget: Budget,
+) -> Result<Trained<Vec<f64>>> {
+    let weights = class_weights(&(0..MAX_CLASSES as u16).map(f64::from).collect::<Vec<_>>(), spec)?;
+    let mut graphs = Graphs { examples, truth: Truth::default(), firsts: vec![0], extents: Vec::new() };
+    for (index, (graph, labels)) in examples.iter().enumerate() {
+        graph.check(dimension).map_err(|error| error.at(index))?;
+        let labels = labels.iter().map(|&label| (Some(label.into()) != spec.void).then_some(label));
+        let is_inside =
+            labels.clone().zip(graph.labels).all(|(label, &count)| label.is_none_or(|it| it < count));
+        let cause = c"each variable needs one true label, which it has or which is void";
+        require(is_inside && labels.len() == graph.labels.len(), ErrorKind::Argument, cause)
+            .map_err(|error| error.at(index))?;
+        graphs.truth.push(spec.loss, labels.map(|label| label.unwrap_or(VOID)), |_, label| {
+            weights[usize::from(label)]
+        });
+        graphs.extents.push(graph.extent(graphs.truth.stakes[graphs.firsts[index]..].iter().sum()));
+        graphs.firsts.push(graphs.truth.labels.len());
+    }
+    let layout = Layout { dimension, ..Layout::default() };
+    let start = layout.start(spec)?;
+    learn(&Problem::new(&graphs, &layout, spec, &start)?, spec.method, &start, budget)
+}
+
+impl<'a> Graph<'a> {
+    /// Joins the two.
+    pub const fn new(labels: &'a [u16], factors: &'a [Factor<'a>]) -> Self {
+        Self { labels, factors }
+    }
+
+    /// Writes the cheapest `labels` under `weights`, by the core's [`Method::AUTO`].
+    pub fn predict(&self, weights: &[f64], budget: Budget, labels: &mut [u16]) -> Result<Report> {
+        self.check(weights.len())?;
+        check_values(weights, weights.len())?;
+        let tuples: usize = self.factors.iter().map(|factor| factor.features.len()).sum();
+        let (truth, stakes) = (vec![0; self.labels.len()], vec![0.0; self.labels.len()]);
+        let net = self.net(weights, (&truth, &stakes));
+        let spare = SPARE_BYTES[0] + SPARE_BYTES[1] * tuples;
+        net.with_graph(spare, &mut Vec::new(), |graph| graph.solve(Method::AUTO, budget, labels))
+    }
+
+    fn check(&self, dimension: usize) -> Result<()> {
+        let is_allowed = |count: &u16| (1..=MAX_CLASSES).contains(&usize::from(*count));
+        let cause = c"a graph needs variables, each with 1 to 4096 labels";
+        require(!self.labels.is_empty() && self.labels.iter().all(is_allowed), ErrorKind::Size, cause)?;
+        for (index, Factor { scope, features }) in self.factors.iter().enumerate() {
+            let count = |(place, &variable): (usize, &u32)| {
+                self.labels.get(variable as usize).filter(|_| !scope[..place].contains(&variable))
+            };
+            let tuples = scope
+                .iter()
+                .enumerate()
+                .try_fold(1usize, |tuples, it| Some(tuples.saturating_mul((*count(it)?).into())));
+            let cause = match tuples {
+                None => c"a factor names a variable twice, or one that is not there",
+                Some(tuples) if tuples > MOST_TUPLES => c"a factor has more than 4194304 tuples",
+                Some(tuples) if tuples != features.len() => {
+                    c"a factor needs one row of features for each tuple"
+                }
+                _ if features.features() > dimension => c"a factor has more features than there are weights",
+                _ => continue,
+            };
+            return Err(Error::new(ErrorKind::Argument, cause).at(index));
+        }
+        Ok(())
+    }
+
+    fn extent(&self, loss: f64) -> Extent {
+        let mut extent =
+            Extent { reach: 0.0, loss, roundings: self.labels.iter().map(|&it| usize::from(it)).sum() };
+        for Factor { features, .. } in self.factors {
+            extent.reach +=
+                features.iter().map(|row| row.squared_norm()).fold(f64::MIN_POSITIVE, f64::max).sqrt();
+            extent.roundings +=
+                2 * features.len() + features.iter().map(|row| row.entries()).max().unwrap_or(0);
+        }
+        extent
+    }
+
+    fn net<'t>(&self, weights: &[f64], truth: (&'t [u16], &'t [f64])) -> Net<'t> {
+        let counts = self.labels.iter().map(|&count| usize::from(count));
+        let mut net = Net::new(counts.clone(), vec![0.0; counts.sum()], truth);
+        for (index, factor) in self.factors.iter().enumerate() {
+            net.tables.push(factor.features.iter().map(|row| row.dot(weights)).collect());
+            net.add(factor.scope, index, 1.0, index);
+        }
+        net
+    }
+}
+
+struct Graphs<'a> {
+    examples: &'a [(Graph<'a>, &'a [u16])],
+    truth: Truth,
+    /// The first variable of each example in the truth, and then their number.
+    firsts: Vec<usize>,
+    extents: Vec<Extent>,
+}
+
+impl Structure for Graphs<'_> {
+    fn examples(&self) -> usize {
+        self.examples.len()
+    }
+
+    fn infer(
+        &self,
+        example: usize,
+        weights: &[f64],
+        effort: Effort,
+        messages: &mut Vec<f64>,
+    ) -> Result<Answer> {
+        let (graph, truth) =
+            (&self.examples[example].0, self.truth.of(self.firsts[example]..self.firsts[example + 1]));
+        let (found, mut entries) = (graph.net(weights, truth).infer(effort, messages)?, Vec::new());
+        for &(factor, tuple, mass) in &found.tuples {
+            graph.factors[factor]
+                .features
+                .row(tuple)
+                .for_each(|place, value| entries.push((place, mass * value)));
+        }
+        Ok(Answer::new(entries, found.loss, found.highest, self.extents[example], found.violation))
+    }
+
+    fn messages(&self, _: Effort) -> f64 {
+        let of = |graph: &Graph| -> f64 {
+            let members = graph.factors.iter().flat_map(|factor| factor.scope);
+            members.map(|&variable| f64::from(graph.labels[variable as usize])).sum()
+        };
+        self.examples.iter().map(|(graph, _)| of(graph)).sum()
+    }
+
+    fn dearness(&self) -> usize {
+        20
+    }
+}

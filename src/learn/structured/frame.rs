@@ -1,0 +1,187 @@
+//! Readies rows and their labels for training, and turns the weights into a model afterwards.
+
+use core::ops::Range;
+use std::vec;
+use std::vec::Vec;
+
+use super::label_costs::{LabelCosts, position};
+use super::layout::Layout;
+use super::spec::{Loss, Spec, Start};
+use super::unaries::Unaries;
+use crate::error::{Error, ErrorKind, Result, require};
+use crate::learn::rows::check_values;
+use crate::learn::{Rows, Scaling, Table};
+
+/// The most classes that a structured model can have.
+pub const MAX_CLASSES: usize = crate::grid::MAX_LABELS;
+/// The truth of a variable that is void.
+pub(super) const VOID: u16 = crate::grid::MASKED;
+
+/// The true label of each variable, and what it loses to get that variable wrong.
+#[derive(Default)]
+pub(super) struct Truth {
+    pub labels: Vec<u16>,
+    pub stakes: Vec<f64>,
+}
+
+impl Truth {
+    /// Adds an example. `weight` is that of a variable and its true label.
+    pub fn push(
+        &mut self,
+        loss: Loss,
+        labels: impl Iterator<Item = u16>,
+        weight: impl Fn(usize, u16) -> f64,
+    ) {
+        let first = self.labels.len();
+        self.labels.extend(labels);
+        let labels = &self.labels[first..];
+        let known = labels.iter().filter(|&&label| label != VOID).count();
+        let divisor = if loss == Loss::HammingMean { known as f64 } else { 1.0 };
+        let stake = |(variable, &label)| if label == VOID { 0.0 } else { weight(variable, label) / divisor };
+        self.stakes.extend(labels.iter().enumerate().map(stake));
+    }
+
+    pub fn of(&self, variables: Range<usize>) -> (&[u16], &[f64]) {
+        (&self.labels[variables.clone()], &self.stakes[variables])
+    }
+}
+
+/// The weight of each of `classes`.
+pub(super) fn class_weights(classes: &[f64], spec: &Spec) -> Result<Vec<f64>> {
+    let mut weights = vec![1.0; classes.len()];
+    for (index, &(class, weight)) in spec.class_weights.iter().enumerate() {
+        let refuse = |cause| Error::new(ErrorKind::Argument, cause).at(index);
+        let place =
+            position(classes, class).ok_or(refuse(c"a class weight names a class that is not there"))?;
+        if !(0.0..=1e30).contains(&weight) {
+            return Err(refuse(c"a class weight must lie from 0 to 1e30"));
+        }
+        weights[place] = weight;
+    }
+    Ok(weights)
+}
+
+/// Refuses `starts` that do not rise from 0 to `total`.
+pub(super) fn check_starts(starts: &[usize], total: usize, cause: &'static core::ffi::CStr) -> Result<()> {
+    let spans = starts.first() == Some(&0) && starts.last() == Some(&total);
+    require(spans && starts.is_sorted(), ErrorKind::Argument, cause)
+}
+
+impl Spec<'_> {
+    /// The sorted classes of a model that is trained on `labels`: those of the model to start from, or
+    /// else all that occur but the void label. An error has the index of a label.
+    pub fn classes(&self, labels: &[f64]) -> Result<Vec<f64>> {
+        let old = self.start.costs();
+        check_values(labels, labels.len())?;
+        let mut classes = old.map_or(Vec::new(), |old| old.classes.clone());
+        for (index, &label) in labels.iter().enumerate() {
+            if Some(label) != self.void && position(&classes, label).is_none() {
+                let cause = c"the model to start from does not have this label";
+                require(old.is_none(), ErrorKind::Argument, cause).map_err(|error| error.at(index))?;
+                let cause = c"with this label there are more than 4096 classes";
+                require(classes.len() < MAX_CLASSES, ErrorKind::Size, cause)
+                    .map_err(|error| error.at(index))?;
+                classes.insert(classes.partition_point(|&class| class < label), label + 0.0);
+            }
+        }
+        require(!classes.is_empty(), ErrorKind::Size, c"no row has a label")?;
+        Ok(classes)
+    }
+}
+
+pub(super) struct Frame<'a> {
+    pub spec: Spec<'a>,
+    pub classes: Vec<f64>,
+    pub class_weights: Vec<f64>,
+    rows: Rows<'a>,
+    scaled: Option<(Scaling, Table)>,
+    /// From the model to start from.
+    old: Option<&'a LabelCosts>,
+}
+
+impl<'a> Frame<'a> {
+    /// `old` is from the model to start from, if that is of the right kind.
+    pub fn new(rows: Rows<'a>, labels: &[f64], spec: &Spec<'a>, old: Option<&'a LabelCosts>) -> Result<Self> {
+        require(!rows.is_empty(), ErrorKind::Size, c"there are no rows")?;
+        let classes = spec.classes(labels)?;
+        let scaling = match old.map(|old| old.scaling.clone()) {
+            Some(None) if spec.standardize => {
+                return Err(Error::new(ErrorKind::Argument, c"the model to start from was not standardised"));
+            }
+            Some(scaling) => scaling,
+            None => spec.standardize.then(|| Scaling::standard(&rows, spec.memory)).transpose()?,
+        };
+        let scale = |scaling: Scaling| scaling.apply(&rows, spec.memory).map(|table| (scaling, table));
+        let scaled = scaling.map(scale).transpose()?;
+        let used = scaled.as_ref().map_or(0, |(_, table)| 8 * table.rows().entries());
+        let start = if old.is_some() { Start::Zero } else { spec.start };
+        let spec = Spec { memory: spec.memory - used, start, ..*spec };
+        Ok(Self { class_weights: class_weights(&classes, &spec)?, spec, classes, rows, scaled, old })
+    }
+
+    pub fn unaries<'s>(&'s self, starts: &'s [usize]) -> Unaries<'s> {
+        let rows = self.scaled.as_ref().map_or(self.rows, |(_, table)| table.rows());
+        let features = rows.features().max(self.old.map_or(0, LabelCosts::features));
+        Unaries { rows, starts, features, classes: self.classes.len(), has_bias: self.spec.bias }
+    }
+
+    /// The truth of examples that have one of `labels` for each row.
+    pub fn truth(&self, labels: &[f64], starts: &[usize]) -> Result<Truth> {
+        let miscounted = Error::new(ErrorKind::Buffer, c"each row needs one label").needing(self.rows.len());
+        if labels.len() != self.rows.len() {
+            return Err(miscounted);
+        }
+        require(
+            self.classes.len() > 1,
+            ErrorKind::Size,
+            c"there is only one class, so there is nothing to learn",
+        )?;
+        let mut truth = Truth::default();
+        for span in starts.windows(2) {
+            let labels =
+                labels[span[0]..span[1]].iter().map(|&label| self.class(label).map_or(VOID, |it| it as u16));
+            truth.push(self.spec.loss, labels, |_, label| self.class_weights[usize::from(label)]);
+        }
+        Ok(truth)
+    }
+
+    /// `None` for the void label.
+    pub fn class(&self, label: f64) -> Option<usize> {
+        position(&self.classes, label).filter(|_| Some(label) != self.spec.void)
+    }
+
+    /// The layout with so many `pairs`, and its first weights. `old_pairs` are the start model's.
+    pub fn lay_out(&self, pairs: usize, old_pairs: &[f64]) -> Result<(Layout, Vec<f64>)> {
+        let biases = self.unaries(&[]).biases();
+        let layout = Layout { dimension: biases.end + pairs, biases: Some(biases.clone()), chain: None };
+        let mut start = layout.start(&self.spec)?;
+        if let Some(old) = self.old {
+            for (class, row) in old.weights.iter().enumerate() {
+                start[class..]
+                    .iter_mut()
+                    .step_by(self.classes.len())
+                    .zip(row)
+                    .for_each(|(to, from)| *to = *from);
+            }
+            crate::vector::copy(&mut start[biases.clone()], &old.bias);
+            crate::vector::copy(&mut start[biases.end..], old_pairs);
+            check_values(&start, start.len())?;
+        }
+        Ok((layout, start))
+    }
+
+    /// The costs of the labels in `weights`, and the pairs.
+    pub fn split<'w>(&self, weights: &'w [f64]) -> (LabelCosts, &'w [f64]) {
+        let (biases, count) = (self.unaries(&[]).biases(), self.classes.len());
+        let row = |class| weights[..biases.start].iter().skip(class).step_by(count).copied().collect();
+        let costs = LabelCosts {
+            loss: self.spec.loss,
+            lambda: self.spec.lambda,
+            classes: self.classes.clone(),
+            weights: (0..count).map(row).collect(),
+            bias: if biases.is_empty() { vec![0.0; count] } else { weights[biases.clone()].to_vec() },
+            scaling: self.scaled.as_ref().map(|(scaling, _)| scaling.clone()),
+        };
+        (costs, &weights[biases.end..])
+    }
+}

@@ -1,0 +1,198 @@
+//! Multi-label models: any set of labels for a row. With `y_i` 1 for a label that is there and 0 for
+//! one that is not, the cost is `sum_i y_i costs(x)[i] + sum_edges edge_cost_ij y_i y_j`.
+//!
+//! It loses a class's weight to miss that label, and 1 to give a false one. A row that lists the void
+//! label is incomplete: the labels that it does not list are void.
+
+mod crank;
+mod inference;
+mod search;
+mod trees;
+
+use std::vec;
+use std::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use super::frame::{Frame, Truth, VOID, check_starts};
+use super::label_costs::position;
+use super::problem::Problem;
+use super::{LabelCosts, Spec, Start, learn};
+use crate::budget::Budget;
+use crate::error::{Error, ErrorKind, Result, require};
+use crate::learn::{Rows, Trained, require_memory};
+use crate::predict;
+use crate::workspace::Workspace;
+use inference::Sets;
+
+/// Rows, each with a set of labels.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Data<'a> {
+    /// The features.
+    pub rows: Rows<'a>,
+    /// The labels of all rows, which are any numbers.
+    pub labels: &'a [f64],
+    /// Where the labels of each row start, and then their number.
+    pub label_starts: &'a [usize],
+}
+
+impl<'a> Data<'a> {
+    /// Joins the three.
+    pub const fn new(rows: Rows<'a>, labels: &'a [f64], label_starts: &'a [usize]) -> Self {
+        Self { rows, labels, label_starts }
+    }
+}
+
+/// Which pairs of labels have a cost.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Edges<'a> {
+    /// None.
+    None,
+    /// All, in the order (0, 1), (0, 2), ..., (1, 2), ...
+    Full,
+    /// A tree that CRANK chooses. Rules and first weights are numbered as for `Full`, and no edge may
+    /// be tied or frozen. The status is at best `Converged`, and the bound is for the tree that it chose.
+    Tree {
+        /// How many searches to run, in parallel. All but the first start from a random tree.
+        restarts: usize,
+    },
+    /// These pairs of labels.
+    Listed(&'a [[f64; 2]]),
+}
+
+impl Edges<'_> {
+    /// CRANK with its usual number of restarts.
+    pub const TREE: Self = Self::Tree { restarts: 4 };
+}
+
+/// A trained multi-label model.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Model {
+    /// Pairs of labels.
+    pub edges: Vec<[f64; 2]>,
+    /// What it costs to give both labels of each edge. Below 0, they attract.
+    pub edge_costs: Vec<f64>,
+    /// What it costs to give each label.
+    #[serde(flatten)]
+    pub costs: LabelCosts,
+}
+
+/// Learns a multi-label model. Where the edges have a cycle, the objective is that of the LP relaxation.
+pub fn train(data: &Data, edges: Edges, spec: &Spec, budget: Budget) -> Result<Trained<Model>> {
+    let cause = c"there must be a start for each row's labels and one more, rising from 0 to their number";
+    require(data.label_starts.len() == data.rows.len() + 1, ErrorKind::Argument, cause)?;
+    check_starts(data.label_starts, data.labels.len(), cause)?;
+    let old =
+        if let Start::Multilabel(model) = spec.start { model.check().map(|()| Some(model))? } else { None };
+    let frame = Frame::new(data.rows, data.labels, spec, old.map(|old| &old.costs))?;
+    let count = frame.classes.len();
+    require_memory(1.25 * count as f64 * data.rows.len() as f64, frame.spec.memory)?;
+    let mut pairs = match edges {
+        Edges::None => Vec::new(),
+        Edges::Listed(edges) => positions(&frame.classes, edges)?,
+        _ => (0..count as u16).flat_map(|a| (a + 1..count as u16).map(move |b| [a, b])).collect(),
+    };
+    let old_pairs = old.map(|old| old.costs_of(&pairs)).transpose()?.unwrap_or_default();
+    let (layout, start) = frame.lay_out(pairs.len(), &old_pairs)?;
+    let (starts, truth) = ((0..=data.rows.len()).collect::<Vec<_>>(), truth(data, &frame));
+    let sets = Sets::new(frame.unaries(&starts), &truth, pairs.clone());
+    let problem = Problem::new(&sets, &layout, &frame.spec, &start)?;
+    let trained = match edges {
+        Edges::Tree { restarts } => crank::learn_tree(&problem, &sets, spec.method, restarts, &start, budget),
+        _ => learn(&problem, spec.method, &start, budget),
+    }?;
+    let (costs, edge_costs) = frame.split(&trained.model);
+    let mut edge_costs = edge_costs.to_vec();
+    if let Edges::Tree { .. } = edges {
+        (pairs, edge_costs) = pairs.into_iter().zip(edge_costs).filter(|edge| edge.1 != 0.0).unzip();
+    }
+    let edges = pairs.iter().map(|pair| pair.map(|label| frame.classes[usize::from(label)])).collect();
+    Ok(Trained { model: Model { edges, edge_costs, costs }, report: trained.report })
+}
+
+fn truth(data: &Data, frame: &Frame) -> Truth {
+    let mut truth = Truth::default();
+    for span in data.label_starts.windows(2) {
+        let listed = data.labels[span[0]..span[1]].iter().map(|&label| frame.class(label));
+        let mut labels =
+            vec![if listed.clone().any(|class| class.is_none()) { VOID } else { 0 }; frame.classes.len()];
+        listed.flatten().for_each(|class| labels[class] = 1);
+        let weight = |class: usize, label| if label == 1 { frame.class_weights[class] } else { 1.0 };
+        truth.push(frame.spec.loss, labels.into_iter(), weight);
+    }
+    truth
+}
+
+/// The places of the edges' labels among `classes`, the lower first.
+fn positions(classes: &[f64], edges: &[[f64; 2]]) -> Result<Vec<[u16; 2]>> {
+    let mut seen = std::collections::BTreeSet::new();
+    let find =
+        |(index, edge): (usize, &[f64; 2])| match edge.map(|label| position(classes, label)) {
+            [Some(a), Some(b)] if a != b && seen.insert([a.min(b), a.max(b)]) => {
+                Ok([a.min(b) as u16, a.max(b) as u16])
+            }
+            _ => Err(Error::new(ErrorKind::Argument, c"an edge must join two of the labels, and come once")
+                .at(index)),
+        };
+    edges.iter().enumerate().map(find).collect()
+}
+
+impl Model {
+    /// The labels of each row, in rising order.
+    pub fn predict(&self, rows: &Rows) -> Result<Vec<Vec<f64>>> {
+        self.check()?;
+        let (weights, pairs, classes) = (self.costs.weights.concat(), self.pairs()?, &self.costs.classes);
+        let model = predict::Multilabel::new(self.costs.lend(&weights)?, &pairs, &self.edge_costs)?;
+        let mut memory = Workspace::new(predict::Multilabel::<f64>::bytes(classes.len(), pairs.len()))?;
+        let is_tree = self.is_tree()?;
+        let (mut given, mut lent) = (vec![0; classes.len()], Vec::new());
+        let label = |(index, row): (usize, crate::learn::Row)| {
+            let features = row.lend(self.costs.features(), &mut lent);
+            match is_tree {
+                true => model.label_tree(features, &mut given, &mut memory),
+                false => model.label(features, Budget::new(), &mut given, &mut memory).map(drop),
+            }
+            .map_err(|error| error.at(index))?;
+            Ok(classes
+                .iter()
+                .zip(&given)
+                .filter(|(_, given)| **given == 1)
+                .map(|(&class, _)| class)
+                .collect())
+        };
+        rows.iter().enumerate().map(label).collect()
+    }
+
+    /// The spanning tree, or forest, of this model's edges whose costs are largest in size.
+    pub fn heaviest_tree(&self) -> Result<Vec<[f64; 2]>> {
+        self.check()?;
+        let tree = trees::heaviest_tree(self.costs.classes.len(), &self.pairs()?, &self.edge_costs);
+        Ok(self.edges.iter().zip(tree).filter(|(_, is_kept)| *is_kept).map(|(&edge, _)| edge).collect())
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        self.costs.check(&self.edge_costs)?;
+        require(self.edges.len() == self.edge_costs.len(), ErrorKind::Buffer, c"each edge needs one cost")?;
+        self.pairs().map(drop)
+    }
+
+    /// Whether the edges have no cycle.
+    pub(crate) fn is_tree(&self) -> Result<bool> {
+        Ok(trees::is_forest(self.costs.classes.len(), &self.pairs()?))
+    }
+
+    /// The edges, by the places of their labels.
+    pub(crate) fn pairs(&self) -> Result<Vec<[u16; 2]>> {
+        positions(&self.costs.classes, &self.edges)
+    }
+
+    /// The cost of each of `pairs`; 0 where it is not an edge.
+    fn costs_of(&self, pairs: &[[u16; 2]]) -> Result<Vec<f64>> {
+        let known: std::collections::BTreeMap<_, _> =
+            self.pairs()?.into_iter().zip(&self.edge_costs).collect();
+        Ok(pairs.iter().map(|pair| known.get(pair).map_or(0.0, |cost| **cost)).collect())
+    }
+}

@@ -1,0 +1,65 @@
+//! One of CRANK's searches for a tree.
+
+use std::vec::Vec;
+
+use super::inference::Sets;
+use super::trees::heaviest_tree;
+use crate::error::Result;
+use crate::learn::structured::dual::Dual;
+use crate::learn::structured::problem::{Effort, Problem};
+
+/// Each step raises `beta` by this factor.
+const GROWTH: f64 = 2.0;
+
+/// One run of the convex-concave procedure.
+pub(super) struct Search<'a> {
+    pub problem: Problem<'a>,
+    pub dual: Dual,
+    pub messages: Vec<Vec<f64>>,
+    /// The weights of the edges at which the concave part is made linear.
+    pub guide: Vec<f64>,
+    /// `beta / lambda`
+    pub strength: f64,
+    pub order: Vec<usize>,
+}
+
+impl Search<'_> {
+    /// Penalises the edges outside the guide's tree, and those inside if they change sign.
+    pub fn linearise(&mut self, unpenalised: &Problem, sets: &Sets) {
+        let tree = heaviest_tree(sets.unaries.classes, &sets.edges, &self.guide);
+        let Problem { limits, dimension, .. } = &mut self.problem;
+        limits.clone_from(&unpenalised.limits);
+        for (place, (is_kept, guide)) in (sets.unaries.biases().end..).zip(tree.into_iter().zip(&self.guide))
+        {
+            let (group, pull) = (limits.claim(place, *dimension), if is_kept { guide.signum() } else { 0.0 });
+            let [low, high] = &mut limits.groups[group].dead;
+            (*low, *high) = (*low - self.strength * (1.0 + pull), *high + self.strength * (1.0 - pull));
+        }
+        self.dual.point.refresh(&self.problem);
+    }
+
+    /// Visits 16 batches from the place `first` in the order, with inference if there is an `effort`.
+    pub fn visit(&mut self, first: usize, effort: Option<Effort>) -> Result<()> {
+        let Self { problem, dual, messages, order, .. } = self;
+        for &example in order[first..].iter().take(16 * problem.batch()) {
+            let infer = |effort| {
+                problem.structure.infer(example, &dual.point.weights, effort, &mut messages[example])
+            };
+            let answer = effort.map(infer).transpose()?;
+            dual.visit(problem, example, answer.map(|answer| answer.cut));
+        }
+        Ok(())
+    }
+
+    /// Moves the guide to the weights and raises `beta`. Returns the heaviest tree.
+    pub fn advance(&mut self, sets: &Sets) -> Vec<bool> {
+        let (point, limits) = (&self.dual.point, &self.problem.limits);
+        for (place, guide) in (sets.unaries.biases().end..).zip(&mut self.guide) {
+            // Of edges at 0, those that are pulled hardest come first.
+            let pull = limits.group(place).map_or(0.0, |group| point.sums[group]);
+            *guide = point.weights[place] + 1e-30 * pull;
+        }
+        self.strength *= GROWTH;
+        heaviest_tree(sets.unaries.classes, &sets.edges, &self.guide)
+    }
+}

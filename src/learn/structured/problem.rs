@@ -1,0 +1,142 @@
+//! What every learner needs of a model: its examples, and inference on one of them.
+
+use std::vec::Vec;
+
+use super::cut::{Answer, Cut};
+use super::layout::Layout;
+use super::limits::Limits;
+use super::spec::{Method, Spec};
+use super::unaries::Unaries;
+use crate::error::{ErrorKind, Result, require};
+use crate::learn::{Team, check_lambda, require_memory};
+
+/// How hard inference tries.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Effort {
+    /// Until the cut's value is within this of the bound.
+    Within(f64),
+    /// This many rounds of star updates. The cut is then a subgradient of the bound at those
+    /// messages, and may lie above the hinge loss.
+    Stars(usize),
+}
+
+/// A kind of model, with its training data.
+pub(super) trait Structure: Sync {
+    fn examples(&self) -> usize;
+
+    /// The rows that this structure's cuts refer to, if they do.
+    fn unaries(&self) -> Option<&Unaries<'_>> {
+        None
+    }
+
+    /// Finds the labelling whose cost less its loss is least. `messages` are the example's own, as
+    /// the last call left them, or empty.
+    fn infer(
+        &self,
+        example: usize,
+        weights: &[f64],
+        effort: Effort,
+        messages: &mut Vec<f64>,
+    ) -> Result<Answer>;
+
+    /// How many messages all examples keep at this effort.
+    fn messages(&self, effort: Effort) -> f64;
+
+    /// About how many looks at an example's old answers take as long as inference.
+    fn dearness(&self) -> usize;
+}
+
+#[derive(Clone)]
+pub(super) struct Problem<'a> {
+    pub structure: &'a dyn Structure,
+    pub limits: Limits,
+    pub dimension: usize,
+    pub lambda: f64,
+    pub seed: u64,
+    /// The bytes that are left for the learner's own store.
+    pub memory: usize,
+}
+
+impl<'a> Problem<'a> {
+    /// `start` has passed [`Layout::start`].
+    pub fn new(structure: &'a dyn Structure, layout: &Layout, spec: &Spec, start: &[f64]) -> Result<Self> {
+        check_lambda(spec.lambda)?;
+        require(structure.examples() > 0, ErrorKind::Size, c"there are no examples")?;
+        let effort = if spec.method == Method::Dlpw { Effort::Stars(1) } else { Effort::Within(0.0) };
+        let fixed = layout.numbers(spec) + 40.0 * structure.examples() as f64 + structure.messages(effort);
+        require_memory(fixed, spec.memory)?;
+        let (limits, memory) = (Limits::new(layout, spec.rules, start)?, spec.memory - 8 * fixed as usize);
+        Ok(Self {
+            structure,
+            limits,
+            dimension: layout.dimension,
+            lambda: spec.lambda,
+            seed: spec.seed,
+            memory,
+        })
+    }
+
+    pub fn examples(&self) -> usize {
+        self.structure.examples()
+    }
+
+    /// How many examples see the same weights in a stochastic pass. It depends on the data alone.
+    pub fn batch(&self) -> usize {
+        (self.examples() / 8).clamp(1, 16)
+    }
+
+    /// How many examples pay for one pass over all the weights.
+    pub fn examples_for_dense_step(&self) -> usize {
+        (self.dimension / 500).clamp(self.batch(), self.examples())
+    }
+
+    /// The answers for `examples`, which are distinct, in their order.
+    pub fn infer(
+        &self,
+        team: &Team,
+        examples: &[usize],
+        weights: &[f64],
+        effort: Effort,
+        messages: &mut [Vec<f64>],
+    ) -> Result<Vec<Answer>> {
+        let mut lent: Vec<_> = examples.iter().map(|&it| (it, core::mem::take(&mut messages[it]))).collect();
+        let answers = team.map(lent.chunks_mut(examples.len().div_ceil(16).max(1)), |chunk| {
+            let infer = |(example, messages): &mut (usize, Vec<f64>)| {
+                self.structure.infer(*example, weights, effort, messages).map_err(|error| error.at(*example))
+            };
+            chunk.iter_mut().map(infer).collect::<Vec<_>>()
+        });
+        lent.into_iter().for_each(|(example, lent)| messages[example] = lent);
+        answers.into_iter().flatten().collect()
+    }
+
+    /// Makes `unaries` what [`Cut::value`] needs for this example.
+    pub fn price(&self, example: usize, weights: &[f64], unaries: &mut Vec<f64>) {
+        if let Some(rows) = self.structure.unaries() {
+            rows.write(example, weights, unaries);
+        }
+    }
+
+    /// Calls `visit` with weights and amounts that add up to the slopes of an example's `cuts`, each
+    /// times its factor.
+    #[inline(always)]
+    pub fn spread<'c>(
+        &self,
+        example: usize,
+        cuts: impl IntoIterator<Item = (f64, &'c Cut)>,
+        scratch: &mut Vec<f64>,
+        mut visit: impl FnMut(usize, f64),
+    ) {
+        let rows = self.structure.unaries();
+        scratch.clear();
+        scratch.resize(rows.map_or(0, |rows| rows.span(example).len() * rows.classes), 0.0);
+        for (factor, cut) in cuts.into_iter().filter(|&(factor, _)| factor != 0.0) {
+            let (direct, own) = cut.split(self.dimension);
+            direct.iter().for_each(|&(place, amount)| visit(place, factor * amount));
+            own.iter().for_each(|&(place, amount)| scratch[place - self.dimension] += factor * amount);
+        }
+        if let Some(rows) = rows {
+            rows.spread(example, scratch, visit);
+        }
+    }
+}

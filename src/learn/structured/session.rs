@@ -1,0 +1,150 @@
+//! What all learners share during one run: the best weights, their true objective and the budget.
+
+use std::vec;
+use std::vec::Vec;
+
+use super::cut::{Answer, Cut};
+use super::mixture::Mixture;
+use super::problem::{Effort, Problem};
+use crate::budget::Budget;
+use crate::enclosure::Enclosure;
+use crate::error::{ErrorKind, Result, require};
+use crate::learn::record::Record;
+use crate::learn::{Team, Trained};
+use crate::report::{Report, Status};
+use crate::vector::norm;
+
+/// A run has stalled if doubling its length gains less than this share.
+const LEAST_GAIN: f64 = 1e-3;
+const FIRST_JUDGEMENT: u64 = 128;
+
+pub(super) struct Session<'a, 'b> {
+    pub problem: &'a Problem<'a>,
+    pub team: &'a Team,
+    pub record: Record<'b>,
+    pub best: Vec<f64>,
+    pub messages: Vec<Vec<f64>>,
+    /// Whether a full store has cost some progress.
+    pub degraded: bool,
+    /// The status, once the method has ended by itself.
+    pub verdict: Option<Status>,
+    /// The iterations, objective and bound when progress was last judged.
+    judged: (u64, f64, f64),
+}
+
+impl<'a, 'b> Session<'a, 'b> {
+    /// Prices the start, which no budget cuts short, so that there is always an answer.
+    pub fn new(problem: &'a Problem<'a>, team: &'a Team, start: &[f64], budget: Budget<'b>) -> Result<Self> {
+        let mut best = start.to_vec();
+        problem.limits.project(&mut best);
+        let mut session = Self {
+            problem,
+            team,
+            record: Record::new(budget)?,
+            best: best.clone(),
+            messages: vec![Vec::new(); problem.examples()],
+            degraded: false,
+            verdict: None,
+            judged: (FIRST_JUDGEMENT / 2, f64::INFINITY, 0.0),
+        };
+        session.evaluate(&best, Effort::Within(0.0), &mut |_, _| ())?;
+        require(session.record.objective.is_finite(), ErrorKind::Argument, c"the first objective overflows")?;
+        session.record.magnitude = session.record.objective;
+        Ok(session)
+    }
+
+    /// Inference that is just exact enough not to hold up the gap.
+    pub fn effort(&self) -> Effort {
+        self.effort_within(f64::INFINITY)
+    }
+
+    /// The same, where the gap is thought to be at most `guess`.
+    pub fn effort_within(&self, guess: f64) -> Effort {
+        let gap = (self.record.objective - self.record.bound).min(guess);
+        Effort::Within(0.1 * gap.max(self.record.tolerance()))
+    }
+
+    pub fn infer(&mut self, examples: &[usize], weights: &[f64], effort: Effort) -> Result<Vec<Answer>> {
+        self.record.work += examples.len() as u64;
+        self.problem.infer(self.team, examples, weights, effort, &mut self.messages)
+    }
+
+    /// Finds the objective of `weights`, which meet the rules, from the bounds of inference. It hands
+    /// each example's cut to `take`. There is no objective if the stop callback cuts it short.
+    pub fn evaluate(
+        &mut self,
+        weights: &[f64],
+        effort: Effort,
+        take: &mut dyn FnMut(usize, Cut),
+    ) -> Result<Option<f64>> {
+        let examples: Vec<usize> = (0..self.problem.examples()).collect();
+        let norm = if weights.iter().all(|&weight| weight == 0.0) { 0.0 } else { norm(weights) };
+        let mut total = Enclosure::ZERO;
+        for chunk in examples.chunks(16 * self.problem.batch()) {
+            if self.record.objective.is_finite() && self.record.is_interrupted() {
+                return Ok(None);
+            }
+            for (&example, answer) in chunk.iter().zip(self.infer(chunk, weights, effort)?) {
+                total += answer.hinge(norm);
+                take(example, answer.cut);
+            }
+        }
+        let objective = 0.5 * self.problem.lambda * norm * norm + total.upper() / examples.len() as f64;
+        let objective = objective * (1.0 + 4.0 * f64::EPSILON);
+        if self.record.lower_objective(objective) {
+            self.best.copy_from_slice(weights);
+        }
+        Ok(Some(objective))
+    }
+
+    /// Takes the bound of `mixture` over `total`.
+    pub fn certify(&mut self, mixture: &Mixture, total: f64) {
+        self.record.raise_bound(mixture.bound(self.problem, total, self.record.objective));
+    }
+
+    /// Whether the pass that has just been counted is the last that the budget allows.
+    pub fn is_last(&self) -> bool {
+        self.record.iterations >= self.record.budget.iterations || self.record.work >= self.record.budget.work
+    }
+
+    pub fn is_over(&mut self) -> bool {
+        let (Record { iterations, objective, bound, .. }, (then, old_objective, old_bound)) =
+            (&self.record, self.judged);
+        if *iterations >= 2 * then {
+            let is_closing = objective - bound < (1.0 - LEAST_GAIN) * (old_objective - old_bound);
+            if !is_closing && *bound <= (1.0 + LEAST_GAIN) * old_bound {
+                self.verdict = Some(Status::Stalled);
+            }
+            self.judged = (*iterations, *objective, *bound);
+        }
+        self.record.is_over() || self.verdict.is_some()
+    }
+
+    pub fn finish(self) -> Result<Trained<Vec<f64>>> {
+        let cause = c"the oracle's answers contradict each other: one was worse than it claimed";
+        require(self.record.bound <= self.record.objective, ErrorKind::Oracle, cause)?;
+        let report = self.record.report(self.verdict.unwrap_or(Status::Limit));
+        Ok(Trained { model: self.best, report: Report { degraded: self.degraded, ..report } })
+    }
+}
+
+/// A mean of iterates in which the later count for more.
+pub(super) struct Average {
+    pub weights: Vec<f64>,
+    count: f64,
+    /// The iterate at step `t` counts in proportion to about `t` to this power.
+    power: f64,
+}
+
+impl Average {
+    pub fn new(start: &[f64], power: f64) -> Self {
+        Self { weights: start.to_vec(), count: 0.0, power }
+    }
+
+    /// Rounding keeps ties, signs and frozen values, since a step is between two equal or same-signed numbers.
+    pub fn add(&mut self, weights: &[f64]) {
+        self.count += 1.0;
+        let share = (self.power + 1.0) / (self.count + self.power);
+        self.weights.iter_mut().zip(weights).for_each(|(mean, weight)| *mean += share * (weight - *mean));
+    }
+}

@@ -1,0 +1,60 @@
+//! Labels a sequence of rows with a trained chain.
+
+use super::{Features, Linear};
+use crate::arena::{Arena, row, row_mut};
+use crate::chain::{self, Spec};
+use crate::error::{Error, ErrorKind, Result, cause, require};
+use crate::real::Real;
+use crate::report::Report;
+
+/// A chain in borrowed memory. To label frames as they come, push their [`costs`](Self::costs) into a
+/// [`Stream`](crate::chain::Stream) of its [`spec`](Self::spec).
+#[derive(Clone, Copy, Debug)]
+pub struct Chain<'a, T> {
+    costs: Linear<'a, T>,
+    transitions: &'a [T],
+}
+
+impl<'a, T: Real> Chain<'a, T> {
+    /// The scores of `costs` are the costs of a frame's labels. `transitions` are as in a [`Spec`].
+    pub fn new(costs: Linear<'a, T>, transitions: &'a [T]) -> Result<Self> {
+        let is_square = costs.outputs().checked_mul(costs.outputs()) == Some(transitions.len());
+        require(is_square, ErrorKind::Buffer, cause!("the transitions are not labels x labels"))?;
+        Ok(Self { costs, transitions })
+    }
+
+    /// Enough memory to [`label`](Self::label) so many frames, at any alignment.
+    pub const fn bytes(labels: usize, frames: usize) -> usize {
+        2 * chain::max_bytes::<T>(labels, frames)
+    }
+
+    /// The chain for the core's decoders.
+    pub const fn spec(&self) -> Spec<'a, T> {
+        Spec::new(self.costs.outputs(), self.transitions)
+    }
+
+    /// Writes what each label costs for one frame.
+    pub fn costs(&self, frame: Features<T>, costs: &mut [T]) -> Result<()> {
+        self.costs.scores(frame, costs).map(drop)
+    }
+
+    /// Fills `labels`, given dense `frames` with all the model's features for each.
+    pub fn label(&self, frames: &[T], labels: &mut [u16], memory: &mut [u8]) -> Result<Report> {
+        let (features, count) = (self.costs.features(), self.costs.outputs());
+        let needed = features.saturating_mul(labels.len());
+        if frames.len() != needed {
+            let cause = cause!("each label needs one frame with all the model's features");
+            return Err(Error::new(ErrorKind::Buffer, cause).needing(needed));
+        }
+        let mut arena = Arena::new(memory);
+        let costs = arena.take(&[labels.len(), count]);
+        let scratch = arena.take(&[chain::bytes(&self.spec(), labels.len())?]);
+        arena.finish()?;
+        for frame in 0..labels.len() {
+            Features::dense(row(frames, frame, features))
+                .and_then(|features| self.costs(features, row_mut(costs, frame, count)))
+                .map_err(|error| error.at(frame))?;
+        }
+        chain::decode(&self.spec(), costs, labels, scratch)
+    }
+}

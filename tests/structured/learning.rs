@@ -1,0 +1,84 @@
+//! Models learn the structure that made their data.
+
+use cutplane::learn::Rows;
+use cutplane::learn::structured::multilabel::{self, Edges};
+use cutplane::learn::structured::{Loss, Part, Rule, Spec, grid};
+use cutplane::{Budget, Status};
+
+use crate::random::Random;
+
+#[test]
+fn crank_recovers_a_planted_tree() {
+    const LABELS: usize = 6;
+    const ROWS: usize = 200;
+    let tree = [([0, 3], 2.0), ([1, 3], -2.0), ([1, 5], 2.0), ([2, 5], -2.0), ([3, 4], -2.0)];
+    let mut random = Random(1);
+    let values: Vec<f64> = (0..ROWS * LABELS).map(|_| 6.0 * random.unit() - 3.0).collect();
+    let (mut labels, mut starts) = (Vec::new(), vec![0]);
+    for row in values.chunks(LABELS) {
+        let cost = |set: &usize| {
+            let sign = |label: usize| (set >> label & 1) as f64 - 0.5;
+            let pairs = tree.iter().map(|([a, b], cost)| cost * sign(*a) * sign(*b));
+            (0..LABELS).map(|label| row[label] * sign(label)).chain(pairs).sum::<f64>()
+        };
+        let best = (0..1 << LABELS).min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap();
+        labels.extend((0..LABELS).filter(|label| best >> label & 1 == 1).map(|label| label as f64));
+        starts.push(labels.len());
+    }
+    let data = multilabel::Data::new(Rows::dense(&values[..], ROWS, LABELS).unwrap(), &labels, &starts);
+    let model =
+        multilabel::train(&data, Edges::TREE, &Spec::new(Loss::Hamming, 0.01), Budget::new().gap(0.01))
+            .unwrap()
+            .model;
+    assert_eq!(model.edges, tree.map(|(edge, _)| edge.map(|label| label as f64)));
+    assert!(model.edge_costs.iter().zip(tree).all(|(cost, (_, planted))| cost * planted > 0.0));
+}
+
+const SIDE: usize = 16;
+
+/// Images of three classes in rectangles: their labels, noisy features, and contrasts at the edges.
+fn images(seed: u64, count: usize) -> (Vec<f64>, Vec<f64>, Vec<f64>) {
+    let (mut random, mut labels) = (Random(seed), Vec::new());
+    for _ in 0..count {
+        let [top, left] = [0; 2].map(|_| 4 + random.below(8));
+        let classes = [0; 4].map(|_| random.below(3) as f64);
+        labels.extend(
+            (0..SIDE * SIDE)
+                .map(|it| classes[2 * usize::from(it / SIDE < top) + usize::from(it % SIDE < left)]),
+        );
+    }
+    let pixels = labels
+        .iter()
+        .flat_map(|&label| [0.0, 1.0, 2.0].map(|it| f64::from(it == label) + 2.2 * random.unit()));
+    let pixels = pixels.collect();
+    let is_alike = |pixel: usize, step: usize| labels.get(pixel + step) == Some(&labels[pixel]);
+    let edges = (0..labels.len())
+        .flat_map(|it| [1, SIDE].map(|step| 0.5 * f64::from(is_alike(it, step)) + random.unit()));
+    let edges = edges.collect();
+    (labels, pixels, edges)
+}
+
+#[test]
+fn a_grid_model_beats_its_own_classifier_of_pixels() {
+    let ((labels, pixels, edges), (truth, test_pixels, test_edges)) = (images(1, 6), images(2, 6));
+    let shapes = [[SIDE; 2]; 6];
+    let [training, test] = [(&pixels, &edges), (&test_pixels, &test_edges)].map(|(pixels, edges)| {
+        let edges = Rows::dense(&edges[..], edges.len(), 1).unwrap();
+        grid::Images::new(&shapes, Rows::dense(&pixels[..], pixels.len() / 3, 3).unwrap(), Some(edges))
+    });
+    let accuracy = |model: &grid::Model| {
+        let found = model.predict(&test).unwrap();
+        found.iter().zip(&truth).filter(|(found, truth)| found == truth).count() as f64 / truth.len() as f64
+    };
+    let mut spec = Spec::new(Loss::HammingMean, 10.0);
+    (spec.lambda, spec.standardize) = (1.0, true);
+    let trained = grid::train(&training, &labels, &spec, Budget::new().gap(0.02)).unwrap();
+    assert_eq!(trained.report.status, Status::Optimal);
+    let mut stripped = trained.model.clone();
+    stripped.edge_weights.fill(0.0);
+    spec.rules = &[Rule::Frozen(Part::Pairs)];
+    let alone = grid::train(&training, &labels, &spec, Budget::new().gap(0.02)).unwrap().model;
+    let scores = [&trained.model, &stripped, &alone].map(accuracy);
+    assert!(scores[0] > 0.95 && scores[1].max(scores[2]) < 0.85 && scores[2] > 0.6, "{scores:?}");
+    assert!(trained.model.edge_weights[1] > 0.0);
+}
