@@ -1,7 +1,7 @@
 //! The same problem gives the same bits, however it is run.
 
 use cutplane::grid::POLL_WORK;
-use cutplane::{Budget, Instructions, Plane, Report, Status};
+use cutplane::{Budget, Instructions, Report, Status};
 use proptest::prelude::*;
 
 use crate::problem::Problem;
@@ -61,7 +61,7 @@ proptest! {
             let mut polls = 0;
             let answer = problem.resume(grid, Budget::new().gap(0.0).iterations(2).threads(threads).stop(&mut |_| { polls += 1; false }));
             let mut margins = vec![0.0; problem.cells.len()];
-            grid.confidence(Plane::packed_mut(&mut margins)).unwrap();
+            grid.confidence(cutplane::Plane::packed_mut(&mut margins)).unwrap();
             ((answer, margins), polls)
         });
         let (one, polls) = run(1, 0);
