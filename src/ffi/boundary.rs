@@ -166,7 +166,6 @@ pub(super) fn counting_handle<T>(refusal: Error) -> Error {
 
 /// Builds an object in the caller's memory, and puts the object itself at the start of it. A large
 /// object is best built unwrapped, with the help of [`bare`], since to wrap it takes a copy on the stack.
-#[inline(never)]
 pub(super) unsafe fn place<T>(
     handle: *mut *mut T,
     memory: *mut c_void,

@@ -136,6 +136,13 @@ pub unsafe extern "C" fn cutplane_grid_bytes(
 
 type Planner = for<'s> fn(&Spec<'s>) -> Result<Plan<'s>>;
 
+/// Kept apart, so that the grid is not on the stack while the plan is made.
+#[inline(never)]
+unsafe fn build(grid: *mut *mut cutplane_grid, plan: &Plan, memory: *mut c_void, bytes: usize) -> Result<()> {
+    // SAFETY: the caller passes on what C gave.
+    unsafe { place(bare(grid, cutplane_grid), memory, bytes, |memory| plan.build(memory)) }
+}
+
 unsafe fn init(
     grid: *mut *mut cutplane_grid,
     spec: *const cutplane_grid_spec,
@@ -149,7 +156,7 @@ unsafe fn init(
             // Borrowed, it takes no second copy on the stack.
             let plan = plan(&read_spec(spec, costs)?);
             let plan = plan.as_ref().map_err(Error::clone)?;
-            place(bare(grid, cutplane_grid), memory, bytes, |memory| plan.build(memory))
+            build(grid, plan, memory, bytes)
         })
     }
 }

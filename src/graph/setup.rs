@@ -58,6 +58,12 @@ impl<'a, T: Real> Graph<'a, T> {
         }
         // How much is spare must not depend on the address, or the answer could.
         let spare = memory.len() - Self::measure(spec).needed()?;
+        Self::lay_out(spec, memory, spare)
+    }
+
+    /// Kept apart, so that its frame and that of measuring are not on the stack together.
+    #[inline(never)]
+    fn lay_out(spec: &Spec, memory: &'a mut [u8], spare: usize) -> Result<Self> {
         let mut arena = Arena::new(memory);
         let mut graph = Self::carve(spec, &mut arena);
         graph.spare = arena.rest().get_mut(..spare).unwrap_or_default();
