@@ -177,3 +177,16 @@ fn limits_end_with_a_true_report_and_an_unreachable_gap_stalls() {
         }
     }
 }
+
+#[test]
+fn auto_closes_where_a_support_vector_machine_crawls() {
+    let mut problem = Problem::new(6, 504, 3);
+    problem.values.chunks_mut(3).for_each(|row| row[1] *= 1000.0);
+    problem.targets =
+        problem.rows().zip(&problem.targets).map(|(row, &y)| if row[2] > 0.6 { 1.0 } else { y }).collect();
+    let kernels = [Kernel::new(Similarity::Linear)];
+    let mut spec = Spec::new(&kernels, Loss::Hinge, 2e-3);
+    spec.normalize = false;
+    let report = mkl::train(&problem.data(), &spec, Budget::new().gap(1e-2)).unwrap().report;
+    assert!(report.status == Status::Optimal && report.iterations > 1, "{report}");
+}

@@ -34,19 +34,34 @@ pub(super) fn bundle_spec(method: Method, kernels: usize) -> bundle::Spec<'stati
     spec
 }
 
-pub(super) fn solve(judge: &mut Judge, method: Method) -> Result<Status> {
+/// Gives up after the machines have taken `steps` in all.
+pub(super) fn solve(judge: &mut Judge, method: Method, steps: u64) -> Result<()> {
     let spec = bundle_spec(method, judge.bank.all().len());
     let mut memory = vec![0; Bundle::bytes(&spec)?];
     let method = if method == Method::Silp { bundle::Method::KELLEY } else { bundle::Method::LEVEL };
-    let mut bundle = Bundle::new(method, &spec, &mut memory)?;
-    let mut svm = Svm::new(&judge.targets, judge.has_bias);
-    while !judge.is_over() {
+    let mut svm = Svm::new(&judge.targets, judge.has_bias, steps);
+    // Nearly equal kernels, or the steep cuts of poor first points, can stall a bundle early. A new one
+    // starts from the best point.
+    let (mut start, mut mark) = (vec![0.0; spec.dimension], f64::INFINITY);
+    loop {
+        let mut bundle = Bundle::new(method, &spec.start(&start), &mut memory)?;
+        cut(judge, &mut bundle, &mut svm)?;
+        let gap = judge.record.objective - judge.record.bound;
+        if judge.is_over() || gap >= mark / 2.0 {
+            return Ok(());
+        }
+        (start, mark) = (bundle.best().to_vec(), gap);
+    }
+}
+
+fn cut(judge: &mut Judge, bundle: &mut Bundle<f64>, svm: &mut Svm) -> Result<()> {
+    while !judge.is_over() && svm.steps_left > 0 {
         let Question::Evaluate(point) = bundle.ask() else { break };
         let kernels: Vec<_> = (0..point.len()).filter(|&kernel| point[kernel] > 0.0).collect();
         let weights: Vec<_> = kernels.iter().map(|&kernel| point[kernel] / judge.penalty.strength).collect();
         judge.bank.hold(&kernels);
         judge.bank.combine(&kernels, &weights, &mut svm.kernel);
-        if train_machine(judge, &mut svm) {
+        if train_machine(judge, svm) {
             judge.propose(&kernels, &weights, &svm.r, 0.0);
         }
 
@@ -69,7 +84,7 @@ pub(super) fn solve(judge: &mut Judge, method: Method) -> Result<Status> {
             break;
         }
     }
-    Ok(Status::Stalled)
+    Ok(())
 }
 
 /// Says whether the machine may beat the best model. One that is clearly worse is solved only as far as

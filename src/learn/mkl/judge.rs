@@ -67,7 +67,6 @@ impl Judge<'_, '_> {
             &vec![0.0; self.targets.len()],
             libm::log(positives / (self.count() - positives)),
         );
-        self.record.magnitude = self.record.objective;
     }
 
     /// Keeps the model with these weights, which are not negative, if it is the best.

@@ -57,7 +57,7 @@ pub enum Penalty {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Method {
-    /// `Level` where it applies and there are many rows for each kernel; otherwise `Spicy`.
+    /// `Level` where it applies and there are many rows for each kernel. `Spicy` otherwise, or if that is slow.
     Auto,
     /// SpicyMKL: proximal steps, each by Newton's method on the dual.
     Spicy,

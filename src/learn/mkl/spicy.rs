@@ -11,7 +11,6 @@ use std::vec::Vec;
 
 use super::judge::{Judge, Scan};
 use super::newton::{Block, Inner, Point, Steps};
-use crate::report::Status;
 use crate::vector::{add_scaled, dot};
 
 /// Steps are in units that make them independent of the problem's scale. Longer ones gain more, but are
@@ -27,7 +26,7 @@ const CANDIDATES: usize = 48;
 /// The solve has stalled after this many steps that took less than a tenth off the gap.
 const PATIENCE: u32 = 16;
 
-pub(super) fn solve(judge: &mut Judge) -> Status {
+pub(super) fn solve(judge: &mut Judge) {
     let (rows, bias) = (judge.targets.len(), judge.best.bias);
     let mut scan = start(judge);
     let is_one_step = judge.penalty.has_smooth_conjugate() && judge.loss.is_smooth();
@@ -67,7 +66,6 @@ pub(super) fn solve(judge: &mut Judge) -> Status {
         };
         length = LONGEST.min(growth * length);
     }
-    Status::Stalled
 }
 
 /// A primal variable times its dual is about the objective, and a step turns the one into the other. So a

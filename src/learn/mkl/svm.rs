@@ -16,6 +16,7 @@ pub(super) struct Svm {
     pub r: Vec<f64>,
     /// The caller writes the lower triangle, and then calls [`Self::restart`].
     pub kernel: Vec<f64>,
+    pub steps_left: u64,
     targets: Vec<f64>,
     has_bias: bool,
     diagonal: Vec<f64>,
@@ -24,12 +25,13 @@ pub(super) struct Svm {
 }
 
 impl Svm {
-    pub fn new(targets: &[f64], has_bias: bool) -> Self {
+    pub fn new(targets: &[f64], has_bias: bool, steps_left: u64) -> Self {
         let (size, targets) = (targets.len(), targets.to_vec());
         Self {
             r: vec![0.0; size],
             kernel: vec![0.0; size * size],
             targets,
+            steps_left,
             has_bias,
             diagonal: vec![],
             slopes: vec![],
@@ -65,9 +67,10 @@ impl Svm {
         (dot(&self.targets, &self.r) - penalty, losses.sum::<f64>() + penalty)
     }
 
-    /// Takes one step, unless none gains anything.
+    /// Takes one step, unless none is left or gains anything.
     pub fn step(&mut self) -> bool {
-        if self.has_bias { self.move_pair() } else { self.move_one() }
+        self.steps_left = self.steps_left.saturating_sub(1);
+        self.steps_left > 0 && if self.has_bias { self.move_pair() } else { self.move_one() }
     }
 
     /// How far a variable can fall, and rise.

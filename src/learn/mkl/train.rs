@@ -16,9 +16,11 @@ use crate::error::{ErrorKind, Result, require};
 use crate::learn::record::Record;
 use crate::learn::rows::check_values;
 use crate::learn::{Team, Trained, require_memory};
+use crate::report::Status;
 
-/// With more rows than this for each kernel, a factorisation costs more than many support vector machines.
-const ROWS_FOR_CUTS: usize = 100;
+/// With more rows than these, in all and for each kernel, factorisations cost more than cuts.
+const ROWS_FOR_CUTS: usize = 500;
+const ROWS_A_KERNEL: usize = 20;
 
 /// Chooses among the kernels, and trains a model on those that it keeps.
 ///
@@ -36,7 +38,7 @@ pub fn train(data: &Data, spec: &Spec, budget: Budget) -> Result<Trained<Model>>
     }
     let (classes, targets) = encode_targets(data, spec)?;
     let method = match spec.method {
-        Method::Auto if spec.is_svm() && rows > ROWS_FOR_CUTS * kernels.max(10) => Method::Level,
+        Method::Auto if spec.is_svm() && rows > ROWS_FOR_CUTS.max(ROWS_A_KERNEL * kernels) => Method::Level,
         Method::Auto => Method::Spicy,
         method => method,
     };
@@ -53,11 +55,18 @@ pub fn train(data: &Data, spec: &Spec, budget: Budget) -> Result<Trained<Model>>
         best: Solution::default(),
     };
     judge.begin();
-    let status =
-        if method == Method::Spicy { spicy::solve(&mut judge) } else { cutting::solve(&mut judge, method)? };
+    // Support vector machines crawl on ill-conditioned kernels. So `Auto` turns to Newton's method once they
+    // have cost about as much as that would.
+    let is_auto = spec.method == Method::Auto;
+    if method != Method::Spicy {
+        cutting::solve(&mut judge, method, if is_auto { (rows as u64).pow(2) / 4 } else { u64::MAX })?;
+    }
+    if method == Method::Spicy || (is_auto && !judge.is_over()) {
+        spicy::solve(&mut judge);
+    }
     judge.record.work = judge.bank.reads();
     let model = Model::new(spec, classes, &judge.bank.source, &judge.best);
-    Ok(Trained { model, report: judge.record.report(status) })
+    Ok(Trained { model, report: judge.record.report(Status::Stalled) })
 }
 
 /// The sorted classes, if the loss has any, and the targets as the loss takes them.
