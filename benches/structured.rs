@@ -55,7 +55,8 @@ fn run_dlib(data: &chain::Data, classes: &[f64], gap: f64) -> Fallible<(f64, f64
     let [program, input] = ["dlib", "dlib.txt"].map(|name| Path::new(env!("CARGO_TARGET_TMPDIR")).join(name));
     std::fs::write(&input, text)?;
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/structured_dlib.cpp");
-    let flags = ["-O3", "-march=native", source, "-ldlib", "-lblas", "-llapack", "-pthread", "-o"];
+    let flags =
+        ["-O3", "-march=native", source, "-ldlib", "-l:libblas.so.3", "-l:liblapack.so.3", "-pthread", "-o"];
     output(Command::new("c++").args(flags).arg(&program))?;
     let log = output(Command::new(program).stdin(std::fs::File::open(input)?))?;
     let last = |name| log.lines().rev().find_map(|line| line.strip_prefix(name)?.trim().parse::<f64>().ok());
@@ -115,12 +116,13 @@ fn trees(folder: &Path) -> Fallible {
     println!("| Data | Model | Hamming | Exact | Objective | Training, s | Prediction, us a row |");
     println!("| --- | --- | ---: | ---: | ---: | ---: | ---: |");
     // The features of Emotions have scales from 0.01 to 100.
-    for (name, ending, standardize) in
-        [("scene", ".gz", false), ("emotions", "", true), ("yeast", ".gz", false)]
+    let names = [("scene", ".gz", false), ("emotions", "", true), ("yeast", ".gz", false)];
+    for (lambda, (name, ending, standardize)) in
+        [0.1, LAMBDA].into_iter().flat_map(|it| names.map(|name| (it, name)))
     {
         let read = |part, reading| Dataset::read(&folder.join(format!("{name}.{part}{ending}")), &reading);
         let (file, mut spec) =
-            (read("train", Reading::new(Labels::List))?, Spec::new(Loss::HammingMean, LAMBDA));
+            (read("train", Reading::new(Labels::List))?, Spec::new(Loss::HammingMean, lambda));
         spec.standardize = standardize;
         let row = |kind, edges: Edges| -> Fallible<multilabel::Model> {
             let gap = if matches!(edges, Edges::Full) { GAP } else { 2e-3 };
@@ -139,7 +141,7 @@ fn trees(folder: &Path) -> Fallible {
             let ([hamming, exact], objective) =
                 ([0, 1].map(|it| 100.0 * measures[it].1), trained.report.objective);
             println!(
-                "| {name} | {kind} | {hamming:.1} | {exact:.1} | {objective:.4} | {training:.1} | {each:.1} |"
+                "| {name}, lambda {lambda} | {kind} | {hamming:.1} | {exact:.1} | {objective:.4} | {training:.1} | {each:.1} |"
             );
             Ok(trained.model)
         };

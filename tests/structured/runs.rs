@@ -26,14 +26,15 @@ fn threads_change_no_bit() {
         Sample::sets(1, 4, 48, false),
         Sample::single(1, 3, &[6; 24], false),
     );
-    let edges = pixels.edge_features();
+    // Small batches stay on one thread, so these have many edges.
+    let (edges, wide) = (pixels.edge_features(), Sample::sets(1, 8, 48, false));
     for method in ALL {
         let outcomes = [1, 3].map(|threads| {
             let budget = |iterations| Budget::new().iterations(iterations).threads(threads);
             let mut text = format!("{:?}", chain::train(&tokens.chains(), &spec(method), budget(4)).unwrap());
             text += &format!(
                 "{:?}",
-                multilabel::train(&sets.multilabel(), Edges::Full, &spec(method), budget(4))
+                multilabel::train(&wide.multilabel(), Edges::Full, &spec(method), budget(4))
             );
             text += &format!(
                 "{:?}",

@@ -10,6 +10,9 @@ use super::unaries::Unaries;
 use crate::error::{ErrorKind, Result, require};
 use crate::learn::{Team, check_lambda, require_memory};
 
+/// Fewer operations than this are done before other threads have woken.
+const WORTH_SHARING: f64 = 1e6;
+
 /// How hard inference tries.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Effort {
@@ -44,6 +47,11 @@ pub(super) trait Structure: Sync {
 
     /// About how many looks at an example's old answers take as long as inference.
     fn dearness(&self) -> usize;
+
+    /// About how many operations inference takes on one example, if that may be few.
+    fn operations(&self, _: Effort) -> f64 {
+        f64::INFINITY
+    }
 }
 
 #[derive(Clone)]
@@ -99,6 +107,9 @@ impl<'a> Problem<'a> {
         effort: Effort,
         messages: &mut [Vec<f64>],
     ) -> Result<Vec<Answer>> {
+        let is_small = self.structure.operations(effort) * (examples.len() as f64) < WORTH_SHARING;
+        let alone = Team::ALONE;
+        let team = if is_small { &alone } else { team };
         let mut lent: Vec<_> = examples.iter().map(|&it| (it, core::mem::take(&mut messages[it]))).collect();
         let answers = team.map(lent.chunks_mut(examples.len().div_ceil(16).max(1)), |chunk| {
             let infer = |(example, messages): &mut (usize, Vec<f64>)| {

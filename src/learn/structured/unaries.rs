@@ -35,6 +35,11 @@ impl Unaries<'_> {
         self.features * self.classes..(self.features + usize::from(self.has_bias)) * self.classes
     }
 
+    /// The mean number of operations in [`write`](Self::write).
+    pub fn operations(&self) -> f64 {
+        self.rows.entries() as f64 * self.classes as f64 / self.examples() as f64
+    }
+
     /// The sum of the norms of an example's rows, and the most entries in one.
     pub fn reach(&self, example: usize) -> (f64, usize) {
         self.span(example).map(|row| self.rows.row(row)).fold((0.0, 0), |(sum, most), row| {

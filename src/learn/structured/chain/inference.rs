@@ -134,4 +134,10 @@ impl Structure for Chains<'_> {
     fn dearness(&self) -> usize {
         2
     }
+
+    fn operations(&self, effort: Effort) -> f64 {
+        let pairs = self.unaries.rows.len() as f64 * (self.unaries.classes as f64).powi(2);
+        let looks = if let Effort::Stars(rounds) = effort { 4 * rounds + 4 } else { 1 };
+        self.unaries.operations() + looks as f64 * pairs / self.examples() as f64
+    }
 }

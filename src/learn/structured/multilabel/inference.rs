@@ -187,4 +187,10 @@ impl Structure for Sets<'_> {
     fn dearness(&self) -> usize {
         if self.is_forest { 1 } else { 8 }
     }
+
+    fn operations(&self, effort: Effort) -> f64 {
+        // Each edge takes some tens of messages, of about a hundred operations each.
+        let for_edge = if self.messages(effort) == 0.0 { 10.0 } else { 2000.0 };
+        self.unaries.operations() + for_edge * self.edges.len() as f64
+    }
 }
