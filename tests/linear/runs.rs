@@ -175,3 +175,14 @@ fn cross_validation_scores_classes_and_ranks() {
         assert_eq!(path.unwrap().trained.report.status, Status::Limit);
     }
 }
+
+/// At a large `lambda`, the bias alone decides, and the error is that of the commoner class.
+#[test]
+fn cross_validation_gets_past_a_flat_start() {
+    let mut problem = Problem::new(&mut Random(11), Loss::Hinge, 2, [400, 10]);
+    problem.targets = problem.values.chunks(10).map(|row| f64::from(row[0] - row[1] > 1.0)).collect();
+    problem.values.iter_mut().skip(2).step_by(10).for_each(|value| *value += 10.0);
+    let path = cross_validate(&problem.data(), &problem.spec(Method::Auto), 3, Budget::new()).unwrap();
+    assert_eq!(path.trials[0].error, path.trials[4].error);
+    assert!(path.trials.iter().any(|trial| trial.error < 0.5 * path.trials[0].error), "{:?}", path.trials);
+}

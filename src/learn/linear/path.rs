@@ -89,7 +89,8 @@ pub fn cross_validate(data: &Data, spec: &Spec, folds: usize, mut budget: Budget
         let has_improved = (0..2).any(|index| found[index] < (1.0 - LEAST_PROGRESS) * marks[index]);
         marks = [0, 1].map(|index| marks[index].min(found[index]));
         fruitless = if has_improved { 0 } else { fruitless + 1 };
-        if fruitless == PATIENCE {
+        // Until single rows can move the weights, a flat error may only mean that they are still near 0.
+        if fruitless >= PATIENCE && lambda * fold_of.len() as f64 <= 0.1 * scale {
             break;
         }
     }
