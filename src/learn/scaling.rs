@@ -64,12 +64,27 @@ impl Scaling {
         Ok(Table { count: rows.len(), features, pattern: None, values: Stored::F64(values) })
     }
 
-    /// The `rows` times the factors, without the means, so that they stay sparse.
-    pub(crate) fn stretch(&self, rows: &Rows, memory: usize) -> Result<Table> {
+    /// The scaled `rows`, which stay sparse, and the scaling whose means have not been taken off. Only a
+    /// feature that every row has loses its mean; no other's can be far larger than its deviation.
+    pub(crate) fn apply_sparsely(&self, rows: &Rows, memory: usize) -> Result<(Table, Self)> {
         require_memory(1.5 * rows.entries() as f64 + rows.len() as f64, memory)?;
+        let (mut counts, mut left) = (vec![0; rows.features()], self.clone());
+        rows.iter().for_each(|row| row.for_each(|feature, _| counts[feature] += 1));
+        left.means
+            .iter_mut()
+            .zip(counts)
+            .filter(|(_, count)| *count == rows.len())
+            .for_each(|(mean, _)| *mean = 0.0);
         let mut values = Vec::with_capacity(rows.entries());
-        rows.iter().for_each(|row| row.for_each(|feature, value| values.push(value * self.factors[feature])));
+        for row in rows.iter() {
+            row.for_each(|feature, value| {
+                values.push((value - (self.means[feature] - left.means[feature])) * self.factors[feature]);
+            });
+        }
         let pattern = rows.pattern.map(|(starts, indices)| (starts.to_vec(), indices.to_vec()));
-        Ok(Table { count: rows.len(), features: rows.features(), pattern, values: Stored::F64(values) })
+        Ok((
+            Table { count: rows.len(), features: rows.features(), pattern, values: Stored::F64(values) },
+            left,
+        ))
     }
 }

@@ -61,21 +61,22 @@ fn a_class_weight_is_a_weight_on_its_rows() {
 fn standardising_equals_scaling_the_rows_first() {
     for bias in [false, true] {
         let mut random = Random(4);
-        let mut problem = Problem::new(&mut random, Loss::SquaredHinge, 2, [50, 4]);
+        let mut problem = Problem::new(&mut random, Loss::SquaredHinge, 2, [50, 8]);
         problem.bias = bias;
         problem.values.iter_mut().for_each(|value| *value *= 1e3 * f64::from(random.chance(0.3)));
-        problem.values.iter_mut().step_by(4).for_each(|value| *value = 0.1);
+        problem.values.iter_mut().step_by(8).for_each(|value| *value = 0.1);
+        problem.values.iter_mut().skip(1).step_by(8).for_each(|value| *value += 1e10);
         let mut scaled = problem.clone();
-        for feature in 0..4 {
-            let column = || problem.values.iter().skip(feature).step_by(4);
+        for feature in 0..8 {
+            let column = || problem.values.iter().skip(feature).step_by(8);
             let mean = column().sum::<f64>() / 50.0;
             let deviation = (column().map(|value| (value - mean).powi(2)).sum::<f64>() / 50.0).sqrt();
-            for value in scaled.values.iter_mut().skip(feature).step_by(4) {
+            for value in scaled.values.iter_mut().skip(feature).step_by(8) {
                 *value = if feature == 0 { 0.0 } else { (*value - mean) / deviation };
             }
         }
         let (starts, indices, values) = problem.sparse();
-        let sparse = Data::new(Rows::sparse(&starts, &indices, &values[..], 4).unwrap(), &problem.targets);
+        let sparse = Data::new(Rows::sparse(&starts, &indices, &values[..], 8).unwrap(), &problem.targets);
         let mut spec = problem.spec(Method::Auto);
         spec.standardize = true;
         for data in [problem.data(), sparse] {

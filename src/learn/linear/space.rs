@@ -12,23 +12,22 @@ use crate::learn::{Rows, Scaling, Table};
 pub struct Space<'a> {
     given: Rows<'a>,
     scaled: Option<(Scaling, Table)>,
-    /// Whether the table has its means taken off. If not, the bias makes up for them.
-    is_centred: bool,
+    /// The means that are still in the table, which the bias makes up for.
+    left: Option<Scaling>,
 }
 
 impl<'a> Space<'a> {
     pub fn new(given: Rows<'a>, spec: &Spec) -> Result<Self> {
         if !spec.standardize {
-            return Ok(Self { given, scaled: None, is_centred: false });
+            return Ok(Self { given, scaled: None, left: None });
         }
         let scaling = Scaling::standard(&given, spec.memory)?;
-        let is_centred = !spec.bias || given.len() * given.features() <= 2 * given.entries();
-        let table = if is_centred {
-            scaling.apply(&given, spec.memory)
+        let (table, left) = if !spec.bias || given.len() * given.features() <= 2 * given.entries() {
+            (scaling.apply(&given, spec.memory)?, None)
         } else {
-            scaling.stretch(&given, spec.memory)
-        }?;
-        Ok(Self { given, scaled: Some((scaling, table)), is_centred })
+            scaling.apply_sparsely(&given, spec.memory).map(|(table, left)| (table, Some(left)))?
+        };
+        Ok(Self { given, scaled: Some((scaling, table)), left })
     }
 
     pub fn rows(&self) -> Rows<'_> {
@@ -38,9 +37,10 @@ impl<'a> Space<'a> {
     pub fn model(&self, weights: &[f64], spec: &Spec, lambda: f64, classes: Vec<f64>) -> Model {
         let features = self.given.features();
         let scaling = self.scaled.as_ref().map(|(scaling, _)| scaling.clone());
-        let missing = scaling.as_ref().filter(|_| !self.is_centred);
-        let column =
-            |column: &[f64]| (column[..features].to_vec(), column[features] + offset(missing, column));
+
+        let column = |column: &[f64]| {
+            (column[..features].to_vec(), column[features] + offset(self.left.as_ref(), column))
+        };
         let (weights, bias) = weights.chunks_exact(features + 1).map(column).unzip();
         Model { loss: spec.loss, lambda, classes, weights, bias, scaling }
     }
@@ -63,7 +63,7 @@ impl<'a> Space<'a> {
                 *weight = if factor > 0.0 { *weight / factor } else { 0.0 };
             }
             if problem.has_bias {
-                let centring = offset(own.filter(|_| self.is_centred), column);
+                let centring = offset(own, column) - offset(self.left.as_ref(), column);
                 column[features] = bias - offset(model.scaling.as_ref(), given) + centring;
             }
         }
