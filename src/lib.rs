@@ -29,7 +29,6 @@ pub mod formats;
 pub mod graph;
 pub mod grid;
 #[cfg(feature = "std")]
-#[allow(dead_code, reason = "the learners are not all written")]
 pub mod learn;
 mod list;
 pub mod predict;

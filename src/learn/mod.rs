@@ -22,7 +22,6 @@ pub use rows::{LARGEST_VALUE, MAX_FEATURES, Rows};
 pub use scaling::Scaling;
 pub(crate) use table::Stored;
 pub use table::Table;
-#[allow(unused_imports)]
 pub(crate) use team::Team;
 
 use crate::error::{Error, ErrorKind, Result, require};

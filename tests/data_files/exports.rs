@@ -50,6 +50,8 @@ fn what_a_format_cannot_hold_is_refused() {
     with_model(MODEL).refuses("export model --name cutplane", 1, "the library's own");
     with_model(MODEL).refuses("export model --format liblinear --double", 2, "need --format c");
     with_model(&MODEL.replace("0.25", "1e40")).refuses("export model", 1, "too large for float");
+    let offset = MODEL.replace("[1.0, 0.0]", "[1.7e9, 0.0]");
+    with_model(&offset).refuses("export model", 1, "varies too little beside its mean");
     let liblinear = "export model --format liblinear";
     with_model(&MODEL.replace("[-1.0, 1.0]", "[0.5, 1.0]")).refuses(liblinear, 1, "integers");
     with_model(&MODEL.replace("index\": 1", "index\": 0")).refuses(liblinear, 1, "counts features from 1");

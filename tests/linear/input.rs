@@ -70,9 +70,7 @@ fn rows_without_features_leave_the_bias_to_fit() {
             for (method, bias) in METHODS.into_iter().flat_map(|method| [(method, true), (method, false)]) {
                 let mut spec = Spec::new(loss, 0.1);
                 (spec.method, spec.bias) = (method, bias);
-                let report = train(&Data::new(rows, &targets), &spec, Budget::new().absolute_gap(1e-6))
-                    .unwrap()
-                    .report;
+                let report = train(&Data::new(rows, &targets), &spec, Budget::new()).unwrap().report;
                 let optimum = optima[usize::from(!bias)];
                 let holds =
                     report.status == Status::Optimal && (report.bound..=report.objective).contains(&optimum);
@@ -88,5 +86,25 @@ fn the_greater_class_is_positive_in_any_order_of_rows() {
         let data = Data::new(Rows::dense(&features[..], 2, 1).unwrap(), &targets);
         let model = train(&data, &Spec::new(Loss::Hinge, 0.1), Budget::new()).unwrap().model;
         assert!(model.classes == [0.0, 1.0] && model.weights[0][0] > 0.0);
+    }
+}
+
+#[test]
+fn a_ranking_gets_the_threshold_with_the_fewest_errors() {
+    let features = [1e-3, 2e-3, 3e-3, 4e-3, 5e-3, 6e-3];
+    let data = Data::new(Rows::dense(&features[..], 6, 1).unwrap(), &[0.0, 0.0, 0.0, 0.0, 1.0, 1.0]);
+    let model = train(&data, &Spec::new(Loss::Ranking, 1e-3), Budget::new()).unwrap().model;
+    assert!((model.bias[0] / model.weights[0][0] + 4.5e-3).abs() < 1e-9, "{model:?}");
+}
+
+#[test]
+fn the_largest_features_end_in_a_model() {
+    let data =
+        Data::new(Rows::dense(&[1e50, -1e50, 3e49, 1e50, -2e49, 5e49][..], 3, 2).unwrap(), &[0.0, 1.0, 1.0]);
+    for method in METHODS.into_iter().filter(|&method| method != Method::Newton) {
+        let mut spec = Spec::new(Loss::SquaredHinge, 1e-30);
+        (spec.signs, spec.method) = (&[Sign::NonPositive; 2], method);
+        let report = train(&data, &spec, Budget::new().iterations(300)).unwrap().report;
+        assert!(report.bound <= report.objective && report.objective < 1.001, "{method:?}: {report:?}");
     }
 }

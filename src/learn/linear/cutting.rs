@@ -60,12 +60,12 @@ pub fn run(state: &mut State, line_search: LineSearch) -> Result<()> {
     let mut candidate = None;
     let exact = Budget::new().gap(0.0).absolute_gap(0.0);
     while !state.is_over() && bundle.report(&exact)?.status == Status::Limit {
-        match bundle.ask() {
+        let told = match bundle.ask() {
             Question::Search { from, direction, limit } => {
                 let (step, risk, weights) = track.search(state, from, direction, limit);
                 let objective = risk + 0.5 * problem.lambda * problem.inner(&weights, &weights);
                 candidate = Some((weights, objective));
-                bundle.tell_step(step, risk)?;
+                bundle.tell_step(step, risk)
             }
             Question::Evaluate(point) => {
                 let mut weights = track.locate(&problem, point, &mut state.scores);
@@ -77,12 +77,17 @@ pub fn run(state: &mut State, line_search: LineSearch) -> Result<()> {
                 if is_fresh {
                     state.offer_scored(&weights);
                 }
-                bundle.tell(value, &slope)?;
-                state.record.raise_bound(bundle.report(&exact)?.bound);
+
                 state.record.iterations += 1;
                 state.record.work += problem.pass_work();
+                bundle.tell(value, &slope)
             }
+        };
+        // Only a reply that has overflowed is refused.
+        if told.is_err() {
+            break;
         }
+        state.record.raise_bound(bundle.report(&exact)?.bound);
         let closing = state.record.bound + state.record.tolerance();
         let is_due = state.record.iterations.is_multiple_of(PROOF_PERIOD);
         if let Some((weights, _)) = candidate.take_if(|(_, objective)| *objective <= closing || is_due) {

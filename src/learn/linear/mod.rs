@@ -40,7 +40,6 @@ pub use path::{Path, Trial, cross_validate};
 pub use spec::{Data, Loss, Method, Sign, Spec};
 
 use self::prepare::Prepared;
-use self::problem::Problem;
 use self::state::{Start, State};
 use super::{Team, Trained, check_lambda};
 use crate::budget::Budget;
@@ -66,12 +65,11 @@ pub fn train(data: &Data, spec: &Spec, budget: Budget) -> Result<Trained<Model>>
 
 fn finish(prepared: &Prepared, spec: &Spec, mut state: State) -> Result<Trained<Model>> {
     auto::run(&mut state, spec.method)?;
-    let State { problem, mut best, mut scores, mut duals, record, .. } = state;
+    let State { problem, mut best, mut scores, record, .. } = state;
     if problem.is_ranked && spec.bias {
         // No bias changes a ranking, so it is set to tell the classes apart.
-        let rows = Problem { is_ranked: false, has_bias: true, ..problem };
-        rows.score(&best, &mut scores);
-        bias::minimise(&rows, record.tolerance(), &mut best, &mut scores, &mut duals);
+        problem.score(&best, &mut scores);
+        best[problem.rows.features()] -= loss::ranking::threshold(problem.block(0..scores.len()), &scores);
     }
     let model = prepared.space.model(&best, spec, problem.lambda, prepared.classes.clone());
     Ok(Trained { model, report: record.report(Status::Stalled) })

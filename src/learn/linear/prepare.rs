@@ -99,7 +99,10 @@ impl<'a> Prepared<'a> {
         if self.classes.is_empty() {
             let margin =
                 if let Loss::EpsilonInsensitive { epsilon } = self.spec.loss { epsilon } else { 0.0 };
-            let mean = if self.spec.bias { crate::vector::dot(&self.targets, shares) } else { 0.0 };
+            // About the first target, so that equal targets have exactly their own mean.
+            let first = self.targets[0];
+            let rest = self.targets.iter().zip(shares).map(|(target, share)| share * (target - first));
+            let mean = if self.spec.bias { first + rest.sum::<f64>() } else { 0.0 };
             let spread: f64 =
                 self.targets.iter().zip(shares).map(|(target, share)| share * (target - mean).abs()).sum();
             sizes.reach = margin + self.targets.iter().map(|target| target.abs()).fold(0.0, f64::max);

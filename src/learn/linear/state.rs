@@ -110,6 +110,8 @@ impl<'a, 'b> State<'a, 'b> {
         let doubt = 2.0
             * problem.columns as f64
             * (slip * slope + f64::from(problem.loss.is_coupled()) * f64::EPSILON);
+        // Without weights the scores are exact, so a perfect fit is one.
+        let doubt = if square == 0.0 && risk == 0.0 { 0.0 } else { doubt };
         let objective = (0.5 * problem.lambda * square + risk) * (1.0 + problem.rounding()) + doubt;
         if self.record.lower_objective(objective) {
             self.best.copy_from_slice(weights);

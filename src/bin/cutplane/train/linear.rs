@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use cutplane::formats::FileError;
 use cutplane::formats::libsvm::{Dataset, Labels, read_weights};
 use cutplane::formats::model::{Model, ModelFile};
+use cutplane::learn::Row;
 use cutplane::learn::linear::{self, Data, Loss, Method, Spec, Trial};
 use serde_json::json;
 
@@ -159,6 +160,11 @@ pub fn run(arguments: &Arguments) -> Fallible {
         eprintln!("cutplane: ranking ignores qid:, and compares the rows of the whole file");
     }
     let mut data = Data::new(file.table.rows(), &file.targets.values);
+    if arguments.lambda.is_none() && !training.standardize && data.rows.iter().all(is_small) {
+        eprintln!(
+            "cutplane: features this small hardly count at the default lambda; try --standardize or --lambda auto"
+        );
+    }
     let weights =
         weighting.row_weights.as_deref().map(|path| read_weights(path, data.rows.len())).transpose()?;
     data.weights = weights.as_deref().unwrap_or_default();
@@ -190,6 +196,12 @@ pub fn run(arguments: &Arguments) -> Fallible {
     ];
     extras.extend(trials);
     run.finish(ModelFile::new(file.legend, trained.model), &trained.report, extras)
+}
+
+fn is_small(row: Row) -> bool {
+    let mut square = 0.0;
+    row.for_each(|_, value| square += value * value);
+    square < 1e-2
 }
 
 fn describe(trials: &[Trial]) -> Extra {

@@ -13,7 +13,7 @@ use cutplane::formats::libsvm::{Labels, Reading};
 use cutplane::formats::model::ModelFile;
 use cutplane::formats::trace::Trace;
 use cutplane::formats::{FileError, Output};
-use cutplane::{Budget, ErrorKind, Report};
+use cutplane::{Budget, ErrorKind, Report, Status};
 use serde_json::json;
 
 use crate::Fallible;
@@ -123,6 +123,9 @@ impl Run<'_> {
         output.map(|file| file.write(|out| model.write(out))).transpose()?;
         trace.map(|file| file.write(|out| self.history.write_table(out))).transpose()?;
         plot.map(|file| file.write(|out| self.history.write_plot(out))).transpose()?;
+        if report.status == Status::Stalled && report.gap > DEFAULT_GAP && !self.training.standardize {
+            eprintln!("cutplane: training stalled; if the features differ widely in size, try --standardize");
+        }
         let path = self.training.output.as_deref().map(Path::to_string_lossy);
         let line = format!("wrote       {}", path.as_deref().unwrap_or("no model: name a file with -o"));
         extras.push(("output", json!(path), line));

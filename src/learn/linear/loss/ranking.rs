@@ -11,9 +11,8 @@ use super::{Block, Line};
 /// Writes the duals of a subgradient on the `line`, and gives the mean of `duals . moves`.
 pub fn respond(block: Block, line: Line, duals: &mut [f64]) -> f64 {
     let Block { targets, shares } = block;
-    let key = |row: usize| line.from[row] + line.step * line.moves[row] - targets[row];
-    let mut order: Vec<(f64, usize)> = (0..targets.len()).map(|row| (key(row), row)).collect();
-    order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let order =
+        ranked((0..targets.len()).map(|row| line.from[row] + line.step * line.moves[row] - targets[row]));
 
     let mut pass = |rows: &mut dyn Iterator<Item = &(f64, usize)>, sign: f64| {
         let mut passed = 0.0;
@@ -48,4 +47,27 @@ fn violations(block: Block, scores: &[f64]) -> (f64, f64) {
     let mut duals = std::vec![0.0; scores.len()];
     let lead = respond(block, Line { from: scores, moves: scores, step: 0.0 }, &mut duals);
     (duals.iter().zip(block.shares).map(|(dual, share)| share * dual.max(0.0)).sum(), lead)
+}
+
+/// The score above which calling rows positive makes the fewest errors.
+pub fn threshold(block: Block, scores: &[f64]) -> f64 {
+    let order = ranked(scores.iter().copied());
+    let beyond = 1.0 + scores.iter().map(|score| score.abs()).fold(0.0, f64::max);
+    // The errors, counted from those of calling every row positive.
+    let (mut errors, mut best) = (0.0, (0.0, -beyond));
+    for (place, &(score, row)) in order.iter().enumerate() {
+        errors += block.shares[row].copysign(block.targets[row]);
+        let next = order.get(place + 1).map_or(beyond, |next| next.0);
+        if score < next && errors < best.0 {
+            best = (errors, score.midpoint(next));
+        }
+    }
+    best.1
+}
+
+/// Each key with its row, in rising order.
+fn ranked(keys: impl Iterator<Item = f64>) -> Vec<(f64, usize)> {
+    let mut order: Vec<_> = keys.zip(0..).collect();
+    order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    order
 }
