@@ -41,8 +41,8 @@ fn output(command: &mut Command) -> Fallible<String> {
     }
 }
 
-/// The objective and the seconds of dlib, stopped at an absolute `gap`.
-fn run_dlib(data: &chain::Data, classes: &[f64], gap: f64) -> Fallible<(f64, f64)> {
+/// Prints the rows of dlib, stopped at an absolute `gap`, and returns its seconds.
+fn run_dlib(data: &chain::Data, classes: &[f64], gap: f64) -> Fallible<Vec<f64>> {
     let mut text = format!("{} {} {LAMBDA} {gap}\n", classes.len(), data.rows.features());
     for (sequence, span) in data.sequences.windows(2).enumerate() {
         for row in span[0]..span[1] {
@@ -55,30 +55,49 @@ fn run_dlib(data: &chain::Data, classes: &[f64], gap: f64) -> Fallible<(f64, f64
     let [program, input] = ["dlib", "dlib.txt"].map(|name| Path::new(env!("CARGO_TARGET_TMPDIR")).join(name));
     std::fs::write(&input, text)?;
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/structured_dlib.cpp");
-    let flags =
-        ["-O3", "-march=native", source, "-ldlib", "-l:libblas.so.3", "-l:liblapack.so.3", "-pthread", "-o"];
+    let flags = [
+        "-std=c++17",
+        "-O3",
+        "-march=native",
+        source,
+        "-ldlib",
+        "-l:libblas.so.3",
+        "-l:liblapack.so.3",
+        "-pthread",
+        "-o",
+    ];
     output(Command::new("c++").args(flags).arg(&program))?;
-    let log = output(Command::new(program).stdin(std::fs::File::open(input)?))?;
-    let last = |name| log.lines().rev().find_map(|line| line.strip_prefix(name)?.trim().parse::<f64>().ok());
-    Ok(last("objective:").map(|it| LAMBDA * it).zip(last("seconds:")).ok_or("dlib printed no result")?)
+    let run = |(name, arguments): (&str, &[&str])| {
+        let log = output(Command::new(&program).args(arguments).stdin(std::fs::File::open(&input)?))?;
+        let last =
+            |name| log.lines().rev().find_map(|line| line.strip_prefix(name)?.trim().parse::<f64>().ok());
+        let (objective, seconds) =
+            last("objective:").zip(last("seconds:")).ok_or("dlib printed no result")?;
+        println!("| dlib, {name} | {:.4} | {seconds:.2} | | |", LAMBDA * objective);
+        Ok(seconds)
+    };
+    [("its labeller", &["labeller"][..]), ("a tuned oracle", &[])].into_iter().map(run).collect()
 }
 
 fn dlib(folder: &Path) -> Fallible {
     let file = Dataset::read(&folder.join("ocr-small.train.gz"), &Reading::new(Labels::Sequence))?;
     let data = chain::Data::new(file.table.rows(), &file.targets.values, &file.sequences);
-    let (mut spec, mut peer) = (Spec::new(Loss::Hamming, LAMBDA), None);
+    let (mut spec, mut peer) = (Spec::new(Loss::Hamming, LAMBDA), Vec::new());
     spec.bias = false;
-    println!("| Learner | Objective | Seconds | Times as fast as dlib |\n| --- | ---: | ---: | ---: |");
+    println!("| Learner | Objective | Seconds | Times as fast as the labeller | As the tuned oracle |");
+    println!("| --- | ---: | ---: | ---: | ---: |");
     for method in [Method::Auto, Method::NSlack, Method::OneSlack, Method::Bcfw, Method::Sgd] {
         spec.method = method;
         let (trained, ours) = timed(|| chain::train(&data, &spec, Budget::new().gap(GAP)));
         let (objective, classes) = trained.map(|it| (it.report.objective, it.model.costs.classes))?;
-        if peer.is_none() {
-            let (objective, theirs) = run_dlib(&data, &classes, GAP * objective)?;
-            println!("| dlib | {objective:.4} | {theirs:.2} | 1 |");
-            peer = Some(theirs);
+        if peer.is_empty() {
+            peer = run_dlib(&data, &classes, GAP * objective)?;
         }
-        println!("| {method:?} | {objective:.4} | {ours:.2} | {:.1} |", peer.unwrap_or(f64::NAN) / ours);
+        println!(
+            "| {method:?} | {objective:.4} | {ours:.2} | {:.1} | {:.1} |",
+            peer[0] / ours,
+            peer[1] / ours
+        );
     }
     Ok(())
 }
