@@ -8,7 +8,7 @@
 //! | --- | --- | --- |
 //! | Faces | the C interface (`include/cutplane.h`), the `cutplane` command | `capi`, `cli` |
 //! | Host | `learn`, `formats`, `Workspace`, threads | `std`; `pictures` for images, arrays and plots |
-//! | Solvers | [`grid`], [`graph`], [`chain`], [`bundle`] | `core` |
+//! | Solvers | [`grid`], [`graph`], [`chain`], [`bundle`], [`predict`] | `core` |
 //! | Base | [`project`]; [`Budget`], [`Report`], [`Error`], [`Volume`], [`Plane`], [`Instructions`] | `core` |
 #![no_std]
 
@@ -55,7 +55,7 @@ pub use view::{Plane, Volume};
 #[cfg(feature = "std")]
 pub use workspace::Workspace;
 
-/// The language requires a handler. `.ci/check-library` shows that nothing calls it.
+/// The language requires a handler. `.ci/check-archive` shows that nothing calls it.
 #[cfg(all(feature = "panic-handler", not(feature = "std"), not(test)))]
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo) -> ! {

@@ -67,6 +67,12 @@ pub fn not_negative(text: &str) -> Result<f64, String> {
         .ok_or("expected a number, 0 or more".into())
 }
 
+/// A parser of numbers from `low` to `high`.
+pub fn between(low: f64, high: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    let cause = format!("expected a number from {low:?} to {high:?}");
+    move |text| text.parse().ok().filter(|value| (low..=high).contains(value)).ok_or(cause.clone())
+}
+
 pub fn has_ending(path: &Path, ending: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(ending))
 }

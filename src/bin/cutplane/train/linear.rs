@@ -1,6 +1,6 @@
 //! `cutplane train linear`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use cutplane::formats::FileError;
 use cutplane::formats::libsvm::{Dataset, Labels, read_weights};
@@ -59,11 +59,10 @@ enum Lambda {
     Given(f64),
 }
 
-fn lambda(text: &str) -> Result<Lambda, &'static str> {
-    match text.parse() {
-        _ if text == "auto" => Ok(Lambda::Auto),
-        Ok(lambda) if (1e-30..=1e30).contains(&lambda) => Ok(Lambda::Given(lambda)),
-        _ => Err("expected auto, or a number from 1e-30 to 1e30"),
+fn lambda(text: &str) -> Result<Lambda, String> {
+    match text {
+        "auto" => Ok(Lambda::Auto),
+        _ => super::lambda(text).map(Lambda::Given).map_err(|cause| cause.replace("expected", "expected auto, or")),
     }
 }
 
@@ -130,15 +129,6 @@ impl Arguments {
     }
 }
 
-/// A linear model, and the index of its first feature.
-fn read_start(path: &Path) -> Result<(linear::Model, u32), FileError> {
-    let ModelFile { model, legend, .. } = ModelFile::read(path)?;
-    match model {
-        Model::Linear(model) => Ok((model, legend.first_index)),
-        other => Err(FileError::new(path, format!("this is a {} model, not a linear one", other.name()))),
-    }
-}
-
 pub fn run(arguments: &Arguments) -> Fallible {
     let (Arguments { training, weighting, .. }, loss) = (arguments, arguments.loss());
     if arguments.folds.is_some() && arguments.lambda != Some(Lambda::Auto) {
@@ -147,14 +137,11 @@ pub fn run(arguments: &Arguments) -> Fallible {
     if !weighting.class_weights.is_empty() && !loss.has_classes() {
         misuse("--class-weights needs a loss for classes");
     }
-    let identity = |path: &Path| path.canonicalize().ok();
-    let is_kept = |start: &&Path| identity(start) != training.output.as_deref().and_then(identity);
-    let inputs = [arguments.start.as_deref().filter(is_kept), weighting.row_weights.as_deref()];
-    let mut run = training.open(&inputs.into_iter().flatten().collect::<Vec<_>>())?;
+    let inputs = weighting.row_weights.as_deref();
+    let (mut run, start) = training.open_from(arguments.start.as_deref(), "linear", inputs.as_slice())?;
 
-    let start = arguments.start.as_deref().map(read_start).transpose()?;
     let mut reading = training.reading(if loss.has_classes() { Labels::Class } else { Labels::Value });
-    reading.first_index = reading.first_index.or(start.as_ref().map(|start| start.1));
+    reading.first_index = reading.first_index.or(start.as_ref().map(|start| start.legend.first_index));
     let file = Dataset::read(&training.data, &reading)?;
     if loss == Loss::Ranking && file.sequences.len() > 2 {
         eprintln!("cutplane: ranking ignores qid:, and compares the rows of the whole file");
@@ -178,7 +165,10 @@ pub fn run(arguments: &Arguments) -> Fallible {
     }
     (spec.bias, spec.standardize) = (!training.no_bias, training.standardize);
     (spec.class_weights, spec.signs) = (&class_weights, &signs);
-    (spec.start, spec.method) = (start.as_ref().map(|start| &start.0), arguments.method());
+    if let Some(ModelFile { model: Model::Linear(model), .. }) = &start {
+        spec.start = Some(model);
+    }
+    spec.method = arguments.method();
     (spec.seed, spec.memory) = (training.options.seed, training.memory());
     let (trained, trials) = if arguments.lambda == Some(Lambda::Auto) {
         let folds = arguments.folds.map_or(DEFAULT_FOLDS, |folds| folds as usize);

@@ -13,7 +13,7 @@ use super::kernels::{self, Named};
 use crate::Fallible;
 use crate::grams::Grams;
 use crate::monitor::Extra;
-use crate::options::{misuse, not_negative};
+use crate::options::{between, misuse, not_negative};
 
 /// The most kernels that the report for people and the plot name.
 const SHOWN: usize = 60;
@@ -54,11 +54,6 @@ enum MethodName {
     Level,
 }
 
-fn between(low: f64, high: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
-    let cause = format!("expected a number from {low:?} to {high:?}");
-    move |text| text.parse().ok().filter(|value| (low..=high).contains(value)).ok_or(cause.clone())
-}
-
 #[derive(clap::Args)]
 pub struct Arguments {
     /// standard, linear, polynomial:DEGREE[:OFFSET], gaussian:WIDTH, chi-squared[:WIDTH] or intersection, on all
@@ -81,7 +76,7 @@ pub struct Arguments {
     #[arg(long, default_value = "l1-squared")]
     penalty: PenaltyName,
     /// The weight of the penalty [default: 1 / rows^2, or 1 / rows with --no-normalize]
-    #[arg(long, value_name = "L", value_parser = between(1e-30, 1e30), allow_negative_numbers = true)]
+    #[arg(long, value_name = "L", value_parser = super::lambda, allow_negative_numbers = true)]
     lambda: Option<f64>,
     /// The error that costs nothing under --loss epsilon-insensitive [default: 0.1]
     #[arg(long, value_parser = not_negative, allow_negative_numbers = true)]

@@ -18,7 +18,7 @@ use serde_json::json;
 
 use crate::Fallible;
 use crate::monitor::{self, Extra, Monitor};
-use crate::options::{Options, first_index, open_outputs};
+use crate::options::{Options, between, first_index, open_outputs};
 
 const DEFAULT_GAP: f64 = 1e-3;
 /// The only default limit, since an iteration may take a microsecond or a minute.
@@ -46,6 +46,10 @@ pub fn run(kind: &Kind) -> Fallible {
         Kind::Multilabel(arguments) => structured::multilabel(arguments),
         Kind::Grid(arguments) => structured::grid(arguments),
     }
+}
+
+fn lambda(text: &str) -> Result<f64, String> {
+    between(1e-30, 1e30)(text)
 }
 
 /// Flatten it last, since it changes the heading of the options that follow.
@@ -80,6 +84,25 @@ impl Training {
         let paths = [&self.output, &self.options.trace, &self.options.plot].map(Option::as_deref);
         let outputs = open_outputs(paths, &[inputs, &[&self.data]].concat())?;
         Ok(Run { training: self, outputs, history: Trace::default(), seconds: 0.0 })
+    }
+
+    /// The same, and reads the model to `start` from, which must be of this `kind`. The new model may replace it.
+    fn open_from(
+        &self,
+        start: Option<&Path>,
+        kind: &str,
+        inputs: &[&Path],
+    ) -> Fallible<(Run<'_>, Option<ModelFile>)> {
+        let identity = |path: &Path| path.canonicalize().ok();
+        let kept = start.filter(|start| identity(start) != self.output.as_deref().and_then(identity));
+        let run = self.open(&[inputs, kept.as_slice()].concat())?;
+        let read = |path| match ModelFile::read(path)? {
+            file if file.model.name() == kind => Ok(file),
+            file => {
+                Err(FileError::new(path, format!("this is a {} model, not a {kind} one", file.model.name())))
+            }
+        };
+        Ok((run, start.map(read).transpose()?))
     }
 
     fn reading(&self, labels: Labels) -> Reading {

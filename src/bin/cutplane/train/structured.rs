@@ -55,10 +55,6 @@ fn number(text: &str) -> Result<f64, &'static str> {
     text.trim().parse().ok().filter(|number: &f64| number.is_finite()).ok_or("expected a number")
 }
 
-fn lambda(text: &str) -> Result<f64, &'static str> {
-    number(text).ok().filter(|it| (1e-30..=1e30).contains(it)).ok_or("expected a number from 1e-30 to 1e30")
-}
-
 fn class_weight(text: &str) -> Result<(f64, f64), &'static str> {
     match text.split_once([':', '=']).map(|(label, weight)| (number(label), number(weight))) {
         Some((Ok(label), Ok(weight))) if weight >= 0.0 => Ok((label, weight)),
@@ -72,7 +68,7 @@ pub struct Arguments {
     #[arg(long, default_value = "hamming")]
     loss: LossName,
     /// The weight of the penalty
-    #[arg(long, value_name = "L", default_value_t = 0.01, value_parser = lambda, allow_negative_numbers = true)]
+    #[arg(long, value_name = "L", default_value_t = 0.01, value_parser = super::lambda, allow_negative_numbers = true)]
     lambda: f64,
     /// What it loses to miss each class, in place of 1, such as 1:5,2:0.5
     #[arg(long, value_name = "LABEL:W,...", value_parser = class_weight, value_delimiter = ',', allow_hyphen_values = true)]
@@ -80,7 +76,7 @@ pub struct Arguments {
     /// The label that means unknown. In a list, it makes the labels that are not listed unknown
     #[arg(long, value_name = "LABEL", value_parser = number, allow_negative_numbers = true)]
     void: Option<f64>,
-    /// Start from this model
+    /// Start from this model, which -o may replace
     #[arg(long, value_name = "MODEL.json")]
     start: Option<PathBuf>,
     /// How to solve
@@ -126,14 +122,7 @@ impl Arguments {
         if matches!(self.method, MethodName::Pragam) && kind != "chain" {
             misuse("--method pragam trains only chains");
         }
-        let run = self.training.open(&[inputs, self.start.as_deref().as_slice()].concat())?;
-        let read = |path| match ModelFile::read(path)? {
-            file if file.model.name() == kind => Ok(file),
-            file => {
-                Err(FileError::new(path, format!("this is a {} model, not a {kind} one", file.model.name())))
-            }
-        };
-        Ok((run, self.start.as_deref().map(read).transpose()?))
+        self.training.open_from(self.start.as_deref(), kind, inputs)
     }
 
     fn spec<'a>(&'a self, rules: &'a [Rule], start: Option<&'a ModelFile>) -> Spec<'a> {
