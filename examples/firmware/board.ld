@@ -8,6 +8,7 @@ ENTRY(reset)
 
 SECTIONS {
     .text : { KEEP(*(.vectors)) *(.text*) *(.rodata*) . = ALIGN(8); } > FLASH
+    .init_array : { constructors_start = .; KEEP(*(SORT(.init_array*))) constructors_end = .; } > FLASH
 
     /* The stack comes first, so that an overflow faults and does not overwrite data. */
     .stack (NOLOAD) : { stack_bottom = .; . += 16K; stack_top = .; } > RAM

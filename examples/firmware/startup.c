@@ -5,6 +5,7 @@
 #include "board.h"
 
 extern char stack_top[], data_image[], data_start[], data_end[], bss_start[], bss_end[];
+extern void (*constructors_start[])(void), (*constructors_end[])(void);
 int main(void);
 
 enum { SEMIHOSTING_WRITE = 0x04, SEMIHOSTING_EXIT = 0x20, APPLICATION_EXIT = 0x20026 };
@@ -29,6 +30,7 @@ void reset(void) {
 #endif
     memcpy(data_start, data_image, (size_t)(data_end - data_start));
     memset(bss_start, 0, (size_t)(bss_end - bss_start));
+    for (void (**constructor)(void) = constructors_start; constructor != constructors_end; constructor++) (*constructor)();
     board_exit(main());
 }
 

@@ -158,6 +158,21 @@ template <class Real> static void graph_finds_the_optimum() {
     DENIED(graph.clamp(0, 0), CUTPLANE_ERROR_ARGUMENT, "variable");
 }
 
+// A spec outlives its statement, so it takes nothing that does not.
+static_assert(!std::is_constructible_v<Kept<const float>, std::array<float, 2>>);
+static_assert(!std::is_constructible_v<Kept<const float>, std::initializer_list<float>>);
+static_assert(std::is_constructible_v<Kept<const float>, std::array<float, 2> &>);
+
+static void chain_reads_rows_of_frames() {
+    static constexpr float transitions[] = {0, 1, 1, 0};
+    static constexpr ChainSpec<float> spec{0, transitions};
+    static StaticChain<float, 2, 3> chain;
+    const float by_frame[3][2] = {{0, 5}, {5, 0}, {5, 0}}, by_label[2][3] = {{0, 5, 5}, {5, 0, 0}};
+    uint16_t labels[3];
+    CHECK(chain.decode(spec, by_frame, labels).objective == 1 && labels[0] == 0 && labels[1] == 1);
+    DENIED(chain.decode(spec, by_label, labels).error, CUTPLANE_ERROR_BUFFER, "row");
+}
+
 template <class Real> static void chain_finds_the_optimum() {
     static StaticChain<Real, 3, 5> chain;
     static StaticChainStream<Real, 3, 4> stream;
@@ -233,6 +248,7 @@ template <class Real, BundleMethod Method> static void bundle_finds_the_minimum(
 template <class Real> static void in_one_precision() {
     graph_finds_the_optimum<Real>();
     chain_finds_the_optimum<Real>();
+    chain_reads_rows_of_frames();
     projections_have_known_answers<Real>();
     bundle_finds_the_minimum<Real, BundleMethod::proximal>(1);
     bundle_finds_the_minimum<Real, BundleMethod::level>(1);

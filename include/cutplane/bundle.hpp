@@ -11,7 +11,7 @@ enum class BundleMethod { proximal, level, kelley, bmrm };
 // The fields of cutplane_bundle_spec_f64. Each array is empty or has `dimension` elements.
 template <class Real> struct BundleSpec {
     size_t dimension = 0, capacity = 0;
-    Span<const Real> start = {}, lower = {}, upper = {};
+    Kept<const Real> start = {}, lower = {}, upper = {};
     double lambda = 1;
     int32_t domain = CUTPLANE_UNCONSTRAINED, regulariser = CUTPLANE_SQUARED_NORM, line_search = CUTPLANE_NO_SEARCH;
     bool check_cuts = true;

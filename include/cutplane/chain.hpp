@@ -10,7 +10,7 @@ namespace cutplane {
 // label. Neither is copied, so they must last as long as the spec, or a stream that is made from it.
 template <class Real> struct ChainSpec {
     size_t labels = 0;
-    Span<const Real> transitions = {}, start = {};
+    Kept<const Real> transitions = {}, start = {};
 };
 
 namespace detail {
@@ -41,6 +41,8 @@ template <class Real> struct Chain {
         Report refused;
         CUTPLANE_TYPE_OF_REAL(chain_spec) plain = {};
         if ((refused.error = detail::convert(spec, plain))) return refused;
+        refused.error = {CUTPLANE_ERROR_BUFFER, "a row of the costs does not have one for each label"};
+        if (!costs.has_rows_of(spec.labels)) return refused;
         return detail::outcome<Report>(CUTPLANE_CALL_OF_REAL(chain_decode), &plain, costs, costs.size(), labels,
                                        labels.size(), memory, memory.size());
     }
@@ -49,7 +51,8 @@ template <class Real> struct Chain {
 // A decoder that holds the scratch for up to `Frames` frames.
 template <class Real, size_t Labels, size_t Frames> class StaticChain {
   public:
-    Report decode(const ChainSpec<Real> &spec, Span<const Real> costs, Span<uint16_t> labels) {
+    Report decode(ChainSpec<Real> spec, Span<const Real> costs, Span<uint16_t> labels) {
+        if (spec.labels == 0) spec.labels = Labels;
         return Chain<Real>::decode(spec, costs, labels, memory_);
     }
 
@@ -87,7 +90,10 @@ template <class Real> class ChainStream : public detail::Handle<CUTPLANE_TYPE_OF
 // A stream that holds its memory.
 template <class Real, size_t Labels, size_t Lag> class StaticChainStream : public ChainStream<Real> {
   public:
-    Error init(const ChainSpec<Real> &spec) { return ChainStream<Real>::init(spec, Lag, memory_); }
+    Error init(ChainSpec<Real> spec) {
+        if (spec.labels == 0) spec.labels = Labels;
+        return ChainStream<Real>::init(spec, Lag, memory_);
+    }
 
   private:
     uint8_t memory_[CUTPLANE_CHAIN_STREAM_BYTES(Labels, Lag, Real)] = {};

@@ -20,7 +20,7 @@ struct [[nodiscard]] Projection : cutplane_project_result {
 // A box with one linear constraint. Each array has a number for each entry, or one for all, or none
 // for the default. They are not copied.
 template <class Real> struct Box {
-    Span<const Real> weights = {}, coefficients = {}, lower = {}, upper = {};
+    Kept<const Real> weights = {}, coefficients = {}, lower = {}, upper = {};
     Real low = 0, high = 0;
 
     // `answer` may be `targets` itself. `active` may be empty.

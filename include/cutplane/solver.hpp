@@ -48,6 +48,7 @@ template <class Real, auto Float, auto Double> inline constexpr auto of_real = c
 
 template <class T> Error fault(const T &) { return {}; }
 template <class T> Error fault(const Span<T> &span) { return span.error(); }
+template <class T> Error fault(const Kept<T> &span) { return span.error(); }
 template <class T> const T &plain(const T &value) { return value; }
 template <class T> T *plain(const Span<T> &span) { return span.data(); }
 

@@ -18,6 +18,7 @@ struct [[nodiscard]] Error : cutplane_error {
 };
 
 template <class T> class Span;
+template <class T> class Kept;
 
 namespace detail {
 
@@ -34,10 +35,16 @@ template <class A> inline constexpr bool is_mat<A, std::void_t<decltype(std::dec
 template <class A, class = void> inline constexpr bool is_eigen = false;
 template <class A> inline constexpr bool is_eigen<A, std::void_t<decltype(std::declval<A>().rowStride())>> = true;
 
+// An Eigen::Tensor has no strides to ask for, and its first axis is the fastest by default.
+template <class A, class = void> inline constexpr bool is_column_major = false;
+template <class A>
+inline constexpr bool is_column_major<A, std::void_t<decltype(A::NumIndices)>> = A::NumIndices > 1 && int(A::Layout) == 0;
+
 template <class A> inline constexpr bool is_span = false;
 template <class T> inline constexpr bool is_span<Span<T>> = true;
+template <class T> inline constexpr bool is_span<Kept<T>> = true;
 
-template <class A, class = void> struct Elements { using type = std::remove_extent_t<A>; };
+template <class A, class = void> struct Elements { using type = std::remove_all_extents_t<A>; };
 template <class A> struct Elements<A, std::void_t<decltype(std::declval<A &>().data())>> {
     using type = std::remove_pointer_t<decltype(std::declval<A &>().data())>;
 };
@@ -73,8 +80,15 @@ template <class T> class View {
             add_axis(array.rows(), array.rowStride());
             add_axis(array.cols(), array.colStride());
         } else if constexpr (std::is_array_v<Array>) {
-            *this = View(array, std::extent_v<Array>);
+            static_assert(std::rank_v<Array> <= 3, "an array has at most three axes");
+            constexpr size_t middle = std::rank_v<Array> > 1 ? std::extent_v<Array, 1> : 1;
+            constexpr size_t last = std::rank_v<Array> > 2 ? std::extent_v<Array, 2> : 1;
+            data_ = reinterpret_cast<T *>(array);
+            add_axis(std::extent_v<Array>, middle * last);
+            add_axis(middle, last);
+            add_axis(last, 1);
         } else {
+            static_assert(!detail::is_column_major<std::remove_const_t<Array>>, "an Eigen::Tensor must be RowMajor");
             *this = View(array.data(), static_cast<size_t>(array.size()));
             if constexpr (detail::is_span<std::remove_const_t<Array>>) error_ = array.error();
         }
@@ -83,6 +97,8 @@ template <class T> class View {
     // Why no call will take this view, if there is a reason.
     Error error() const { return error_; }
     T *first() const { return data_; }
+    // The length of the last axis, or 0 if there is only one.
+    size_t row_length() const { return axes_ > 1 ? extents_[axes_ - 1] : 0; }
 
     // The elements from the first to the last, with any padding between them.
     size_t reach() const {
@@ -141,7 +157,7 @@ template <class T> class Span {
     Span() = default;
     // A template, or the list {0, 1} would be a null pointer and a length.
     template <class Pointer, class = std::enable_if_t<std::is_convertible_v<Pointer, T *>>>
-    Span(Pointer first, size_t length) : data_(first), size_(length) {}
+    constexpr Span(Pointer first, size_t length) : data_(first), size_(length) {}
 
     template <class U = T, class = std::enable_if_t<std::is_const_v<U>>>
     Span(const std::initializer_list<std::remove_const_t<T>> &list) : Span(list.begin(), list.size()) {}
@@ -154,20 +170,38 @@ template <class T> class Span {
         if (!error_ && !view.is_packed())
             error_ = {CUTPLANE_ERROR_BUFFER,
                       "an array has gaps or is column-major, and this call needs it packed by rows"};
-        if (!error_) data_ = view.first(), size_ = view.reach();
+        if (!error_) data_ = view.first(), size_ = view.reach(), row_length_ = view.row_length();
     }
 
     Error error() const { return error_; }
     T *data() const { return data_; }
     size_t size() const { return size_; }
+    bool has_rows_of(size_t length) const { return row_length_ == 0 || row_length_ == length; }
     T *begin() const { return data_; }
     T *end() const { return data_ + size_; }
     T &operator[](size_t index) const { return data_[index]; }
 
   private:
     T *data_ = nullptr;
-    size_t size_ = 0;
+    size_t size_ = 0, row_length_ = 0;
     Error error_;
+};
+
+// A Span that outlives its statement, so it takes no temporary and no list in braces. From a flat plain
+// array it is a constant, which needs no start-up code.
+template <class T> class Kept : public Span<T> {
+  public:
+    Kept() = default;
+    template <class Pointer, class = std::enable_if_t<std::is_convertible_v<Pointer, T *>>>
+    constexpr Kept(Pointer first, size_t length) : Span<T>(first, length) {}
+    template <size_t Length> constexpr Kept(std::remove_const_t<T> (&array)[Length]) : Span<T>(&array[0], Length) {}
+    template <size_t Length> constexpr Kept(T (&array)[Length]) : Span<T>(&array[0], Length) {}
+    Kept(std::initializer_list<std::remove_const_t<T>>) = delete;
+
+    template <class A, class = detail::IfArrayOf<T, A>,
+              class = std::enable_if_t<std::is_lvalue_reference_v<A> && std::rank_v<std::remove_reference_t<A>> != 1 &&
+                                       !std::is_same_v<std::decay_t<A>, Kept>>>
+    Kept(A &&array) : Span<T>(array) {}
 };
 
 } // namespace cutplane

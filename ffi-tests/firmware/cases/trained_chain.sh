@@ -3,7 +3,6 @@
 # with the labels that the desktop gives it.
 set -euo pipefail
 out=$1
-cutplane() { cargo run --quiet -- "$@"; }
 
 # sequences SEED COUNT LENGTH: four states that mostly last, and eight features in sixteenths.
 sequences() {

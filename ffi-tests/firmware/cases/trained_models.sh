@@ -8,7 +8,7 @@ opening='"format": 1, "first_index": 1, "label_names": [], "loss": "hamming", "l
 # model NAME KIND FIELDS
 model() {
   echo "{$opening, \"kind\": \"$2\", $3}" >"$out/$1.json"
-  cargo run --quiet -- export "$out/$1.json" --format c --name "$1" -o "$out/$1.h"
+  cutplane export "$out/$1.json" --format c --name "$1" -o "$out/$1.h"
 }
 
 model words chain '"transitions": [[0, 0.3, 0.1], [0.2, 0, 0.7], [0.4, -0.1, 0]]'
