@@ -195,6 +195,7 @@ pub(super) unsafe fn with_spec(
             method: choose(given.method, &METHODS, c"the method is unknown")?,
             seed: given.seed,
             memory: given.memory,
+            taken: 0,
         })
     }
 }

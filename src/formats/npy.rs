@@ -112,6 +112,7 @@ pub(super) fn read_values(file: Reader) -> io::Result<Values> {
         Some((TypeChar::Uint, 2)) => file.into_vec().map(Values::U16),
         Some((TypeChar::Float, 4)) => file.into_vec().map(Values::F32),
         Some((TypeChar::Float, 8)) => narrow(file),
+        Some((TypeChar::Bool, 1)) => convert(file, |value: bool| Some(value.into())),
         Some((TypeChar::Uint, 4)) => convert(file, |value: u32| exact(value.into())),
         Some((TypeChar::Uint, 8)) => convert(file, |value: u64| exact(value.into())),
         Some((TypeChar::Int, 1)) => convert(file, |value: i8| exact(value.into())),

@@ -35,7 +35,7 @@ fn chains() {
     );
     let report = folder
         .report("train chain words --void 0 --class-weights 2:3 --tie changes --freeze stays -o m.json");
-    assert_eq!(report["status"], "optimal");
+    assert_eq!((&report["status"], &report["degraded"]), (&json!("optimal"), &json!(false)));
     assert_eq!(folder.prints("predict m.json words"), "+1\n+1\n+1\n2\n2\n+1\n2\n");
     let transitions = &folder.model("m.json")["transitions"];
     assert!(

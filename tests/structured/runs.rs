@@ -146,6 +146,17 @@ fn little_memory_degrades_and_less_is_refused() {
     assert!(trained.report.degraded);
 }
 
+#[test]
+fn following_the_refusals_leads_to_enough_memory() {
+    let (sample, mut spec) = (Sample::single(2, 3, &[4, 1, 3, 4, 2, 1, 4, 3], false), spec(OneSlack));
+    (spec.standardize, spec.memory) = (true, 0);
+    while let Err(refusal) = chain::train(&sample.chains(), &spec, Budget::new().iterations(1)) {
+        assert!(refusal.kind == ErrorKind::Memory && refusal.needed > Some(spec.memory), "{refusal}");
+        spec.memory = refusal.needed.unwrap();
+    }
+    assert!(spec.memory > 0);
+}
+
 /// Infers at other weights than it was asked about, and admits the `slack` that this may cost.
 struct Sloppy<'a> {
     listed: &'a Listed,

@@ -72,6 +72,11 @@ impl Drop for Monitor {
 /// A further line of a report: its JSON field, the field's value, and the line for people.
 pub type Extra = (&'static str, Value, String);
 
+pub fn degraded(report: &Report) -> Extra {
+    let answer = if report.degraded { "yes: a larger --memory may help" } else { "no" };
+    ("degraded", json!(report.degraded), format!("degraded    {answer}"))
+}
+
 pub fn print(report: &Report, seconds: f64, extras: Vec<Extra>, as_json: bool) -> Fallible {
     write_or_print(None, |out| {
         if as_json {

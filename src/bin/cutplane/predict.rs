@@ -44,6 +44,9 @@ pub fn run(arguments: &Arguments) -> Fallible {
     let file = ModelFile::read(&arguments.model)?;
     match &file.model {
         Model::Grid(model) if !arguments.scores && arguments.gram.is_empty() => {
+            if path.is_some_and(|path| has_ending(path, "png")) {
+                misuse("a grid's labels are written as text or as .npy, not as a picture");
+            }
             let as_array = path.is_some_and(|path| has_ending(path, "npy"));
             return predict_grid::run(model, &arguments.data, &arguments.grid, output, as_array);
         }

@@ -154,10 +154,10 @@ fn extras(report: &Report, bytes: usize, labels: Option<&[u16]>) -> Vec<Extra> {
         let first: Vec<_> = labels.iter().take(SHOWN_LABELS).map(u16::to_string).collect();
         first.join(" ") + if labels.len() > SHOWN_LABELS { " ... (all with -o or --json)" } else { "" }
     });
-    let degraded = if report.degraded { "yes: a larger --memory may help" } else { "no" };
+
     vec![
         ("workspace_bytes", json!(bytes), format!("workspace   {}", ByteSize(bytes as u64))),
-        ("degraded", json!(report.degraded), format!("degraded    {degraded}")),
+        monitor::degraded(report),
         ("labels", json!(labels), format!("labels      {shown}")),
     ]
 }

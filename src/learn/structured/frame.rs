@@ -115,7 +115,7 @@ impl<'a> Frame<'a> {
         let scaled = scaling.map(scale).transpose()?;
         let used = scaled.as_ref().map_or(0, |(_, table)| 8 * table.rows().entries());
         let start = if old.is_some() { Start::Zero } else { spec.start };
-        let spec = Spec { memory: spec.memory - used, start, ..*spec };
+        let spec = Spec { taken: used, start, ..*spec };
         Ok(Self { class_weights: class_weights(&classes, &spec)?, spec, classes, rows, scaled, old })
     }
 

@@ -6,7 +6,6 @@ use std::vec::Vec;
 
 use super::spec::{Part, Spec, Start};
 use crate::error::{Error, ErrorKind, Result, require};
-use crate::learn::require_memory;
 use crate::learn::rows::check_values;
 
 /// Where the named parts of a model are among its weights.
@@ -28,7 +27,7 @@ impl Layout {
     /// The first weights, unless they are a model's.
     pub fn start(&self, spec: &Spec) -> Result<Vec<f64>> {
         require(self.dimension > 0, ErrorKind::Size, c"the model has no weights")?;
-        require_memory(self.numbers(spec), spec.memory)?;
+        spec.require_memory(self.numbers(spec))?;
         match spec.start {
             Start::Zero => Ok(vec![0.0; self.dimension]),
             Start::Weights(weights) => check_values(weights, self.dimension).map(|()| weights.to_vec()),

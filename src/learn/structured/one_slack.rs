@@ -12,7 +12,6 @@ use super::session::Session;
 use crate::budget::Budget;
 use crate::bundle::{self, Bundle, Domain, Question, Regulariser};
 use crate::error::Result;
-use crate::learn::require_memory;
 use crate::vector::{dot, dot_error, norm};
 use crate::workspace::Workspace;
 
@@ -29,7 +28,7 @@ pub(super) fn one_slack(session: &mut Session) -> Result<()> {
     let (problem, start) = (session.problem, session.best.clone());
     let (dimension, count) = (problem.dimension, problem.examples());
     let (lower, upper) = bounds(problem);
-    require_memory((dimension * (FEWEST_CUTS + 18)) as f64, problem.memory)?;
+    problem.require_memory((dimension * (FEWEST_CUTS + 18)) as f64)?;
     let capacity = (problem.memory / 16 / dimension).saturating_sub(18).clamp(FEWEST_CUTS, MOST_CUTS);
     let mut spec = bundle::Spec::new(dimension, capacity.min(dimension + FEWEST_CUTS))
         .regularise(Regulariser::Quadratic, problem.lambda)

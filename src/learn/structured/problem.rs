@@ -63,6 +63,8 @@ pub(super) struct Problem<'a> {
     pub seed: u64,
     /// The bytes that are left for the learner's own store.
     pub memory: usize,
+    /// The bytes that are not.
+    pub taken: usize,
 }
 
 impl<'a> Problem<'a> {
@@ -72,8 +74,9 @@ impl<'a> Problem<'a> {
         require(structure.examples() > 0, ErrorKind::Size, c"there are no examples")?;
         let effort = if spec.method == Method::Dlpw { Effort::Stars(1) } else { Effort::Within(0.0) };
         let fixed = layout.numbers(spec) + 40.0 * structure.examples() as f64 + structure.messages(effort);
-        require_memory(fixed, spec.memory)?;
-        let (limits, memory) = (Limits::new(layout, spec.rules, start)?, spec.memory - 8 * fixed as usize);
+        spec.require_memory(fixed)?;
+        let taken = spec.taken + 8 * fixed as usize;
+        let (limits, memory) = (Limits::new(layout, spec.rules, start)?, spec.memory - taken);
         Ok(Self {
             structure,
             limits,
@@ -81,7 +84,13 @@ impl<'a> Problem<'a> {
             lambda: spec.lambda,
             seed: spec.seed,
             memory,
+            taken,
         })
+    }
+
+    /// Refuses the job unless the learner's store can hold so many `numbers`.
+    pub fn require_memory(&self, numbers: f64) -> Result<()> {
+        require_memory(numbers + self.taken as f64 / 8.0, self.memory + self.taken)
     }
 
     pub fn examples(&self) -> usize {

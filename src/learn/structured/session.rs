@@ -17,6 +17,7 @@ use crate::vector::norm;
 /// A run has stalled if doubling its length gains less than this share.
 const LEAST_GAIN: f64 = 1e-3;
 const FIRST_JUDGEMENT: u64 = 128;
+const LONGEST_RUN_UP: u64 = 1 << 14;
 
 pub(super) struct Session<'a, 'b> {
     pub problem: &'a Problem<'a>,
@@ -112,7 +113,9 @@ impl<'a, 'b> Session<'a, 'b> {
             (&self.record, self.judged);
         if *iterations >= 2 * then {
             let is_closing = objective - bound < (1.0 - LEAST_GAIN) * (old_objective - old_bound);
-            if !is_closing && *bound <= (1.0 + LEAST_GAIN) * old_bound {
+            // Methods with long first steps take a while to get back down to the start.
+            let has_begun = *objective < self.record.magnitude || *iterations >= LONGEST_RUN_UP;
+            if has_begun && !is_closing && *bound <= (1.0 + LEAST_GAIN) * old_bound {
                 self.verdict = Some(Status::Stalled);
             }
             self.judged = (*iterations, *objective, *bound);

@@ -130,6 +130,8 @@ pub struct Spec<'a> {
     pub seed: u64,
     /// The most bytes to use beyond the data.
     pub memory: usize,
+    /// The bytes of that which set-up has used so far.
+    pub(crate) taken: usize,
 }
 
 impl Spec<'_> {
@@ -147,6 +149,14 @@ impl Spec<'_> {
             method: Method::Auto,
             seed: 0,
             memory: DEFAULT_MEMORY,
+            taken: 0,
         }
+    }
+}
+
+impl Spec<'_> {
+    /// Refuses the job unless so many more `numbers` fit. The size that it names is that of the whole.
+    pub(super) fn require_memory(&self, numbers: f64) -> crate::Result<()> {
+        crate::learn::require_memory(numbers + self.taken as f64 / 8.0, self.memory)
     }
 }

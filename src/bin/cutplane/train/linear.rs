@@ -62,7 +62,9 @@ enum Lambda {
 fn lambda(text: &str) -> Result<Lambda, String> {
     match text {
         "auto" => Ok(Lambda::Auto),
-        _ => super::lambda(text).map(Lambda::Given).map_err(|cause| cause.replace("expected", "expected auto, or")),
+        _ => super::lambda(text)
+            .map(Lambda::Given)
+            .map_err(|cause| cause.replace("expected", "expected auto, or")),
     }
 }
 

@@ -146,8 +146,12 @@ impl Run<'_> {
         output.map(|file| file.write(|out| model.write(out))).transpose()?;
         trace.map(|file| file.write(|out| self.history.write_table(out))).transpose()?;
         plot.map(|file| file.write(|out| self.history.write_plot(out))).transpose()?;
-        if report.status == Status::Stalled && report.gap > DEFAULT_GAP && !self.training.standardize {
-            eprintln!("cutplane: training stalled; if the features differ widely in size, try --standardize");
+        let is_slow = report.status == Status::Limit && report.gap > 0.1 && self.seconds > 1.0;
+        let is_stuck = report.status == Status::Stalled && report.gap > DEFAULT_GAP;
+        if (is_slow || is_stuck) && !self.training.standardize {
+            eprintln!(
+                "cutplane: the gap is still open; if the features differ widely in size, try --standardize"
+            );
         }
         let path = self.training.output.as_deref().map(Path::to_string_lossy);
         let line = format!("wrote       {}", path.as_deref().unwrap_or("no model: name a file with -o"));

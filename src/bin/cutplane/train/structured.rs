@@ -13,6 +13,7 @@ use serde_json::json;
 use super::rules::Rules;
 use super::{Run, Training};
 use crate::Fallible;
+use crate::monitor::degraded;
 use crate::options::misuse;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -155,7 +156,7 @@ pub fn chain(arguments: &Arguments) -> Fallible {
     let file = arguments.read(Labels::Sequence, &spec, start.as_ref())?;
     let data = chain::Data::new(file.table.rows(), &file.targets.values, &file.sequences);
     let trained = run.train(|budget| chain::train(&data, &spec, budget))?;
-    run.finish(ModelFile::new(file.legend, trained.model), &trained.report, Vec::new())
+    run.finish(ModelFile::new(file.legend, trained.model), &trained.report, vec![degraded(&trained.report)])
 }
 
 pub fn multilabel(Multilabel { edges, restarts, shared }: &Multilabel) -> Fallible {
@@ -175,7 +176,7 @@ pub fn multilabel(Multilabel { edges, restarts, shared }: &Multilabel) -> Fallib
         Edges::Tree { .. } => format!("edges       {}", names.collect::<Vec<_>>().join(" ")),
         _ => format!("edges       {}", names.len()),
     };
-    let extras = vec![("edges", json!(trained.model.edges), line)];
+    let extras = vec![degraded(&trained.report), ("edges", json!(trained.model.edges), line)];
     run.finish(ModelFile::new(file.legend, trained.model), &trained.report, extras)
 }
 
@@ -190,5 +191,9 @@ pub fn grid(Grid { labels: path, edge_features, shared }: &Grid) -> Fallible {
         return Err(FileError::new(path, place + &cause.message.to_string_lossy()).into());
     }
     let trained = run.train(|budget| grid::train(&set.images()?, &labels, &spec, budget))?;
-    run.finish(ModelFile::new(Legend::default(), Model::from(trained.model)), &trained.report, Vec::new())
+    run.finish(
+        ModelFile::new(Legend::default(), Model::from(trained.model)),
+        &trained.report,
+        vec![degraded(&trained.report)],
+    )
 }

@@ -21,7 +21,7 @@ use crate::learn::structured::mixture::Mixture;
 use crate::learn::structured::net::augment;
 use crate::learn::structured::problem::Problem;
 use crate::learn::structured::session::Session;
-use crate::learn::{Team, Trained, require_memory};
+use crate::learn::{Team, Trained};
 use crate::vector::{add_scaled, dot};
 
 /// The state of one stretch of tokens with no void among them.
@@ -51,7 +51,7 @@ pub(super) fn learn(
     budget: Budget,
 ) -> Result<Trained<Vec<f64>>> {
     let (labels, team) = (chains.unaries.classes, Team::new(budget.threads));
-    require_memory(chains.unaries.rows.len() as f64 * (2 * labels * (labels + 1)) as f64, problem.memory)?;
+    problem.require_memory(chains.unaries.rows.len() as f64 * (2 * labels * (labels + 1)) as f64)?;
     let mut session = Session::new(problem, &team, start, budget)?;
     let runs =
         (0..problem.examples()).flat_map(|example| chains.runs(example).map(move |run| (example, run)));

@@ -19,7 +19,7 @@ use super::problem::Problem;
 use super::{LabelCosts, Part, Rule, Spec, Start, learn};
 use crate::budget::Budget;
 use crate::error::{Error, ErrorKind, Result, require};
-use crate::learn::{Rows, Trained, require_memory};
+use crate::learn::{Rows, Trained};
 use crate::predict;
 use crate::workspace::Workspace;
 use inference::Grids;
@@ -98,15 +98,11 @@ pub fn train(images: &Images, labels: &[f64], spec: &Spec, budget: Budget) -> Re
     let specs =
         images.shapes.iter().map(|&[height, width]| predict::grid::spec(width, height, frame.classes.len()));
     let bytes: usize = specs.map(|spec| crate::grid::Grid::bytes(&spec)).sum::<Result<_>>()?;
-    require_memory(bytes as f64 / 8.0, frame.spec.memory)?;
+    frame.spec.require_memory(bytes as f64 / 8.0)?;
     let mut memory = Workspace::new(bytes)?;
     let grids = Grids::new(images, frame.unaries(&starts), frame.truth(labels, &starts)?, &mut memory)?;
-    let problem = Problem::new(
-        &grids,
-        &layout,
-        &Spec { memory: frame.spec.memory.saturating_sub(bytes), ..frame.spec },
-        &start,
-    )?;
+    let problem =
+        Problem::new(&grids, &layout, &Spec { taken: frame.spec.taken + bytes, ..frame.spec }, &start)?;
     let Trained { model: weights, report } = learn(&problem, spec.method, &start, budget)?;
     let (costs, edge_weights) = frame.split(&weights);
     Ok(Trained { model: Model { costs, edge_weights: edge_weights.to_vec() }, report })

@@ -23,7 +23,7 @@ use crate::learn::structured::dual::Dual;
 use crate::learn::structured::problem::{Effort, Problem, Structure};
 use crate::learn::structured::session::Session;
 use crate::learn::structured::{Method, learn};
-use crate::learn::{Team, Trained, require_memory};
+use crate::learn::{Team, Trained};
 use crate::random::mix;
 use crate::report::{Report, Status};
 
@@ -60,7 +60,7 @@ pub(super) fn learn_tree(
         cause,
     )?;
     let copies = restarts as f64 * (sets.messages(Effort::Within(0.0)) + 2.0 * problem.dimension as f64);
-    require_memory(copies, problem.memory)?;
+    problem.require_memory(copies)?;
     let mut problem =
         Problem { memory: (problem.memory - 8 * copies as usize) / (restarts + 1), ..problem.clone() };
     // In a group, an edge's sum is kept apart from its weight, so its penalty can change.

@@ -20,7 +20,7 @@ use super::problem::Problem;
 use super::{LabelCosts, Spec, Start, learn};
 use crate::budget::Budget;
 use crate::error::{Error, ErrorKind, Result, require};
-use crate::learn::{Rows, Trained, require_memory};
+use crate::learn::{Rows, Trained};
 use crate::predict;
 use crate::workspace::Workspace;
 use inference::Sets;
@@ -89,7 +89,7 @@ pub fn train(data: &Data, edges: Edges, spec: &Spec, budget: Budget) -> Result<T
         if let Start::Multilabel(model) = spec.start { model.check().map(|()| Some(model))? } else { None };
     let frame = Frame::new(data.rows, data.labels, spec, old.map(|old| &old.costs))?;
     let count = frame.classes.len();
-    require_memory(1.25 * count as f64 * data.rows.len() as f64, frame.spec.memory)?;
+    frame.spec.require_memory(1.25 * count as f64 * data.rows.len() as f64)?;
     let mut pairs = match edges {
         Edges::None => Vec::new(),
         Edges::Listed(edges) => positions(&frame.classes, edges)?,
