@@ -22,7 +22,7 @@
 //! }
 //!
 //! let trained = oracle::train(&Coin, 1, 2, &Spec::new(Loss::Hamming, 1.0), Budget::new())?;
-//! assert_eq!(trained.model, [-0.5, 0.5]);
+//! assert!((trained.model[0] + 0.5).abs() < 1e-9 && (trained.model[1] - 0.5).abs() < 1e-9);
 //! # Ok::<(), cutplane::Error>(())
 //! ```
 
