@@ -101,6 +101,20 @@ impl<'a> Rows<'a> {
         Row { indices, values }
     }
 
+    /// Writes `bias` plus the product of `weights` with each row from the `first` on. Rows of ones are
+    /// so quick that telling their layout apart, once for each, would show.
+    pub(super) fn products(&self, first: usize, weights: &[f64], bias: f64, out: &mut [f64]) {
+        let spans = |starts: &'a [usize]| starts[first..].windows(2).map(|span| span[0]..span[1]);
+        match (self.pattern, self.values) {
+            (Some((starts, indices)), Values::Ones) => {
+                for (out, span) in out.iter_mut().zip(spans(starts)) {
+                    *out = Row { indices: Some(&indices[span]), values: Values::Ones }.dot(weights) + bias;
+                }
+            }
+            _ => out.iter_mut().zip(first..).for_each(|(out, row)| *out = self.row(row).dot(weights) + bias),
+        }
+    }
+
     /// Asks for where a row starts to be brought into the cache.
     #[inline(always)]
     pub(super) fn prefetch_start(&self, index: usize) {

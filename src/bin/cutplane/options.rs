@@ -24,7 +24,7 @@ pub struct Options {
     time_limit: Option<f64>,
     /// Stop after this many iterations [default: 1000, or none with --gap or --time-limit]
     #[arg(long, value_name = "N")]
-    max_iterations: Option<u64>,
+    pub max_iterations: Option<u64>,
     /// Threads to use; 0 is one for each core. The answer does not depend on it
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub threads: usize,

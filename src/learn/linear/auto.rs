@@ -5,7 +5,7 @@
 //! long as Newton's method usually needs, and twice as long each time round.
 
 use super::direction::direct_work;
-use super::problem::Problem;
+
 use super::state::State;
 use super::{Method, coordinate, cutting, newton, pragam};
 use crate::bundle::LineSearch;
@@ -37,7 +37,9 @@ fn take_turns(state: &mut State) -> Result<()> {
     let (pass, direct) = (problem.pass_work(), direct_work(&problem));
     let step = PASSES_A_STEP * pass + direct.unwrap_or(PASSES_OF_EQUATIONS * pass);
     let mut turn = NEWTON_STEPS[usize::from(problem.loss.is_kinked())] * step;
-    let mut skips_ascent = direct.is_some() && ascent_passes(&problem) * pass as f64 > turn as f64;
+    // With more rows than weights, coordinate ascent needs passes in proportion to a row's stiffness.
+    let ascent_passes = 5.0 + 2.0 * problem.stiffness();
+    let mut skips_ascent = direct.is_some() && ascent_passes * pass as f64 > turn as f64;
     // Newton's method takes no signs.
     let rival = if problem.signs.is_empty() { Method::Newton } else { Method::Ocas };
 
@@ -62,10 +64,4 @@ fn stalls(state: &mut State, method: Method, work: u64) -> Result<bool> {
     state.start_turn(work);
     run(state, method)?;
     Ok(state.record.work < state.turn_end)
-}
-
-/// With more rows than weights, coordinate ascent needs passes in proportion to a row's stiffness.
-fn ascent_passes(problem: &Problem) -> f64 {
-    let softness = if problem.loss.is_kinked() { problem.sizes.spread } else { 1.0 };
-    5.0 + 2.0 * problem.sizes.mean_square / (problem.lambda * problem.rows.len() as f64 * softness)
 }

@@ -73,6 +73,12 @@ impl<'a> Problem<'a> {
         ((self.rows.entries() + self.rows.len()) * self.columns) as u64
     }
 
+    /// How far a typical row's dual moves its own score, beside the errors over which the loss bends.
+    pub fn stiffness(&self) -> f64 {
+        let softness = if self.loss.is_kinked() { self.sizes.spread } else { 1.0 };
+        self.sizes.mean_square / (self.lambda * self.rows.len() as f64 * softness)
+    }
+
     /// Bounds the relative error of any sum here, and of the shares, with a factor of two to spare.
     pub fn rounding(&self) -> f64 {
         (self.rows.len() + self.dimension() + 64 * self.columns) as f64 * f64::EPSILON
@@ -142,7 +148,7 @@ impl<'a> Problem<'a> {
     pub fn score(&self, weights: &[f64], scores: &mut [f64]) {
         self.fill(scores, |rows, scores| {
             if self.columns == 1 {
-                rows.zip(scores).for_each(|(row, score)| *score = score_of(self.rows.row(row), weights));
+                self.rows.products(rows.start, weights, weights[self.rows.features()], scores);
             } else {
                 for (row, scores) in rows.zip(scores.chunks_exact_mut(self.columns)) {
                     self.score_row(self.rows.row(row), weights, scores);

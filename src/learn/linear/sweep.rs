@@ -103,8 +103,9 @@ impl<'a> Ascent<'a> {
         state.record.work += (tally.work * self.problem.columns + 1) as u64;
 
         let fall = (tally.gap / self.trend.0).min(1.0);
-        // The tally is half an epoch old, on average.
-        let gap = tally.gap * if self.trend.0.is_finite() { fall.sqrt() } else { 1.0 };
+        // The tally is half an epoch old, on average. Rows that hardly feel each other settle in the first.
+        let gap = tally.gap
+            * if self.trend.0.is_finite() { fall.sqrt() } else { self.problem.stiffness().min(1.0).powi(2) };
         self.trend = (tally.gap, 0.5 * (self.trend.1 + fall));
         self.threshold = (SLACK_LIMIT * tally.gap / tally.moved).max(0.0);
         let estimate = gap.max(0.0) + self.move_centres();

@@ -146,7 +146,10 @@ impl Run<'_> {
         output.map(|file| file.write(|out| model.write(out))).transpose()?;
         trace.map(|file| file.write(|out| self.history.write_table(out))).transpose()?;
         plot.map(|file| file.write(|out| self.history.write_plot(out))).transpose()?;
-        let is_slow = report.status == Status::Limit && report.gap > 0.1 && self.seconds > 1.0;
+        let is_slow = report.status == Status::Limit
+            && report.gap > 0.1
+            && self.seconds > 1.0
+            && self.training.options.max_iterations.is_none();
         let is_stuck = report.status == Status::Stalled && report.gap > DEFAULT_GAP;
         if (is_slow || is_stuck) && !self.training.standardize {
             eprintln!(

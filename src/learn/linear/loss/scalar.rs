@@ -2,7 +2,7 @@
 
 use std::vec::Vec;
 
-use super::{Kink, Line, RowLoss};
+use super::{Block, Kink, Line, RowLoss};
 
 /// [`RowLoss`] for one column.
 pub trait Scalar: Sync {
@@ -67,6 +67,31 @@ impl<S: Scalar> RowLoss for S {
     fn linear_range(&self, target: f64) -> Option<[f64; 2]> {
         S::linear_range(self, target)
     }
+
+    fn risk(&self, block: Block, scores: &[f64]) -> f64 {
+        mean(block.shares, [block.targets, scores], |target, score| S::value(self, target, score))
+    }
+
+    fn respond(&self, block: Block, line: Line, stiffness: f64, duals: &mut [f64]) -> f64 {
+        for ((dual, &target), (from, speed)) in
+            duals.iter_mut().zip(block.targets).zip(line.from.iter().zip(line.moves))
+        {
+            *dual = S::step(self, target, from + line.step * speed, stiffness, *dual);
+        }
+        mean(block.shares, [duals, line.moves], |dual, speed| dual * speed)
+    }
+}
+
+/// The sum of `term` times the shares. It is taken in two steps, so that both are vectorised.
+#[inline(always)]
+fn mean(shares: &[f64], [a, b]: [&[f64]; 2], term: impl Fn(f64, f64) -> f64) -> f64 {
+    let mut terms = [0.0; 256];
+    let runs = shares.chunks(terms.len()).zip(a.chunks(terms.len()).zip(b.chunks(terms.len())));
+    runs.map(|(shares, (a, b))| {
+        terms.iter_mut().zip(a.iter().zip(b)).for_each(|(out, (&a, &b))| *out = term(a, b));
+        crate::vector::dot(shares, &terms)
+    })
+    .sum()
 }
 
 /// The sum of a smooth loss over this many classes, each against the rest.
