@@ -77,7 +77,6 @@ pub fn run(state: &mut State, line_search: LineSearch) -> Result<()> {
                 if is_fresh {
                     state.offer_scored(&weights);
                 }
-
                 state.record.iterations += 1;
                 state.record.work += problem.pass_work();
                 bundle.tell(value, &slope)

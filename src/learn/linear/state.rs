@@ -102,7 +102,8 @@ impl<'a, 'b> State<'a, 'b> {
     pub fn offer_scored(&mut self, weights: &[f64]) -> f64 {
         let problem = &self.problem;
         let (risk, square) = (problem.risk(&self.scores), problem.inner(weights, weights));
-        let bias = problem.biases(weights).map(f64::abs).fold(0.0, f64::max);
+        // A sum keeps a NaN, which a maximum, like those in the losses, would hide.
+        let bias: f64 = problem.biases(weights).map(f64::abs).sum();
         let slip =
             problem.rounding() * (problem.sizes.largest_norm * square.sqrt() + bias + problem.sizes.reach);
         // The most that the risk can change when each score slips so far.
@@ -111,7 +112,7 @@ impl<'a, 'b> State<'a, 'b> {
             * problem.columns as f64
             * (slip * slope + f64::from(problem.loss.is_coupled()) * f64::EPSILON);
         // Without weights the scores are exact, so a perfect fit is one.
-        let doubt = if square == 0.0 && risk == 0.0 { 0.0 } else { doubt };
+        let doubt = if square == 0.0 && risk == 0.0 && bias.is_finite() { 0.0 } else { doubt };
         let objective = (0.5 * problem.lambda * square + risk) * (1.0 + problem.rounding()) + doubt;
         if self.record.lower_objective(objective) {
             self.best.copy_from_slice(weights);
