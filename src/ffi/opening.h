@@ -21,6 +21,8 @@
  *         is null. A refused call changes nothing. How a solve ended is a status, not an error.
  * Memory  may have any alignment and any content. It holds the whole object, so it must not be
  *         moved, copied or written while you use the handle. There is nothing to free.
+ *         Training, which needs CUTPLANE_STD, allocates instead: end its models and its data with
+ *         cutplane_model_free and cutplane_data_free.
  * Arrays  come with their length. Lengths and strides count elements, not bytes. Inputs are not
  *         kept past the call, but for borrowed tables and a stream's spec. No array may overlap the
  *         object's memory, or an output.
