@@ -1,4 +1,4 @@
-"""Times cutplane, alpha-expansion and SGBM on one thread. Run it through benches/compare."""
+"""Times cutplane and alpha-expansion on one thread. Run it through benches/compare."""
 
 import json
 import subprocess
@@ -68,17 +68,6 @@ def run_expansion(pair: Pair, cycles: int) -> None:
     pair.row(name, seconds, labels.reshape(pair.truth.shape))
 
 
-def run_sgbm(pair: Pair) -> None:
-    disparities = -(-pair.labels // 16) * 16
-    matcher = cv2.StereoSGBM.create(0, disparities, 3, P1=216, P2=864, mode=cv2.STEREO_SGBM_MODE_SGBM_3WAY)
-    times = []
-    for _ in range(REPEATS):
-        start = time.perf_counter()
-        sixteenths = matcher.compute(pair.left, pair.right)
-        times.append(time.perf_counter() - start)
-    pair.row("OpenCV SGBM", min(times), np.round(sixteenths / 16))
-
-
 def main(command: str, data: Path) -> None:
     cv2.setNumThreads(1)
     for name, endings, labels, scale in [("tsukuba", "ppm ppm pgm", 16, 16), ("teddy", "png png png", 60, 4)]:
@@ -87,7 +76,6 @@ def main(command: str, data: Path) -> None:
         print(f"\n| {name}, {labels} labels | ms | Energy | Bound | Bad pixels, % |\n" + "| --- " * 5 + "|")
         for options in ("--max-iterations 2", "--gap 0.01", "--gap 0.01 --threads 2", "--gap 0.001"):
             run_cutplane(command, pair, options)
-        run_sgbm(pair)
         run_expansion(pair, 1)
         run_expansion(pair, -1)
 
