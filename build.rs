@@ -1,4 +1,5 @@
-//! With the `gen-header` feature, writes `cutplane.h` to `OUT_DIR`. `.ci/header` uses it.
+//! Tells the core when the processor has Arm's DSP instructions, which no stable `cfg` does. With the
+//! `gen-header` feature, it also writes `cutplane.h` to `OUT_DIR`. `.ci/header` uses it.
 
 #[cfg(feature = "gen-header")]
 #[path = "src/ffi/generate.rs"]
@@ -6,6 +7,10 @@ mod generate;
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rustc-check-cfg=cfg(arm_dsp)");
+    if std::env::var("TARGET").is_ok_and(|target| target.starts_with("thumbv7em")) {
+        println!("cargo::rustc-cfg=arm_dsp");
+    }
     #[cfg(feature = "gen-header")]
     {
         println!("cargo::rerun-if-changed=src/ffi");

@@ -1,8 +1,10 @@
-/* Disparities of a rectified stereo pair, with a proved bound and no malloc.
+/* Sub-pixel disparities of a rectified stereo pair, with a proved bound and no malloc. In the picture,
+ * nearer is brighter and black is no match.
  *
  *   stereo LEFT.ppm RIGHT.ppm OUT.pgm [LABELS]
  */
 #include <ctype.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -16,8 +18,8 @@ typedef struct {
 } image;
 
 static image left, right;
-static uint16_t disparities[MAX_PIXELS];
-static uint8_t memory[CUTPLANE_GRID_BYTES(MAX_WIDTH, MAX_HEIGHT, MAX_LABELS, CUTPLANE_U8, CUTPLANE_I16)];
+static float disparities[MAX_PIXELS];
+static uint8_t memory[CUTPLANE_STEREO_BYTES(MAX_WIDTH, MAX_LABELS, CUTPLANE_STEREO_WINDOW)];
 
 static void fail(const char *subject, const char *cause) {
     fprintf(stderr, "%s: %s\n", subject, cause);
@@ -51,7 +53,8 @@ static void write_pgm(const char *path, size_t labels) {
     FILE *file = fopen(path, "wb");
     if (!file) fail(path, "cannot be created");
     fprintf(file, "P5\n%zu %zu\n255\n", left.width, left.height);
-    for (size_t i = 0; i < left.width * left.height; i++) putc((int)(disparities[i] * (256 / labels)), file);
+    for (size_t i = 0; i < left.width * left.height; i++)
+        putc(isinf(disparities[i]) ? 0 : (int)(disparities[i] * 256 / (float)labels), file);
     if (ferror(file) || fclose(file)) fail(path, "cannot be written");
 }
 
@@ -65,29 +68,26 @@ int main(int argc, char **argv) {
     read_ppm(argv[2], &right);
     if (left.width != right.width || left.height != right.height) fail(argv[2], "differs in size from the left image");
 
-    cutplane_grid_spec spec = CUTPLANE_GRID_SPEC_INIT;
+    cutplane_stereo_spec spec = CUTPLANE_STEREO_SPEC_INIT;
     spec.width = left.width;
     spec.height = left.height;
+    spec.channels = 3;
     spec.labels = (size_t)labels;
-    spec.smoothness = CUTPLANE_SMOOTHNESS_LINEAR;
-    spec.weight = 20;
-    spec.truncate = 2;
 
     cutplane_volume_u8 left_view = {left.pixels, sizeof left.pixels, 0, 0, 0};
     cutplane_volume_u8 right_view = {right.pixels, sizeof right.pixels, 0, 0, 0};
-    cutplane_output_u16 output = {disparities, MAX_PIXELS, 0};
-    cutplane_budget budget = CUTPLANE_BUDGET_INIT;
-    budget.iterations = 500;
+    cutplane_stereo_outputs outputs = CUTPLANE_STEREO_OUTPUTS_INIT;
+    outputs.disparity.data = disparities;
+    outputs.disparity.length = MAX_PIXELS;
     cutplane_report report = CUTPLANE_REPORT_INIT;
-    cutplane_grid *grid;
+    cutplane_stereo *stereo;
     cutplane_error error;
-    if (cutplane_grid_init_u8_i16(&grid, &spec, memory, sizeof memory, &error) ||
-        cutplane_grid_set_stereo_costs(grid, &left_view, &right_view, 3, 60, &error) ||
-        cutplane_grid_solve(grid, &budget, &output, &report, &error))
+    if (cutplane_stereo_init(&stereo, &spec, memory, sizeof memory, &error) ||
+        cutplane_stereo_solve_u8(stereo, &left_view, &right_view, NULL, &outputs, &report, &error))
         fail("cutplane", error.message);
 
     write_pgm(argv[3], spec.labels);
-    printf("%s: energy %.0f, bound %.0f, gap %.3f%%, %u iterations on %s\n", cutplane_status_name(report.status),
-           report.objective, report.bound, 100 * report.gap, (unsigned)report.iterations, cutplane_instructions());
+    printf("%s: energy %.0f, bound %.0f, gap %.1f%%, on %s\n", cutplane_status_name(report.status), report.objective,
+           report.bound, 100 * report.gap, cutplane_instructions());
     return 0;
 }

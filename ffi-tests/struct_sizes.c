@@ -35,6 +35,9 @@ static void grids_and_chains(void) {
     grid.width = grid.height = grid.labels = 2;
     chain.labels = 2, chain.transitions = ones, chain.transitions_length = 4;
     SIZED(grid, cutplane_grid_bytes(&grid, CUTPLANE_U8, &bytes, &error));
+    static cutplane_stereo_spec stereo = CUTPLANE_STEREO_SPEC_INIT;
+    stereo.width = stereo.height = stereo.labels = 2;
+    SIZED(stereo, cutplane_stereo_bytes(&stereo, &bytes, &error));
     SIZED(chain, TYPED(chain_bytes)(&chain, 3, &bytes, &error));
 }
 

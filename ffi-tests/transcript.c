@@ -33,6 +33,36 @@ static void print(const char *name, cutplane_report report, const void *answer, 
     print_hash(answer, length);
 }
 
+static void windows(void) {
+    cutplane_stereo_spec spec = CUTPLANE_STEREO_SPEC_INIT;
+    spec.width = LABELS + random_below(LABELS), spec.height = 1 + random_below(SIDE), spec.labels = 1 + random_below(LABELS);
+    spec.window = 1 + random_below(SIDE), spec.channels = 1 + random_below(4), spec.min_disparity = -(int32_t)random_below(4);
+    const size_t cells = spec.width * spec.height, shift = spec.channels * random_below(3);
+    draw(ENTRIES);
+    const cutplane_volume_u16 left = {words, ENTRIES, 0, 0, 0}, right = {words + shift, ENTRIES - shift, 0, 0, 0};
+    cutplane_stereo_outputs outputs = CUTPLANE_STEREO_OUTPUTS_INIT;
+    outputs.disparity.data = floats, outputs.disparity.length = cells;
+    cutplane_report report = CUTPLANE_REPORT_INIT;
+    cutplane_stereo *stereo;
+    OK(cutplane_stereo_init(&stereo, &spec, memory, sizeof memory, &error));
+    OK(cutplane_stereo_solve_u16(stereo, &left, &right, NULL, &outputs, &report, &error));
+    print("stereo", report, floats, cells * sizeof *floats);
+
+    cutplane_grid_spec grid = CUTPLANE_GRID_SPEC_INIT;
+    grid.width = spec.width, grid.height = spec.height, grid.labels = spec.labels;
+    grid.smoothness = (int32_t)random_below(3), grid.weight = 1 + random_below(40), grid.truncate = 2;
+    cutplane_grid_stream *stream;
+    OK(cutplane_grid_stream_init_u8(&stream, &grid, spec.window, CUTPLANE_AUTO, memory, sizeof memory, &error));
+    for (size_t y = 0, next = 0, done; y < grid.height; y++) {
+        const cutplane_volume_u8 row = {bytes + y * grid.width * grid.labels, grid.width * grid.labels, 0, 0, 0};
+        OK(cutplane_grid_stream_push_u8(stream, &row, NULL, NULL, NULL, &error));
+        do OK(cutplane_grid_stream_pop(stream, labels + next * grid.width, grid.width, &done, &error));
+        while (done == next && ++next < grid.height);
+    }
+    OK(cutplane_grid_stream_report(stream, &report, &error));
+    print("grid stream", report, labels, cells * sizeof *labels);
+}
+
 static void grid(int32_t costs, int32_t messages, int32_t smoothness, int weighted) {
     cutplane_grid_spec spec = CUTPLANE_GRID_SPEC_INIT;
     spec.width = 1 + random_below(SIDE), spec.height = 1 + random_below(SIDE),
@@ -164,6 +194,7 @@ SOLVERS(float, floats, f32)
 SOLVERS(double, doubles, f64)
 
 int main(void) {
+    for (int trial = 0; trial < 24; trial++) windows();
     puts(cutplane_instructions());
     for (int32_t costs = CUTPLANE_U8; costs <= CUTPLANE_F32; costs *= 2)
         for (int32_t messages = CUTPLANE_I16; messages <= CUTPLANE_I64; messages *= 2)

@@ -3,7 +3,8 @@
 //
 //   1. Conventions
 //   2. Errors, reports, budgets and arrays
-//   3. Grids        label the pixels of an image
+//   3. Grids        label the pixels of an image, whole or row by row
+//      Stereo       turn two camera images into disparities, depths or points
 //   4. Graphs       label variables that any factors join
 //   5. Chains       label the frames of a sequence, whole or as they come
 //   6. Projection   find the nearest point of a box with one linear constraint
@@ -236,6 +237,11 @@ typedef struct cutplane_output_u16 {
     size_t length;
     size_t row_stride;
 } cutplane_output_u16;
+typedef struct cutplane_output_i16 {
+    int16_t *data;
+    size_t length;
+    size_t row_stride;
+} cutplane_output_i16;
 typedef struct cutplane_output_f32 {
     float *data;
     size_t length;
@@ -307,10 +313,12 @@ typedef struct cutplane_grid_spec {
     size_t table_length;
     // CUTPLANE_GRID_ flags, joined with |; none by default.
     uint64_t flags;
+    // The largest edge weight that will come, which decides the width of the messages; 1 by default.
+    double max_edge_weight;
 } cutplane_grid_spec;
 
 #define CUTPLANE_GRID_SPEC_INIT \
-    {sizeof(cutplane_grid_spec), 0, 0, 0, CUTPLANE_SMOOTHNESS_POTTS, CUTPLANE_AUTO, 1.0, 1e9, NULL, 0, 0}
+    {sizeof(cutplane_grid_spec), 0, 0, 0, CUTPLANE_SMOOTHNESS_POTTS, CUTPLANE_AUTO, 1.0, 1e9, NULL, 0, 0, 1.0}
 
 // ---- Memory and set-up ------------------------------------------------------------------------------------
 
@@ -330,8 +338,10 @@ typedef struct cutplane_grid_spec {
 #if (defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && !defined(__ARM_FEATURE_MVE)) \
     || (defined(__riscv) && !defined(__riscv_vector))
 #define CUTPLANE_GRID_PADDED_CELLS(width, height) ((size_t)(height) * (width))
+#define CUTPLANE_WINDOW_LANES 4
 #else
 #define CUTPLANE_GRID_PADDED_CELLS(width, height) (((size_t)(height) + 15) / 16 * 16 * ((size_t)(width) + 15))
+#define CUTPLANE_WINDOW_LANES 16
 #endif
 
 // A labelling problem on a grid, and its solver.
@@ -401,7 +411,7 @@ int32_t cutplane_grid_set_cells(cutplane_grid *grid, const cutplane_plane_u16 *c
 // Sets a weight for each edge, which multiplies its cost. It needs CUTPLANE_GRID_EDGE_WEIGHTS.
 // `right` joins (x, y) to (x + 1, y), and `down` joins it to (x, y + 1); the last column of `right`
 // and the last row of `down` are not read. Weights are finite and not negative; 0 removes the edge.
-// They start at 1. CUTPLANE_AUTO suits weights up to 1; more may give CUTPLANE_ERROR_WIDTH.
+// They start at 1. Those above the spec's max_edge_weight may give CUTPLANE_ERROR_WIDTH.
 int32_t cutplane_grid_set_edge_weights(cutplane_grid *grid, const cutplane_plane_f32 *right,
                                        const cutplane_plane_f32 *down, cutplane_error *error);
 
@@ -433,6 +443,257 @@ int32_t cutplane_grid_shift(cutplane_grid *grid, ptrdiff_t dx, ptrdiff_t dy, cut
 
 // The width of the grid's messages: CUTPLANE_I16, CUTPLANE_I32 or CUTPLANE_I64; 0 for a null grid.
 int32_t cutplane_grid_message_width(const cutplane_grid *grid);
+
+// ---- Row by row -------------------------------------------------------------------------------------------
+//
+// A stream minimises the same energy in a window of rows that moves down the image. Its memory does not
+// depend on the height, and its bound is for the whole image.
+//
+//     for (size_t y = 0, done; y < height; y++) {
+//         cutplane_grid_stream_push_u8(stream, &costs_of_row[y], NULL, NULL, NULL, &error);
+//         while (!cutplane_grid_stream_pop(stream, labels, width, &done, &error) && done != CUTPLANE_NO_INDEX)
+//             use(done, labels);
+//     }
+//     cutplane_grid_stream_report(stream, &report, &error);
+
+// Enough bytes for a stream with no table or edge weights. `messages` is CUTPLANE_I16, _I32 or _I64. For a
+// table, add CUTPLANE_GRID_TABLE_BYTES.
+#define CUTPLANE_GRID_STREAM_BYTES(width, labels, window, costs, messages) \
+    (((size_t)(window) + CUTPLANE_WINDOW_LANES - 1) / CUTPLANE_WINDOW_LANES * CUTPLANE_WINDOW_LANES \
+         * ((width) + 2 * CUTPLANE_WINDOW_LANES) * (3 * (labels) + 4) * ((messages) / 8) \
+     + ((size_t)(window) + 1) * (width) * ((labels) * (costs) + 4) \
+     + (2 * (size_t)(width) + 16 * CUTPLANE_WINDOW_LANES) * (labels) * ((messages) / 8) + 4096)
+// Add this for CUTPLANE_GRID_EDGE_WEIGHTS.
+#define CUTPLANE_GRID_STREAM_EDGE_WEIGHT_BYTES(width, window) (((size_t)(window) + 1) * (width) * 8)
+
+// A grid in a window of rows.
+typedef struct cutplane_grid_stream cutplane_grid_stream;
+
+// The bytes that a stream needs with a window of so many rows, at any alignment. `costs` is CUTPLANE_U8,
+// CUTPLANE_U16 or CUTPLANE_F32. For a static buffer, use CUTPLANE_GRID_STREAM_BYTES.
+int32_t cutplane_grid_stream_bytes(const cutplane_grid_spec *spec, size_t window, int32_t costs,
+                                   size_t *bytes, cutplane_error *error);
+
+// Sets up a stream with uint8_t costs in `memory`, and points `*stream` at it. Its `window` of rows is
+// swept there and back `iterations` times, or twice for CUTPLANE_AUTO. Unless the spec names a width,
+// messages have 8 bits where those hold the pair costs exactly. CUTPLANE_GRID_CONFIDENCE is refused.
+int32_t cutplane_grid_stream_init_u8(cutplane_grid_stream **stream, const cutplane_grid_spec *spec,
+                                     size_t window, uint32_t iterations, void *memory, size_t bytes,
+                                     cutplane_error *error);
+
+// The same for uint16_t costs.
+int32_t cutplane_grid_stream_init_u16(cutplane_grid_stream **stream, const cutplane_grid_spec *spec,
+                                      size_t window, uint32_t iterations, void *memory, size_t bytes,
+                                      cutplane_error *error);
+
+// The same for float costs.
+int32_t cutplane_grid_stream_init_f32(cutplane_grid_stream **stream, const cutplane_grid_spec *spec,
+                                      size_t window, uint32_t iterations, void *memory, size_t bytes,
+                                      cutplane_error *error);
+
+// Takes the next row: 1 x width x labels costs, and unless they are null, that row of the arrays of
+// cutplane_grid_set_cells and cutplane_grid_set_edge_weights. No weight may be above the spec's
+// max_edge_weight. A row's labels are ready window - 1 rows later, or after the last row, and must be
+// popped before the next push.
+int32_t cutplane_grid_stream_push_u8(cutplane_grid_stream *stream, const cutplane_volume_u8 *costs,
+                                     const cutplane_plane_u16 *cells, const cutplane_plane_f32 *right,
+                                     const cutplane_plane_f32 *down, cutplane_error *error);
+
+// The same for uint16_t costs.
+int32_t cutplane_grid_stream_push_u16(cutplane_grid_stream *stream, const cutplane_volume_u16 *costs,
+                                      const cutplane_plane_u16 *cells, const cutplane_plane_f32 *right,
+                                      const cutplane_plane_f32 *down, cutplane_error *error);
+
+// The same for float costs.
+int32_t cutplane_grid_stream_push_f32(cutplane_grid_stream *stream, const cutplane_volume_f32 *costs,
+                                      const cutplane_plane_u16 *cells, const cutplane_plane_f32 *right,
+                                      const cutplane_plane_f32 *down, cutplane_error *error);
+
+// If a row is ready, writes its labels and sets `*row` to its index; if not, to CUTPLANE_NO_INDEX. Some
+// calls solve a window, and the others only copy.
+int32_t cutplane_grid_stream_pop(cutplane_grid_stream *stream, uint16_t *labels, size_t length, size_t *row,
+                                 cutplane_error *error);
+
+// The objective of the labels that were popped, and a bound for the whole image. The status is
+// CUTPLANE_OPTIMAL if they are equal, and else CUTPLANE_CONVERGED. Until the last row is popped, both are
+// infinite and it is CUTPLANE_LIMIT.
+int32_t cutplane_grid_stream_report(cutplane_grid_stream *stream, cutplane_report *report,
+                                    cutplane_error *error);
+
+// Starts another image.
+int32_t cutplane_grid_stream_reset(cutplane_grid_stream *stream, cutplane_error *error);
+
+// ===========================================================================================================
+// Stereo
+// ===========================================================================================================
+//
+// A matcher turns a rectified pair of images into sub-pixel disparities, depths or points, and marks the
+// pixels that have no match. It minimises a grid's energy with a census cost, in a window of rows, so its
+// memory does not grow with the height. The report gives that energy and a bound on it.
+//
+//     cutplane_stereo_spec spec = CUTPLANE_STEREO_SPEC_INIT;
+//     spec.width = 640; spec.height = 480; spec.labels = 64;
+//
+//     static uint8_t memory[CUTPLANE_STEREO_BYTES(640, 64, CUTPLANE_STEREO_WINDOW)];
+//     cutplane_stereo *stereo;
+//     if (cutplane_stereo_init(&stereo, &spec, memory, sizeof memory, &error)) fail(error.message);
+//
+//     cutplane_stereo_outputs outputs = CUTPLANE_STEREO_OUTPUTS_INIT;
+//     outputs.disparity.data = disparity; outputs.disparity.length = 640 * 480;
+//     for (;;) cutplane_stereo_solve_u8(stereo, &left, &right, NULL, &outputs, &report, &error);
+
+// The rows of the default window.
+#define CUTPLANE_STEREO_WINDOW 32
+// Flag: use only the instructions that every processor of the target has. The bits are the same.
+#define CUTPLANE_STEREO_BASELINE 1
+
+// The size of the images, the search range and the options. Start it from CUTPLANE_STEREO_SPEC_INIT, whose
+// defaults suit every scene.
+typedef struct cutplane_stereo_spec {
+    size_t struct_size;
+    // At least 1 each, with at most 32768 columns and 2^30 pixels.
+    size_t width;
+    size_t height;
+    // How many disparities are searched: 1 to 2000, and at most the width.
+    size_t labels;
+    // 1 (the default) or 2 for grey, 3 or 4 for colour in either order. A second or fourth is not read.
+    size_t channels;
+    // The rows of the window, from 1 up. Fewer take less memory, and err a little more.
+    size_t window;
+    // The first disparity; 0 by default. Left (x, y) at disparity d matches right (x - d, y).
+    int32_t min_disparity;
+    // The cost of a step of one disparity where the image has no contrast; 20 by default.
+    uint32_t weight;
+    // The step past which that cost stops rising; 3 by default. weight * truncate is at most 63.
+    uint32_t truncate;
+    // How far a match must lead its rivals, in percent of what it costs above a good match; 150 by
+    // default. 0 turns the test off.
+    uint32_t uniqueness;
+    // Patches of at most this many pixels that stand apart have no match; 100 by default, and at most
+    // 10000. 0 turns the filter off.
+    uint32_t speckle_size;
+    // For depths and points: the focal length in pixels, and the distance between the cameras in the unit
+    // that you want. A depth is focal_length * baseline / (disparity + disparity_offset).
+    float focal_length;
+    float baseline;
+    // The left camera's principal point. Leave both 0 for the middle of the image.
+    float centre_x;
+    float centre_y;
+    // The column of the right camera's principal point, less that of the left one's.
+    float disparity_offset;
+    // CUTPLANE_STEREO_ flags; none by default.
+    uint64_t flags;
+} cutplane_stereo_spec;
+
+// The arrays to fill, each with a value for every pixel of the left image. Start it from
+// CUTPLANE_STEREO_OUTPUTS_INIT, and leave `data` null in those that you do not want.
+typedef struct cutplane_stereo_outputs {
+    size_t struct_size;
+    // Disparities in pixels, to a sixteenth; INFINITY for no match.
+    cutplane_output_f32 disparity;
+    // Disparities as OpenCV has them: times 16, with 16 * (min_disparity - 1) for no match.
+    cutplane_output_i16 fixed_point;
+    // The labels whose energy the report gives, before any check or filter. Label 0 is min_disparity.
+    cutplane_output_u16 labels;
+    // By how much the best belief leads that of any label but its neighbours, up to 255; 0 for no match.
+    cutplane_output_f32 confidence;
+    // Depths along the optical axis; NaN for no match, and INFINITY at or past infinity.
+    cutplane_output_f32 depth;
+    // Three values for each pixel: right, down and forward of the left camera; NaN without a finite depth.
+    cutplane_output_f32 points;
+} cutplane_stereo_outputs;
+
+#define CUTPLANE_STEREO_SPEC_INIT \
+    {sizeof(cutplane_stereo_spec), 0, 0, 0, 1, CUTPLANE_STEREO_WINDOW, 0, 20, 3, 150, 100, \
+     0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0}
+#define CUTPLANE_STEREO_OUTPUTS_INIT \
+    {sizeof(cutplane_stereo_outputs), {NULL, 0, 0}, {NULL, 0, 0}, {NULL, 0, 0}, {NULL, 0, 0}, {NULL, 0, 0}, \
+     {NULL, 0, 0}}
+
+// Enough bytes for a matcher with a window of so many rows, and speckles of up to 100 pixels. Add 4 for
+// each further pixel of a speckle.
+#define CUTPLANE_STEREO_BYTES(width, labels, window) \
+    (((window) <= 4 ? (size_t)4 : ((size_t)(window) + CUTPLANE_WINDOW_LANES - 1) / CUTPLANE_WINDOW_LANES \
+                                      * CUTPLANE_WINDOW_LANES) \
+         * ((width) + ((window) > 4 && CUTPLANE_WINDOW_LANES > 4 ? 40 : 12)) * (3 * (labels) + 32) \
+     + (size_t)(width) * (2 * (labels) + 176) + 4096)
+
+// A stereo matcher.
+typedef struct cutplane_stereo cutplane_stereo;
+
+// The bytes that a matcher needs, at any alignment. For a static buffer, use CUTPLANE_STEREO_BYTES.
+int32_t cutplane_stereo_bytes(const cutplane_stereo_spec *spec, size_t *bytes, cutplane_error *error);
+
+// Sets up a matcher in `memory`, and points `*stereo` at it.
+int32_t cutplane_stereo_init(cutplane_stereo **stereo, const cutplane_stereo_spec *spec, void *memory,
+                             size_t bytes, cutplane_error *error);
+
+// Matches a frame: the left and right images, each height x width x channels. The status is
+// CUTPLANE_CONVERGED, or CUTPLANE_OPTIMAL if the objective equals the bound.
+//
+// Of the budget it reads `threads`, `work` and `stop`. A unit of work is one label of one pixel in one
+// sweep. If the budget ends first, the status is CUTPLANE_LIMIT, and the rows that were not finished have
+// no match. Each further thread maps a window of its own for the call.
+int32_t cutplane_stereo_solve_u8(cutplane_stereo *stereo, const cutplane_volume_u8 *left,
+                                 const cutplane_volume_u8 *right, const cutplane_budget *budget,
+                                 const cutplane_stereo_outputs *outputs, cutplane_report *report,
+                                 cutplane_error *error);
+
+// The same for uint16_t samples, all of whose bits count.
+int32_t cutplane_stereo_solve_u16(cutplane_stereo *stereo, const cutplane_volume_u16 *left,
+                                  const cutplane_volume_u16 *right, const cutplane_budget *budget,
+                                  const cutplane_stereo_outputs *outputs, cutplane_report *report,
+                                  cutplane_error *error);
+
+// Takes the next row of both images, each 1 x width x channels. A row is ready cutplane_stereo_lag rows
+// later, or after the last row, and must be popped before the next push. Some calls solve a window, and
+// take much longer than the others. The answers are those of a whole frame, bit for bit.
+int32_t cutplane_stereo_push_u8(cutplane_stereo *stereo, const cutplane_volume_u8 *left,
+                                const cutplane_volume_u8 *right, cutplane_error *error);
+
+// The same for uint16_t samples, all of whose bits count.
+int32_t cutplane_stereo_push_u16(cutplane_stereo *stereo, const cutplane_volume_u16 *left,
+                                 const cutplane_volume_u16 *right, cutplane_error *error);
+
+// If a row is ready, writes it into `outputs`, which hold one row each, and sets `*row` to its index; if
+// not, to CUTPLANE_NO_INDEX.
+int32_t cutplane_stereo_pop(cutplane_stereo *stereo, const cutplane_stereo_outputs *outputs, size_t *row,
+                            cutplane_error *error);
+
+// The rows between a row's push and its pop; 0 for a null matcher.
+size_t cutplane_stereo_lag(const cutplane_stereo *stereo);
+
+// The report of the frame that was pushed. Until its last row is popped, the objective is INFINITY and the
+// status is CUTPLANE_LIMIT.
+int32_t cutplane_stereo_report(cutplane_stereo *stereo, cutplane_report *report, cutplane_error *error);
+
+// Starts another frame, to be pushed.
+int32_t cutplane_stereo_reset(cutplane_stereo *stereo, cutplane_error *error);
+
+// Writes a frame's energy for a whole grid, which can close the gap: height x width x labels costs with
+// no padding, and the weights of the edges to the right and downward. The grid's smoothness is linear,
+// with the spec's weight and truncation.
+int32_t cutplane_stereo_write_energy_u8(cutplane_stereo *stereo, const cutplane_volume_u8 *left,
+                                        const cutplane_volume_u8 *right, uint8_t *costs, size_t costs_length,
+                                        const cutplane_output_f32 *right_weights,
+                                        const cutplane_output_f32 *down_weights, cutplane_error *error);
+
+// The same for uint16_t samples, all of whose bits count.
+int32_t cutplane_stereo_write_energy_u16(cutplane_stereo *stereo, const cutplane_volume_u16 *left,
+                                         const cutplane_volume_u16 *right, uint8_t *costs,
+                                         size_t costs_length, const cutplane_output_f32 *right_weights,
+                                         const cutplane_output_f32 *down_weights, cutplane_error *error);
+
+// Matches a frame with `labels` that you chose, as a whole grid does. The matcher's own beliefs give them
+// their sub-pixel values and their confidence, and find those with no match.
+int32_t cutplane_stereo_refine_u8(cutplane_stereo *stereo, const cutplane_volume_u8 *left,
+                                  const cutplane_volume_u8 *right, const cutplane_plane_u16 *labels,
+                                  const cutplane_stereo_outputs *outputs, cutplane_error *error);
+
+// The same for uint16_t samples, all of whose bits count.
+int32_t cutplane_stereo_refine_u16(cutplane_stereo *stereo, const cutplane_volume_u16 *left,
+                                   const cutplane_volume_u16 *right, const cutplane_plane_u16 *labels,
+                                   const cutplane_stereo_outputs *outputs, cutplane_error *error);
 
 // ===========================================================================================================
 // 4. Graphs

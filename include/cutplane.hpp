@@ -20,6 +20,8 @@
 #include "cutplane/chain.hpp"
 #include "cutplane/graph.hpp"
 #include "cutplane/grid.hpp"
+#include "cutplane/grid_stream.hpp"
 #include "cutplane/project.hpp"
+#include "cutplane/stereo.hpp"
 
 #endif

@@ -75,9 +75,14 @@ impl<'a> Arena<'a> {
 
     /// Confirms that every array is whole.
     pub fn finish(&self) -> Result<()> {
+        self.require_room(self.offered, cause!("the workspace is too small"))
+    }
+
+    /// Refuses with `message` unless so many bytes hold everything taken so far.
+    pub fn require_room(&self, bytes: usize, message: &'static core::ffi::CStr) -> Result<()> {
         let needed = self.needed()?;
-        if self.offered < needed {
-            return Err(Error::new(ErrorKind::Memory, cause!("the workspace is too small")).needing(needed));
+        if bytes < needed {
+            return Err(Error::new(ErrorKind::Memory, message).needing(needed));
         }
         Ok(())
     }

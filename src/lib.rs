@@ -8,7 +8,8 @@
 //! | --- | --- | --- |
 //! | Faces | the C interface (`include/cutplane.h`), the `cutplane` command | `capi`, `cli` |
 //! | Host | `learn`, `formats`, `Workspace`, threads | `std`; `pictures` for images, arrays and plots |
-//! | Solvers | [`grid`], [`graph`], [`chain`], [`bundle`], [`predict`] | `core` |
+//! | Jobs | [`stereo`], [`predict`] | `core` |
+//! | Solvers | [`grid`], [`graph`], [`chain`], [`bundle`] | `core` |
 //! | Base | [`project`]; [`Budget`], [`Report`], [`Error`], [`Volume`], [`Plane`], [`Instructions`] | `core` |
 #![no_std]
 
@@ -49,6 +50,7 @@ mod scalar;
 pub mod scene;
 mod simd;
 mod sort;
+pub mod stereo;
 mod vector;
 mod view;
 #[cfg(feature = "std")]

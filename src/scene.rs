@@ -80,7 +80,14 @@ impl Scene {
 
     /// The share of `labels` that are more than 1 from the true disparity.
     pub fn wrong_share(&self, labels: &[u16]) -> f64 {
-        let wrong = labels.iter().zip(&self.disparities).filter(|(label, truth)| label.abs_diff(**truth) > 1);
+        self.wrong_share_from(labels, 0)
+    }
+
+    /// The same, where label 0 is `min_disparity`.
+    pub fn wrong_share_from(&self, labels: &[u16], min_disparity: i32) -> f64 {
+        let is_wrong =
+            |&(&label, &truth): &(&u16, &u16)| (i32::from(label) + min_disparity).abs_diff(truth.into()) > 1;
+        let wrong = labels.iter().zip(&self.disparities).filter(is_wrong);
         wrong.count() as f64 / self.disparities.len() as f64
     }
 }

@@ -8,10 +8,10 @@ use std::sync::LazyLock;
 use cutplane::formats::export::{Precision, c_header};
 use cutplane::formats::libsvm::Legend;
 use cutplane::formats::model::ModelFile;
-use cutplane::grid::{CostType, Grid, Smoothness, Spec};
 use cutplane::learn::linear::{self, Data};
 use cutplane::learn::{Loss, Rows};
 use cutplane::scene::Scene;
+use cutplane::stereo::{Outputs, Spec, Stereo};
 use cutplane::{Budget, Volume, Workspace};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -95,22 +95,23 @@ fn stereo_example_agrees_with_rust() {
     }
     let printed = run(compile("examples/stereo.c", &[]).args(&paths));
 
-    let spec =
-        Spec::new(width, height, labels, CostType::U8).smooth(Smoothness::Linear { truncate: 2.0 }, 20.0);
-    let mut memory = Workspace::new(Grid::bytes(&spec).unwrap()).unwrap();
-    let mut grid = Grid::new(&spec, &mut memory).unwrap();
-    grid.set_stereo_costs(Volume::packed(&scene.left), Volume::packed(&scene.right), 3, 60).unwrap();
-    let report = grid.solve(Budget::new(), None).unwrap();
+    let mut spec = Spec::new(width, height, labels);
+    spec.channels = 3;
+    let mut memory = Workspace::new(Stereo::bytes(&spec).unwrap()).unwrap();
+    let images = [Volume::packed(&scene.left), Volume::packed(&scene.right)];
+    let report =
+        Stereo::new(&spec, &mut memory).unwrap().solve(images, Budget::new(), Outputs::new()).unwrap();
     assert!(
-        printed.starts_with(&format!("optimal: energy {}, bound {},", report.objective, report.bound)),
+        printed.starts_with(&format!("converged: energy {}, bound {},", report.objective, report.bound)),
         "{printed}"
     );
     assert!(printed.contains(cutplane::Instructions::detect().name().to_str().unwrap()), "{printed}");
 
     let picture = std::fs::read(&paths[2]).unwrap();
     let found: Vec<u16> =
-        picture[picture.len() - width * height..].iter().map(|&grey| u16::from(grey / 16)).collect();
-    assert!(scene.wrong_share(&found) < 0.1);
+        picture[picture.len() - width * height..].iter().map(|&grey| (u16::from(grey) + 8) / 16).collect();
+    // Occluded pixels, and those that the right camera cannot see, are black.
+    assert!(scene.wrong_share(&found) < 0.15);
 }
 
 #[test]

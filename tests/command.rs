@@ -115,6 +115,75 @@ fn infinities_are_null() {
 }
 
 #[test]
+fn constants_and_wide_numbers_change_no_label() {
+    let folder = Folder::new();
+    let offsets = [1e15, -1e15 + 7.0, 1e8];
+    let costs = || ROW.into_iter().enumerate().map(|(index, cost)| f64::from(cost) + offsets[index / 2]);
+    for (dtype, data) in [
+        ("<f8", costs().flat_map(f64::to_le_bytes).collect::<Vec<_>>()),
+        ("<i8", costs().flat_map(|cost| (cost as i64).to_le_bytes()).collect()),
+    ] {
+        folder.array("costs.npy", dtype, "False", "1, 3, 2", &data);
+        for options in ["", " --window 1"] {
+            let report = folder.report(&format!("{SOLVE_ROW}{options}"));
+            assert_eq!(folder.values("labels.npy"), Values::U16(vec![0, 0, 1]), "{dtype}{options}");
+            assert!(
+                report["objective"] == 1e8 + 12.0 && report["bound"].as_f64().unwrap() <= 1e8 + 12.0,
+                "{report}"
+            );
+            assert!(!options.is_empty() || report["status"] == "optimal", "{report}");
+        }
+        // A masked cell takes its constant with it.
+        folder.floats("cells.npy", "1, 3", &[-1.0, -1.0, -2.0]);
+        assert_eq!(folder.report(&format!("{SOLVE_ROW} --cells cells.npy"))["objective"], 8.0);
+    }
+
+    // No float32 holds the cost of the label that the cell is clamped to.
+    folder.array("costs.npy", "<f8", "False", "1, 1, 2", &[0.0, 1e8 + 3.0].map(f64::to_le_bytes).concat());
+    folder.floats("cells.npy", "1, 1", &[1.0]);
+    let report = folder.report(&format!("{SOLVE_ROW} --cells cells.npy --gap 0"));
+    assert!(report["objective"] == 1e8 + 3.0 && report["bound"].as_f64().unwrap() <= 1e8 + 3.0, "{report}");
+    assert!(report["status"] != "optimal" || report["gap"] == 0.0, "{report}");
+}
+
+#[test]
+fn arrays_as_networks_and_numpy_save_them_are_read() {
+    let folder = Folder::new();
+    let halves = [0u16, 0x4880, 0x3c00, 0x4000, 0x4880, 0].map(u16::to_le_bytes).concat();
+    let blocked = [0, i32::MAX, 1, 2, i32::MAX, 0].map(i32::to_le_bytes).concat();
+    for (dtype, shape, data, options) in [
+        ("<f2", "1, 3, 2", halves, ""),
+        ("<i4", "1, 3, 2", blocked, ""),
+        ("|u1", "1, 1, 3, 2", ROW.into(), ""),
+        ("|u1", "1, 2, 1, 3", vec![0, 1, 9, 9, 2, 0], " --channels-first"),
+        ("|u1", "2, 1, 3", vec![0, 1, 9, 9, 2, 0], " --channels-first --window 3"),
+    ] {
+        folder.array("costs.npy", dtype, "False", shape, &data);
+        let report = folder.report(&format!("{SOLVE_ROW}{options}"));
+        assert!(
+            report["objective"] == 5.0 && report["shape"] == serde_json::json!([1, 3, 2]),
+            "{dtype} {shape}: {report}"
+        );
+    }
+    folder.array("costs.npy", "<i4", "False", "1, 1, 2", &[i32::MAX; 2].map(i32::to_le_bytes).concat());
+    assert_eq!(folder.report(SOLVE_ROW)["status"], "infeasible");
+
+    folder.array("costs.npy", "|u1", "False", "1, 3, 2", &ROW);
+    for names in [&["costs.npy"][..], &["costs.npy", "other.npy"]] {
+        let mut archive = zip::ZipWriter::new(fs::File::create(folder.0.path().join("costs.npz")).unwrap());
+        for name in names {
+            archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+            std::io::Write::write_all(&mut archive, &folder.read("costs.npy")).unwrap();
+        }
+        archive.finish().unwrap();
+        match names.len() {
+            1 => assert_eq!(folder.report("grid costs.npz --smooth potts --weight 4")["objective"], 5.0),
+            _ => folder.refuses("grid costs.npz --smooth potts --weight 4", 1, "other.npy"),
+        }
+    }
+}
+
+#[test]
 fn limits_end_with_an_answer() {
     let folder = Folder::new();
     for (limit, iterations) in [("--time-limit 0", 0), ("--max-iterations 1", 1)] {
@@ -139,8 +208,7 @@ fn bad_arrays_are_refused_and_lose_nothing() {
         ("|u1", "4294967296, 4294967296, 0", &[], "too large"),
         ("<c8", "1, 1, 1", &[0; 8], "dtype"),
         ("|u1", &"[".repeat(40), &[], "the header is damaged"),
-        ("<f8", "1, 1, 1", &1e300f64.to_le_bytes(), "float32 cannot hold"),
-        ("<f8", "1, 1, 1", &1e-50f64.to_le_bytes(), "scale them up"),
+        ("<f8", "1, 1, 2", &[[0; 8], 1e-50f64.to_le_bytes()].concat(), "scale them up"),
         ("<f4", "1, 2, 1", &[[0; 4], f32::NAN.to_le_bytes()].concat(), "NaN, at [0, 1, 0]"),
     ] {
         folder.array("costs.npy", dtype, "False", shape, data);
@@ -169,15 +237,23 @@ fn images_are_matched_or_refused() {
         "right.ppm",
         &[&b"P6 5 1 255\n"[..], &[10, 90, 200, 40, 0].map(|grey| [grey; 3]).concat()].concat(),
     );
-    assert_eq!(folder.report("stereo left.pgm right.ppm --labels 3 -o labels.npy")["objective"], 0.0);
+    assert_eq!(
+        folder.report("stereo left.pgm right.ppm --labels 3 --cost difference -o labels.npy")["objective"],
+        0.0
+    );
     assert_eq!(folder.values("labels.npy"), Values::U16(vec![1; 5]));
 
     folder.write("short.pgm", b"P2 2 1 255 1 2\n");
     folder.refuses("stereo left.pgm short.pgm --labels 3", 1, "differ in size");
     folder.write("cut.ppm", b"P6 5 1 255\nabc");
     folder.refuses("stereo left.pgm cut.ppm --labels 3", 1, "cut.ppm: the image is truncated");
-    folder.write("dim.pgm", b"P2 5 1 65535 10 10 900 2000 40\n");
-    folder.refuses("stereo left.pgm dim.pgm --labels 3", 1, "16 bits");
+    folder.write("dim.pgm", b"P2 5 1 65535 3010 3010 3090 3200 3040\n");
+    folder.write("dim-right.pgm", b"P2 5 1 65535 3010 3090 3200 3040 3000\n");
+    assert_eq!(
+        folder.report("stereo dim.pgm dim-right.pgm --labels 3 --max-cost 50 -o labels.npy")["objective"],
+        0.0
+    );
+    assert_eq!(folder.values("labels.npy"), Values::U16(vec![1; 5]));
 
     let photograph =
         image::RgbImage::from_fn(96, 96, |x, y| [(x * y) as u8, (7 * x) as u8, (x ^ y) as u8].into());
@@ -194,4 +270,6 @@ fn bad_usage_exits_with_2() {
     folder.refuses("grid costs.npy --smooth potts", 2, "--weight");
     folder.refuses("stereo --gap -1", 2, "0 or more");
     folder.refuses("stereo -o labels.txt", 2, ".npy or .png");
+    folder.refuses("grid costs.npy --smooth potts --weight 1 --truncate 2", 2, "no effect");
+    folder.refuses("grid costs.npy --smooth potts --weight 1 --window 2 --gap 0.1", 2, "--gap");
 }

@@ -63,6 +63,25 @@ fn grids_do_not_allocate() {
 }
 
 #[test]
+fn windows_do_not_allocate() {
+    use cutplane::grid::{Row, Schedule, Stream};
+    use cutplane::stereo::{self, Outputs, Stereo};
+
+    let values: Vec<u8> = (0..40 * 30).map(|index| (index * index % 61) as u8).collect();
+    assert_no_allocation(|memory| {
+        let mut stream = Stream::new(&Spec::new(40, 3, 30, CostType::U8), Schedule::new(2), memory)?;
+        for _ in 0..3 {
+            stream.push(Row::new(Volume::packed(&values)))?;
+            while stream.pop(&mut [0; 40])?.is_some() {}
+        }
+        let mut stereo = Stereo::new(&stereo::Spec::new(40, 30, 8).window(7), memory)?;
+        let mut disparities = [0.0; 1200];
+        let outputs = Outputs::new().disparity(Plane::packed_mut(&mut disparities));
+        stereo.solve([Volume::packed(&values); 2], Budget::new(), outputs).map(drop)
+    });
+}
+
+#[test]
 fn bundles_do_not_allocate() {
     use cutplane::bundle::{Bundle, Domain, Method, Spec};
 

@@ -1,7 +1,7 @@
-/* A Cortex-M with 128 KB of RAM. These addresses are those of QEMU's mps2-an386. */
+/* A Cortex-M with 160 KB of RAM. These addresses are those of QEMU's mps2-an386. */
 MEMORY {
     FLASH (rx) : ORIGIN = 0x00000000, LENGTH = 1024K
-    RAM (rw) : ORIGIN = 0x20000000, LENGTH = 128K
+    RAM (rw) : ORIGIN = 0x20000000, LENGTH = 160000
 }
 
 ENTRY(reset)

@@ -28,6 +28,7 @@ pub struct cutplane_plane<T> {
 
 /// An output of height x width values. Leave `row_stride` 0 for rows with no padding.
 #[repr(C)]
+#[derive(Clone, Copy)]
 pub struct cutplane_output<T> {
     pub data: *mut T,
     pub length: usize,
@@ -99,6 +100,14 @@ pub(super) unsafe fn plane<'a, T: 'a>(
     let (view, data) =
         unsafe { borrow(view, null).and_then(|view| Ok((view, slice(view.data, view.length, null)?)))? };
     Ok(if view.row_stride == 0 { Plane::packed(data) } else { Plane::strided(data, view.row_stride) })
+}
+
+/// An output that is left out where its data is null.
+pub(super) unsafe fn optional_output<'a, T: 'a>(
+    view: &cutplane_output<T>,
+) -> Result<Option<Plane<&'a mut [T]>>> {
+    // SAFETY: the caller passes on what C gave.
+    (!view.data.is_null()).then(|| unsafe { output(view, c"") }).transpose()
 }
 
 pub(super) unsafe fn output<'a, T: 'a>(

@@ -138,7 +138,9 @@ pub(super) unsafe trait Growing: Copy {
         let cause = cause!(
             "struct_size is wrong: start each struct from its _INIT macro, from a header no newer than the library"
         );
-        require((Self::FIRST_SIZE..=Self::SIZE).contains(&size), ErrorKind::Argument, cause)?;
+        let is_known =
+            (Self::FIRST_SIZE..=Self::SIZE).contains(&size) && size.is_multiple_of(align_of::<Self>());
+        require(is_known, ErrorKind::Argument, cause)?;
         Ok(size)
     }
 

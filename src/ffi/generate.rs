@@ -8,7 +8,7 @@ use std::path::Path;
 
 const WIDTH: usize = 110;
 /// What cbindgen adds to the name of a generic struct, and `symbol!` to that of a function.
-const ENDINGS: [&str; 5] = ["_u8", "_u16", "_u32", "_f32", "_f64"];
+const ENDINGS: [&str; 6] = ["_u8", "_u16", "_i16", "_u32", "_f32", "_f64"];
 
 enum Part {
     Line(String),

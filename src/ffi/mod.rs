@@ -27,6 +27,7 @@ mod learn;
 mod predict;
 mod project;
 mod solve;
+mod stereo;
 
 use core::ffi::c_char;
 

@@ -3,7 +3,8 @@
 //
 //   1. Conventions
 //   2. Errors, reports, budgets and arrays
-//   3. Grids        label the pixels of an image
+//   3. Grids        label the pixels of an image, whole or row by row
+//      Stereo       turn two camera images into disparities, depths or points
 //   4. Graphs       label variables that any factors join
 //   5. Chains       label the frames of a sequence, whole or as they come
 //   6. Projection   find the nearest point of a box with one linear constraint
@@ -94,6 +95,8 @@ extern "C" {
 #include "array.rs"
 
 #include "grid/outline.h"
+
+#include "stereo/outline.h"
 
 #include "graph/outline.h"
 

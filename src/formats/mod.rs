@@ -2,6 +2,10 @@
 
 #[cfg(feature = "pictures")]
 mod bars;
+#[cfg(feature = "pictures")]
+pub mod costs;
+#[cfg(feature = "pictures")]
+pub mod disparity;
 pub mod export;
 #[cfg(feature = "pictures")]
 pub mod grams;

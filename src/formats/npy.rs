@@ -1,8 +1,9 @@
-//! NumPy's `.npy` arrays.
+//! NumPy's `.npy` arrays, and `.npz` archives of one array.
 
+use std::boxed::Box;
 use std::format;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::string::String;
 use std::vec::Vec;
@@ -18,7 +19,7 @@ pub enum Values {
     U8(Vec<u8>),
     /// `uint16`
     U16(Vec<u16>),
-    /// `float32`, `float64`, and the other integers.
+    /// `float16`, `float32`, `float64`, and the other integers.
     F32(Vec<f32>),
 }
 
@@ -42,13 +43,9 @@ impl<const N: usize> Array<N> {
         meaning: &str,
         check: impl FnOnce([usize; N]) -> Result<(), String>,
     ) -> Result<Self, FileError> {
-        let fault = |cause: String| FileError::new(path, cause);
         let file = open(path)?;
-        let sizes = |sizes: &[u64]| <[u64; N]>::try_from(sizes).map(|sizes| sizes.map(|size| size as usize));
-        let (Ok(shape), Ok(strides)) = (sizes(file.shape()), sizes(file.strides())) else {
-            return Err(fault(format!("the array has shape {:?}, but must be {meaning}", file.shape())));
-        };
-        check(shape).map_err(fault)?;
+        let [shape, strides] = layout(path, &file, meaning)?;
+        check(shape).map_err(|cause| FileError::new(path, cause))?;
         let values = read_values(file).map_err(|cause| unreadable(path, &shape, cause))?;
         Ok(Self { shape, strides, values })
     }
@@ -75,12 +72,51 @@ impl<const N: usize> Array<N> {
     }
 }
 
-pub(super) type Reader = NpyFile<BufReader<File>>;
+pub(super) type Reader = NpyFile<Box<dyn BufRead>>;
+
+/// The shape and the strides of an array whose axes `meaning` names, after a batch axis of 1 if it has one.
+pub(super) fn layout<const N: usize>(
+    path: &Path,
+    file: &Reader,
+    meaning: &str,
+) -> Result<[[usize; N]; 2], FileError> {
+    let batch = usize::from(file.shape().len() == N + 1 && file.shape()[0] == 1);
+    let sizes =
+        |sizes: &[u64]| <[u64; N]>::try_from(&sizes[batch..]).map(|sizes| sizes.map(|size| size as usize));
+    match (sizes(file.shape()), sizes(file.strides())) {
+        (Ok(shape), Ok(strides)) => Ok([shape, strides]),
+        _ => Err(FileError::new(
+            path,
+            format!("the array has shape {:?}, but must be {meaning}", file.shape()),
+        )),
+    }
+}
+
+/// The bytes of the one array in a `.npz` archive.
+fn unzip(archive: File) -> io::Result<Vec<u8>> {
+    let mut archive = zip::ZipArchive::new(archive)?;
+    if archive.len() != 1 {
+        let names: Vec<_> = archive.file_names().take(8).collect();
+        return Err(io::Error::other(format!(
+            "the archive must hold one array, but has {}: {names:?}",
+            archive.len()
+        )));
+    }
+    let mut bytes = Vec::new();
+    archive.by_index(0)?.read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
 
 /// Reads the header.
 pub(super) fn open(path: &Path) -> Result<Reader, FileError> {
     let fault = |cause: String| FileError::new(path, cause);
-    let mut file = File::open(path).map(BufReader::new).map_err(|cause| FileError::new(path, cause))?;
+    let file = File::open(path).map_err(|cause| FileError::new(path, cause))?;
+    let mut file: Box<dyn BufRead> = match path.extension() {
+        Some(ending) if ending.eq_ignore_ascii_case("npz") => {
+            Box::new(io::Cursor::new(unzip(file).map_err(|cause| FileError::new(path, cause))?))
+        }
+        _ => Box::new(BufReader::new(file)),
+    };
     let start = file.fill_buf().map_err(|cause| FileError::new(path, cause))?;
     check_header(start).map_err(|cause| fault(cause.into()))?;
     let file = NpyFile::new(file).map_err(|cause| match cause.kind() {
@@ -106,7 +142,7 @@ fn check_header(start: &[u8]) -> Result<(), &'static str> {
     };
     let brackets = text.iter().take(length as usize).filter(|byte| b"([{".contains(byte)).count();
     if length > 8000 || brackets > 2 {
-        return Err("the header is damaged, or its dtype is not read; save integers, float32 or float64");
+        return Err("the header is damaged, or its dtype is not read; save integers or floats");
     }
     Ok(())
 }
@@ -121,16 +157,17 @@ pub(super) fn unreadable(path: &Path, shape: &[usize], cause: io::Error) -> File
     }
 }
 
+/// The kind of number that an array holds, and its bytes.
+pub(super) fn kind(file: &Reader) -> Option<(TypeChar, u64)> {
+    if let DType::Plain(name) = file.dtype() { Some((name.type_char(), name.size_field())) } else { None }
+}
+
 pub(super) fn read_values(file: Reader) -> io::Result<Values> {
-    let kind = if let DType::Plain(name) = file.dtype() {
-        Some((name.type_char(), name.size_field()))
-    } else {
-        None
-    };
     let exact = |value: i128| Some(value as f32).filter(|&rounded| rounded as i128 == value);
-    match kind {
+    match kind(&file) {
         Some((TypeChar::Uint, 1)) => file.into_vec().map(Values::U8),
         Some((TypeChar::Uint, 2)) => file.into_vec().map(Values::U16),
+        Some((TypeChar::Float, 2)) => convert(file, |value: npyz::half::f16| Some(value.into())),
         Some((TypeChar::Float, 4)) => file.into_vec().map(Values::F32),
         Some((TypeChar::Float, 8)) => narrow(file),
         Some((TypeChar::Bool, 1)) => convert(file, |value: bool| Some(value.into())),
@@ -141,7 +178,7 @@ pub(super) fn read_values(file: Reader) -> io::Result<Values> {
         Some((TypeChar::Int, 4)) => convert(file, |value: i32| exact(value.into())),
         Some((TypeChar::Int, 8)) => convert(file, |value: i64| exact(value.into())),
         _ => Err(io::Error::other(format!(
-            "dtype {} is not read; save integers, float32 or float64",
+            "dtype {} is not read; save integers or floats",
             file.dtype().descr()
         ))),
     }

@@ -15,7 +15,10 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 use super::FileError;
 use crate::grid::MASKED;
 
-/// An 8-bit RGB image.
+/// A 16-bit image is brought to 8 bits by the range of its samples, less this share at each end.
+const OUTLIERS: f64 = 1e-3;
+
+/// An image.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Picture {
@@ -23,28 +26,96 @@ pub struct Picture {
     pub width: usize,
     /// Rows.
     pub height: usize,
-    /// Height x width x 3.
+    /// 1 for grey, or 3 for RGB.
+    pub channels: usize,
+    /// Height x width x channels, at the file's precision.
+    pub samples: Samples,
+    /// Height x width x 3, as 8-bit RGB. A 16-bit image is stretched to fill that range.
     pub pixels: Vec<u8>,
+}
+
+/// The samples of a [`Picture`].
+#[derive(Clone, Debug)]
+pub enum Samples {
+    /// 8 bits each.
+    U8(Vec<u8>),
+    /// 16 bits each.
+    U16(Vec<u16>),
 }
 
 impl Picture {
     /// Reads a PNG, JPEG, BMP or PNM file, turned as its metadata says.
     pub fn read(path: &Path) -> Result<Self, FileError> {
-        let image = decode(path).map_err(|cause| match cause {
-            ImageError::IoError(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => {
-                FileError::new(path, "the image is truncated")
-            }
-            _ => FileError::new(path, format_args!("cannot read the image: {cause}")),
-        })?;
-        let is_deep = image.color().bytes_per_pixel() > image.color().channel_count();
-        let image = image.into_rgb8();
-        if is_deep && image.iter().all(|&value| value <= 16) {
-            let cause =
-                "the image has 16 bits a channel but uses at most 12, which 8 bits would lose; scale it up";
-            return Err(FileError::new(path, cause));
-        }
-        Ok(Self { width: image.width() as usize, height: image.height() as usize, pixels: image.into_raw() })
+        let [picture] = Self::alike([open(path)?]);
+        Ok(picture)
     }
+
+    /// Reads two images of one size, and gives them the same channels, type and stretch.
+    pub fn read_pair([left, right]: [&Path; 2]) -> Result<[Self; 2], FileError> {
+        let images = [open(left)?, open(right)?];
+        let [(width, height), other] = images.each_ref().map(|image| (image.width(), image.height()));
+        if (width, height) != other {
+            let cause = std::format!(
+                "the images differ in size: this is {}x{}, and the left one {width}x{height}",
+                other.0,
+                other.1
+            );
+            return Err(FileError::new(right, cause));
+        }
+        Ok(Self::alike(images))
+    }
+
+    /// An image of 8-bit RGB `pixels`.
+    pub fn from_rgb(width: usize, pixels: Vec<u8>) -> Self {
+        Self {
+            width,
+            height: pixels.len() / (3 * width).max(1),
+            channels: 3,
+            samples: Samples::U8(pixels.clone()),
+            pixels,
+        }
+    }
+
+    fn alike<const N: usize>(images: [DynamicImage; N]) -> [Self; N] {
+        let has_colour = images.iter().any(|image| image.color().has_color());
+        let is_deep =
+            images.iter().any(|image| image.color().bytes_per_pixel() > image.color().channel_count());
+        let [low, high] = if is_deep { range(&images) } else { [0.0; 2] };
+        images.map(|image| {
+            let samples = match (is_deep, has_colour) {
+                (false, false) => Samples::U8(image.to_luma8().into_raw()),
+                (false, true) => Samples::U8(image.to_rgb8().into_raw()),
+                (true, false) => Samples::U16(image.to_luma16().into_raw()),
+                (true, true) => Samples::U16(image.to_rgb16().into_raw()),
+            };
+            let (width, height) = (image.width() as usize, image.height() as usize);
+            let stretch =
+                |&sample: &u16| ((f32::from(sample) - low) * 255.0 / (high - low).max(1.0)).round() as u8;
+            let pixels = if is_deep {
+                image.into_rgb16().iter().map(stretch).collect()
+            } else {
+                image.into_rgb8().into_raw()
+            };
+            Self { width, height, channels: if has_colour { 3 } else { 1 }, samples, pixels }
+        })
+    }
+}
+
+/// The lowest and highest 16-bit sample of the images, but for outliers such as hot pixels.
+fn range(images: &[DynamicImage]) -> [f32; 2] {
+    let mut samples: Vec<u16> = images.iter().flat_map(|image| image.to_rgb16().into_raw()).collect();
+    let (outliers, last) = ((samples.len() as f64 * OUTLIERS) as usize, samples.len().saturating_sub(1));
+    [outliers, last - outliers]
+        .map(|rank| if samples.is_empty() { 0.0 } else { (*samples.select_nth_unstable(rank).1).into() })
+}
+
+fn open(path: &Path) -> Result<DynamicImage, FileError> {
+    decode(path).map_err(|cause| match cause {
+        ImageError::IoError(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => {
+            FileError::new(path, "the image is truncated")
+        }
+        _ => FileError::new(path, format_args!("cannot read the image: {cause}")),
+    })
 }
 
 fn decode(path: &Path) -> ImageResult<DynamicImage> {

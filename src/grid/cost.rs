@@ -5,6 +5,7 @@ use bytemuck::Pod;
 use super::message::Message;
 use super::spec::CostType;
 use super::sum::Sum;
+use crate::error::{ErrorKind, Result, cause, require};
 use crate::scalar::{power_of_two, smaller};
 use crate::simd::Lanes;
 
@@ -12,6 +13,12 @@ use crate::simd::Lanes;
 pub trait Cost: Conversion {
     /// The same type as a value, for a [`Spec`](super::Spec).
     const TYPE: CostType;
+}
+
+impl CostType {
+    pub(super) fn require<C: Cost>(self) -> Result<()> {
+        require(self == C::TYPE, ErrorKind::State, cause!("the grid was set up for another type of cost"))
+    }
 }
 
 pub trait Conversion: Pod + PartialOrd + Into<f32> + Into<f64> {

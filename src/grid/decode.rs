@@ -46,7 +46,7 @@ impl<M: Message> Decoder<'_, M> {
         let chosen = [as_messages::<M>(behind[0]), as_messages(behind[1])];
         let (cap, slope) = ([edges[0].cap, edges[1].cap], [edges[0].slope, edges[1].slope]);
         let reach = Lanes::splat(M::narrow(format.reach.into()));
-        let lookup = Lookup::<M>::new(model, direction);
+        let lookup = Lookup::<M>::new(&model.pairs(), direction);
 
         macro_rules! best_with {
             (|$side:ident, $label:ident| $pair:expr) => {

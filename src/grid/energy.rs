@@ -98,17 +98,30 @@ impl Energy {
     }
 
     /// `a` is on the left or above.
-    #[inline]
+    #[inline(always)]
     pub fn add_edge<C: Cost>(&mut self, model: &Model, a: u16, b: u16, weight: f32) {
-        if (a == b && model.table.is_empty()) || a.max(b) == MASKED || weight == 0.0 {
+        self.add_pair::<C>(&model.pair, model.table, model.geometry.labels, [a, b], weight);
+    }
+
+    /// The same, where `table` is empty or has a row for each of the `labels`.
+    #[inline]
+    pub fn add_pair<C: Cost>(
+        &mut self,
+        pair: &Pair,
+        table: &[f32],
+        labels: usize,
+        [a, b]: [u16; 2],
+        weight: f32,
+    ) {
+        if (a == b && table.is_empty()) || a.max(b) == MASKED || weight == 0.0 {
             return;
         }
-        let entry = model.table.get(usize::from(a) * model.geometry.labels + usize::from(b));
+        let entry = table.get(usize::from(a) * labels + usize::from(b));
         let (sum, cost) = match (entry, a.abs_diff(b)) {
             (Some(&f32::INFINITY), _) => return self.forbidden = true,
             (Some(&cost), _) => return self.near.add_product::<C>(weight, cost),
-            (None, distance) if distance > model.pair.near => (&mut self.far, 1),
-            (None, distance) => (&mut self.near, model.pair.near_cost(distance)),
+            (None, distance) if distance > pair.near => (&mut self.far, 1),
+            (None, distance) => (&mut self.near, pair.near_cost(distance)),
         };
         if weight == 1.0 {
             sum.whole += u64::from(cost);

@@ -4,8 +4,10 @@
 //! that lowered problem in exact integers, so its bound holds for the caller's problem too. A
 //! coarse format can loosen the bound, but never falsify it.
 
+use super::kernel::BYTE_RANGE;
+use super::message::Message;
 use super::pair::{Pair, Shape, is_whole};
-use super::spec::{CostType, MessageWidth};
+use super::spec::{CostType, MessageWidth, Spec};
 use crate::enclosure::Enclosure;
 use crate::error::{Error, ErrorKind, Result, cause};
 use crate::scalar::{binary_exponent, larger, power_of_two, smaller};
@@ -18,6 +20,8 @@ const MIN_FRACTION_BITS: i32 = 3;
 const MIN_ROUNDED_UNITS: f64 = 256.0;
 /// With this many fraction bits, rounding is small beside any integer cost.
 const FINE_FRACTION_BITS: i32 = 10;
+/// In 8-bit messages, a slope must come to this many units, or halving a belief loses too much of it.
+const MIN_BYTE_SLOPE: i64 = 8;
 /// How far a clipped pair cost stays above the cost of a whole labelling.
 const CLIP_MARGIN: f64 = 16.0;
 
@@ -105,6 +109,31 @@ impl Format {
         power_of_two(-self.exponent)
     }
 
+    /// Turns an edge weight into a fraction of the ceiling.
+    #[inline(always)]
+    pub fn weight_scale(&self) -> f32 {
+        power_of_two(self.width.bits_in_use() - self.edge_exponent) as f32
+    }
+
+    /// The same pair costs as a linear format for 8-bit messages, if those hold them and integer costs exactly.
+    pub fn in_bytes(&self) -> Option<Self> {
+        let shift = (0..16).find(|shift| self.cap >> shift <= BYTE_RANGE.into())?;
+        let (exponent, slope, cap) = (self.exponent - shift, self.slope >> shift, self.cap >> shift);
+        let exact = slope << shift == self.slope && cap << shift == self.cap && (0..8).contains(&exponent);
+        (matches!(self.coupling, Coupling::Potts | Coupling::Linear) && exact && slope >= MIN_BYTE_SLOPE)
+            .then_some(Self { exponent, slope, cap, coupling: Coupling::Linear, ..*self })
+    }
+
+    /// Fills in what `Pairs::units` holds, if the coupling needs it.
+    pub fn write_pair_units<M: Message>(&self, demand: &Demand, units: &mut [M]) {
+        if self.coupling == Coupling::Table {
+            let origin = if demand.table.is_empty() { demand.labels - 1 } else { 0 };
+            for (index, units) in units.iter_mut().enumerate() {
+                *units = M::narrow(self.entry(demand, index.abs_diff(origin)));
+            }
+        }
+    }
+
     fn exact_units(&self, demand: &Demand, entry: usize) -> Option<Enclosure> {
         let cost = demand.pair.cost(demand.table, entry)?;
         Some((cost - demand.pair.floor) * power_of_two(self.exponent + self.edge_exponent))
@@ -141,7 +170,14 @@ impl Format {
     }
 }
 
-impl Demand<'_> {
+impl<'a> Demand<'a> {
+    /// The demand of the worst costs that a grid of this spec can get.
+    pub fn of(spec: &Spec<'a>, pair: &'a Pair) -> Self {
+        let edge_range = spec.edge_weights.then_some([spec.max_edge_weight; 2]);
+        let demand = Self { pair, table: spec.table(), labels: spec.labels, edge_range, excess: 0.0 };
+        demand.for_any_costs(spec.width * spec.height, spec.costs)
+    }
+
     /// The demand of the worst costs of this type, on so many cells.
     pub fn for_any_costs(self, cells: usize, costs: CostType) -> Self {
         let cost_range = if costs == CostType::U8 { u8::MAX.into() } else { u16::MAX };

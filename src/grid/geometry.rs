@@ -26,14 +26,14 @@ pub(super) struct Geometry {
 
 /// One step of one strip.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(crate) struct Place {
     pub strip: usize,
     pub step: usize,
 }
 
 /// Forward is right and down; backward is left and up.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Direction {
+pub(crate) enum Direction {
     Forward,
     Backward,
 }

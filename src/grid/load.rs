@@ -4,7 +4,7 @@ use super::Grid;
 use super::cost::Cost;
 use super::geometry::{Geometry, Place};
 use super::model::Model;
-use super::pair::MAX_PAIR_COST;
+use super::pair::{MAX_PAIR_COST, Pair};
 use super::spec::{CostType, FREE};
 use crate::arena::{cast_mut, row_mut};
 use crate::error::{Error, ErrorKind, Result, cause, require};
@@ -18,12 +18,10 @@ impl Grid<'_> {
     ///
     /// An `f32` cost of `+inf` forbids its label. NaN and costs below -1e30 are refused.
     pub fn set_costs<C: Cost>(&mut self, costs: Volume<C>) -> Result<()> {
-        self.require_cost_type::<C>()?;
+        self.model.cost_type.require::<C>()?;
         let geometry = self.model.geometry;
         let strides = costs.strides(geometry.height, geometry.width, geometry.labels)?;
-        if C::TYPE == CostType::F32 {
-            check_costs(&self.model, costs.data, strides)?;
-        }
+        check_costs(costs.data, [geometry.height, geometry.width, geometry.labels], strides)?;
         let [row_stride, column_stride, label_stride] = strides;
         let highest = self.model.fill::<C>(
             #[inline(always)]
@@ -47,16 +45,7 @@ impl Grid<'_> {
     pub fn set_cells(&mut self, cells: Plane<&[u16]>) -> Result<()> {
         let geometry = self.model.geometry;
         let stride = cells.stride(geometry.height, geometry.width)?;
-        let invalid = |cell: &u16| (geometry.labels..FREE.into()).contains(&usize::from(*cell));
-        if let Some((index, _)) =
-            values(cells.data, stride, geometry.width, geometry.height).find(|(_, cell)| invalid(cell))
-        {
-            return Err(Error::new(
-                ErrorKind::Argument,
-                cause!("a cell is clamped to a label that does not exist"),
-            )
-            .at(index));
-        }
+        check_cells(values(cells.data, stride, geometry.width, geometry.height), geometry.labels)?;
         copy_plane(&geometry, cells.data, stride, geometry.width, geometry.height, self.model.cells);
         let all_free =
             values(cells.data, stride, geometry.width, geometry.height).all(|(_, &cell)| cell == FREE);
@@ -70,7 +59,8 @@ impl Grid<'_> {
     /// `right` and the last row of `down` are not read.
     ///
     /// Weights are finite and not negative; 0 removes the edge. They start at 1. The width of the
-    /// messages is chosen for weights up to 1, and larger ones are refused if they need more.
+    /// messages is chosen for weights up to [`Spec::max_edge_weight`](super::Spec::max_edge_weight), and
+    /// larger ones are refused if they need more.
     pub fn set_edge_weights(&mut self, right: Plane<&[f32]>, down: Plane<&[f32]>) -> Result<()> {
         let model = &mut self.model;
         require(
@@ -87,13 +77,7 @@ impl Grid<'_> {
         for (index, &weight) in
             planes.iter().flat_map(|&(data, stride, width, height)| values(data, stride, width, height))
         {
-            if weight.is_nan() {
-                return Err(Error::new(ErrorKind::NotANumber, cause!("an edge weight is NaN")).at(index));
-            }
-            if weight < 0.0 || weight.is_infinite() || f64::from(weight) * model.pair.range > MAX_PAIR_COST {
-                let cause = cause!("an edge weight is negative, or makes a pair cost overflow f32");
-                return Err(Error::new(ErrorKind::Argument, cause).at(index));
-            }
+            check_weight(weight, &model.pair).map_err(|refusal| refusal.at(index))?;
             heaviest = larger(heaviest, weight);
             lightest = if weight > 0.0 { smaller(lightest, weight) } else { lightest };
         }
@@ -108,14 +92,6 @@ impl Grid<'_> {
         model.edge_range = edge_range;
         self.state.invalidate();
         Ok(())
-    }
-
-    pub(super) fn require_cost_type<C: Cost>(&self) -> Result<()> {
-        require(
-            self.model.cost_type == C::TYPE,
-            ErrorKind::State,
-            cause!("the grid was set up for another type of cost"),
-        )
     }
 
     pub(super) fn costs_changed(&mut self, highest: f32) {
@@ -172,8 +148,33 @@ fn copy_lane<C: Cost>(cell: &[C], stride: usize, lane: usize, out: &mut [Lanes<C
     }
 }
 
-fn check_costs<C: Cost>(model: &Model, data: &[C], strides: [usize; 3]) -> Result<()> {
-    let Geometry { width, height, labels, .. } = model.geometry;
+pub(super) fn check_cells<'a>(
+    mut cells: impl Iterator<Item = (usize, &'a u16)>,
+    labels: usize,
+) -> Result<()> {
+    let invalid = Error::new(ErrorKind::Argument, cause!("a cell is clamped to a label that does not exist"));
+    cells
+        .find(|(_, cell)| (labels..FREE.into()).contains(&usize::from(**cell)))
+        .map_or(Ok(()), |(index, _)| Err(invalid.at(index)))
+}
+
+pub(super) fn check_weight(weight: f32, pair: &Pair) -> Result<()> {
+    require(!weight.is_nan(), ErrorKind::NotANumber, cause!("an edge weight is NaN"))?;
+    require(
+        weight >= 0.0 && weight.is_finite() && f64::from(weight) * pair.range <= MAX_PAIR_COST,
+        ErrorKind::Argument,
+        cause!("an edge weight is negative, or makes a pair cost overflow f32"),
+    )
+}
+
+pub(super) fn check_costs<C: Cost>(
+    data: &[C],
+    [height, width, labels]: [usize; 3],
+    strides: [usize; 3],
+) -> Result<()> {
+    if C::TYPE != CostType::F32 {
+        return Ok(());
+    }
     let accepted = |cost: &C| *cost >= C::LOWEST;
     // Nearly always the whole array passes, padding and all, and that test vectorises.
     let span = (height - 1) * strides[0] + (width - 1) * strides[1] + (labels - 1) * strides[2] + 1;

@@ -44,6 +44,7 @@ pub trait Arithmetic:
     + BitAnd<Output = Self>
     + Shl<u32, Output = Self>
     + Shr<u32, Output = Self>
+    + From<u8>
     + Into<i64>
 {
     /// Holds a message times the cube of a label.

@@ -30,6 +30,7 @@ mod format;
 mod front;
 mod fuse;
 mod geometry;
+pub(crate) mod kernel;
 mod load;
 mod memory;
 mod message;
@@ -45,6 +46,7 @@ mod solve;
 mod spec;
 mod state;
 mod stereo;
+mod stream;
 mod sum;
 mod survey;
 mod sweep;
@@ -54,11 +56,14 @@ mod threads;
 mod widening;
 
 pub use cost::Cost;
+pub(crate) use geometry::{Direction, Place};
 pub use message::Message;
 #[cfg(feature = "capi")]
 pub(crate) use setup::Plan;
 pub use solve::POLL_WORK;
 pub use spec::{CostType, FREE, MASKED, MAX_CELLS, MAX_LABELS, MessageWidth, Smoothness, Spec};
+pub(crate) use stream::window;
+pub use stream::{Row, Schedule, Stream};
 #[cfg(feature = "std")]
 pub use widening::{Answer, solve_widening};
 

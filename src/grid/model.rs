@@ -3,11 +3,12 @@
 use super::cost::{Converter, Cost};
 use super::format::{Demand, Format};
 use super::geometry::{Direction, Geometry, Place};
+use super::kernel::Penalties;
 use super::message::Message;
 use super::pair::Pair;
+use super::send::Pairs;
 use super::spec::{CostType, FREE, MASKED};
 use crate::arena::{cast, row};
-use crate::scalar::power_of_two;
 use crate::simd::{Instructions, Lanes};
 
 pub(super) struct Model<'a> {
@@ -50,6 +51,17 @@ pub(super) struct Edges<M> {
 }
 
 impl<M: Message> Edges<M> {
+    #[inline(always)]
+    pub fn new(format: &Format, factor: Lanes<M>, weighted: bool) -> Self {
+        let edges = Self { factor, weighted, slope: factor, cap: factor };
+        Self { slope: edges.scale(M::narrow(format.slope)), cap: edges.scale(M::narrow(format.cap)), ..edges }
+    }
+
+    #[inline(always)]
+    pub fn penalties([rows, columns]: &[Self; 2]) -> Penalties<Lanes<M>> {
+        Penalties { slopes: [rows.slope, columns.slope], caps: [rows.cap, columns.cap] }
+    }
+
     /// What a pair cost of `units` at full weight comes to on each edge.
     #[inline(always)]
     pub fn scale(&self, units: M) -> Lanes<M> {
@@ -77,6 +89,18 @@ impl Model<'_> {
     pub fn demand(&self, excess: f64) -> Demand<'_> {
         let Self { pair, edge_range, .. } = self;
         Demand { pair, table: self.table, labels: self.geometry.labels, edge_range: *edge_range, excess }
+    }
+
+    #[inline(always)]
+    pub fn pairs(&self) -> Pairs<'_> {
+        let Self { instructions, ref format, geometry, .. } = *self;
+        Pairs {
+            instructions,
+            format,
+            labels: geometry.labels,
+            units: self.pair_units,
+            has_table: !self.table.is_empty(),
+        }
     }
 
     /// The costs of the step at `index`, label by label.
@@ -154,15 +178,10 @@ impl Model<'_> {
     fn edges_to<M: Message>(&self, ends: Lanes<u16>, weights: Option<&Lanes<f32>>) -> Edges<M> {
         let mut factor = ends.map(|end| M::mask(end != MASKED));
         if let Some(weights) = weights {
-            let to_fraction = power_of_two(M::WIDTH.bits_in_use() - self.format.edge_exponent) as f32;
+            let to_fraction = self.format.weight_scale();
             factor = factor & weights.map(|weight| M::clip(weight * to_fraction));
         }
-        let edges = Edges { factor, weighted: weights.is_some(), slope: factor, cap: factor };
-        Edges {
-            slope: edges.scale(M::narrow(self.format.slope)),
-            cap: edges.scale(M::narrow(self.format.cap)),
-            ..edges
-        }
+        Edges::new(&self.format, factor, weights.is_some())
     }
 }
 

@@ -6,7 +6,7 @@
 use core::ops::Range;
 
 use super::cost::Cost;
-use super::format::{Coupling, Format};
+use super::format::Format;
 use super::front::{Front, Pass, Strip};
 use super::fuse::{Fusion, fuse};
 use super::message::Message;
@@ -51,12 +51,7 @@ fn reformat<M: Message>(model: &mut Model, messages: &mut [u8], excess: f64) {
     let units: &mut [u8] = core::mem::take(&mut model.pair_units);
     let demand = model.demand(excess);
     let format = Format::new(M::WIDTH, &demand);
-    if format.coupling == Coupling::Table {
-        let origin = if model.table.is_empty() { model.geometry.labels - 1 } else { 0 };
-        for (index, units) in cast_mut::<_, M>(units).iter_mut().enumerate() {
-            *units = M::narrow(format.entry(&demand, index.abs_diff(origin)));
-        }
-    }
+    format.write_pair_units::<M>(&demand, cast_mut(units));
     let change = format.exponent - model.format.exponent;
     let bits = change.unsigned_abs().min(M::WIDTH.bits_in_use() as u32 - 1);
     if change != 0 {

@@ -2,18 +2,29 @@
 //! `low` is the least term. Linear and quadratic pairs use the distance transforms of Felzenszwalb
 //! and Huttenlocher, "Efficient belief propagation for early vision" (2006).
 
-use super::format::Coupling;
+use super::format::{Coupling, Format};
 use super::geometry::Direction;
+use super::kernel::Sender;
 use super::message::Message;
-use super::model::{Edges, Model};
+use super::model::Edges;
 use super::parabolas::lower_envelope;
 use crate::arena::cast;
-use crate::simd::Lanes;
+use crate::simd::{Instructions, Lanes};
 
 /// Up to this reach, trying each distance in all lanes at once beats an envelope for each lane.
 const WINDOW_LIMIT: u16 = 64;
 
-/// Where the cost of a pair of labels is in `Model::pair_units`.
+/// The pair costs in message units.
+pub(super) struct Pairs<'a> {
+    pub instructions: Instructions,
+    pub format: &'a Format,
+    pub labels: usize,
+    /// For `Coupling::Table`: a message for each pair if the caller gave a table, else for each difference.
+    pub units: &'a [u8],
+    pub has_table: bool,
+}
+
+/// Where the cost of a pair of labels is in [`Pairs::units`].
 #[derive(Clone, Copy)]
 pub(super) struct Lookup<'a, M> {
     units: &'a [M],
@@ -25,14 +36,14 @@ pub(super) struct Lookup<'a, M> {
 impl<'a, M: Message> Lookup<'a, M> {
     /// For a message that travels in `direction`.
     #[inline(always)]
-    pub fn new(model: &'a Model, direction: Direction) -> Self {
-        let labels = model.geometry.labels;
+    pub fn new(pairs: &Pairs<'a>, direction: Direction) -> Self {
+        let labels = pairs.labels;
         let (origin, sender_stride, receiver_stride) = match direction {
-            _ if model.table.is_empty() => (labels - 1, 1, -1),
+            _ if !pairs.has_table => (labels - 1, 1, -1),
             Direction::Forward => (0, labels as isize, 1),
             Direction::Backward => (0, 1, labels as isize),
         };
-        Self { units: cast(model.pair_units), origin, sender_stride, receiver_stride }
+        Self { units: cast(pairs.units), origin, sender_stride, receiver_stride }
     }
 
     #[inline(always)]
@@ -42,62 +53,42 @@ impl<'a, M: Message> Lookup<'a, M> {
     }
 }
 
-/// A step's terms, their least, and the edges to send them over: for the rows, then the columns.
-pub(super) struct Sender<'a, M> {
-    /// For `Coupling::Linear`, already relaxed from the lower labels upward.
-    pub terms: [&'a [Lanes<M>]; 2],
-    pub low: [Lanes<M>; 2],
-    pub edges: &'a [Edges<M>; 2],
-}
-
-impl<M: Message> Sender<'_, M> {
-    #[inline(always)]
-    pub fn send(&self, model: &Model, direction: Direction, hull: &mut [u16], out: [&mut [Lanes<M>]; 2]) {
-        let ([row_low, column_low], [&rows, &columns]) = (self.low, self.edges.each_ref());
-        let [across, along] = out;
-        let labels = (across.iter_mut().zip(along.iter_mut())).zip(self.terms[0].iter().zip(self.terms[1]));
-        match model.format.coupling {
-            Coupling::Potts => {
-                for ((across, along), (&row, &column)) in labels {
-                    (*across, *along) =
-                        ((row - row_low).min(rows.cap), (column - column_low).min(columns.cap));
-                }
+/// Sends a step's `terms`, whose least are `low`, along its rows and its columns. For `Coupling::Linear`
+/// they are already relaxed from the lower labels upward.
+#[inline(always)]
+pub(super) fn send<M: Message>(
+    pairs: &Pairs,
+    direction: Direction,
+    (terms, low): ([&[Lanes<M>]; 2], [Lanes<M>; 2]),
+    edges: &[Edges<M>; 2],
+    hull: &mut [u16],
+    [across, along]: [&mut [Lanes<M>]; 2],
+) {
+    let mut sender = Sender::new(low, Edges::penalties(edges));
+    let labels = (across.iter_mut().zip(along.iter_mut())).zip(terms[0].iter().zip(terms[1]));
+    match pairs.format.coupling {
+        Coupling::Potts => {
+            for ((across, along), (&row, &column)) in labels {
+                [*across, *along] = sender.potts([row, column]);
             }
-            Coupling::Linear => {
-                let (mut row_above, mut column_above) = (highest_term(), highest_term());
-                for ((across, along), (&row, &column)) in labels.rev() {
-                    (row_above, column_above) =
-                        (row.min(row_above + rows.slope), column.min(column_above + columns.slope));
-                    (*across, *along) =
-                        ((row_above - row_low).min(rows.cap), (column_above - column_low).min(columns.cap));
-                }
+        }
+        Coupling::Linear => {
+            for ((across, along), (&row, &column)) in labels.rev() {
+                [*across, *along] = sender.linear([row, column]);
             }
-            _ => {
-                for (side, out) in [across, along].into_iter().enumerate() {
-                    send_side(
-                        model,
-                        direction,
-                        self.terms[side],
-                        self.low[side],
-                        self.edges[side],
-                        hull,
-                        out,
-                    );
-                }
+        }
+        _ => {
+            for (side, out) in [across, along].into_iter().enumerate() {
+                send_side(pairs, direction, terms[side], low[side], edges[side], hull, out);
             }
         }
     }
 }
 
-/// No term is above this, and a slope can still be added to it.
-#[inline(always)]
-pub(super) fn highest_term<M: Message>() -> Lanes<M> {
-    Lanes::splat(M::CEILING + M::narrow(3) * M::RANGE)
-}
-
+/// For couplings other than Potts and linear.
 #[inline(never)]
-fn send_side<M: Message>(
-    model: &Model,
+pub(super) fn send_side<M: Message>(
+    pairs: &Pairs,
     direction: Direction,
     terms: &[Lanes<M>],
     low: Lanes<M>,
@@ -105,15 +96,15 @@ fn send_side<M: Message>(
     hull: &mut [u16],
     out: &mut [Lanes<M>],
 ) {
-    model.instructions.run(
+    pairs.instructions.run(
         #[inline(always)]
         || {
-            let reach = model.format.reach;
-            match model.format.coupling {
+            let reach = pairs.format.reach;
+            match pairs.format.coupling {
                 Coupling::Repelling => repelling(terms, low, edges.cap, out),
                 Coupling::Quadratic if reach <= WINDOW_LIMIT => window(terms, low, edges, reach, out),
                 Coupling::Quadratic => lower_envelope(terms, low, edges.slope, edges.cap, hull, out),
-                _ => table(terms, low, edges, Lookup::new(model, direction), out),
+                _ => table(terms, low, edges, Lookup::new(pairs, direction), out),
             }
         },
     )

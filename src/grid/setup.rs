@@ -8,7 +8,7 @@ use super::geometry::{Direction, Geometry};
 use super::memory::Arrays;
 use super::message::Message;
 use super::model::Model;
-use super::pair::Pair;
+use super::pair::{MAX_PAIR_COST, Pair};
 use super::routines::Routines;
 use super::spec::{CostType, FREE, MASKED, MessageWidth, Spec};
 use super::state::State;
@@ -159,12 +159,16 @@ impl Plan<'_> {
     }
 }
 
-fn choose_format(spec: &Spec) -> Result<(Pair, Format)> {
+pub(super) fn choose_format(spec: &Spec) -> Result<(Pair, Format)> {
     spec.check_size()?;
     let pair = Pair::new(spec)?;
-    let edge_range = spec.edge_weights.then_some([1.0; 2]);
-    let demand = Demand { pair: &pair, table: spec.table(), labels: spec.labels, edge_range, excess: 0.0 };
-    let worst = demand.for_any_costs(spec.width * spec.height, spec.costs);
+    let heaviest = f64::from(spec.max_edge_weight);
+    require(
+        heaviest > 0.0 && heaviest.is_finite() && heaviest * pair.range <= MAX_PAIR_COST,
+        ErrorKind::Argument,
+        cause!("the largest edge weight must be above 0, and make no pair cost overflow f32"),
+    )?;
+    let worst = Demand::of(spec, &pair);
     let width = match spec.messages {
         Some(width) => worst.require(width, spec.costs).map(|()| width)?,
         None => worst.width(spec.default_width(), spec.costs),

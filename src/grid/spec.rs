@@ -103,6 +103,8 @@ pub struct Spec<'a> {
     pub messages: Option<MessageWidth>,
     /// Makes room for [`Grid::set_edge_weights`](super::Grid::set_edge_weights).
     pub edge_weights: bool,
+    /// The largest edge weight that will come, which decides the width of the messages; 1 by default.
+    pub max_edge_weight: f32,
     /// Makes room for [`Grid::confidence`](super::Grid::confidence), and computes it.
     pub confidence: bool,
     /// Reads the largest integer cost, 255 or 65535, as `+inf`.
@@ -123,6 +125,7 @@ impl<'a> Spec<'a> {
             weight: 1.0,
             messages: None,
             edge_weights: false,
+            max_edge_weight: 1.0,
             confidence: false,
             max_cost_forbids: false,
             instructions: None,

@@ -21,7 +21,7 @@ impl Grid<'_> {
         channels: usize,
         truncate: u8,
     ) -> Result<()> {
-        self.require_cost_type::<u8>()?;
+        self.model.cost_type.require::<u8>()?;
         require((1..=3).contains(&channels), ErrorKind::Size, cause!("stereo images have 1 to 3 channels"))?;
         let geometry = self.model.geometry;
         let image = |view: Volume<'_, u8>| view.strides(geometry.height, geometry.width, channels);

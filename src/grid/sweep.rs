@@ -2,9 +2,7 @@
 //!
 //! A cell stores the two messages from the side that the sweep has yet to reach. The two from
 //! behind have just been made, and arrive in a small front that moves with the sweep. The cell
-//! splits its belief between its row and its column, sends both parts on, and keeps what arrived
-//! for the sweep back. The parts sum exactly to the belief, so whatever the stored messages are,
-//! the sweep minimises each row and column of a true decomposition, and the minima sum to a bound.
+//! keeps what arrived for the sweep back.
 
 use core::ops::Range;
 
@@ -13,10 +11,11 @@ use super::decode::Decoder;
 use super::format::Coupling;
 use super::front::{Front, Pass, Strip};
 use super::geometry::{Direction, Place, SKEW};
+use super::kernel::Splitter;
 use super::message::Message;
 use super::model::{Edges, Model};
 use super::schedule::member;
-use super::send::{Sender, highest_term};
+use super::send::send;
 use super::spec::MASKED;
 use crate::arena::{cast, cast_mut, row, row_mut, split_off};
 use crate::simd::{LANES, Lanes, prefetch};
@@ -83,7 +82,7 @@ fn run_steps<C: Cost, M: Message>(
     let mut carried: &mut [Lanes<M>] = row_mut(cast_mut(front.carried), member(strip.index), 2 * labels + 2);
     let chosen = &mut front.labels[member(strip.index)];
     let (across, along) = (split_off(&mut carried, labels), carried);
-    let mut splitter = Splitter::new(model, direction, terms);
+    let (mut terms, pairs) = (Terms::new(model, direction, terms), model.pairs());
     let scale = C::scale::<M>(model.format.exponent);
     let first_strip = direction.nth(0, geometry.strips) == strip.index;
     let (shift, entry_lane) =
@@ -141,23 +140,23 @@ fn run_steps<C: Cost, M: Message>(
         let slopes = [links.ahead[0].slope, links.ahead[1].slope];
         let arrived = [&*across, &*shifted];
         let low = match (links.plain && !pass.decodes, model.format.coupling == Coupling::Linear) {
-            (true, true) => splitter.split(costs, Some(converter), unary, stored, arrived, Some(slopes)),
-            (true, false) => splitter.split(costs, Some(converter), unary, stored, arrived, None),
-            (false, true) => splitter.split(costs, None, unary, stored, arrived, Some(slopes)),
-            (false, false) => splitter.split(costs, None, unary, stored, arrived, None),
+            (true, true) => terms.split(costs, Some(converter), unary, stored, arrived, Some(slopes)),
+            (true, false) => terms.split(costs, Some(converter), unary, stored, arrived, None),
+            (false, true) => terms.split(costs, None, unary, stored, arrived, Some(slopes)),
+            (false, false) => terms.split(costs, None, unary, stored, arrived, None),
         };
         front.sums.units += i128::from(M::sum(low[0] + low[1]));
 
         let along = along.get_mut(1..labels + 1).unwrap_or_default();
-        let sender = Sender { terms: [splitter.terms[0], splitter.terms[1]], low, edges: &links.ahead };
-        sender.send(model, direction, front.hull, [across, along]);
+        let sent = ([&*terms.terms[0], &*terms.terms[1]], low);
+        send(&pairs, direction, sent, &links.ahead, front.hull, [across, along]);
         for (exit, message) in row_mut(seam, leaving, labels).iter_mut().zip(along) {
             *exit = message.0[SKEW - entry_lane];
         }
     }
 }
 
-struct Splitter<'a, M> {
+struct Terms<'a, M> {
     terms: [&'a mut [Lanes<M>]; 2],
     /// The row's share of a belief is the belief shifted right by this.
     row_shift: u32,
@@ -165,7 +164,7 @@ struct Splitter<'a, M> {
     prefetch: isize,
 }
 
-impl<'a, M: Message> Splitter<'a, M> {
+impl<'a, M: Message> Terms<'a, M> {
     #[inline(always)]
     fn new(model: &Model, direction: Direction, terms: [&'a mut [Lanes<M>]; 2]) -> Self {
         // A single row or column gets the whole belief, which solves it in one sweep.
@@ -191,9 +190,7 @@ impl<'a, M: Message> Splitter<'a, M> {
         arrived: [&[Lanes<M>]; 2],
         slopes: Option<[Lanes<M>; 2]>,
     ) -> [Lanes<M>; 2] {
-        let highest = highest_term();
-        let (mut row_low, mut column_low) = (highest, highest);
-        let (mut row_term, mut column_term) = (highest, highest);
+        let mut splitter = Splitter::new(slopes);
         let [row_terms, column_terms] = &mut self.terms;
         let terms = row_terms.iter_mut().zip(column_terms.iter_mut());
         let inputs = costs.iter().zip(unary).zip(arrived[0].iter().zip(arrived[1]));
@@ -201,18 +198,11 @@ impl<'a, M: Message> Splitter<'a, M> {
             prefetch(costs, self.prefetch);
             prefetch(stored, self.prefetch);
             let unary = if let Some(converter) = converter { converter.units(costs) } else { *unary };
-            let [row_ahead, column_ahead] = *stored;
-            let belief = unary + across + along + row_ahead + column_ahead;
+            let belief = unary + across + along + stored[0] + stored[1];
             let for_row = belief.map(|belief| belief >> self.row_shift);
-            let (row, column) = (for_row - row_ahead, belief - for_row - column_ahead);
-            (row_low, column_low) = (row_low.min(row), column_low.min(column));
-            (row_term, column_term) = match slopes {
-                Some(slopes) => (row.min(row_term + slopes[0]), column.min(column_term + slopes[1])),
-                None => (row, column),
-            };
+            [*terms.0, *terms.1] = splitter.terms([for_row, belief - for_row], *stored);
             *stored = [across, along];
-            (*terms.0, *terms.1) = (row_term, column_term);
         }
-        [row_low, column_low]
+        splitter.low
     }
 }

@@ -8,3 +8,4 @@ mod problem;
 #[path = "../support/random.rs"]
 mod random;
 mod soundness;
+mod stream;

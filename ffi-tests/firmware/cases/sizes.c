@@ -34,9 +34,27 @@ static void grids(void) {
     }
     COVERS(macro, cutplane_grid_bytes(&spec, costs, &bytes, &error));
 
+    const size_t window = any_size(6);
+    spec.flags &= ~(uint64_t)CUTPLANE_GRID_CONFIDENCE;
+    spec.messages = random_below(2) ? messages : CUTPLANE_AUTO;
+    macro = CUTPLANE_GRID_STREAM_BYTES(width, labels, window, costs, spec.messages || costs < CUTPLANE_F32 ? messages : CUTPLANE_I32);
+    if (spec.flags) macro += CUTPLANE_GRID_STREAM_EDGE_WEIGHT_BYTES(width, window);
+    if (spec.table) macro += CUTPLANE_GRID_TABLE_BYTES(labels, CUTPLANE_I64);
+    COVERS(macro, cutplane_grid_stream_bytes(&spec, window, costs, &bytes, &error));
+
     spec.width <<= random_below(23);
     spec.height <<= random_below(23);
     NEVER_WRAPS((double)spec.width * spec.height * labels, cutplane_grid_bytes(&spec, costs, &bytes, &error));
+}
+
+static void stereo(void) {
+    cutplane_stereo_spec spec = CUTPLANE_STEREO_SPEC_INIT;
+    spec.labels = any_size(8), spec.width = spec.labels - 1 + any_size(11);
+    spec.height = any_size(10), spec.window = any_size(6);
+    COVERS(CUTPLANE_STEREO_BYTES(spec.width, spec.labels, spec.window), cutplane_stereo_bytes(&spec, &bytes, &error));
+
+    spec.window = spec.height <<= random_below(20);
+    NEVER_WRAPS((double)spec.width * spec.window * spec.labels, cutplane_stereo_bytes(&spec, &bytes, &error));
 }
 
 static void graphs(void) {
@@ -117,6 +135,7 @@ static void bundles(void) {
 void run(void) {
     for (int trial = 0; trial < TRIALS; trial++) {
         grids();
+        stereo();
         graphs();
         chains();
         bundles();

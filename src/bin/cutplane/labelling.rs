@@ -1,16 +1,20 @@
-//! What `grid` and `stereo` share: solving a grid, and writing the answer.
+//! What `grid` and `stereo` share: their options, the clock, and the report.
 
 use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
-use cutplane::formats::{npy, picture};
+use cutplane::formats::costs::Costs;
+use cutplane::formats::trace::Trace;
+use cutplane::formats::{Output, npy};
 use cutplane::grid::{Answer, Grid, MessageWidth, Spec, solve_widening};
-use cutplane::{Budget, ErrorKind, Report};
+use cutplane::{Budget, ErrorKind, Report, Status};
 use serde_json::json;
 
 use crate::Fallible;
 use crate::monitor::{self, Extra, Monitor};
-use crate::options::{Options, ending, has_ending, open_outputs};
+use crate::options::{Options, ending, open_outputs};
+
+const USUAL_GAP: f64 = 1e-3;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Method {
@@ -29,12 +33,9 @@ enum Messages {
 
 #[derive(clap::Args)]
 pub struct Labelling {
-    /// Write the labels: FILE.npy for their values, FILE.png for a picture
-    #[arg(short, long, value_name = "FILE", value_parser = ending(&["npy", "png"]), help_heading = "Output")]
-    pub output: Option<PathBuf>,
-    /// Write the margin between each cell's two best beliefs
+    /// Write the margin by which each cell's best belief leads
     #[arg(long, value_name = "FILE.npy", value_parser = ending(&["npy"]), help_heading = "Output")]
-    confidence: Option<PathBuf>,
+    pub confidence: Option<PathBuf>,
     /// How to solve; for grids, auto is trws
     #[arg(long, default_value = "auto", help_heading = "Solving")]
     method: Method,
@@ -45,81 +46,135 @@ pub struct Labelling {
     pub options: Options,
 }
 
-/// A grid problem from the command line.
-pub struct Job<'a> {
-    pub spec: Spec<'a>,
-    pub inputs: Vec<&'a Path>,
-    pub output: Option<&'a Path>,
-    /// Gives a new grid its costs, cells and edge weights.
-    pub load: &'a dyn Fn(&mut Grid) -> cutplane::Result<()>,
-    /// Further lines for the report, from the labels.
-    pub describe: &'a dyn Fn(&[u16]) -> Vec<Extra>,
+impl Labelling {
+    pub fn messages(&self) -> Option<MessageWidth> {
+        self.messages.map(|messages| match messages {
+            Messages::I16 => MessageWidth::I16,
+            Messages::I32 => MessageWidth::I32,
+            Messages::I64 => MessageWidth::I64,
+        })
+    }
+
+    /// Whether an option is given that only a whole grid has a use for.
+    pub fn asks_for_iterations(&self) -> bool {
+        self.options.gap.is_some() || self.options.max_iterations.is_some() || self.messages.is_some()
+    }
+
+    /// Refuses a workspace that is past the limit.
+    pub fn within_memory(&self, bytes: usize) -> Fallible<usize> {
+        if bytes > self.options.memory() { Err(self.too_large(bytes)) } else { Ok(bytes) }
+    }
+
+    /// The threads to use, if each takes so many bytes.
+    pub fn threads_within_memory(&self, bytes: usize) -> usize {
+        let threads = match self.options.threads {
+            0 => std::thread::available_parallelism().map_or(1, usize::from),
+            threads => threads,
+        };
+        threads.min(self.options.memory() / bytes)
+    }
+
+    fn too_large(&self, bytes: usize) -> Box<dyn std::error::Error> {
+        let (shift, unit) = if bytes < 10 << 20 { (10, "KiB") } else { (20, "MiB") };
+        let (needed, allowed) = (bytes.div_ceil(1 << shift), self.options.memory);
+        format!("this needs --memory {needed}{unit}, and the limit is {allowed}").into()
+    }
 }
 
-impl Labelling {
-    pub fn run(&self, job: &Job) -> Fallible {
-        let options = &self.options;
-        let paths =
-            [job.output, self.confidence.as_deref(), options.trace.as_deref(), options.plot.as_deref()];
-        let [output, confidence, trace, plot] = open_outputs(paths, &job.inputs)?;
-        let gap = options.gap.unwrap_or(1e-3);
-        let mut monitor = Monitor::start(options.limits().1, gap)?;
-        let answer = self.solve(job, gap, &mut monitor)?;
-        let seconds = monitor.seconds();
-        monitor.trace.record(seconds, &answer.report);
-        let history = std::mem::take(&mut monitor.trace);
-        drop(monitor);
+/// What every solver of grids reports.
+pub struct Solved {
+    pub report: Report,
+    /// Empty unless it is to be written.
+    pub confidence: Vec<f32>,
+    pub bytes: usize,
+    pub message_bits: usize,
+}
 
-        let Spec { width, labels, .. } = job.spec;
-        if let Some(output) = output {
-            output.write(|out| match job.output.is_some_and(|path| has_ending(path, "npy")) {
-                true => npy::write_labels(out, &answer.labels, width),
-                false => picture::write_labels(out, &answer.labels, width, labels),
-            })?;
+/// One solve, from opening its files to printing its report.
+pub struct Run<'a> {
+    labelling: &'a Labelling,
+    pub monitor: Monitor,
+    /// The command's own two files, then the confidence, the trace and the plot.
+    files: [Option<Output>; 5],
+    seconds: f64,
+    trace: Trace,
+}
+
+impl<'a> Run<'a> {
+    /// Opens the files and starts the clock. One pass down an image ends by itself, so it has no time limit
+    /// by default.
+    pub fn start<'p>(
+        labelling: &'a Labelling,
+        inputs: impl Iterator<Item = &'p Path>,
+        [first, second]: [Option<&Path>; 2],
+        is_one_pass: bool,
+    ) -> Fallible<Self> {
+        let options = &labelling.options;
+        let [confidence, trace, plot] =
+            [&labelling.confidence, &options.trace, &options.plot].map(Option::as_deref);
+        let files = open_outputs([first, second, confidence, trace, plot], &inputs.collect::<Vec<_>>())?;
+        let (_, seconds) = if is_one_pass { options.limits_or((0, f64::INFINITY)) } else { options.limits() };
+        let monitor = Monitor::start(seconds, options.gap.unwrap_or(USUAL_GAP))?;
+        Ok(Self { labelling, monitor, files, seconds: 0.0, trace: Trace::default() })
+    }
+
+    /// Solves a whole grid, and returns its labels. `load` gives a new grid its costs, cells and edge
+    /// weights, in up to `reserved` bytes. If they are `costs` from a file, the reports are on its numbers.
+    pub fn solve_whole(
+        &mut self,
+        mut spec: Spec,
+        costs: Option<&Costs>,
+        reserved: usize,
+        load: &mut dyn FnMut(&mut Grid) -> cutplane::Result<()>,
+    ) -> Fallible<(Solved, Vec<u16>)> {
+        let (labelling, options) = (self.labelling, &self.labelling.options);
+        (spec.confidence, spec.messages) = (labelling.confidence.is_some(), labelling.messages());
+        let memory = options.memory().saturating_sub(reserved);
+        let (gap, lowered) = (options.gap.unwrap_or(USUAL_GAP), costs.filter(|costs| costs.is_lowered()));
+        let mut watch = |progress: &Report| {
+            let progress = lowered.map_or(*progress, |costs| costs.restore(progress, None, gap));
+            self.monitor.watch(&progress) || progress.status == Status::Optimal
+        };
+        // The gap is a share of the file's own objective, which the solver does not see in lowered costs.
+        let budget =
+            Budget::new().gap(if lowered.is_some() { 0.0 } else { gap }).iterations(options.limits().0);
+        match solve_widening(&spec, memory, load, budget.threads(options.threads).stop(&mut watch)) {
+            Ok(Answer { report, labels, confidence, messages, bytes, .. }) => {
+                let report = lowered.map_or(report, |costs| costs.restore(&report, Some(&labels), gap));
+                Ok((Solved { report, confidence, bytes, message_bits: messages as usize }, labels))
+            }
+            Err(cutplane::Error { kind: ErrorKind::Memory, needed: Some(bytes), .. }) if bytes > memory => {
+                Err(labelling.too_large(bytes + reserved))
+            }
+            Err(refusal) => Err(refusal.into()),
         }
-        confidence
-            .map(|file| file.write(|out| npy::write_floats(out, &answer.confidence, width)))
-            .transpose()?;
-        trace.map(|file| file.write(|out| history.write_table(out))).transpose()?;
-        plot.map(|file| file.write(|out| history.write_plot(out))).transpose()?;
+    }
 
-        let (bytes, bits) = (answer.bytes, answer.messages as u32);
+    /// Stops the clock, and hands over the command's own files.
+    pub fn stop(&mut self, report: &Report) -> [Option<Output>; 2] {
+        self.seconds = self.monitor.seconds();
+        self.trace = std::mem::take(&mut self.monitor.trace);
+        self.trace.record(self.seconds, report);
+        [self.files[0].take(), self.files[1].take()]
+    }
+
+    /// Writes the other files, and prints the report with the command's own lines.
+    pub fn finish(self, solved: &Solved, width: usize, own: Vec<Extra>, output: Option<&Path>) -> Fallible {
+        let Self { labelling, monitor, files: [_, _, confidence, table, plot], seconds, trace } = self;
+        drop(monitor);
+        confidence
+            .map(|file| file.write(|out| npy::write_floats(out, &solved.confidence, width)))
+            .transpose()?;
+        table.map(|file| file.write(|out| trace.write_table(out))).transpose()?;
+        plot.map(|file| file.write(|out| trace.write_plot(out))).transpose()?;
+
+        let Solved { bytes, message_bits: bits, .. } = *solved;
         let mut extras = vec![
             ("workspace_bytes", json!(bytes), format!("workspace   {}", ByteSize(bytes as u64))),
             ("message_bits", json!(bits), format!("messages    {bits}-bit")),
         ];
-        extras.extend((job.describe)(&answer.labels));
-        extras.push(monitor::wrote(job.output));
-        monitor::print(&answer.report, seconds, extras, options.json)
-    }
-
-    fn solve(&self, job: &Job, gap: f64, monitor: &mut Monitor) -> Fallible<Answer> {
-        let (options, mut spec) = (&self.options, job.spec);
-        spec.confidence = self.confidence.is_some();
-        spec.messages = self.messages.map(|messages| match messages {
-            Messages::I16 => MessageWidth::I16,
-            Messages::I32 => MessageWidth::I32,
-            Messages::I64 => MessageWidth::I64,
-        });
-        let mut watch = |progress: &Report| monitor.watch(progress);
-        let budget = Budget::new().gap(gap).iterations(options.limits().0).threads(options.threads);
-        solve_widening(&spec, options.memory(), &mut |grid| (job.load)(grid), budget.stop(&mut watch))
-            .map_err(|refusal| match refusal.needed {
-                Some(bytes) if refusal.kind == ErrorKind::Memory && bytes > options.memory() => {
-                    self.too_large(bytes)
-                }
-                _ => refusal.into(),
-            })
-    }
-
-    /// Refuses a grid that is past a limit.
-    pub fn check_size(&self, spec: &Spec) -> Fallible {
-        let bytes = Grid::bytes(spec)?;
-        if bytes > self.options.memory() { Err(self.too_large(bytes)) } else { Ok(()) }
-    }
-
-    fn too_large(&self, bytes: usize) -> Box<dyn std::error::Error> {
-        let (needed, allowed) = (bytes.div_ceil(1 << 20), self.options.memory);
-        format!("this grid needs --memory {needed}MiB, and the limit is {allowed}").into()
+        extras.extend(own);
+        extras.push(monitor::wrote(output));
+        monitor::print(&solved.report, seconds, extras, labelling.options.json)
     }
 }

@@ -97,7 +97,7 @@ pub unsafe extern "C" fn cutplane_grid_set_cells(
 /// Sets a weight for each edge, which multiplies its cost. It needs CUTPLANE_GRID_EDGE_WEIGHTS.
 /// `right` joins (x, y) to (x + 1, y), and `down` joins it to (x, y + 1); the last column of `right`
 /// and the last row of `down` are not read. Weights are finite and not negative; 0 removes the edge.
-/// They start at 1. CUTPLANE_AUTO suits weights up to 1; more may give CUTPLANE_ERROR_WIDTH.
+/// They start at 1. Those above the spec's max_edge_weight may give CUTPLANE_ERROR_WIDTH.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutplane_grid_set_edge_weights(
     grid: *mut cutplane_grid,

@@ -3,3 +3,4 @@
 mod calls;
 mod setup;
 mod spec;
+mod stream;

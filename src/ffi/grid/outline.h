@@ -12,7 +12,7 @@
 #include "spec.rs"
 
 #define CUTPLANE_GRID_SPEC_INIT \
-    {sizeof(cutplane_grid_spec), 0, 0, 0, CUTPLANE_SMOOTHNESS_POTTS, CUTPLANE_AUTO, 1.0, 1e9, NULL, 0, 0}
+    {sizeof(cutplane_grid_spec), 0, 0, 0, CUTPLANE_SMOOTHNESS_POTTS, CUTPLANE_AUTO, 1.0, 1e9, NULL, 0, 0, 1.0}
 
 // ---- Memory and set-up ------------------------------------------------------------------------------------
 
@@ -32,8 +32,10 @@
 #if (defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && !defined(__ARM_FEATURE_MVE)) \
     || (defined(__riscv) && !defined(__riscv_vector))
 #define CUTPLANE_GRID_PADDED_CELLS(width, height) ((size_t)(height) * (width))
+#define CUTPLANE_WINDOW_LANES 4
 #else
 #define CUTPLANE_GRID_PADDED_CELLS(width, height) (((size_t)(height) + 15) / 16 * 16 * ((size_t)(width) + 15))
+#define CUTPLANE_WINDOW_LANES 16
 #endif
 
 #include "setup.rs"
@@ -41,3 +43,27 @@
 // ---- Costs and solving ------------------------------------------------------------------------------------
 
 #include "calls.rs"
+
+// ---- Row by row -------------------------------------------------------------------------------------------
+//
+// A stream minimises the same energy in a window of rows that moves down the image. Its memory does not
+// depend on the height, and its bound is for the whole image.
+//
+//     for (size_t y = 0, done; y < height; y++) {
+//         cutplane_grid_stream_push_u8(stream, &costs_of_row[y], NULL, NULL, NULL, &error);
+//         while (!cutplane_grid_stream_pop(stream, labels, width, &done, &error) && done != CUTPLANE_NO_INDEX)
+//             use(done, labels);
+//     }
+//     cutplane_grid_stream_report(stream, &report, &error);
+
+// Enough bytes for a stream with no table or edge weights. `messages` is CUTPLANE_I16, _I32 or _I64. For a
+// table, add CUTPLANE_GRID_TABLE_BYTES.
+#define CUTPLANE_GRID_STREAM_BYTES(width, labels, window, costs, messages) \
+    (((size_t)(window) + CUTPLANE_WINDOW_LANES - 1) / CUTPLANE_WINDOW_LANES * CUTPLANE_WINDOW_LANES \
+         * ((width) + 2 * CUTPLANE_WINDOW_LANES) * (3 * (labels) + 4) * ((messages) / 8) \
+     + ((size_t)(window) + 1) * (width) * ((labels) * (costs) + 4) \
+     + (2 * (size_t)(width) + 16 * CUTPLANE_WINDOW_LANES) * (labels) * ((messages) / 8) + 4096)
+// Add this for CUTPLANE_GRID_EDGE_WEIGHTS.
+#define CUTPLANE_GRID_STREAM_EDGE_WEIGHT_BYTES(width, window) (((size_t)(window) + 1) * (width) * 8)
+
+#include "stream.rs"

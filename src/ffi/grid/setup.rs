@@ -2,8 +2,8 @@
 
 use core::ffi::c_void;
 
-use super::spec::{CUTPLANE_F32, CUTPLANE_U8, CUTPLANE_U16, cutplane_grid_spec, read_spec};
-use crate::error::{Error, ErrorKind, Result, cause};
+use super::spec::{cost_type, cutplane_grid_spec, read_spec};
+use crate::error::{Error, Result};
 use crate::ffi::boundary::{bare, call, cutplane_error, give_bytes, place};
 use crate::grid::{CostType, Grid, Plan, Spec};
 
@@ -19,14 +19,10 @@ pub unsafe extern "C" fn cutplane_grid_bytes(
     bytes: *mut usize,
     error: *mut cutplane_error,
 ) -> i32 {
-    let costs = match costs {
-        CUTPLANE_U8 => Ok(CostType::U8),
-        CUTPLANE_U16 => Ok(CostType::U16),
-        CUTPLANE_F32 => Ok(CostType::F32),
-        _ => Err(Error::new(ErrorKind::Argument, cause!("the type of the costs is unknown"))),
-    };
     // SAFETY: the header's rules for pointers.
-    unsafe { call(error, || give_bytes::<cutplane_grid>(bytes, Grid::bytes(&read_spec(spec, costs?)?)?)) }
+    unsafe {
+        call(error, || give_bytes::<cutplane_grid>(bytes, Grid::bytes(&read_spec(spec, cost_type(costs)?)?)?))
+    }
 }
 
 type Planner = for<'s> fn(&Spec<'s>) -> Result<Plan<'s>>;

@@ -63,14 +63,26 @@ pub struct cutplane_grid_spec {
     pub table_length: usize,
     /// CUTPLANE_GRID_ flags, joined with |; none by default.
     pub flags: u64,
+    /// The largest edge weight that will come, which decides the width of the messages; 1 by default.
+    pub max_edge_weight: f64,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and a raw pointer.
 unsafe impl Growing for cutplane_grid_spec {
     const FIRST_SIZE: usize = core::mem::offset_of!(Self, flags) + size_of::<u64>();
-    // SAFETY: any bits are valid. Every field is in the first size, so none of these is used.
-    const DEFAULT: Self = unsafe { core::mem::zeroed() };
+    const SIZE: usize = core::mem::offset_of!(Self, max_edge_weight) + size_of::<f64>();
+    // SAFETY: any bits are valid. The other fields are in the first size, so these zeros are not used.
+    const DEFAULT: Self = Self { max_edge_weight: 1.0, ..unsafe { core::mem::zeroed() } };
     const NULL: &'static core::ffi::CStr = cause!("the spec is null");
+}
+
+pub(super) fn cost_type(costs: i32) -> Result<CostType> {
+    match costs {
+        CUTPLANE_U8 => Ok(CostType::U8),
+        CUTPLANE_U16 => Ok(CostType::U16),
+        CUTPLANE_F32 => Ok(CostType::F32),
+        _ => Err(Error::new(ErrorKind::Argument, cause!("the type of the costs is unknown"))),
+    }
 }
 
 #[inline(never)]
@@ -102,6 +114,7 @@ pub(super) unsafe fn read_spec<'a>(spec: *const cutplane_grid_spec, costs: CostT
     )?;
     let has = |flag: u64| given.flags & flag != 0;
     spec.edge_weights = has(CUTPLANE_GRID_EDGE_WEIGHTS);
+    spec.max_edge_weight = given.max_edge_weight as f32;
     spec.confidence = has(CUTPLANE_GRID_CONFIDENCE);
     spec.max_cost_forbids = has(CUTPLANE_GRID_MAX_COST_FORBIDS);
     spec.instructions = has(CUTPLANE_GRID_BASELINE).then_some(Instructions::BASELINE);

@@ -5,14 +5,56 @@
 //! [`Instructions::run`]. A target with no vectors has one lane.
 #![allow(unsafe_code)]
 
+mod bytes;
+
 use core::ops::{Add, BitAnd, Mul, Sub};
 
+use bytemuck::Pod;
+pub(crate) use bytes::{Bytes, ForBytes, MAX_LANES, padded_rows};
+
+use crate::arena::{cast, cast_mut};
 use crate::scalar::{larger, smaller};
 
 pub(crate) const LANES: usize = if HAS_VECTORS { 16 } else { 1 };
 
 /// Without vector registers, blocks of lanes would only make the code longer.
 pub(crate) const HAS_VECTORS: bool = cfg!(any(target_feature = "sse2", target_feature = "neon"));
+
+/// Integers side by side, for kernels that serve both [`Lanes`] and registers of [`Bytes`].
+pub(crate) trait Vector:
+    Pod + Add<Output = Self> + Sub<Output = Self> + BitAnd<Output = Self>
+{
+    type Element: Pod + Ord + From<u8> + Into<i64>;
+    const LANES: usize;
+
+    fn splat(value: Self::Element) -> Self;
+
+    fn min(self, other: Self) -> Self;
+
+    /// Moves each value one lane up, and fills the first lane with `entering`.
+    fn to_next_lane(self, entering: Self::Element) -> Self;
+
+    /// Moves each value one lane down, and fills the last lane with `entering`.
+    fn to_previous_lane(self, entering: Self::Element) -> Self;
+
+    /// As [`Instructions::run`], where a register has a choice.
+    #[inline(always)]
+    fn run<R>(_: Instructions, kernel: impl FnOnce() -> R) -> R {
+        kernel()
+    }
+
+    #[inline(always)]
+    fn lanes(&self) -> &[Self::Element] {
+        cast(core::slice::from_ref(self))
+    }
+
+    #[inline(always)]
+    fn set(&mut self, lane: usize, value: Self::Element) {
+        if let Some(slot) = cast_mut(core::slice::from_mut(self)).get_mut(lane) {
+            *slot = value;
+        }
+    }
+}
 
 /// One value for each lane.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

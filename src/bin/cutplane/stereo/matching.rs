@@ -1,0 +1,156 @@
+//! Runs the matcher, or a whole grid before it.
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use cutplane::formats::picture::{Picture, Samples};
+use cutplane::grid::{self, CostType, Grid, Smoothness};
+use cutplane::stereo::{Outputs, Sample, Spec, Stereo};
+use cutplane::{Budget, Plane, Report, Volume, Workspace};
+
+use super::Arguments;
+use crate::Fallible;
+use crate::labelling::{Run, Solved};
+
+#[derive(Clone, Copy)]
+pub enum Method {
+    Streaming {
+        weight: u32,
+        truncate: u32,
+    },
+    /// With the limit of a difference, or else with the census.
+    Whole(Smoothness<'static>, Option<u8>),
+}
+
+/// Which maps the files and the report need.
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    pub disparities: bool,
+    pub labels: bool,
+    pub confidence: bool,
+    pub depths: bool,
+    pub points: bool,
+}
+
+/// Those that are not wanted are empty.
+pub struct Maps {
+    /// On huge pages, since faulting small ones in would take a twentieth of the time.
+    disparities: Option<Workspace>,
+    pub labels: Vec<u16>,
+    pub depths: Vec<f32>,
+    pub points: Vec<f32>,
+}
+
+impl Maps {
+    pub fn disparities(&self) -> Option<&[f32]> {
+        self.disparities.as_deref().map(cast_slice)
+    }
+}
+
+fn plane<T>(values: &mut [T]) -> Option<Plane<&mut [T]>> {
+    (!values.is_empty()).then(|| Plane::packed_mut(values))
+}
+
+impl Method {
+    pub fn is_streaming(self) -> bool {
+        matches!(self, Self::Streaming { .. })
+    }
+
+    pub fn solve(
+        self,
+        arguments: &Arguments,
+        mut spec: Spec,
+        pictures: &[Picture; 2],
+        wanted: Wanted,
+        run: &mut Run,
+    ) -> Fallible<(Solved, Maps)> {
+        if let Self::Streaming { weight, truncate } = self {
+            (spec.weight, spec.truncate) = (weight, truncate);
+        }
+        let memory = arguments.labelling.options.memory();
+        let spec = arguments.window.map_or(spec.fitting(memory), |rows| spec.window(rows));
+        let bytes = arguments.labelling.within_memory(Stereo::bytes(&spec)?)?;
+        let mut workspace = Workspace::new(bytes)?;
+        let job =
+            Job { stereo: Stereo::new(&spec, &mut workspace)?, spec, bytes, arguments, pictures, wanted };
+        match (&pictures[0].samples, &pictures[1].samples) {
+            (Samples::U8(left), Samples::U8(right)) => job.solve(self, [left, right], run),
+            (Samples::U16(left), Samples::U16(right)) => job.solve(self, [left, right], run),
+            _ => Err("the images differ in depth".into()),
+        }
+    }
+}
+
+struct Job<'a> {
+    stereo: Stereo<'a>,
+    spec: Spec,
+    bytes: usize,
+    arguments: &'a Arguments,
+    pictures: &'a [Picture; 2],
+    wanted: Wanted,
+}
+
+impl Job<'_> {
+    fn solve<S: Sample>(
+        mut self,
+        method: Method,
+        samples: [&[S]; 2],
+        run: &mut Run,
+    ) -> Fallible<(Solved, Maps)> {
+        let (images, wanted, pixels) =
+            (samples.map(Volume::packed), self.wanted, self.spec.width * self.spec.height);
+        let length = |is_wanted: bool| if is_wanted { pixels } else { 0 };
+        let has_disparities = wanted.disparities || method.is_streaming();
+        let mut maps = Maps {
+            disparities: has_disparities.then(|| Workspace::new(pixels * size_of::<f32>())).transpose()?,
+            labels: vec![0; length(wanted.labels && method.is_streaming())],
+            depths: vec![0.0; length(wanted.depths)],
+            points: vec![0.0; 3 * length(wanted.points)],
+        };
+        let outputs = Outputs::new()
+            .disparity(maps.disparities.as_deref_mut().map(cast_slice_mut).and_then(plane))
+            .depth(plane(&mut maps.depths))
+            .points(plane(&mut maps.points));
+
+        let Method::Whole(smoothness, max_cost) = method else {
+            let mut confidence = vec![0.0; length(wanted.confidence)];
+            let outputs = outputs.labels(plane(&mut maps.labels)).confidence(plane(&mut confidence));
+            let threads = self.arguments.labelling.threads_within_memory(self.bytes);
+            let mut watch = |progress: &Report| run.monitor.watch(progress);
+            let report =
+                self.stereo.solve(images, Budget::new().threads(threads).stop(&mut watch), outputs)?;
+            return Ok((Solved { report, confidence, bytes: self.bytes, message_bits: 8 }, maps));
+        };
+
+        let Spec { width, height, labels, .. } = self.spec;
+        let mut spec =
+            grid::Spec::new(width, height, labels, CostType::U8).smooth(smoothness, self.arguments.weight);
+        spec.edge_weights = max_cost.is_none();
+        let volume = if max_cost.is_none() { pixels * (labels + 2 * size_of::<f32>()) } else { 0 };
+        let (solved, chosen) =
+            run.solve_whole(spec, None, self.bytes + volume, &mut |grid| match max_cost {
+                Some(limit) => {
+                    let [left, right] =
+                        self.pictures.each_ref().map(|picture| Volume::packed(&picture.pixels));
+                    grid.set_stereo_costs(left, right, 3, limit)
+                }
+                None => self.load_census(images, grid),
+            })?;
+        if wanted.disparities || wanted.depths || wanted.points {
+            self.stereo.refine(images, Plane::packed(&chosen), outputs)?;
+        }
+        maps.labels = chosen;
+        Ok((solved, maps))
+    }
+
+    fn load_census<S: Sample>(&mut self, images: [Volume<S>; 2], grid: &mut Grid) -> cutplane::Result<()> {
+        let pixels = self.spec.width * self.spec.height;
+        let (mut costs, mut weights) =
+            (Workspace::new(pixels * self.spec.labels)?, [vec![0.0; pixels], vec![0.0; pixels]]);
+        self.stereo.write_energy(
+            images,
+            &mut costs,
+            weights.each_mut().map(|weights| Plane::packed_mut(weights)),
+        )?;
+        grid.set_edge_weights(Plane::packed(&weights[0]), Plane::packed(&weights[1]))?;
+        grid.set_costs(Volume::packed(&costs))
+    }
+}

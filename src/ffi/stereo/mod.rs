@@ -1,0 +1,4 @@
+//! Stereo.
+
+mod calls;
+mod spec;

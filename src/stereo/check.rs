@@ -1,0 +1,90 @@
+//! Turns a row of matches into sub-pixel disparities, and finds the pixels that have no match.
+
+use super::cost::slope;
+use super::features::{APPEARANCE, EDGES};
+use super::matcher::Match;
+use super::spec::Spec;
+use crate::arena::span;
+use crate::simd::clamp_to_integer;
+
+/// A disparity is kept as 16 times its label plus this, so that 0 can stand for no match.
+pub(super) const ORIGIN: u16 = 16;
+/// A true match of a noisy surface costs about this much.
+const GOOD_COST: i32 = 8;
+/// Smoothness pulls beliefs toward whole labels. Stretching the parabola's vertex by this undoes that.
+const SUBPIXEL_GAIN: f32 = 1.75;
+/// So many pixels in a row that look the same have nothing to be matched by.
+const BLANK_RUN: usize = 16;
+
+/// The energy of a row and of its edges upward, where `above` has the labels of the row before.
+#[inline(always)]
+pub(super) fn energy(spec: &Spec, matches: &[Match], features: &[u32], labels: &[u16], above: &[u16]) -> u32 {
+    let rest = spec.width - 1;
+    matches.iter().map(|found| found.cost() as u32).sum::<u32>()
+        + steps(spec, span(features, 1, rest), [span(labels, 1, rest), labels], EDGES[0][0])
+        + steps(spec, features, [labels, above], EDGES[0][1])
+}
+
+#[inline(always)]
+fn steps(spec: &Spec, features: &[u32], [labels, behind]: [&[u16]; 2], place: u32) -> u32 {
+    let (weight, truncate, mut sum) = (spec.weight, spec.truncate, 0);
+    for ((feature, &label), &behind) in features.iter().zip(labels).zip(behind) {
+        sum += slope(weight, feature >> place & 3)
+            * (i32::from(label) - i32::from(behind)).unsigned_abs().min(truncate);
+    }
+    sum
+}
+
+/// Finds, for each pixel, the label of the best of all pixels that match the same one of the right image;
+/// `u16::MAX` if that is outside it.
+#[inline(always)]
+pub(super) fn find_winners(spec: &Spec, matches: &[Match], ranks: &mut [u32], winners: &mut [u16]) {
+    let first = 0usize.wrapping_sub(spec.min_disparity as usize);
+    let target = |x: usize, found: &Match| first.wrapping_add(x).wrapping_sub(found.label().into());
+    ranks.fill(u32::MAX);
+    for (x, found) in matches.iter().enumerate() {
+        if let Some(rank) = ranks.get_mut(target(x, found)) {
+            *rank = (*rank).min(found.rank);
+        }
+    }
+    for (x, (found, winner)) in matches.iter().zip(winners).enumerate() {
+        *winner = ranks.get(target(x, found)).map_or(u16::MAX, |&rank| rank as u16);
+    }
+}
+
+/// Writes each pixel's margin, and replaces its winner by its disparity. That is 0 if its label is not
+/// unique, or if it is occluded: it can be seen only if the winner is itself or a neighbour in disparity.
+#[inline(always)]
+pub(super) fn refine(spec: &Spec, matches: &[Match], disparities: &mut [u16], margins: &mut [u8]) {
+    let (uniqueness, last) = (spec.uniqueness as i32, spec.labels as i32 - 1);
+    let mask = |condition: bool| -i32::from(condition);
+    for ((found, disparity), out) in matches.iter().zip(disparities).zip(margins) {
+        let ([below, best, above], label) = (found.beliefs(), i32::from(found.label()));
+        let margin = (found.rival() - best).max(0);
+        let is_unique = (uniqueness == 0) | (100 * margin > (uniqueness * (found.cost() - GOOD_COST)).max(0));
+        let is_seen = (i32::from(*disparity) - label).abs() <= 1;
+        let tilt = (below - above) & mask((label > 0) & (label < last));
+        let vertex = 8.0 * SUBPIXEL_GAIN * tilt as f32 / (below + above - 2 * best).max(1) as f32;
+        let sixteenths = clamp_to_integer(vertex + 8.5).min(16) - 8;
+        *disparity = ((16 * label + sixteenths + i32::from(ORIGIN)) & mask(is_unique & is_seen)) as u16;
+        *out = margin as u8;
+    }
+}
+
+/// Drops runs of pixels with one appearance. Their labels come from their surroundings alone.
+#[inline(always)]
+pub(super) fn drop_blank(features: &[u32], disparities: &mut [u16]) {
+    let same = |a: usize, b: usize| {
+        features.get(a).zip(features.get(b)).is_some_and(|(a, b)| (a ^ b) & APPEARANCE == 0)
+    };
+    // Every such run covers one of these pixels.
+    let mut x = 0;
+    while x < features.len() {
+        let start = (0..x).rev().take_while(|&other| same(x, other)).last().unwrap_or(x);
+        let end = (x..features.len()).take_while(|&other| same(x, other)).last().unwrap_or(x) + 1;
+        if end - start >= BLANK_RUN {
+            disparities.get_mut(start..end).unwrap_or_default().fill(0);
+        }
+        x = end + BLANK_RUN - 1;
+    }
+}

@@ -1,0 +1,92 @@
+//! Takes rows through the pipeline, one at a time or a whole frame at once.
+
+use super::features::{Images, Pair, REACH};
+use super::matcher::{Given, Sweep};
+use super::{Outputs, Sample, Stereo};
+use crate::budget::Budget;
+use crate::error::Result;
+use crate::report::Report;
+use crate::view::Volume;
+
+impl Stereo<'_> {
+    /// Matches a frame: the left and right images, each height x width x channels. It drops any frame
+    /// that was being pushed.
+    ///
+    /// Of the budget it reads the threads, the limit on work and the stop callback. A unit of work is one
+    /// label of one pixel in one sweep. If the budget ends first, the status is
+    /// [`Limit`](crate::Status::Limit), and the rows that were not finished have no match and label 0.
+    pub fn solve<S: Sample>(
+        &mut self,
+        images: [Volume<S>; 2],
+        budget: Budget,
+        outputs: Outputs,
+    ) -> Result<Report> {
+        self.solve_frame(&Pair::new(images, &self.spec, self.spec.height)?, None, budget, outputs)
+    }
+
+    pub(super) fn solve_frame(
+        &mut self,
+        images: &dyn Images,
+        given: Given,
+        mut budget: Budget,
+        mut outputs: Outputs,
+    ) -> Result<Report> {
+        budget.check()?;
+        outputs.check(&self.spec, self.spec.height)?;
+        self.reset();
+        #[cfg(feature = "std")]
+        let is_done = self.solve_in_parallel(images, given, &mut budget, &mut outputs);
+        #[cfg(not(feature = "std"))]
+        let is_done = false;
+        let mut stop = |progress: &Report| progress.work >= budget.work || budget.interrupted(progress);
+        while !is_done && self.progress.popped < self.spec.height {
+            let y = self.progress.popped;
+            if self.is_ready() {
+                outputs.write(&self.spec, y, y, self.filter.finished(y));
+                self.progress.popped += 1;
+            } else if self.advance(images, self.progress.pushed, given, &mut stop).is_none() {
+                break;
+            }
+        }
+        let report = self.report();
+        if self.progress.popped < self.spec.height {
+            let unmatched = self.filter.unmatched();
+            (self.progress.popped..self.spec.height).for_each(|y| outputs.write(&self.spec, y, y, unmatched));
+            self.reset();
+        }
+        Ok(report)
+    }
+
+    /// Takes the frame's next row from row `source` of the `images`, and solves the blocks that this
+    /// completes. `None` if `stop` ended that.
+    pub(super) fn advance(
+        &mut self,
+        images: &dyn Images,
+        source: usize,
+        given: Given,
+        stop: &mut dyn FnMut(&Report) -> bool,
+    ) -> Option<()> {
+        let Self { spec, matcher, seam, filter, progress } = self;
+        let (y, height) = (progress.pushed, spec.height);
+        matcher.features.read(spec, images, source, y);
+        progress.pushed += 1;
+        let complete = if y + 1 == height { height } else { (y + 1).saturating_sub(REACH) };
+        for y in y.saturating_sub(REACH)..complete {
+            let report = progress.report(height);
+            let mut stop = || stop(&report);
+            (!stop()).then(|| matcher.features.compute(spec, y))?;
+            let block = matcher.shape().block(progress.block.end(), height);
+            if y + 1 == block.first + block.rows {
+                matcher.sweep(spec, block, Sweep::Backward, &mut stop)?;
+                let bound = matcher.sweep(spec, block, Sweep::Forward(seam, given), &mut stop)?;
+                for (index, y) in (block.first..block.end()).enumerate() {
+                    (!stop()).then_some(())?;
+                    progress.objective +=
+                        u64::from(filter.add(spec, y, matcher.matches(index), matcher.features.row(0, y)));
+                }
+                progress.add(spec, block, bound);
+            }
+        }
+        Some(())
+    }
+}

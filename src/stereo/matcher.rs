@@ -1,0 +1,260 @@
+//! Sweeps a window of rows, and keeps the beliefs around each retired pixel's best label.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::cost::{Planes, Smoothness, cost, right_steps, skew};
+use super::features::Features;
+use super::spec::Spec;
+use crate::arena::{Arena, cast, span};
+use crate::grid::kernel::{Messages, Penalties, least};
+use crate::grid::window::{Block, Energy, Shape, Step, Window};
+use crate::grid::{Direction, Place};
+use crate::simd::{Bytes, ForBytes, MAX_LANES};
+
+/// A pixel's label, and the beliefs that say how good it is. Loops over whole words vectorise.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Match {
+    /// From the top byte down: the label's belief, its cost, and the label. The lower it is, the better.
+    pub rank: u32,
+    others: u32,
+}
+
+impl Match {
+    #[inline(always)]
+    pub fn label(self) -> u16 {
+        self.rank as u16
+    }
+
+    #[inline(always)]
+    pub fn cost(self) -> i32 {
+        (self.rank >> 16 & 255) as i32
+    }
+
+    /// The beliefs in the label below, the label and the one above; 255 past an end.
+    #[inline(always)]
+    pub fn beliefs(self) -> [i32; 3] {
+        [(self.others & 255) as i32, (self.rank >> 24) as i32, (self.others >> 8 & 255) as i32]
+    }
+
+    /// The best belief in any label but the best and its neighbours.
+    #[inline(always)]
+    pub fn rival(self) -> i32 {
+        (self.others >> 16) as i32
+    }
+}
+
+/// Labels that the caller chose, and the stride of their rows.
+pub(super) type Given<'a> = Option<(&'a [u16], usize)>;
+
+/// One sweep of a block.
+pub(super) enum Sweep<'a> {
+    Backward,
+    /// With the messages from above, which it replaces by those from its last retired row.
+    Forward(&'a mut [u8], Given<'a>),
+}
+
+/// Returns what the sweep adds to the bound, or `None` if it was stopped.
+type SweepFn = fn(&mut Matcher, &Spec, Block, Sweep, &mut dyn FnMut() -> bool) -> Option<i64>;
+
+struct Routines {
+    lanes: usize,
+    sweep: SweepFn,
+}
+
+impl ForBytes for Routines {
+    fn of<B: Bytes>() -> Self {
+        Self { lanes: B::LANES, sweep: sweep::<B> }
+    }
+}
+
+/// All that one thread needs to solve a block.
+pub(super) struct Matcher<'a> {
+    pub features: Features<'a>,
+    sweep: SweepFn,
+    window: Window<'a>,
+    /// The features of the left and right images, as [`skew`] leaves them.
+    planes: [&'a mut [u32]; 2],
+    /// Between strips; empty if there is one.
+    seam: &'a mut [u8],
+    /// Of the retired rows.
+    matches: &'a mut [Match],
+}
+
+impl<'a> Matcher<'a> {
+    #[inline(always)]
+    pub fn carve(arena: &mut Arena<'a>, spec: &Spec) -> Self {
+        let Routines { lanes, sweep } = spec.chosen_instructions().for_bytes(spec.window);
+        let shape = Shape { width: spec.width, labels: spec.labels, rows: spec.window, lanes, element: 1 };
+        Self {
+            features: Features::carve(arena, spec),
+            sweep,
+            window: Window::carve(arena, shape),
+            planes: [shape.steps(), right_steps(&shape)]
+                .map(|steps| arena.take(&[shape.strips(), steps, lanes])),
+            seam: if shape.strips() > 1 { shape.seam(arena) } else { &mut [] },
+            matches: arena.take(&[spec.window, stride(spec.width)]),
+        }
+    }
+
+    pub fn shape(&self) -> Shape {
+        self.window.shape
+    }
+
+    pub fn sweep(
+        &mut self,
+        spec: &Spec,
+        block: Block,
+        sweep: Sweep,
+        stop: &mut dyn FnMut() -> bool,
+    ) -> Option<i64> {
+        (self.sweep)(self, spec, block, sweep, stop)
+    }
+
+    /// The matches of a retired row, counted from the top of its block.
+    pub fn matches(&self, index: usize) -> &[Match] {
+        let width = self.window.shape.width;
+        span(self.matches, index * stride(width), width)
+    }
+}
+
+/// Of the rows of matches. The cells of a step then fall in different sets of the cache.
+#[inline(always)]
+fn stride(width: usize) -> usize {
+    width.next_multiple_of(16) + 9
+}
+
+fn sweep<B: Bytes>(
+    matcher: &mut Matcher,
+    spec: &Spec,
+    block: Block,
+    sweep: Sweep,
+    stop: &mut dyn FnMut() -> bool,
+) -> Option<i64> {
+    let Matcher { features, window, planes: [left, right], seam, matches, .. } = matcher;
+    let (shape, instructions) = (window.shape, spec.chosen_instructions());
+    if matches!(sweep, Sweep::Backward) {
+        B::run(
+            instructions,
+            #[inline(always)]
+            || skew::<B>(spec, &shape, features, block, [left, right]),
+        );
+    }
+    let (left, right, smoothness) = (cast(left), cast(right), Smoothness::new(spec));
+    let mut terms = Terms::<B> { shape, block, left, right, smoothness, matches, given: None, bound: 0 };
+    let is_done = match sweep {
+        Sweep::Backward => B::run(
+            instructions,
+            #[inline(always)]
+            || window.sweep::<B, _, false>(&mut terms, block.rows, seam, stop),
+        ),
+        Sweep::Forward(seam, given) => {
+            if block.first == 0 {
+                seam.fill(0);
+            }
+            terms.given = given;
+            B::run(
+                instructions,
+                #[inline(always)]
+                || window.sweep::<B, _, true>(&mut terms, block.retiring, seam, stop),
+            )
+        }
+    };
+    is_done.then_some(terms.bound)
+}
+
+struct Terms<'a, B> {
+    shape: Shape,
+    block: Block,
+    left: &'a [Planes<B>],
+    right: &'a [Planes<B>],
+    smoothness: Smoothness<B>,
+    matches: &'a mut [Match],
+    given: Given<'a>,
+    bound: i64,
+}
+
+impl<B: Bytes> Terms<'_, B> {
+    #[inline(always)]
+    fn left(&self, place: Place) -> Planes<B> {
+        self.left.get(self.shape.index(place)).map_or([B::zeroed(); 4], |&planes| planes)
+    }
+}
+
+impl<B: Bytes> Energy<B> for Terms<'_, B> {
+    const ITERATED: bool = false;
+
+    #[inline(always)]
+    fn costs(&self, place: Place) -> impl Fn(usize) -> B {
+        let (left, labels) = (self.left(place), self.shape.labels);
+        let right = span(self.right, place.strip * right_steps(&self.shape) + place.step, labels);
+        #[inline(always)]
+        move |label| match right.get(labels - 1 - label) {
+            Some(right) => cost(&left, right),
+            None => left[0],
+        }
+    }
+
+    #[inline(always)]
+    fn penalties(&self, place: Place, direction: Direction) -> Penalties<B> {
+        self.smoothness.penalties(&self.left(place), direction)
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, Step { place, entries, scores, low }: Step<B>) {
+        let (lanes, Shape { width, labels, .. }) = (self.shape.lanes(place, self.block.retiring), self.shape);
+        let (lanes, first) = (lanes.start..lanes.end.min(B::LANES), place.strip * B::LANES);
+        let present = B::mask(lanes.clone());
+        let sum = |low: B| (low & present).lanes().iter().map(|&low| u32::from(low)).sum::<u32>();
+        self.bound +=
+            i64::from(sum(low[0]) + sum(low[1])) - (lanes.len() * 2 * usize::from(B::OFFSET)) as i64;
+
+        let (mut chosen, rivals) = rank(span(scores, 1, labels));
+        if let Some((given, stride)) = self.given {
+            for lane in lanes.clone() {
+                let position = (self.block.first + first + lane) * stride + place.step - lane;
+                chosen[lane] = given.get(position).map_or(0, |&label| label);
+            }
+        }
+
+        let (beliefs, costs): (&[u8], &[u8]) = (cast(scores), cast(entries));
+        let matches = self.matches.get_mut(first * stride(width) + place.step..).unwrap_or_default();
+        for lane in lanes {
+            let label = usize::from(chosen[lane]);
+            let (Some(slot), Some(near), Some(&cost), Some(&rival)) = (
+                matches.get_mut(lane * (stride(width) - 1)),
+                beliefs.get(label * B::LANES + lane..=(label + 2) * B::LANES + lane),
+                costs.get(3 * label * B::LANES + lane),
+                rivals.lanes().get(lane),
+            ) else {
+                continue;
+            };
+            let belief = |index: usize| near.get(index * B::LANES).map_or(0, |&belief| u32::from(belief));
+            slot.rank = belief(1) << 24 | u32::from(cost) << 16 | label as u32;
+            slot.others = u32::from(rival) << 16 | belief(2) << 8 | belief(0);
+        }
+    }
+}
+
+/// Each lane's best label, the lowest of equals, and the best belief in any label but it and its neighbours.
+#[inline(always)]
+fn rank<B: Bytes>(beliefs: &[B]) -> ([u16; MAX_LANES], B) {
+    let (best, all) = (least(beliefs), B::splat(u8::MAX));
+    // Whether the best label is above this one, the last one, and the one before that.
+    let (mut labels, mut above) = ([0; MAX_LANES], [all; 3]);
+    let (mut rival, mut last) = (all, all);
+    // A byte counts this many.
+    for beliefs in beliefs.chunks(u8::MAX.into()) {
+        let mut passed = B::zeroed();
+        for &belief in beliefs {
+            let is_above = above[0] ^ (above[0] & belief.equal(best));
+            rival = rival.min(last | (is_above ^ above[2]));
+            (above, last, passed) =
+                ([is_above, above[0], above[1]], belief, passed + (is_above & B::splat(1)));
+        }
+        for (label, &passed) in labels.iter_mut().zip(passed.lanes()) {
+            *label += u16::from(passed);
+        }
+    }
+    (labels, rival.min(last | above[2]))
+}
