@@ -1,7 +1,7 @@
 //! Turns a row of matches into sub-pixel disparities, and finds the pixels that have no match.
 
 use super::cost::slope;
-use super::features::{APPEARANCE, EDGES};
+use super::features::{EDGES, is_level};
 use super::matcher::Match;
 use super::spec::Spec;
 use crate::arena::span;
@@ -13,8 +13,10 @@ pub(super) const ORIGIN: u16 = 16;
 const GOOD_COST: i32 = 8;
 /// Smoothness pulls beliefs toward whole labels. Stretching the parabola's vertex by this undoes that.
 const SUBPIXEL_GAIN: f32 = 1.75;
-/// So many pixels in a row that look the same have nothing to be matched by.
-const BLANK_RUN: usize = 16;
+/// A row is blank where this many pixels of so many blocks in a row have no gradient.
+const BLANK_PIXELS: usize = 24;
+const BLANK_BLOCKS: usize = 4;
+const BLOCK: usize = 8;
 
 /// The energy of a row and of its edges upward, where `above` has the labels of the row before.
 #[inline(always)]
@@ -71,20 +73,16 @@ pub(super) fn refine(spec: &Spec, matches: &[Match], disparities: &mut [u16], ma
     }
 }
 
-/// Drops runs of pixels with one appearance. Their labels come from their surroundings alone.
+/// Drops the stretches where the image is blank. Their labels come from their surroundings and from noise.
 #[inline(always)]
 pub(super) fn drop_blank(features: &[u32], disparities: &mut [u16]) {
-    let same = |a: usize, b: usize| {
-        features.get(a).zip(features.get(b)).is_some_and(|(a, b)| (a ^ b) & APPEARANCE == 0)
-    };
-    // Every such run covers one of these pixels.
-    let mut x = 0;
-    while x < features.len() {
-        let start = (0..x).rev().take_while(|&other| same(x, other)).last().unwrap_or(x);
-        let end = (x..features.len()).take_while(|&other| same(x, other)).last().unwrap_or(x) + 1;
-        if end - start >= BLANK_RUN {
-            disparities.get_mut(start..end).unwrap_or_default().fill(0);
+    let mut counts = [0; BLANK_BLOCKS];
+    for (index, block) in features.as_chunks::<BLOCK>().0.iter().enumerate() {
+        counts[index % BLANK_BLOCKS] = block.iter().filter(|&&feature| is_level(feature)).count();
+        if counts.iter().sum::<usize>() >= BLANK_PIXELS {
+            let end = (index + 1) * BLOCK;
+            let stretch = end.saturating_sub(BLANK_BLOCKS * BLOCK)..if end + BLOCK > features.len() { features.len() } else { end };
+            disparities.get_mut(stretch).unwrap_or_default().fill(0);
         }
-        x = end + BLANK_RUN - 1;
     }
 }

@@ -30,7 +30,7 @@ const MEAN_GRADIENT: f32 = 12.0;
 const CONTRASTS: [f32; 2] = [0.5, 2.0];
 
 /// A feature has the census in its two low bytes, and the gradient about 128 in its third. These are they.
-pub(super) const APPEARANCE: u32 = 0x00ff_ffff;
+const APPEARANCE: u32 = 0x00ff_ffff;
 /// In the left image its top byte has two bits for each edge, at these places: 0 if there is no such edge,
 /// and 1 to 3 from most contrast to none. In the right image that byte is 255.
 pub(super) const EDGES: [[u32; 2]; 2] = [[LEFT, UP], [RIGHT, DOWN]];
@@ -38,6 +38,12 @@ const LEFT: u32 = 24;
 const UP: u32 = 26;
 const RIGHT: u32 = 28;
 const DOWN: u32 = 30;
+
+/// Whether a pixel has no gradient.
+#[inline(always)]
+pub(super) fn is_level(feature: u32) -> bool {
+    (feature & APPEARANCE) >> CENSUS.len() == 128
+}
 
 /// `u8` or `u16`.
 pub trait Sample: sealed::Sealed {}

@@ -5,8 +5,9 @@ use super::matcher::Match;
 use super::spec::Spec;
 use crate::arena::{Arena, cast_mut, row, row_mut, span, span_mut};
 
-/// A patch that is taller than this is no speckle, so that a row need not wait for longer.
-const SPECKLE_ROWS: usize = 12;
+/// A patch that is taller than this is no speckle, so that a row need not wait for longer. It is the rows
+/// of the window, within these limits.
+const SPECKLE_ROWS: [usize; 2] = [12, 28];
 /// Neighbours whose disparities are within this many sixteenths are in one patch.
 const SPECKLE_RANGE: u16 = 16;
 /// Marks a pixel while its patch is gathered. No disparity has this bit.
@@ -22,6 +23,7 @@ pub(super) struct Finished<'a> {
 
 pub(super) struct Filter<'a> {
     width: usize,
+    speckle_rows: usize,
     /// The rows of the next three rings.
     capacity: usize,
     disparities: &'a mut [u16],
@@ -41,9 +43,11 @@ impl<'a> Filter<'a> {
     #[inline(always)]
     pub fn carve(arena: &mut Arena<'a>, spec: &Spec) -> Self {
         // At the end of a frame, one push finishes the rows that two more would have.
-        let (width, capacity) = (spec.width, spec.window + SPECKLE_ROWS + 4);
+        let speckle_rows = if spec.speckle_size == 0 { 0 } else { spec.window.max(SPECKLE_ROWS[0]).min(SPECKLE_ROWS[1]) };
+        let (width, capacity) = (spec.width, spec.window + speckle_rows + 4);
         Self {
             width,
+            speckle_rows,
             capacity,
             disparities: arena.take(&[capacity, width]),
             labels: arena.take(&[capacity, width]),
@@ -57,7 +61,7 @@ impl<'a> Filter<'a> {
 
     /// Row `y` is finished once row `y + lag` has been added.
     pub fn lag(&self) -> usize {
-        1 + if self.patch.is_empty() { 0 } else { SPECKLE_ROWS }
+        1 + self.speckle_rows
     }
 
     #[inline(always)]
@@ -142,9 +146,9 @@ impl<'a> Filter<'a> {
 
     /// Removes the speckles whose first row is `y`.
     fn remove_speckles(&mut self, spec: &Spec, y: usize) {
-        let (width, rows) = (self.width, (spec.height - y).min(SPECKLE_ROWS + 1));
-        let mut starts = [0; SPECKLE_ROWS + 1];
-        starts.iter_mut().zip(y..).for_each(|(start, y)| *start = self.slot(y) * width);
+        let (width, rows) = (self.width, (spec.height - y).min(self.speckle_rows + 1));
+        let mut starts = [0; SPECKLE_ROWS[1] + 1];
+        starts.iter_mut().zip(y..y + rows).for_each(|(start, y)| *start = self.slot(y) * width);
         let above = if y == 0 { usize::MAX / 2 } else { self.slot(y - 1) * width };
         let (here, up) = (row(self.disparities, self.slot(y), width), span(self.disparities, above, width));
         // A patch starts at a pixel that is joined to neither the one on its left nor the one above.
@@ -181,7 +185,7 @@ impl<'a> Filter<'a> {
     /// `above` was kept there.
     #[inline(never)]
     fn remove_if_small(&mut self, x: usize, above: usize, starts: &[usize]) {
-        let (pixels, width) = (&mut *self.disparities, self.width);
+        let (pixels, width, rows) = (&mut *self.disparities, self.width, self.speckle_rows);
         let index = |[x, row]: [u16; 2]| {
             starts.get(usize::from(row)).map_or(usize::MAX, |start| start + usize::from(x))
         };
@@ -189,7 +193,7 @@ impl<'a> Filter<'a> {
         let add = |place: [u16; 2], pixels: &mut [u16], patch: &mut [[u16; 2]], length: &mut usize| {
             let (slot, pixel) = patch.get_mut(*length).zip(pixels.get_mut(index(place)))?;
             (*slot, *pixel, *length) = (place, *pixel | VISITED, *length + 1);
-            (usize::from(place[1]) < SPECKLE_ROWS).then_some(())
+            (usize::from(place[1]) < rows).then_some(())
         };
         // It may have gone with an earlier seed of the same patch.
         let is_there = pixels.get(index([x as u16, 0])).is_some_and(|&pixel| pixel != 0);

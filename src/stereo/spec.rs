@@ -140,7 +140,7 @@ impl Stereo<'_> {
         let (width, labels) = (spec.width as u32 as u128, spec.labels as u32 as u128);
         let rows = padded_rows(if spec.window < MAX_CELLS { spec.window } else { MAX_CELLS }) as u128;
         let skew = if HAS_VECTORS && rows > 4 { 40 } else { 12 };
-        let bytes = rows * (width + skew) * (3 * labels + 32)
+        let bytes = rows * (width + skew) * (3 * labels + 36)
             + width * (2 * labels + 176)
             + 4 * spec.speckle_size as u128
             + 3696;

@@ -31,7 +31,7 @@
 #define CUTPLANE_STEREO_BYTES(width, labels, window) \
     (((window) <= 4 ? (size_t)4 : ((size_t)(window) + CUTPLANE_WINDOW_LANES - 1) / CUTPLANE_WINDOW_LANES \
                                       * CUTPLANE_WINDOW_LANES) \
-         * ((width) + ((window) > 4 && CUTPLANE_WINDOW_LANES > 4 ? 40 : 12)) * (3 * (labels) + 32) \
+         * ((width) + ((window) > 4 && CUTPLANE_WINDOW_LANES > 4 ? 40 : 12)) * (3 * (labels) + 36) \
      + (size_t)(width) * (2 * (labels) + 176) + 4096)
 
 #include "calls.rs"

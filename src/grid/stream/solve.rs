@@ -10,7 +10,7 @@ use crate::grid::format::Coupling;
 use crate::grid::kernel::{Penalties, Sender, least};
 use crate::grid::message::Arithmetic;
 use crate::grid::send::Pairs;
-use crate::grid::spec::MASKED;
+use crate::grid::spec::{FREE, MASKED};
 use crate::grid::{Direction, Place};
 use crate::simd::MAX_LANES;
 use crate::vector::copy;
@@ -84,7 +84,7 @@ struct Terms<'a, V> {
     hull: &'a mut [u16],
     /// Two vectors for each label.
     scratch: [&'a mut [V]; 2],
-    /// The row above the block, then its rows, which hold `MASKED` already where a cell is.
+    /// The row above the block, then its rows, which start as the states of their cells.
     labels: &'a mut [u16],
     /// The rows whose labels this sweep chooses.
     retiring: usize,
@@ -201,7 +201,7 @@ impl<V: Width> Energy<V> for Terms<'_, V> {
         {
             let position = self.position(place, lane);
             if let Some(slot) = self.labels.get_mut(position).filter(|slot| **slot != MASKED) {
-                *slot = label;
+                *slot = if *slot == FREE { label } else { *slot };
                 units += row.into() + column.into() - 2 * i64::from(V::OFFSET);
             }
         }
