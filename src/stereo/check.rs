@@ -27,7 +27,8 @@ pub(super) fn energy(spec: &Spec, matches: &[Match], features: &[u32], labels: &
         + steps(spec, features, [labels, above], EDGES[0][1])
 }
 
-#[inline(always)]
+#[cfg_attr(target_os = "none", inline(never))]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn steps(spec: &Spec, features: &[u32], [labels, behind]: [&[u16]; 2], place: u32) -> u32 {
     let (weight, truncate, mut sum) = (spec.weight, spec.truncate, 0);
     for ((feature, &label), &behind) in features.iter().zip(labels).zip(behind) {
@@ -81,7 +82,11 @@ pub(super) fn drop_blank(features: &[u32], disparities: &mut [u16]) {
         counts[index % BLANK_BLOCKS] = block.iter().filter(|&&feature| is_level(feature)).count();
         if counts.iter().sum::<usize>() >= BLANK_PIXELS {
             let end = (index + 1) * BLOCK;
-            let stretch = end.saturating_sub(BLANK_BLOCKS * BLOCK)..if end + BLOCK > features.len() { features.len() } else { end };
+            let stretch = end.saturating_sub(BLANK_BLOCKS * BLOCK)..if end + BLOCK > features.len() {
+                features.len()
+            } else {
+                end
+            };
             disparities.get_mut(stretch).unwrap_or_default().fill(0);
         }
     }

@@ -1,11 +1,13 @@
 //! The energy's terms: what a match costs, and what a step between neighbours does.
 
+use core::ops::Range;
+
 use super::features::{EDGES, Features};
 use super::spec::Spec;
-use crate::arena::{cast_mut, row_mut};
+use crate::arena::cast_mut;
 use crate::grid::Direction;
 use crate::grid::kernel::Penalties;
-use crate::grid::window::{Block, Shape};
+use crate::grid::window::Shape;
 use crate::simd::{Bytes, MAX_LANES};
 
 /// Gradients that differ by more than this cost no more.
@@ -69,41 +71,35 @@ pub(super) fn right_steps(shape: &Shape) -> usize {
     shape.steps() + shape.labels - 1
 }
 
-/// Lays a block's features out in skewed strips. A disparity is then a delay:
+/// Lays the first `rows` of the left or right image out as one skewed strip. A disparity is then a delay:
 /// at step `s`, label `l` matches the right image's step `s + labels - 1 - l`.
-#[inline(always)]
+#[cfg_attr(target_os = "none", inline(never))]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn skew<B: Bytes>(
     spec: &Spec,
     shape: &Shape,
     features: &Features,
-    block: Block,
-    out: [&mut [u32]; 2],
+    rows: Range<usize>,
+    side: usize,
+    out: &mut [u32],
 ) {
-    let last_disparity = spec.min_disparity as isize + spec.labels as isize - 1;
-    for (side, out) in out.into_iter().enumerate() {
-        let (steps, shift) =
-            if side == 0 { (shape.steps(), 0) } else { (right_steps(shape), last_disparity) };
-        for strip in 0..block.rows.div_ceil(B::LANES) {
-            let first = block.first + strip * B::LANES;
-            let mut rows: [&[u32]; MAX_LANES] = [&[]; MAX_LANES];
-            for (row, y) in rows.iter_mut().zip(first..block.first + block.rows).take(B::LANES) {
-                *row = features.row(side, y);
+    let shift = if side == 0 { 0 } else { spec.min_disparity as isize + shape.labels as isize - 1 };
+    let mut lanes: [&[u32]; MAX_LANES] = [&[]; MAX_LANES];
+    for (row, y) in lanes.iter_mut().zip(rows).take(B::LANES) {
+        *row = features.row(side, y);
+    }
+    for (index, tile) in out.chunks_mut(TILE * B::LANES).enumerate() {
+        tile.fill(if side == 0 { 0 } else { OUTSIDE });
+        for (lane, row) in lanes.iter().enumerate().take(B::LANES) {
+            let column = (index * TILE) as isize - shift - lane as isize;
+            let row = row.get(column.max(0) as usize..).unwrap_or_default();
+            let tile = tile.get_mut((-column).max(0) as usize * B::LANES..).unwrap_or_default();
+            for (step, &feature) in tile.chunks_exact_mut(B::LANES).zip(row) {
+                step[lane % B::LANES] = feature;
             }
-            for (index, tile) in row_mut(out, strip, steps * B::LANES).chunks_mut(TILE * B::LANES).enumerate()
-            {
-                tile.fill(if side == 0 { 0 } else { OUTSIDE });
-                for (lane, row) in rows.iter().enumerate().take(B::LANES) {
-                    let column = (index * TILE) as isize - shift - lane as isize;
-                    let row = row.get(column.max(0) as usize..).unwrap_or_default();
-                    let tile = tile.get_mut((-column).max(0) as usize * B::LANES..).unwrap_or_default();
-                    for (step, &feature) in tile.chunks_exact_mut(B::LANES).zip(row) {
-                        step[lane % B::LANES] = feature;
-                    }
-                }
-                for step in cast_mut(tile) {
-                    *step = planes::<B>(*step);
-                }
-            }
+        }
+        for step in cast_mut(tile) {
+            *step = planes::<B>(*step);
         }
     }
 }

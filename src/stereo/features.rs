@@ -193,7 +193,8 @@ impl<'a> Features<'a> {
 }
 
 /// The mean size of the steps between neighbours.
-#[inline(always)]
+#[cfg_attr(target_os = "none", inline(never))]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn mean_step(values: &[i32], steps: usize) -> f32 {
     // No step reaches 2^23, so this many sum in 32 bits.
     const RUN: usize = 512;
@@ -204,12 +205,13 @@ fn mean_step(values: &[i32], steps: usize) -> f32 {
     sum / steps.max(1) as f32
 }
 
-#[inline(always)]
+#[cfg_attr(target_os = "none", inline(never))]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn write_appearance(around: &[&[i32]; ROWS], top_byte: u32, out: &mut [u32]) -> Option<()> {
     let width = out.len();
     let mean = mean_step(span(around[REACH], MARGIN - 1, width + 1), width);
     let scale = if mean > 0.0 { MEAN_GRADIENT / mean } else { 0.0 };
-    let from = |(column, row): (usize, usize)| around[row].get(column..)?.get(..width);
+    let from = |(column, row): (usize, usize)| around.get(row)?.get(column..)?.get(..width);
     let (centres, lefts) = (from((MARGIN, REACH))?, from((MARGIN - 1, REACH))?);
     for (out, (&centre, &left)) in out.iter_mut().zip(centres.iter().zip(lefts)) {
         *out = clamp_to_integer((centre - left) as f32 * scale + 128.5).min(255) as u32
@@ -251,7 +253,8 @@ fn add_edges(around: &[&[i32]; ROWS], out: &mut [u32], above: &[u32], has_down: 
 }
 
 /// Blurs the middle one of three rows of sums, from column -1 on.
-#[inline(always)]
+#[cfg_attr(target_os = "none", inline(never))]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn blur(rows: [&[i32]; 3], out: &mut [i32]) {
     let length = out.len();
     let across =

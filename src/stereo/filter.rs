@@ -43,7 +43,8 @@ impl<'a> Filter<'a> {
     #[inline(always)]
     pub fn carve(arena: &mut Arena<'a>, spec: &Spec) -> Self {
         // At the end of a frame, one push finishes the rows that two more would have.
-        let speckle_rows = if spec.speckle_size == 0 { 0 } else { spec.window.max(SPECKLE_ROWS[0]).min(SPECKLE_ROWS[1]) };
+        let speckle_rows =
+            if spec.speckle_size == 0 { 0 } else { spec.window.max(SPECKLE_ROWS[0]).min(SPECKLE_ROWS[1]) };
         let (width, capacity) = (spec.width, spec.window + speckle_rows + 4);
         Self {
             width,

@@ -2,7 +2,7 @@
 
 use super::features::{Images, Pair, REACH};
 use super::matcher::{Given, Sweep};
-use super::{Outputs, Sample, Stereo};
+use super::{Outputs, Progress, Sample, Stereo};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::report::Report;
@@ -38,8 +38,12 @@ impl Stereo<'_> {
         let is_done = self.solve_in_parallel(images, given, &mut budget, &mut outputs);
         #[cfg(not(feature = "std"))]
         let is_done = false;
-        let mut stop = |progress: &Report| progress.work >= budget.work || budget.interrupted(progress);
-        while !is_done && self.progress.popped < self.spec.height {
+        let height = self.spec.height;
+        let mut stop = |progress: &Progress| {
+            progress.work >= budget.work
+                || (budget.stop.is_some() && budget.interrupted(&progress.report(height)))
+        };
+        while !is_done && self.progress.popped < height {
             let y = self.progress.popped;
             if self.is_ready() {
                 outputs.write(&self.spec, y, y, self.filter.finished(y));
@@ -49,9 +53,9 @@ impl Stereo<'_> {
             }
         }
         let report = self.report();
-        if self.progress.popped < self.spec.height {
+        if self.progress.popped < height {
             let unmatched = self.filter.unmatched();
-            (self.progress.popped..self.spec.height).for_each(|y| outputs.write(&self.spec, y, y, unmatched));
+            (self.progress.popped..height).for_each(|y| outputs.write(&self.spec, y, y, unmatched));
             self.reset();
         }
         Ok(report)
@@ -64,7 +68,7 @@ impl Stereo<'_> {
         images: &dyn Images,
         source: usize,
         given: Given,
-        stop: &mut dyn FnMut(&Report) -> bool,
+        stop: &mut dyn FnMut(&Progress) -> bool,
     ) -> Option<()> {
         let Self { spec, matcher, seam, filter, progress } = self;
         let (y, height) = (progress.pushed, spec.height);
@@ -72,8 +76,8 @@ impl Stereo<'_> {
         progress.pushed += 1;
         let complete = if y + 1 == height { height } else { (y + 1).saturating_sub(REACH) };
         for y in y.saturating_sub(REACH)..complete {
-            let report = progress.report(height);
-            let mut stop = || stop(&report);
+            let before = *progress;
+            let mut stop = || stop(&before);
             (!stop()).then(|| matcher.features.compute(spec, y))?;
             let block = matcher.shape().block(progress.block.end(), height);
             if y + 1 == block.first + block.rows {

@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::cost::{Planes, Smoothness, cost, right_steps, skew};
 use super::features::Features;
 use super::spec::Spec;
-use crate::arena::{Arena, cast, span};
+use crate::arena::{Arena, cast, row_mut, span};
 use crate::grid::kernel::{Messages, Penalties, least};
 use crate::grid::window::{Block, Energy, Shape, Step, Window};
 use crate::grid::{Direction, Place};
@@ -134,11 +134,22 @@ fn sweep<B: Bytes>(
     let Matcher { features, window, planes: [left, right], seam, matches, .. } = matcher;
     let (shape, instructions) = (window.shape, spec.chosen_instructions());
     if matches!(sweep, Sweep::Backward) {
-        B::run(
-            instructions,
-            #[inline(always)]
-            || skew::<B>(spec, &shape, features, block, [left, right]),
-        );
+        for strip in 0..block.rows.div_ceil(B::LANES) {
+            for (side, (planes, steps)) in
+                [(&mut **left, shape.steps()), (&mut **right, right_steps(&shape))].into_iter().enumerate()
+            {
+                let (rows, out) = (
+                    block.first + strip * B::LANES..block.first + block.rows,
+                    row_mut(planes, strip, steps * B::LANES),
+                );
+                B::run(
+                    instructions,
+                    #[inline(always)]
+                    || skew::<B>(spec, &shape, features, rows, side, out),
+                );
+            }
+            (!stop()).then_some(())?;
+        }
     }
     let (left, right, smoothness) = (cast(left), cast(right), Smoothness::new(spec));
     let mut terms = Terms::<B> { shape, block, left, right, smoothness, matches, given: None, bound: 0 };

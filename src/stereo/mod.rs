@@ -111,10 +111,12 @@ impl<'a> Stereo<'a> {
 
     /// Sets a matcher up in `memory`, whose content does not matter.
     pub fn new(spec: &Spec, memory: &'a mut [u8]) -> Result<Self> {
-        let bytes = memory.len();
-        let mut arena = Arena::new(memory);
-        let stereo = Self::carve(spec, &mut arena)?;
-        arena.require_room(bytes, cause!("the workspace is too small for this window")).map(|()| stereo)
+        let (bytes, mut arena) = (memory.len(), Arena::new(memory));
+        let stereo = Self::carve(spec, &mut arena);
+        if stereo.is_ok() {
+            arena.require_room(bytes, cause!("the workspace is too small for this window"))?;
+        }
+        stereo
     }
 
     #[inline(never)]

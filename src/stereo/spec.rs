@@ -115,7 +115,9 @@ impl Spec {
         require(self.fits_bytes(), argument, cause!("weight times truncate is at most 63"))?;
         require(self.uniqueness <= 10_000, argument, cause!("the uniqueness is at most 10000 percent"))?;
         require(self.speckle_size <= MAX_SPECKLE_SIZE, size, cause!("a speckle has at most 10000 pixels"))?;
-        self.camera.as_ref().map(Camera::check).transpose()?;
+        if let Some(camera) = &self.camera {
+            camera.check()?;
+        }
         let instructions = Some(self.instructions.unwrap_or_else(Instructions::detect));
         Ok(Self { window: self.window.min(height), instructions, ..*self })
     }

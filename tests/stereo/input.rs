@@ -12,7 +12,8 @@ const PIXELS: usize = WIDTH * 40;
 fn sample() -> Pair {
     let mut random = Random(5);
     let right: Vec<u8> = (0..PIXELS).map(|_| random.below(240) as u8).collect();
-    let left = (0..PIXELS).map(|index| right[index.saturating_sub(index / 300)] + random.below(16) as u8).collect();
+    let left =
+        (0..PIXELS).map(|index| right[index.saturating_sub(index / 300)] + random.below(16) as u8).collect();
     let mut spec = Spec::new(WIDTH, 40, 11);
     spec.min_disparity = -2;
     Pair { spec, images: [left, right] }

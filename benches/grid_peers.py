@@ -1,4 +1,4 @@
-"""Times cutplane and alpha-expansion on one thread. Run it through benches/compare."""
+"""Times cutplane and alpha-expansion on one energy. Run it through benches/compare."""
 
 import json
 import subprocess
@@ -52,7 +52,7 @@ def run_cutplane(command: str, pair: Pair, options: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "labels.npy"
         call = [command, "stereo", *map(str, pair.paths[:2]), "--labels", str(pair.labels), "-o", str(output)]
-        call += ["--json", *options.split(), *([] if "--threads" in options else ["--threads", "1"])]
+        call += ["--cost", "difference", "--json", *options.split(), *([] if "--threads" in options else ["--threads", "1"])]
         reports = [json.loads(subprocess.check_output(call)) for _ in range(REPEATS)]
         seconds = min(report["seconds"] for report in reports)
         pair.row(f"cutplane `{options}`", seconds, np.load(output), f"{reports[0]['bound']:.0f}")
