@@ -7,14 +7,19 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::string::String;
 
+use bzip2::bufread::MultiBzDecoder;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
+use lzma_rust2::XzReader;
 
 use super::FileError;
 
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
-/// Deflate cannot shrink anything by more.
-const BEST_COMPRESSION: u64 = 1032;
+/// Deflate cannot shrink anything by more, nor can LZMA2 and bzip2.
+const GZIP_GROWTH: u64 = 1032;
+const XZ_GROWTH: u64 = 8000;
+const BZIP2_GROWTH: u64 = 1 << 26;
+/// An xz file names the memory that unpacking takes. The strongest preset takes 65 MiB.
+const XZ_MEMORY_KIB: u32 = 1 << 20;
 /// A message quotes this much of a word.
 const QUOTED_CHARACTERS: usize = 40;
 
@@ -30,7 +35,14 @@ pub(super) fn open(path: &Path) -> Result<(Source, u64), FileError> {
     let mut file = BufReader::new(file);
     // Browsers unpack a download and keep its name, so the content decides.
     let (source, growth): (Source, _) = match file.fill_buf().map_err(fault)? {
-        start if start.starts_with(&GZIP_MAGIC) => (Box::new(MultiGzDecoder::new(file)), BEST_COMPRESSION),
+        [0x1f, 0x8b, ..] => (Box::new(MultiGzDecoder::new(file)), GZIP_GROWTH),
+        [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
+            (Box::new(XzReader::new_mem_limit(file, true, XZ_MEMORY_KIB)), XZ_GROWTH)
+        }
+        // Text may start with these letters too, but not with the mark of a block or of the end.
+        [b'B', b'Z', b'h', _, b'1', b'A', b'Y', b'&', ..] | [b'B', b'Z', b'h', _, 0x17, ..] => {
+            (Box::new(MultiBzDecoder::new(file)), BZIP2_GROWTH)
+        }
         _ => (Box::new(file), 1),
     };
     let source = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
