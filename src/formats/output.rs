@@ -1,6 +1,8 @@
 //! Files that are replaced whole or not at all.
 
 use std::io::{self, BufWriter, Write};
+#[cfg(unix)]
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
@@ -39,10 +41,18 @@ impl Output {
         written.map(drop).map_err(|cause| FileError::new(&self.0, cause))
     }
 
+    /// An empty file with the permissions of the one that it is to replace, or else the usual ones.
     fn draft(&self) -> io::Result<NamedTempFile> {
-        let mut builder = tempfile::Builder::new();
+        let (folder, mut builder) = (self.0.parent().unwrap_or(Path::new(".")), tempfile::Builder::new());
         #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        builder.tempfile_in(self.0.parent().unwrap_or(Path::new(".")))
+        builder.permissions(PermissionsExt::from_mode(0o666));
+        let Ok(old) = self.0.metadata() else { return builder.tempfile_in(folder) };
+        let draft = NamedTempFile::new_in(folder)?;
+        // Only a privileged user may give a file away, but any member of a group may keep that.
+        #[cfg(unix)]
+        for owner in [None, Some(old.uid())] {
+            let _ = std::os::unix::fs::fchown(&draft, owner, Some(old.gid()));
+        }
+        draft.as_file().set_permissions(old.permissions()).map(|()| draft)
     }
 }
