@@ -1,4 +1,4 @@
-//! Watches a solve: its clock, Ctrl-C, the progress bar, the trace and the printed report.
+//! Watches a solve: its clock, Ctrl-C and SIGTERM, the progress bar, the trace and the printed report.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -9,6 +9,8 @@ use cutplane::Report;
 use cutplane::formats::trace::Trace;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
 
 use crate::Fallible;
 use crate::options::write_or_print;
@@ -30,7 +32,11 @@ impl Monitor {
     /// Starts the clock.
     pub fn start(time_limit: f64, target_gap: f64) -> Fallible<Self> {
         let interrupted = Arc::default();
-        signal_hook::flag::register(signal_hook::consts::SIGINT, Arc::clone(&interrupted))?;
+        // A second Ctrl-C finds the flag set. A second SIGTERM is no such wish: `timeout` always sends two.
+        flag::register_conditional_default(SIGINT, Arc::clone(&interrupted))?;
+        for signal in [SIGINT, SIGTERM] {
+            flag::register(signal, Arc::clone(&interrupted))?;
+        }
         let bar =
             ProgressBar::new(BAR_LENGTH).with_style(ProgressStyle::with_template("{bar:24} {wide_msg}")?);
         Ok(Self {
