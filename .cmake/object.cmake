@@ -12,6 +12,10 @@ endmacro()
 # It names a job server that make does not pass on.
 unset(ENV{MAKEFLAGS})
 set(ENV{CARGO_PROFILE_CAPI_OPT_LEVEL} "${LEVEL}")
+# Training can panic, and must then return an error. Without std, nothing can.
+if(FEATURES MATCHES "std")
+  set(ENV{CARGO_PROFILE_CAPI_PANIC} unwind)
+endif()
 run("${CARGO}" rustc --locked --lib --crate-type staticlib --profile capi --no-default-features
     --features ${FEATURES} --target ${RUST_TARGET} --target-dir "${FOLDER}"
     --message-format json-render-diagnostics)

@@ -143,6 +143,23 @@ static void cross_validation_picks_the_least_error(void) {
     CHECK(fabs(report.objective - objective) < 1e-5);
 }
 
+/* The feature orders each query, but points the other way between them. */
+static void ranking_keeps_to_each_query(void) {
+    const cutplane_rows rows = dense((const double[]){2, -9, -8, 1}, 4, 1);
+    const cutplane_linear_spec spec = plain(CUTPLANE_LOSS_RANKING, 2);
+    cutplane_targets targets = weighted(sides, NULL, 4);
+    targets.queries = (const int64_t[]){7, -1, -1, 7};
+    cutplane_budget none = CUTPLANE_BUDGET_INIT;
+    none.iterations = 0;
+    for (int is_stopped = 0; is_stopped < 2; is_stopped++) {
+        cutplane_model_about about = CUTPLANE_MODEL_ABOUT_INIT;
+        cutplane_model_free(model);
+        OK(cutplane_train_linear(&rows, &targets, &spec, is_stopped ? &none : &budget, &model, &report, &error));
+        OK(cutplane_model_describe(model, &about, &error));
+        CHECK(is_stopped ? about.is_constant : reaches(0.75) && !about.is_constant);
+    }
+}
+
 static void faults_are_named(void) {
     const cutplane_rows rows = dense(points, 4, 2);
     cutplane_linear_spec spec = plain(CUTPLANE_LOSS_HINGE, 1);
@@ -171,6 +188,7 @@ int main(void) {
     every_loss_is_the_one_named();
     weights_signs_scaling_and_starts_take_effect();
     cross_validation_picks_the_least_error();
+    ranking_keeps_to_each_query();
     faults_are_named();
     cutplane_model_free(model);
     return 0;

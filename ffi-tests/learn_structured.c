@@ -22,7 +22,7 @@ static void chains(void) {
     const double values[] = {1, 0, 1, -1, 0, 9, -1}, classes[] = {7, 7, 7, 2, 2, -1, 2}, unknown = -1;
     const size_t starts[] = {0, 3, 6, 7};
     const cutplane_rows rows = dense(values, 7, 1);
-    const cutplane_targets targets = {sizeof targets, classes, 7, NULL, NULL, starts, 3};
+    const cutplane_targets targets = {sizeof targets, classes, 7, NULL, NULL, starts, 3, NULL};
     const cutplane_rule rules[] = {{CUTPLANE_RULE_TIED, CUTPLANE_PART_CHANGES, NULL, 0},
                                    {CUTPLANE_RULE_FROZEN, CUTPLANE_PART_STAYS, NULL, 0}};
     const cutplane_class_weight weight = {2, 1.5};
@@ -61,7 +61,7 @@ static void sets(void) {
     const size_t starts[] = {0, 2, 2, 3, 6}, pairs[] = {0, 3, 2, 1};
     const uint16_t expected[4][3] = {{1, 1, 0}, {0, 0, 0}, {0, 0, 1}, {1, 1, 1}};
     const cutplane_rows rows = dense(values, 4, 3);
-    const cutplane_targets targets = {sizeof targets, classes, 6, NULL, starts, NULL, 0};
+    const cutplane_targets targets = {sizeof targets, classes, 6, NULL, starts, NULL, 0, NULL};
     const cutplane_structured_spec spec = plain(0.1);
     cutplane_multilabel_edges edges = CUTPLANE_MULTILABEL_EDGES_INIT;
     edges.listed = pair, edges.count = 1, edges.restarts = 1;
@@ -90,7 +90,7 @@ static void grids(void) {
     const double alike[] = {1, 1, 0, 1, 0, 1, 1, 0, 0, 0, 0, 0};
     const size_t shape[] = {2, 3};
     const cutplane_rows pixels = dense(values, 6, 1), edges = dense(alike, 12, 1);
-    const cutplane_targets targets = {sizeof targets, classes, 6, NULL, NULL, NULL, 0};
+    const cutplane_targets targets = {sizeof targets, classes, 6, NULL, NULL, NULL, 0, NULL};
     const cutplane_structured_spec spec = plain(0.1);
     cutplane_model *model;
     cutplane_images images = CUTPLANE_IMAGES_INIT;

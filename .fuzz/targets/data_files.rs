@@ -39,6 +39,8 @@ fn check_data(text: &[u8], mut reading: Reading, has_two_blocks: bool) {
     let filled: Vec<_> = lines.iter().zip(1..).filter(|(line, _)| !line.trim_ascii().is_empty()).collect();
     assert_eq!(rows.len(), filled.len());
     for (row, (line, number)) in filled.into_iter().enumerate() {
+        let cost = line.split_ascii_whitespace().find_map(|word| word.strip_prefix("cost:"));
+        assert_eq!(*data.weights.get(row).unwrap_or(&1.0), cost.map_or(1.0, |cost| cost.parse().unwrap()));
         let (labels, query, mut expected) = plain_row(line, data.legend.first_index as usize);
         expected.retain(|&index, value| *value != 0.0 && index < reading.features.unwrap_or(usize::MAX));
         let mut found = vec![];
@@ -62,6 +64,7 @@ fn plain_row(line: &str, first_index: usize) -> (Vec<f64>, Option<i64>, BTreeMap
         match word.split_once(':') {
             None => labels.extend(word.split(',').map(|label| label.parse::<f64>().unwrap())),
             Some(("qid", number)) => query = Some(number.parse().unwrap()),
+            Some(("cost", _)) => {}
             Some((index, value)) => {
                 let index = index.parse::<usize>().unwrap() - first_index;
                 assert_eq!(entries.insert(index, value.parse().unwrap()), None);

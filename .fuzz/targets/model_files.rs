@@ -1,7 +1,7 @@
 //! Model files. What is read must predict, export, and be written back as the same model.
 #![no_main]
 
-use cutplane::formats::export::{Precision, c_header, liblinear};
+use cutplane::formats::export::{Precision, c_header, least_precision, liblinear};
 use cutplane::formats::model::{Model, ModelFile};
 use cutplane::learn::Rows;
 use cutplane::learn::structured::grid::Images;
@@ -44,7 +44,7 @@ fn export(file: &ModelFile) {
         let mut words = text.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
         !words.any(|word| matches!(word, "inf" | "inff" | "NaN" | "NaNf"))
     };
-    for precision in [Precision::Single, Precision::Double] {
+    for precision in [least_precision(file).unwrap_or(Precision::Single), Precision::Double] {
         let Ok(header) = c_header(file, "model", precision) else { continue };
         assert!(!header.contains("??") && header.bytes().all(|byte| matches!(byte, b'\n' | b' '..=b'~')));
         for line in header.replace("\\\\", "").replace("\\\"", "").lines() {

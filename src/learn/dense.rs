@@ -2,6 +2,7 @@
 
 use std::vec;
 
+use super::Watch;
 use crate::simd::{Instructions, Strided, add_product};
 use crate::vector::dot;
 
@@ -12,8 +13,8 @@ const BAND: usize = 96;
 
 /// Adds `factor` times `R'R` to at least the lower triangle of `out`, where `R` is `rows`. Both have
 /// `size` columns.
-pub(super) fn add_gram(out: &mut [f64], size: usize, factor: f64, rows: &[f64]) {
-    add_gram_within(out, size, size, factor, rows, size);
+pub(super) fn add_gram(out: &mut [f64], size: usize, factor: f64, rows: &[f64], watch: Watch) {
+    add_gram_within(out, size, size, factor, rows, size, watch);
 }
 
 /// The same in parts of wider matrices, whose rows are `out_stride` and `stride` apart.
@@ -24,8 +25,9 @@ fn add_gram_within(
     factor: f64,
     rows: &[f64],
     stride: usize,
+    watch: Watch,
 ) {
-    for first in (0..size).step_by(BAND) {
+    for first in (0..size).step_by(BAND).take_while(|_| !watch.is_halted()) {
         let (last, depth) = (size.min(first + BAND), rows.len().div_ceil(stride));
         let left = Strided { values: rows.get(first..).unwrap_or_default(), strides: [1, stride] };
         let right = Strided { values: rows, strides: [stride, 1] };
@@ -41,8 +43,8 @@ fn add_gram_within(
 }
 
 /// Replaces the lower triangle of `matrix` by `L`, where `L L'` is the matrix, or returns false if that is
-/// not positive definite. The upper triangle is not used, and may be overwritten.
-pub(super) fn cholesky(matrix: &mut [f64], size: usize) -> bool {
+/// not positive definite or the watch halts. The upper triangle is not used, and may be overwritten.
+pub(super) fn cholesky(matrix: &mut [f64], size: usize, watch: Watch) -> bool {
     let mut panel = vec![0.0; PANEL.min(size) * size];
     for first in (0..size).step_by(PANEL) {
         // A column of the matrix is a row of the panel, where it can be worked on in vectors.
@@ -59,7 +61,7 @@ pub(super) fn cholesky(matrix: &mut [f64], size: usize) -> bool {
             #[inline(always)]
             || factorise_panel(panel, height),
         );
-        if !is_definite {
+        if !is_definite || watch.is_halted() {
             return false;
         }
         for row in 0..height {
@@ -69,7 +71,7 @@ pub(super) fn cholesky(matrix: &mut [f64], size: usize) -> bool {
             }
         }
         if let Some(rest) = matrix.get_mut((first + width) * (size + 1)..) {
-            add_gram_within(rest, size, height - width, -1.0, &panel[width..], height);
+            add_gram_within(rest, size, height - width, -1.0, &panel[width..], height, watch);
         }
     }
     true
@@ -132,8 +134,8 @@ mod tests {
             }
             let above = |index: usize| if index % size > index / size { f64::NAN } else { 0.0 };
             let mut matrix: Vec<f64> = (0..size * size).map(above).collect();
-            add_gram(&mut matrix, size, 3.0, &rows);
-            assert!(cholesky(&mut matrix, size));
+            add_gram(&mut matrix, size, 3.0, &rows, Watch::NONE);
+            assert!(cholesky(&mut matrix, size, Watch::NONE));
             solve_cholesky(&matrix, size, &mut right);
             assert!(right.iter().zip(truth).all(|(found, truth)| (found - truth).abs() < 1e-9));
         }
@@ -142,7 +144,7 @@ mod tests {
     #[test]
     fn other_matrices_are_refused() {
         for last in [4.0, 3.0, f64::NAN, f64::INFINITY] {
-            assert!(!cholesky(&mut [1.0, 0.0, 2.0, last], 2));
+            assert!(!cholesky(&mut [1.0, 0.0, 2.0, last], 2, Watch::NONE));
         }
     }
 }

@@ -33,7 +33,7 @@ pub enum Loss {
         quantile: f64,
     },
     /// The mean of `max(0, 1 - s_i + s_j)` over rows `i` of the greater and `j` of the lesser of two
-    /// classes. It bounds one minus the area under the ROC curve.
+    /// classes, in one query. It bounds one minus the area under the ROC curve.
     Ranking,
 }
 

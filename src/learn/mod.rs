@@ -9,8 +9,10 @@ mod dense;
 mod lend;
 pub mod linear;
 mod loss;
+mod memory;
 pub mod mkl;
 mod record;
+mod rounding;
 mod row;
 mod rows;
 mod scaling;
@@ -18,10 +20,13 @@ mod shuffle;
 pub mod structured;
 mod table;
 mod team;
+mod watch;
 
 pub use classes::{ClassWeights, MAX_CLASSES};
 pub use loss::Loss;
+pub(crate) use memory::is_available;
 pub use record::{DEFAULT_GAP, Trained};
+pub(crate) use rounding::Affine;
 pub use row::{Row, Values};
 pub use rows::{MAX_FEATURES, MAX_VALUE, Rows};
 pub use scaling::Scaling;
@@ -29,7 +34,9 @@ pub(crate) use table::Stored;
 pub use table::Table;
 pub(crate) use team::Team;
 
-use crate::error::{Error, ErrorKind, Result, require};
+use self::memory::require_memory;
+use self::watch::Watch;
+use crate::error::{ErrorKind, Result, require};
 
 /// The memory that training may use beyond the data, unless it is told otherwise.
 pub const DEFAULT_MEMORY: usize = 1 << 30;
@@ -37,14 +44,6 @@ pub const DEFAULT_MEMORY: usize = 1 << 30;
 pub const MIN_LAMBDA: f64 = 1e-30;
 /// The largest weight of a penalty.
 pub const MAX_LAMBDA: f64 = 1e30;
-
-/// Refuses a job whose `numbers` of eight bytes do not fit in `memory` bytes. They are counted in a
-/// float, which cannot overflow.
-fn require_memory(numbers: f64, memory: usize) -> Result<()> {
-    let needed = (8.0 * numbers) as usize;
-    let refusal = Error::new(ErrorKind::Memory, c"training needs more memory than its limit").needing(needed);
-    if needed <= memory { Ok(()) } else { Err(refusal) }
-}
 
 fn check_lambda(lambda: f64) -> Result<()> {
     require(

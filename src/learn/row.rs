@@ -52,6 +52,18 @@ impl Row<'_> {
         }
     }
 
+    /// The value of one feature, which the row need not store.
+    #[inline]
+    pub(crate) fn get(&self, feature: usize) -> f64 {
+        let place = self.indices.map_or(Ok(feature), |indices| indices.binary_search(&(feature as u32)));
+        match (place, self.values) {
+            (Err(_), _) => 0.0,
+            (Ok(_), Values::Ones) => 1.0,
+            (Ok(place), Values::F32(values)) => values[place].into(),
+            (Ok(place), Values::F64(values)) => values[place],
+        }
+    }
+
     /// The number of stored entries.
     #[inline(always)]
     pub(crate) fn entries(&self) -> usize {

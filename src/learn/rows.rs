@@ -1,5 +1,7 @@
 //! A matrix of features, borrowed from the caller and checked once.
 
+use std::vec::Vec;
+
 use super::row::{Row, Values};
 use crate::error::{Error, ErrorKind, Result, require};
 
@@ -7,6 +9,10 @@ use crate::error::{Error, ErrorKind, Result, require};
 pub const MAX_FEATURES: usize = 1 << 28;
 /// The largest size of a feature or a target. Products of a few such numbers stay finite.
 pub const MAX_VALUE: f64 = 1e50;
+/// A feature is worth centring if its range is below this share of its size.
+const CENTRED_RANGE: f64 = 0.25;
+/// It is worth scaling if it is this many times the size of 1, or of many others.
+const UNSCALED: f64 = 30.0;
 
 /// Rows of features, dense or sparse. Features count from 0.
 #[derive(Clone, Copy, Debug)]
@@ -113,6 +119,57 @@ impl<'a> Rows<'a> {
             }
             _ => out.iter_mut().zip(first..).for_each(|(out, row)| *out = self.row(row).dot(weights) + bias),
         }
+    }
+
+    /// The largest size of each feature.
+    pub(crate) fn peaks(&self) -> Vec<f64> {
+        let mut peaks = std::vec![0f64; self.features];
+        self.iter()
+            .for_each(|row| row.for_each(|feature, value| peaks[feature] = peaks[feature].max(value.abs())));
+        peaks
+    }
+
+    /// The features that lie far from 0 beside their range, each with the middle of that. Every row has them,
+    /// and the middle is within a factor of 2 of each value, so that taking it off rounds nothing.
+    pub(crate) fn centres(&self) -> Vec<(u32, f64)> {
+        let mut ranges = Vec::new();
+        if !(self.is_empty() || matches!(self.values, Values::Ones)) {
+            self.row(0).for_each(|feature, value| ranges.push((feature, value, value)));
+        }
+        for row in self.iter() {
+            ranges.retain_mut(|(feature, low, high)| {
+                let value = row.get(*feature);
+                (*low, *high) = (low.min(value), high.max(value));
+                *high - *low < CENTRED_RANGE * low.midpoint(*high).abs()
+            });
+            if ranges.is_empty() {
+                break;
+            }
+        }
+        // A small constant, such as the 1 that stands for a bias, does no harm.
+        ranges.retain(|&(_, low, high)| low < high || low.abs() > 1.0);
+        ranges.into_iter().map(|(feature, low, high)| (feature as u32, low.midpoint(high))).collect()
+    }
+
+    /// The largest feature's size, and one that a quarter of the features stay within, if any is not 0.
+    fn range_of_sizes(&self) -> Option<[f64; 2]> {
+        let mut peaks = self.peaks();
+        peaks.retain(|&peak| peak > 0.0);
+        peaks.sort_unstable_by(f64::total_cmp);
+        Some([*peaks.last()?, peaks[peaks.len() / 4]])
+    }
+
+    /// How many times larger some features are than many others, if that is much; otherwise 1.
+    pub(super) fn disparity(&self) -> f64 {
+        self.range_of_sizes()
+            .map(|[large, small]| large / small)
+            .filter(|&ratio| ratio > UNSCALED)
+            .unwrap_or(1.0)
+    }
+
+    /// Whether standardising would change the features much: some are large, or far larger than others.
+    pub fn are_unscaled(&self) -> bool {
+        self.range_of_sizes().is_some_and(|[large, small]| large > UNSCALED * small.min(1.0))
     }
 
     /// Asks for where a row starts to be brought into the cache.

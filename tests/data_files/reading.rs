@@ -41,11 +41,15 @@ fn every_way_to_save_a_file_reads_the_same() {
         CLEAN.replace(' ', "  ").replace('\n', " \n\n  "),
         format!("# 1:7\n{}", CLEAN.replace('\n', "# 3:1\n")),
         CLEAN.replace(" 1:", " qid:7 1:"),
+        CLEAN.replace(" 1:", " cost:2 qid:7 1:"),
         CLEAN.replace(" 1:", " 0:").replace(" 2:", " 1:"),
         CLEAN.replace("1:2 2:1", "02:+1. 1:.2E1"),
     ];
     let packed = [
         gzip(CLEAN.as_bytes()),
+        // `xz` and `bzip2` made these from the same rows.
+        include_bytes!("clean.xz").to_vec(),
+        include_bytes!("clean.bz2").to_vec(),
         [gzip(&CLEAN.as_bytes()[..7]), gzip(&CLEAN.as_bytes()[7..])].concat(),
         marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         gzip(&marked.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()),
@@ -143,4 +147,13 @@ fn rows_to_predict_lose_unknown_features_and_need_no_labels() {
     assert_eq!(data.table.rows().features(), 2);
     reading.first_index = Some(0);
     assert_eq!(content(&read(text, &reading).unwrap()), [(vec![], vec![]), (vec![0.0], vec![(1, 4.0)])]);
+}
+
+#[test]
+fn a_packed_file_is_read_to_its_end() {
+    let reading = Reading::new(Labels::Class);
+    for packed in [&include_bytes!("clean.xz")[..], include_bytes!("clean.bz2")] {
+        assert_eq!(read(packed.repeat(2), &reading).unwrap().table.rows().len(), 8);
+        assert!(read(&packed[..packed.len() - 9], &reading).unwrap_err().cause.contains("cannot be read"));
+    }
 }

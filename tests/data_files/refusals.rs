@@ -21,6 +21,8 @@ fn a_bad_row_is_named() {
         (Labels::Class, "1 268435456:1", "the limit is 268435455"),
         (Labels::Class, "1 18446744073709551617:1", "too large"),
         (Labels::Class, "1 1:1 qid:2", "before the features"),
+        (Labels::Class, "1 cost:1 cost:2 1:1 cost:3", "cost: must come once"),
+        (Labels::Class, "1 cost:-2 1:1", "the weight -2 is negative"),
         (Labels::Class, "1 qid:a 1:1", "a whole number after qid:"),
         (Labels::Class, "1:1 2:1", "expected a label first"),
         (Labels::Class, "cat 1:1", "expected a number as a label, found 'cat'"),
@@ -101,4 +103,14 @@ fn row_weights_are_counted_and_checked() {
     ] {
         assert!(weights(text).unwrap_err().contains(cause), "{text}");
     }
+}
+
+#[test]
+fn a_precomputed_kernel_is_not_taken_for_features() {
+    let kernel = "15 0:1 1:4 2:6 3:1\n25 0:3 1:1 3:1\n45 0:2 1:6 2:18\n";
+    let mut reading = Reading::new(Labels::Class);
+    assert!(read(kernel, &reading).unwrap_err().cause.contains("precomputed"));
+    assert_eq!(read(kernel.replace("0:3 1:1", "0:3 1:2"), &reading).unwrap().table.rows().features(), 4);
+    reading.first_index = Some(0);
+    assert_eq!(read(kernel, &reading).unwrap().table.rows().features(), 4);
 }

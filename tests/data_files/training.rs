@@ -81,6 +81,10 @@ fn weights_count_as_repeated_rows() {
         "--class-weights 2:1: this class weight names a class that is not there",
     );
     folder.refuses("train linear data --row-weights weights -o weights", 1, "would replace an input");
+    folder.write("data", b"1 1:1\n-1 1:1 cost:3\n");
+    reaches(&folder, "--lambda 1", 0.875, &[-0.5]);
+    reaches(&folder, "--lambda 1 --row-weights weights", 1.0, &[0.0]);
+    folder.refuses("train mkl data", 1, "line 2: only linear models take cost:");
 }
 
 #[test]
@@ -116,6 +120,8 @@ fn a_refusal_keeps_the_old_model() {
         (CLEAN, "hinge --trace trace.json", 2, "not written as .json"),
         (CLEAN, "hinge --lambda 0", 2, "expected auto, or a number"),
         (CLEAN, "hinge --folds 3", 2, "needs --lambda auto"),
+        (CLEAN, "hinge --lambda auto --start model", 2, "takes no --start"),
+        (CLEAN, "ranking --no-bias --class-weights 1:2", 2, "moves only the bias"),
         (CLEAN, "hinge --epsilon 1", 2, "needs --loss epsilon-insensitive"),
         (CLEAN, "squared --class-weights 1:2", 2, "needs a loss for classes"),
     ] {
@@ -150,4 +156,84 @@ fn every_kind_s_help_has_one_order() {
         let places: Vec<_> = shared.split('|').map(|words| help.find(words).expect(words)).collect();
         assert!(places.is_sorted(), "{help}");
     }
+}
+
+#[test]
+fn ranking_keeps_to_each_qid_in_any_order() {
+    let folder =
+        with_data("1 qid:1 1:2\n1 qid:2 1:-8\n0 qid:1 1:1\n1 qid:2 1:-8\n0 qid:2 1:-9\n0 qid:1 1:1\n");
+    reaches(&folder, "--lambda 2 --loss ranking", 0.75, &[0.5]);
+    assert!(folder.printed("predict model data")[1].contains("ROC area 100.00%"));
+}
+
+#[test]
+fn a_stop_before_anything_is_learnt_keeps_the_old_model() {
+    let folder = with_data(&CLEAN.replace(" 1:", " qid:1 1:"));
+    folder.write("model", b"old");
+    for kind in ["linear", "linear --lambda auto", "mkl", "chain", "multilabel"] {
+        folder.refuses(&format!("train {kind} data --time-limit 0 -o model"), 1, "reached its limit before");
+        assert_eq!(folder.read("model"), b"old");
+    }
+    folder.refuses("train chain data --no-bias --freeze biases", 2, "--no-bias leaves out");
+    folder.refuses("train multilabel data --edges none --tie edges", 2, "--edges none leaves out");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_replaced_file_keeps_its_permissions() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = with_data(CLEAN);
+    let path = folder.0.path().join("model");
+    folder.write("model", b"old");
+    for mode in [0o600, 0o664] {
+        std::fs::set_permissions(&path, PermissionsExt::from_mode(mode)).unwrap();
+        folder.report("train linear data -o model");
+        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, mode);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_system_with_too_little_memory_is_no_crash() {
+    let within_100_mb = |text: String, arguments: &str| {
+        let folder = with_data(&text);
+        let script =
+            format!("ulimit -v 100000 && exec \"$0\" train {arguments} data --threads 1 --memory 9GB");
+        let mut shell = std::process::Command::new("sh");
+        let done = shell
+            .args(["-c", &script, env!("CARGO_BIN_EXE_cutplane")])
+            .current_dir(folder.0.path())
+            .output()
+            .unwrap();
+        (done.status.code(), String::from_utf8(done.stderr).unwrap())
+    };
+    let rows =
+        |count: usize| (0..count).map(|row| format!("{} 1:{}\n", row % 2, row % 7)).collect::<String>();
+    let wide = || "1 qid:1 1:1\n2 qid:1 9000000:1\n".to_string();
+    for (text, kind) in [(rows(4000), "mkl"), (wide(), "linear"), (wide(), "chain"), (wide(), "multilabel")] {
+        let (code, message) = within_100_mb(text, kind);
+        assert!(code == Some(1) && message.contains("too little memory"), "{kind}: {code:?} {message}");
+    }
+    // The 27 kernels would take 155 MB, so fewer are stored.
+    assert_eq!(within_100_mb(rows(1200), "mkl --max-iterations 1"), (Some(0), String::new()));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn sigterm_ends_with_a_report() {
+    let folder = with_classes(&["1", "2", "3"]);
+    let mut command = folder.command("train linear data --method pragam --lambda 1e-6 --gap 0 --json");
+    let child = command.stdout(std::process::Stdio::piped()).spawn().unwrap();
+    let is_caught = || {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+        let mask = status.lines().find_map(|line| line.strip_prefix("SigCgt:")).unwrap();
+        u64::from_str_radix(mask.trim(), 16).unwrap() >> 14 & 1 == 1 || status.contains("zombie")
+    };
+    while !is_caught() {
+        std::thread::yield_now();
+    }
+    let kill = std::process::Command::new("sh").args(["-c", &format!("kill {}", child.id())]).status();
+    let done = child.wait_with_output().unwrap();
+    assert!(kill.unwrap().success() && done.status.success());
+    assert_eq!(serde_json::from_slice::<Value>(&done.stdout).unwrap()["status"], "limit");
 }

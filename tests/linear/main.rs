@@ -5,6 +5,7 @@ mod input;
 mod optima;
 mod problem;
 #[path = "../support/random.rs"]
-#[expect(dead_code, reason = "other tests use the rest")]
+#[allow(dead_code)]
 mod random;
+mod raw;
 mod runs;

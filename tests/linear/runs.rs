@@ -187,3 +187,26 @@ fn cross_validation_gets_past_a_flat_start() {
     assert_eq!(path.trials[0].error, path.trials[4].error);
     assert!(path.trials.iter().any(|trial| trial.error < 0.5 * path.trials[0].error), "{:?}", path.trials);
 }
+
+/// These are long enough to run on a thread of their own, and to have passes dropped by a stop.
+#[test]
+fn a_long_job_reports_truly_wherever_it_stops() {
+    let problem = Problem::new(&mut Random(12), Loss::Logistic, 60, [1500, 3]);
+    let spec = problem.spec(Method::Newton);
+    let mut seen = Vec::new();
+    let mut note = |progress: &Report| (seen.push(progress.iterations), false).1;
+    let watched = train(&problem.data(), &spec, Budget::new().iterations(2).stop(&mut note)).unwrap();
+    let alone = train(&problem.data(), &spec, Budget::new().iterations(2)).unwrap();
+    assert!((&watched.model, watched.report) == (&alone.model, alone.report) && seen.contains(&1));
+    let caller = std::thread::current().id();
+    for (method, polls) in METHODS.into_iter().flat_map(|method| [(method, 0), (method, 12)]) {
+        let mut left = (0..polls).fuse();
+        let mut stop =
+            |_: &Report| (assert_eq!(std::thread::current().id(), caller), left.next().is_none()).1;
+        let trained =
+            train(&problem.data(), &problem.spec(method), Budget::new().gap(0.0).stop(&mut stop)).unwrap();
+        assert_near(trained.report.objective, problem.objective_of(&trained.model));
+        let Report { status, bound, .. } = trained.report;
+        assert!(status == Status::Limit && bound <= alone.report.objective, "{method:?}: {}", trained.report);
+    }
+}

@@ -157,6 +157,7 @@ fn bad_input_is_refused_by_name() {
         ("--kernels linear@2-1", 2, "range"),
         ("--method silp --penalty l1", 2, "l1-squared"),
         ("--mix 0.5", 2, "elastic-net"),
+        ("--gram matrix --standardize", 2, "--standardize changes neither"),
     ] {
         folder.refuses(&format!("train mkl data {flags}"), code, cause);
     }

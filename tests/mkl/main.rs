@@ -12,4 +12,5 @@ mod problem;
 #[allow(dead_code)]
 #[path = "../support/random.rs"]
 mod random;
+mod raw;
 mod refusals;

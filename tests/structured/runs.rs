@@ -4,7 +4,7 @@ use cutplane::learn::Rows;
 use cutplane::learn::structured::multilabel::{self, Edges};
 use cutplane::learn::structured::oracle::{self, Inferred, JointFeatures, Oracle};
 use cutplane::learn::structured::{Loss, Method, Spec, Start, chain, grid};
-use cutplane::{Budget, ErrorKind, Status};
+use cutplane::{Budget, ErrorKind, Report, Status};
 
 use crate::listed::Listed;
 use crate::samples::{Sample, flatten};
@@ -225,4 +225,50 @@ fn inexact_inference_cannot_understate_the_objective() {
         listed.judge(method, &trained.model, &trained.report, optimum, 0.45 / optimum);
         assert_ne!(trained.report.status, Status::Optimal);
     }
+}
+
+#[test]
+fn a_stop_keeps_the_passes_before_it() {
+    let sample = Sample::single(5, 3, &[4; 40], false);
+    for (method, passes) in [Auto, Bcfw, Sgd].into_iter().flat_map(|method| [(method, 3), (method, 16)]) {
+        let mut stop = |progress: &Report| progress.iterations >= passes;
+        let [stopped, limited] = [Budget::new().stop(&mut stop), Budget::new().iterations(passes)]
+            .map(|budget| chain::train(&sample.chains(), &spec(method), budget.gap(0.0)).unwrap());
+        assert_eq!(stopped.model, limited.model, "{method:?} after {passes}");
+    }
+}
+
+/// It is long enough to run on a thread of its own, and to have inference dropped by a stop.
+#[test]
+fn a_long_job_reports_truly_wherever_it_stops() {
+    let sample = Sample::single(6, 3, &[900; 3], false);
+    let edges = sample.edge_features();
+    let data = grid::Data::new(sample.images(&[[30, 30]; 3], &edges), &sample.labels);
+    for polls in [0, 10, 40] {
+        let mut left = (0..polls).fuse();
+        let mut stop = |_: &Report| left.next().is_none();
+        let trained = grid::train(&data, &spec(Auto), Budget::new().gap(0.0).stop(&mut stop)).unwrap();
+        let mut again = spec(Auto);
+        again.start = Start::Grid(&trained.model);
+        let priced = grid::train(&data, &again, Budget::new().iterations(0)).unwrap().report.objective;
+        let Report { status, bound, objective, .. } = trained.report;
+        assert!(status == Status::Limit && bound <= priced && priced <= 1.0001 * objective);
+    }
+}
+
+#[test]
+fn a_timestamp_does_not_keep_a_chain_from_learning() {
+    let plain = Sample::single(7, 3, &[4, 3, 4, 2, 4, 3, 4, 4], false);
+    let mut timed = Sample::single(7, 3, &[4, 3, 4, 2, 4, 3, 4, 4], false);
+    timed.values.iter_mut().skip(1).step_by(2).for_each(|value| *value *= 1e12);
+    let best = chain::train(&plain.chains(), &spec(Auto), Budget::new()).unwrap().report.objective;
+    let trained = chain::train(&timed.chains(), &spec(Auto), Budget::new()).unwrap();
+    let weights = flatten(&trained.model.costs, &trained.model.transitions.concat());
+    let found = Listed::new(&timed.chain_examples(&spec(Auto)), 0.05, false).objective(&weights);
+    // The larger unit only lightens the penalty, so the optimum is no higher than the plain one.
+    assert!(
+        found <= trained.report.objective && trained.report.objective <= 1.02 * best,
+        "{}",
+        trained.report
+    );
 }

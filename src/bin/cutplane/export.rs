@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use cutplane::formats::FileError;
-use cutplane::formats::export::{Precision, c_header, liblinear};
+use cutplane::formats::export::{Precision, c_header, least_precision, liblinear};
 use cutplane::formats::model::ModelFile;
 
 use crate::Fallible;
@@ -28,7 +28,7 @@ pub struct Arguments {
     /// The start of the header's identifiers [default: trained]
     #[arg(long)]
     name: Option<String>,
-    /// Give the header doubles in place of floats
+    /// Give the header doubles, even where floats would do
     #[arg(long)]
     double: bool,
     /// Write here, in place of standard output
@@ -42,11 +42,21 @@ pub fn run(Arguments { model, format, name, double, output }: &Arguments) -> Fal
     }
     let [output] = open_outputs([output.as_deref()], &[model])?;
     let file = ModelFile::read(model)?;
-    let precision = if *double { Precision::Double } else { Precision::Single };
     let text = match format {
-        Format::C => c_header(&file, name.as_deref().unwrap_or("trained"), precision),
+        Format::C => header(&file, name.as_deref().unwrap_or("trained"), *double),
         Format::Liblinear => liblinear(&file),
     };
     let text = text.map_err(|cause| FileError::new(model, format_args!("cannot be exported: {cause}")))?;
     write_or_print(output, |out| out.write_all(text.as_bytes()))
+}
+
+fn header(file: &ModelFile, name: &str, in_double: bool) -> cutplane::Result<String> {
+    let precision = if in_double { Precision::Double } else { least_precision(file)? };
+    let text = c_header(file, name, precision)?;
+    if precision == Precision::Double && !in_double {
+        eprintln!(
+            "cutplane: floats could change the predictions, so the header has doubles, for the _f64 calls"
+        );
+    }
+    Ok(text)
 }

@@ -44,7 +44,9 @@ pub fn run(arguments: &Arguments) -> Fallible {
     let file = ModelFile::read(&arguments.model)?;
     let as_array = path.is_some_and(|path| has_ending(path, "npy"));
     match &file.model {
-        Model::Grid(model) if !arguments.scores && arguments.gram.is_empty() => {
+        Model::Grid(model)
+            if !arguments.scores && arguments.gram.is_empty() && arguments.first_index.is_none() =>
+        {
             return predict_grid::run(
                 model,
                 &arguments.model,
@@ -54,7 +56,7 @@ pub fn run(arguments: &Arguments) -> Fallible {
                 as_array,
             );
         }
-        Model::Grid(_) => misuse("a grid model takes neither --scores nor --gram"),
+        Model::Grid(_) => misuse("a grid model takes neither --scores nor --gram nor --first-index"),
         _ if edges.is_some() => misuse("--edge-features needs a grid model"),
         _ if as_array => misuse("only a grid's labels are written as .npy; these are text"),
         _ => {}

@@ -23,7 +23,8 @@ pub const CUTPLANE_LOSS_EPSILON_INSENSITIVE: i32 = 104;
 pub const CUTPLANE_LOSS_SQUARED: i32 = 105;
 /// max(quantile (y - s), (1 - quantile) (s - y)).
 pub const CUTPLANE_LOSS_QUANTILE: i32 = 106;
-/// The mean of max(0, 1 - s_i + s_j) over rows i of the greater and j of the lesser of two classes.
+/// The mean of max(0, 1 - s_i + s_j) over rows i of the greater and j of the lesser of two classes, in
+/// one query.
 pub const CUTPLANE_LOSS_RANKING: i32 = 107;
 /// Structured: the sum, over the wrong variables of an example, of the weight of the true class.
 pub const CUTPLANE_LOSS_HAMMING: i32 = 108;

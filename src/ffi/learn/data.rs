@@ -62,7 +62,8 @@ unsafe fn convert(given: cutplane_reading) -> Result<Reading> {
     Ok(reading)
 }
 
-/// Reads a file, which may be gzipped. `name` is its path, in UTF-8. A null `reading` means the defaults.
+/// Reads a file, which may be packed by gzip, xz or bzip2. `name` is its path, in UTF-8. A null `reading`
+/// means the defaults.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutplane_data_read(
     data: *mut *mut cutplane_data,
@@ -92,8 +93,8 @@ fn lend(Table { count, features, pattern, values }: &Table) -> cutplane_rows {
     rows
 }
 
-/// Points `rows` and `targets` at the data's own arrays. The rows have the smallest form that is exact, and a
-/// sequence is a run of one `qid:`.
+/// Points `rows` and `targets` at the data's own arrays. The rows have the smallest form that is exact, a
+/// sequence is a run of one `qid:`, and the weights are those of `cost:`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutplane_data_view(
     data: *const cutplane_data,
@@ -104,7 +105,8 @@ pub unsafe extern "C" fn cutplane_data_view(
     // SAFETY: the header's rules for pointers.
     unsafe {
         guarded(error, || {
-            let Dataset { table, targets: all, sequences, .. } = &borrow(data, c"the data is null")?.0;
+            let Dataset { table, targets: all, sequences, queries, weights, .. } =
+                &borrow(data, c"the data is null")?.0;
             cutplane_targets::size(targets)?;
             lend(table).write(rows)?;
             let view = cutplane_targets {
@@ -113,6 +115,8 @@ pub unsafe extern "C" fn cutplane_data_view(
                 starts: all.starts.as_ptr(),
                 sequence_starts: sequences.as_ptr(),
                 sequence_count: sequences.len() - 1,
+                weights: weights.first().map_or(null(), |_| weights.as_ptr()),
+                queries: queries.first().map_or(null(), |_| queries.as_ptr()),
                 ..cutplane_targets::DEFAULT
             };
             view.write(targets)

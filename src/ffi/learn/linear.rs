@@ -54,10 +54,11 @@ unsafe impl Growing for cutplane_validation {
 unsafe fn data<'a>(rows: *const cutplane_rows, targets: *const cutplane_targets) -> Result<Data<'a>> {
     // SAFETY: the caller passes on what C gave.
     unsafe {
-        let (rows, cutplane_targets { values, length, weights, .. }) =
+        let (rows, cutplane_targets { values, length, weights, queries, .. }) =
             (rows::rows(rows)?, Growing::read(targets)?);
         let weights = list(weights, if weights.is_null() { 0 } else { length }, c"")?;
-        Ok(Data::new(rows, list(values, length, cutplane_targets::NULL)?).weights(weights))
+        let queries = list(queries, if queries.is_null() { 0 } else { length }, c"")?;
+        Ok(Data::new(rows, list(values, length, cutplane_targets::NULL)?).weights(weights).queries(queries))
     }
 }
 

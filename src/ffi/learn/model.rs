@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::ffi::boundary::{borrow, borrow_mut, cutplane_error};
 use crate::ffi::solve::{cutplane_budget, cutplane_report, solve_within};
 use crate::formats::Output;
-use crate::formats::export::{Precision, c_header, liblinear};
+use crate::formats::export::{Precision, c_header, least_precision, liblinear};
 use crate::formats::libsvm::Legend;
 use crate::formats::model::{Model, ModelFile};
 use crate::learn::Trained;
@@ -136,7 +136,7 @@ unsafe fn export(
 }
 
 /// Writes a C header with the model in constant memory, its classes and a test vector. Its identifiers
-/// start with `prefix`. It holds floats, or doubles if `in_double` is not 0.
+/// start with `prefix`. It holds doubles if `in_double` is not 0, or if floats would change the predictions.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutplane_model_export_c(
     model: *const cutplane_model,
@@ -145,10 +145,12 @@ pub unsafe extern "C" fn cutplane_model_export_c(
     in_double: i32,
     error: *mut cutplane_error,
 ) -> i32 {
-    let precision = if in_double == 0 { Precision::Single } else { Precision::Double };
     // SAFETY: the header's rules for pointers.
     unsafe {
-        export(model, name, error, |file| c_header(file, text(prefix, c"the prefix is null")?, precision))
+        export(model, name, error, |file| {
+            let precision = if in_double == 0 { least_precision(file)? } else { Precision::Double };
+            c_header(file, text(prefix, c"the prefix is null")?, precision)
+        })
     }
 }
 

@@ -19,7 +19,7 @@
 #include "rows.rs"
 
 #define CUTPLANE_ROWS_INIT {sizeof(cutplane_rows), 0, 0, 0, NULL, NULL, NULL, NULL}
-#define CUTPLANE_TARGETS_INIT {sizeof(cutplane_targets), NULL, 0, NULL, NULL, NULL, 0}
+#define CUTPLANE_TARGETS_INIT {sizeof(cutplane_targets), NULL, 0, NULL, NULL, NULL, 0, NULL}
 
 #include "data.rs"
 
@@ -29,7 +29,7 @@
 
 #include "predict.rs"
 
-#define CUTPLANE_MODEL_ABOUT_INIT {sizeof(cutplane_model_about), NULL, 0, 0, NULL, 0, 0.0}
+#define CUTPLANE_MODEL_ABOUT_INIT {sizeof(cutplane_model_about), NULL, 0, 0, NULL, 0, 0.0, 0}
 #define CUTPLANE_PREDICTIONS_INIT {sizeof(cutplane_predictions), NULL, 0, NULL, 0, NULL, 0}
 
 // ---- Losses, methods and flags ----------------------------------------------------------------------------

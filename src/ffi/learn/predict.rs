@@ -28,6 +28,8 @@ pub struct cutplane_model_about {
     pub class_count: usize,
     /// The weight of the penalty that it was trained with.
     pub lambda: f64,
+    /// 1 if it reads no feature, as after a stop before anything was learnt, and otherwise 0.
+    pub is_constant: u64,
 }
 
 /// Your arrays for predictions. Start it from CUTPLANE_PREDICTIONS_INIT. A null array is not wanted.
@@ -49,6 +51,7 @@ pub struct cutplane_predictions {
 // SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and nullable pointers.
 unsafe impl Growing for cutplane_model_about {
     const FIRST_SIZE: usize = core::mem::offset_of!(Self, lambda) + size_of::<f64>();
+    const SIZE: usize = core::mem::offset_of!(Self, is_constant) + size_of::<u64>();
     // SAFETY: zeros are valid in every field.
     const DEFAULT: Self = Self { struct_size: size_of::<Self>(), ..unsafe { core::mem::zeroed() } };
     const NULL: &'static CStr = c"the description is null";
@@ -81,6 +84,7 @@ pub unsafe extern "C" fn cutplane_model_describe(
                 classes: kind.classes().as_ptr(),
                 class_count: kind.classes().len(),
                 lambda: kind.lambda(),
+                is_constant: kind.is_constant().into(),
                 ..cutplane_model_about::DEFAULT
             };
             description.write(about)

@@ -51,11 +51,14 @@ pub struct cutplane_targets {
     /// For chains: the first row of each of `sequence_count` sequences, then the number of rows.
     pub sequence_starts: *const usize,
     pub sequence_count: usize,
+    /// Null, or the query of each row, which is any number. Ranking compares only the rows of one query.
+    pub queries: *const i64,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and nullable pointers.
 unsafe impl Growing for cutplane_targets {
     const FIRST_SIZE: usize = core::mem::offset_of!(Self, sequence_count) + size_of::<usize>();
+    const SIZE: usize = core::mem::offset_of!(Self, queries) + size_of::<usize>();
     // SAFETY: zeros are valid in every field.
     const DEFAULT: Self = Self { struct_size: size_of::<Self>(), ..unsafe { core::mem::zeroed() } };
     const NULL: &'static CStr = c"the targets are null";

@@ -8,12 +8,10 @@ use std::vec::Vec;
 use super::Precision;
 use crate::error::{ErrorKind, Result, require};
 use crate::formats::libsvm::Legend;
-use crate::learn::Scaling;
+use crate::learn::{Affine, Scaling};
 use crate::random::mix;
 
 const LINE_WIDTH: usize = 110;
-/// So many deviations from 0, neighbouring floats are a hundredth of one apart.
-const MAX_DEVIATIONS: f64 = 1e5;
 
 pub(crate) struct Header {
     name: String,
@@ -35,7 +33,11 @@ impl Header {
              * Features count from 0 here. The {name}_test_ arrays hold an input and the trainer's answer to it. */\n\
              #ifndef {guard}\n#define {guard}\n\n#include \"cutplane.h\"\n\n"
         );
-        Ok(Self { name: name.into(), precision, text })
+        let mut header = Self { name: name.into(), precision, text };
+        let (real, suffix) = header.types();
+        header.text += &format!("typedef {real} {name}_real;\n");
+        header.define("PRECISION(name)", format_args!("name##_{suffix}"));
+        Ok(header)
     }
 
     pub(super) fn finish(self) -> String {
@@ -84,14 +86,19 @@ impl Header {
         })
     }
 
-    /// Writes the means and the factors, if there are any, and returns their names.
-    pub fn scaling(&mut self, scaling: Option<&Scaling>) -> Result<[String; 2]> {
-        let is_kept = |(&mean, &factor): (&f64, &f64)| (mean * factor).abs() <= MAX_DEVIATIONS;
-        let are_kept = scaling.is_none_or(|scaling| scaling.means.iter().zip(&scaling.factors).all(is_kept));
-        let cause = c"a feature varies too little beside its mean for float; export in double precision, or take its offset off before training";
-        require(are_kept || self.precision == Precision::Double, ErrorKind::Argument, cause)?;
-        let means = self.reals("means", scaling.iter().flat_map(|scaling| &scaling.means).copied())?;
-        Ok([means, self.reals("factors", scaling.iter().flat_map(|scaling| &scaling.factors).copied())?])
+    /// Writes the weights, the bias, the means and the factors. Returns their names, and that scaling.
+    pub fn affine(&mut self, affine: Affine) -> Result<([String; 4], Option<Scaling>)> {
+        let (bias, scaling) = match self.precision {
+            Precision::Single => affine.centred(),
+            Precision::Double => (affine.bias.to_vec(), affine.scaling.cloned()),
+        };
+        let names = [
+            self.reals("weights", affine.weights.iter().flatten().copied())?,
+            self.reals("bias", bias)?,
+            self.reals("means", scaling.iter().flat_map(|scaling| &scaling.means).copied())?,
+            self.reals("factors", scaling.iter().flat_map(|scaling| &scaling.factors).copied())?,
+        ];
+        Ok((names, scaling))
     }
 
     /// Writes `name_model`, a `structure` in the header's precision, with `fields` after its size.

@@ -8,8 +8,12 @@ use std::string::String;
 pub(crate) use header::Header;
 pub use liblinear::liblinear;
 
-use super::model::ModelFile;
-use crate::error::Result;
+use super::model::{Kind, ModelFile};
+use crate::error::{ErrorKind, Result, require};
+
+/// Errors of a score, as shares of a typical one. The first is what rounding does to an ordinary model.
+const HARMLESS_ERROR: f64 = 5e-5;
+const GROSS_ERROR: f64 = 3e-3;
 
 /// The type of the numbers in a header.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,10 +25,27 @@ pub enum Precision {
     Double,
 }
 
+/// Floats, unless they would change the model's scores on its training rows, or that cannot be told.
+pub fn least_precision(file: &ModelFile) -> Result<Precision> {
+    let kind = file.checked()?;
+    let are_near = kind.float_error()?.is_some_and(|error| error <= HARMLESS_ERROR);
+    let fit = are_near && write(file, kind, "trial", Precision::Single).is_ok();
+    Ok(if fit { Precision::Single } else { Precision::Double })
+}
+
 /// A C header that holds the model in constant memory, with its classes and a test vector. Its
-/// identifiers start with `name`, and its macros with `name` in capitals.
+/// identifiers start with `name`, and its macros with `name` in capitals. [`least_precision`] chooses the
+/// `precision`. Floats that would change about one prediction in a thousand are refused.
 pub fn c_header(file: &ModelFile, name: &str, precision: Precision) -> Result<String> {
     let kind = file.checked()?;
+    let text = write(file, kind, name, precision)?;
+    let is_usable =
+        precision == Precision::Double || kind.float_error()?.is_none_or(|error| error <= GROSS_ERROR);
+    let cause = c"floats would change the predictions of this model; export it in double precision";
+    require(is_usable, ErrorKind::Argument, cause).map(|()| text)
+}
+
+fn write(file: &ModelFile, kind: &dyn Kind, name: &str, precision: Precision) -> Result<String> {
     let mut header = Header::new(file.model.name(), name, precision)?;
     header.define("FEATURES", kind.features());
     header.define("FIRST_INDEX", file.legend.first_index);

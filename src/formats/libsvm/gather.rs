@@ -1,19 +1,24 @@
 //! Joins the parsed blocks in order, and checks what spans them.
 
+use core::iter::repeat_n;
 use std::collections::{BTreeMap, BTreeSet};
 use std::format;
 use std::path::Path;
 use std::string::String;
 use std::vec::Vec;
 
-use super::matrix::{Matrix, append};
+use super::matrix::{Matrix, Room, append};
 use super::piece::{Mark, Piece};
 use super::{Dataset, Labels, Legend, Reading, Targets};
 use crate::formats::FileError;
+use crate::learn::Rows;
 
 const MAX_CLASSES: usize = 1 << 16;
 /// More distinct fractions than this are measurements, and a model would take each for a class.
 const MAX_FRACTIONS: usize = 16;
+/// The query of the rows that name none, where others do.
+const NO_QUERY: i64 = i64::MIN;
+const TOO_LARGE: &str = "the data does not fit in memory";
 
 pub(super) struct Gatherer<'a> {
     path: &'a Path,
@@ -24,7 +29,10 @@ pub(super) struct Gatherer<'a> {
     names: BTreeMap<u64, String>,
     fractions: usize,
     sequences: Vec<usize>,
-    queries: BTreeSet<Option<i64>>,
+    weights: Vec<f64>,
+    queries: Vec<i64>,
+    /// The queries of the sequences so far.
+    begun: BTreeSet<Option<i64>>,
     last_query: Option<i64>,
     jumps: Vec<(usize, usize)>,
     last_line: usize,
@@ -42,7 +50,9 @@ impl<'a> Gatherer<'a> {
             names: BTreeMap::new(),
             fractions: 0,
             sequences: Vec::new(),
-            queries: BTreeSet::new(),
+            weights: Vec::new(),
+            queries: Vec::new(),
+            begun: BTreeSet::new(),
             last_query: None,
             jumps: Vec::new(),
             last_line: 0,
@@ -71,7 +81,7 @@ impl<'a> Gatherer<'a> {
         append(&mut self.targets.starts, piece.rows.iter().map(|mark| before + mark.labels))
             .and_then(|()| append(&mut self.targets.values, piece.labels.iter().map(|label| label.0)))
             .and_then(|()| self.matrix.append(piece))
-            .map_err(|_| FileError::new(self.path, "the data does not fit in memory").at(self.lines))
+            .map_err(|_| FileError::new(self.path, TOO_LARGE).at(self.lines))
     }
 
     fn name(&mut self, label: f64, spelling: &[u8]) -> Result<(), String> {
@@ -95,13 +105,14 @@ impl<'a> Gatherer<'a> {
         }
         if row == 0 || mark.query != self.last_query {
             self.sequences.push(row);
-            if self.reading.labels == Labels::Sequence && !self.queries.insert(mark.query) {
+            if self.reading.labels == Labels::Sequence && !self.begun.insert(mark.query) {
                 let query = mark.query.unwrap_or_default();
                 return Err(format!("qid:{query} comes back after others; keep a sequence's rows together"));
             }
         }
         (self.last_line, self.last_query) = (line, mark.query);
-        Ok(())
+        let weight = note(&mut self.weights, row, mark.cost.filter(|&cost| cost != 1.0), 1.0);
+        weight.and_then(|()| note(&mut self.queries, row, mark.query, NO_QUERY)).map_err(|_| TOO_LARGE.into())
     }
 
     pub fn finish(mut self) -> Result<Dataset, FileError> {
@@ -119,8 +130,16 @@ impl<'a> Gatherer<'a> {
         let mut label_names: Vec<_> =
             self.names.into_iter().map(|(bits, name)| (f64::from_bits(bits), name)).collect();
         label_names.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let table = self.matrix.finish(first_index, features);
+        if self.reading.first_index.is_none() && first_index == 0 && is_kernel(&table.rows()) {
+            let cause = "these rows are a precomputed kernel, as for libsvm's -t 4, and not features; give the \
+                         matrix to train mkl with --gram, or say --first-index 0 if they are features";
+            return Err(FileError::new(self.path, cause));
+        }
         Ok(Dataset {
-            table: self.matrix.finish(first_index, features),
+            table,
+            weights: self.weights,
+            queries: self.queries,
             targets: self.targets,
             sequences: self.sequences,
             legend: Legend { first_index, label_names },
@@ -128,4 +147,34 @@ impl<'a> Gatherer<'a> {
             jumps: self.jumps,
         })
     }
+}
+
+/// Gives `row` its `value` or else the `usual` one, in a list that stays empty until some row has a value.
+#[inline]
+fn note<T: Copy>(list: &mut Vec<T>, row: usize, value: Option<T>, usual: T) -> Room {
+    if value.is_some() || !list.is_empty() {
+        append(list, repeat_n(usual, row + 1 - list.len()))?;
+        list[row] = value.unwrap_or(usual);
+    }
+    Ok(())
+}
+
+/// Whether feature 0 numbers the rows from 1, and the features of those numbers mirror each other.
+fn is_kernel(rows: &Rows) -> bool {
+    let mut numbers = BTreeSet::new();
+    let number = |row: usize| rows.row(row).get(0);
+    let is_new = |number: f64| {
+        number.fract() == 0.0
+            && (1.0..rows.features() as f64).contains(&number)
+            && numbers.insert(number as usize)
+    };
+    let entry = |row: usize, other: usize| rows.row(row).get(number(other) as usize);
+    let is_mirrored = |row: usize| {
+        let (below, above) = (entry(row, row - 1), entry(row - 1, row));
+        (below - above).abs() <= 1e-3 * (below.abs() + entry(row, row).abs())
+    };
+    rows.len() > 1
+        && (0..rows.len()).map(number).all(is_new)
+        && (1..rows.len()).all(is_mirrored)
+        && (0..rows.len()).any(|row| entry(row, row) > 0.0)
 }

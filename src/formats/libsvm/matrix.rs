@@ -6,12 +6,12 @@ use std::vec;
 use std::vec::Vec;
 
 use super::piece::Piece;
-use crate::learn::{Stored, Table};
+use crate::learn::{Stored, Table, is_available};
 
 /// Rows become dense in so many steps, each of which frees its share of the sparse ones.
 const STEPS: usize = 16;
 
-type Room<T = ()> = Result<T, TryReserveError>;
+pub(super) type Room<T = ()> = Result<T, TryReserveError>;
 
 pub(super) fn append<T>(list: &mut Vec<T>, items: impl ExactSizeIterator<Item = T>) -> Room {
     list.try_reserve(items.len()).map(|()| list.extend(items))
@@ -61,11 +61,15 @@ impl Matrix {
         append(&mut self.starts, piece.rows.iter().map(|mark| before + mark.entries))
     }
 
+    /// Rows stay sparse if there is no memory to make them dense in.
     pub fn finish(self, first_index: u32, features: usize) -> Table {
         let (count, Self { starts, mut indices, values }) = (self.count(), self);
         indices.iter_mut().for_each(|index| *index -= first_index);
         let (cells, entries) = (count as f64 * features as f64, indices.len() as f64);
-        let dense_is_smaller = |width: f64| cells * width < entries * (width + 4.0) + 8.0 * count as f64;
+        let dense_is_smaller = |width: f64| {
+            cells * width < entries * (width + 4.0) + 8.0 * count as f64
+                && (cells == entries || is_available((cells * width) as usize))
+        };
         let (pattern, values) = match values {
             Stored::F32(values) if dense_is_smaller(4.0) => {
                 (None, Stored::F32(spread(&starts, indices, values, features)))

@@ -1,4 +1,4 @@
-//! Data files in LIBSVM's format: a row a line, as `label [qid:N] index:value ...`.
+//! Data files in LIBSVM's format: a row a line, as `label [qid:N] [cost:W] index:value ...`.
 //!
 //! The text is read in blocks, which are parsed in parallel and gathered in order. So the result and
 //! the first fault are the same at any thread count, and the file is never in memory as a whole.
@@ -130,6 +130,10 @@ pub struct Dataset {
     pub targets: Targets,
     /// The first row of each run of rows with one `qid:`, then the number of rows.
     pub sequences: Vec<usize>,
+    /// The `qid:` of each row; empty if no row has one. Rows without one share a query of their own.
+    pub queries: Vec<i64>,
+    /// The `cost:` of each row, which is how many rows it counts as; empty if all count as 1.
+    pub weights: Vec<f64>,
     /// How the file spelled indices and labels.
     pub legend: Legend,
     /// The features up to the file's highest index. The table has fewer if some were left out.
@@ -139,7 +143,7 @@ pub struct Dataset {
 }
 
 impl Dataset {
-    /// Reads a file, which may be gzipped.
+    /// Reads a file, which may be packed by gzip, xz or bzip2.
     pub fn read(path: &Path, reading: &Reading) -> Result<Self, FileError> {
         if reading.first_index.is_some_and(|first| first > 1) {
             return Err(FileError::new(path, "the first index must be 0 or 1"));

@@ -14,6 +14,7 @@ use crate::formats::source::quote;
 pub(super) struct Mark {
     pub line: usize,
     pub query: Option<i64>,
+    pub cost: Option<f64>,
     /// Where the row's entries and labels end.
     pub entries: usize,
     pub labels: usize,
@@ -74,7 +75,8 @@ impl Piece {
         } else if reading.labels != Labels::List && reading.features.is_none() {
             return Err(format!("expected a label first, found {}", quote(first)));
         }
-        let mut query = None;
+        let (mut query, mut cost) = (None, None);
+        text = take_cost(text, &mut cost)?;
         if let Some(rest) = text.strip_prefix(b"qid:") {
             let number = first_word(rest);
             (query, text) = (Some(word::query(number)?), skip_blanks(&rest[number.len()..]));
@@ -82,17 +84,19 @@ impl Piece {
             return Err("this row has no qid: to say which sequence it is in".into());
         }
         let start = self.indices.len();
+        text = take_cost(text, &mut cost)?;
         while let Some((index, value, rest)) = word::entry(text) {
             self.indices.push(index);
             self.values.push(value);
             text = skip_blanks(rest);
         }
+        text = take_cost(text, &mut cost)?;
         if let refused @ [_, ..] = first_word(text) {
             return Err(word::refuse_entry(refused));
         }
         self.tidy(start, reading)?;
         let (entries, labels) = (self.indices.len(), self.labels.len());
-        self.rows.push(Mark { line: self.lines, query, entries, labels });
+        self.rows.push(Mark { line: self.lines, query, cost, entries, labels });
         Ok(text)
     }
 
@@ -138,6 +142,15 @@ impl Piece {
         }
         Ok(())
     }
+}
+
+/// Reads SVMlight's `cost:` if `text` starts with the row's first, and gives what follows.
+#[inline]
+fn take_cost<'t>(text: &'t [u8], cost: &mut Option<f64>) -> Result<&'t [u8], String> {
+    let Some(rest) = text.strip_prefix(b"cost:").filter(|_| cost.is_none()) else { return Ok(text) };
+    let number = first_word(rest);
+    *cost = Some(word::weight(number)?);
+    Ok(skip_blanks(&rest[number.len()..]))
 }
 
 fn sort(indices: &mut [u32], values: &mut [f64]) -> Result<(), String> {

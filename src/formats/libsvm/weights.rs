@@ -6,7 +6,7 @@ use std::string::String;
 use std::vec::Vec;
 
 use super::blocks::Blocks;
-use super::word::{first_word, next_line, number, skip_blanks};
+use super::word::{self, first_word, next_line, skip_blanks};
 use crate::formats::FileError;
 
 /// Reads one number a line, none negative, for so many `rows`. Comments and blank lines are skipped.
@@ -37,11 +37,8 @@ fn weight(line: &[u8]) -> Result<Option<f64>, String> {
     if word.is_empty() {
         return Ok(None);
     }
-    match number(word, "a weight")? {
-        _ if !first_word(skip_blanks(&line[word.len()..])).is_empty() => {
-            Err("expected one weight a line".into())
-        }
-        weight if weight < 0.0 => Err(format!("the weight {weight} is negative")),
-        weight => Ok(Some(weight)),
+    match word::weight(word)? {
+        weight if first_word(skip_blanks(&line[word.len()..])).is_empty() => Ok(Some(weight)),
+        _ => Err("expected one weight a line".into()),
     }
 }

@@ -57,6 +57,7 @@ pub(super) fn refuse_entry(word: &[u8]) -> String {
     let (index, value) = (&word[..colon], &word[colon + 1..]);
     match number(value, "a value") {
         _ if index == b"qid" => "qid: must come once, before the features".into(),
+        _ if index == b"cost" => "cost: must come once, before or after all features".into(),
         _ if index.is_empty() || !index.iter().all(u8::is_ascii_digit) => {
             format!("expected an index of 0 or more, found {}", quote(word))
         }
@@ -88,6 +89,13 @@ pub(super) fn label(word: &[u8], labels: Labels) -> Result<f64, String> {
              multi-label models take lists"
         )),
         label => label,
+    }
+}
+
+pub(super) fn weight(word: &[u8]) -> Result<f64, String> {
+    match number(word, "a weight")? {
+        weight if weight < 0.0 => Err(format!("the weight {weight} is negative")),
+        weight => Ok(weight),
     }
 }
 

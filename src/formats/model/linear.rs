@@ -40,18 +40,24 @@ impl Kind for Model {
         Ok(Predictions { targets: Targets::single(targets), scores })
     }
 
+    fn is_constant(&self) -> bool {
+        self.affine().is_constant()
+    }
+
+    fn float_error(&self) -> Result<Option<f64>> {
+        Ok(Some(self.affine().float_error()))
+    }
+
     fn write_header(&self, header: &mut Header) -> Result<()> {
         let (features, count) = (self.features(), self.bias.len());
         header.define("SCORES", count);
-        let weights = header.reals("weights", self.weights.iter().flatten().copied())?;
-        let bias = header.reals("bias", self.bias.iter().copied())?;
-        let [means, factors] = header.scaling(self.scaling.as_ref())?;
+        let ([weights, bias, means, factors], scaling) = header.affine(self.affine())?;
         header.model(
             "cutplane_linear_model",
             &[features.to_string(), count.to_string(), weights, bias, means, factors],
         );
 
-        let row = header.test_features(features, self.scaling.as_ref())?;
+        let row = header.test_features(features, scaling.as_ref())?;
         let (targets, scores) = self.run(&Rows::dense(row.as_slice(), 1, features)?, true)?;
         header.reals("test_scores", scores)?;
         if let Some(class) = self.classes.iter().position(|class| *class == targets[0]) {

@@ -38,12 +38,21 @@ impl Kind for Model {
         })
     }
 
+    fn is_constant(&self) -> bool {
+        self.kernels.is_empty() || self.support.is_empty()
+    }
+
+    fn float_error(&self) -> Result<Option<f64>> {
+        self.float_error()
+    }
+
     fn write_header(&self, header: &mut Header) -> Result<()> {
-        let arrays = self.arrays()?;
+        let model = self.folded()?;
+        let arrays = model.arrays()?;
         header.define("SCORES", 1);
         let fields = [
-            self.inputs().to_string(),
-            self.kernels.len().to_string(),
+            model.inputs().to_string(),
+            model.kernels.len().to_string(),
             header.integers("uint8_t", "kinds", arrays.kinds),
             header.integers("uint8_t", "degrees", arrays.degrees),
             header.reals("parameters", arrays.parameters)?,
@@ -51,18 +60,18 @@ impl Kind for Model {
             header.integers("uint32_t", "sizes", arrays.sizes),
             arrays.members.len().to_string(),
             header.integers("uint32_t", "members", arrays.members),
-            self.columns.len().to_string(),
-            header.integers("uint32_t", "columns", &self.columns),
-            self.coefficients.len().to_string(),
+            model.columns.len().to_string(),
+            header.integers("uint32_t", "columns", &model.columns),
+            model.coefficients.len().to_string(),
             header.reals("rows", arrays.rows)?,
-            header.reals("coefficients", self.coefficients.iter().copied())?,
-            header.reals("bias", self.bias.iter().copied())?,
+            header.reals("coefficients", model.coefficients.iter().copied())?,
+            header.reals("bias", model.bias.iter().copied())?,
             header.reals("means", arrays.means)?,
             header.reals("factors", arrays.factors)?,
         ];
         header.model("cutplane_kernel_model", &fields);
 
-        let row = header.test_features(self.inputs(), self.scaling.as_ref())?;
+        let row = header.test_features(model.inputs(), model.scaling.as_ref())?;
         let scores = self.scores(&Rows::dense(row.as_slice(), 1, self.inputs())?)?;
         if !self.classes.is_empty() {
             header.define("TEST_CLASS", usize::from(scores[0] > 0.0));

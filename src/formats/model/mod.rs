@@ -34,6 +34,10 @@ pub(crate) trait Kind {
     fn predict_labels(&self, rows: &Rows, sequence_starts: &[usize]) -> Result<Predictions> {
         self.predict(rows, sequence_starts)
     }
+    fn is_constant(&self) -> bool;
+    /// How far its header in floats is from its own scores on training rows, as a share of a typical score,
+    /// if that can be told.
+    fn float_error(&self) -> Result<Option<f64>>;
     fn write_header(&self, header: &mut Header) -> Result<()>;
 }
 
@@ -57,6 +61,11 @@ macro_rules! kinds {
             /// The name of its kind, as in the file.
             pub const fn name(&self) -> &'static str {
                 match self { $(Self::$variant(_) => $name,)* }
+            }
+
+            /// Whether it reads no feature, as after a stop before anything was learnt.
+            pub fn is_constant(&self) -> bool {
+                self.kind().is_constant()
             }
 
             pub(crate) fn kind(&self) -> &dyn Kind {
@@ -107,7 +116,7 @@ impl ModelFile {
         Self { legend, model: model.into() }
     }
 
-    /// Reads and checks a file, which may be gzipped.
+    /// Reads and checks a file, which may be packed by gzip, xz or bzip2.
     pub fn read(path: &Path) -> core::result::Result<Self, FileError> {
         let file = json::read(path)?;
         file.checked()

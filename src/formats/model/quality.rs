@@ -1,11 +1,11 @@
 //! How well predictions match the labels of a file.
 
-use core::cmp::Ordering;
 use std::vec;
 use std::vec::Vec;
 
-use super::{ModelFile, Predictions};
+use super::{Model, ModelFile, Predictions};
 use crate::formats::libsvm::{Dataset, Labels};
+use crate::learn::Loss;
 
 /// The true and the predicted labels of a row.
 type Pair<'a> = (&'a [f64], &'a [f64]);
@@ -32,7 +32,9 @@ impl ModelFile {
                 ]
             }
             Labels::Class => {
-                let area = roc_area(data, &predictions.scores, kind.classes());
+                let ranks = matches!(&self.model, Model::Linear(model) if model.loss == Loss::Ranking);
+                let queries = if ranks { &data.queries[..] } else { &[] };
+                let area = roc_area(data, queries, &predictions.scores, kind.classes());
                 [accuracy].into_iter().chain(area.map(|area| ("ROC area", area))).collect()
             }
             Labels::List => {
@@ -71,19 +73,23 @@ fn share(outcomes: impl Iterator<Item = bool>) -> f64 {
     mean(outcomes.map(f64::from))
 }
 
-/// The share of pairs from the two classes that one score puts in order. A tie counts as a half.
-fn roc_area(data: &Dataset, scores: &[f64], classes: &[f64]) -> Option<f64> {
+/// The share of pairs from the two classes, and of one of the `queries` if there are any, that one score puts
+/// in order. A tie counts as a half.
+fn roc_area(data: &Dataset, queries: &[i64], scores: &[f64], classes: &[f64]) -> Option<f64> {
     if classes.len() != 2 || scores.len() != data.targets.iter().len() {
         return None;
     }
     let [mut low, high] = [classes[0], classes[1]].map(|class| {
-        let rows = data.targets.iter().zip(scores).filter(|(truth, _)| *truth == [class]);
-        rows.map(|(_, &score)| score).collect::<Vec<_>>()
+        let rows = (0..scores.len()).filter(|&row| data.targets.of(row) == [class]);
+        rows.map(|row| (queries.get(row), scores[row] + 0.0)).collect::<Vec<_>>()
     });
-    low.sort_unstable_by(f64::total_cmp);
-    let beaten = |score: &f64| {
-        let up_to = |order: Ordering| low.partition_point(|other| other.partial_cmp(score) <= Some(order));
-        (up_to(Ordering::Less) + up_to(Ordering::Equal)) as f64 / (2 * low.len()) as f64
-    };
-    Some(mean(high.iter().map(beaten))).filter(|area| area.is_finite())
+    low.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    let (mut beaten, mut pairs) = (0, 0);
+    for (query, score) in high {
+        let rivals = &low[low.partition_point(|it| it.0 < query)..low.partition_point(|it| it.0 <= query)];
+        beaten +=
+            (rivals.partition_point(|it| it.1 < score) + rivals.partition_point(|it| it.1 <= score)) as u64;
+        pairs += 2 * rivals.len() as u64;
+    }
+    (pairs > 0).then(|| beaten as f64 / pairs as f64)
 }

@@ -35,9 +35,7 @@ fn write(
     edges: String,
     rows: usize,
 ) -> Result<Vec<f64>> {
-    let weights = header.reals("weights", costs.weights.iter().flatten().copied())?;
-    let bias = header.reals("bias", costs.bias.iter().copied())?;
-    let [means, factors] = header.scaling(costs.scaling.as_ref())?;
+    let ([weights, bias, means, factors], scaling) = header.affine(costs.affine())?;
     let pair_costs = header.reals("pair_costs", pairs.iter().copied())?;
     let [features, labels, pairs] =
         [costs.features(), costs.classes.len(), pairs.len()].map(|it| it.to_string());
@@ -45,7 +43,7 @@ fn write(
         "cutplane_structured_model",
         &[features, labels, weights, bias, means, factors, pairs, pair_costs, edges],
     );
-    header.test_features(rows * costs.features(), costs.scaling.as_ref())
+    header.test_features(rows * costs.features(), scaling.as_ref())
 }
 
 /// Writes the position of each of `labels` among the classes.
@@ -53,22 +51,37 @@ fn write_test_labels(header: &mut Header, costs: &LabelCosts, labels: &[f64]) {
     header.integers("uint16_t", "test_labels", labels.iter().filter_map(|&label| costs.position(label)));
 }
 
+/// The part of a [`Kind`] that its [`LabelCosts`] decide.
+macro_rules! from_label_costs {
+    () => {
+        fn check(&self) -> Result<()> {
+            self.check()
+        }
+
+        fn features(&self) -> usize {
+            self.costs.features()
+        }
+
+        fn lambda(&self) -> f64 {
+            self.costs.lambda
+        }
+
+        fn classes(&self) -> &[f64] {
+            &self.costs.classes
+        }
+
+        fn is_constant(&self) -> bool {
+            self.costs.affine().is_constant()
+        }
+
+        fn float_error(&self) -> Result<Option<f64>> {
+            Ok(Some(self.costs.affine().float_error()))
+        }
+    };
+}
+
 impl Kind for chain::Model {
-    fn check(&self) -> Result<()> {
-        self.check()
-    }
-
-    fn features(&self) -> usize {
-        self.costs.features()
-    }
-
-    fn lambda(&self) -> f64 {
-        self.costs.lambda
-    }
-
-    fn classes(&self) -> &[f64] {
-        &self.costs.classes
-    }
+    from_label_costs!();
 
     fn labels(&self) -> Labels {
         Labels::Sequence
@@ -89,21 +102,7 @@ impl Kind for chain::Model {
 }
 
 impl Kind for multilabel::Model {
-    fn check(&self) -> Result<()> {
-        self.check()
-    }
-
-    fn features(&self) -> usize {
-        self.costs.features()
-    }
-
-    fn lambda(&self) -> f64 {
-        self.costs.lambda
-    }
-
-    fn classes(&self) -> &[f64] {
-        &self.costs.classes
-    }
+    from_label_costs!();
 
     fn labels(&self) -> Labels {
         Labels::List
@@ -139,21 +138,7 @@ impl Kind for multilabel::Model {
 }
 
 impl Kind for grid::Model {
-    fn check(&self) -> Result<()> {
-        self.check()
-    }
-
-    fn features(&self) -> usize {
-        self.costs.features()
-    }
-
-    fn lambda(&self) -> f64 {
-        self.costs.lambda
-    }
-
-    fn classes(&self) -> &[f64] {
-        &self.costs.classes
-    }
+    from_label_costs!();
 
     fn labels(&self) -> Labels {
         Labels::Class

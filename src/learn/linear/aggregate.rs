@@ -4,7 +4,8 @@
 use std::vec;
 use std::vec::Vec;
 
-use super::problem::{Problem, add_row};
+use super::Sign;
+use super::problem::{Problem, add_product, add_row};
 use crate::learn::radius;
 use crate::vector::{add_scaled, norm};
 
@@ -27,6 +28,10 @@ impl Aggregate {
 
     /// Moves to `duals`, reading only the rows whose duals changed.
     pub fn follow(&mut self, problem: &Problem, duals: &[f64]) {
+        // A ranking's duals are rounded sums over pairs, and only the wider allowance covers that.
+        if problem.is_stiff() && !problem.is_ranked {
+            return self.recount(problem, duals);
+        }
         let (columns, stride, dimension) = (problem.columns, problem.stride(), problem.dimension());
         let change = problem.gather(dimension + 2, |rows, out| {
             let (out, sizes) = out.split_at_mut(dimension);
@@ -45,13 +50,67 @@ impl Aggregate {
                     moved = [moved[0] + factor.abs() * problem.norms[row], moved[1] + factor.abs()];
                 }
             }
-            sizes.copy_from_slice(&moved);
+            add_scaled(sizes, 1.0, &moved);
         });
         problem.copy(duals, &mut self.duals);
         add_scaled(&mut self.sum, 1.0, &change);
         let sizes = [norm(&self.sum), problem.biases(&self.sum).map(f64::abs).sum()];
         for ((error, moved), size) in self.errors.iter_mut().zip(&change[dimension..]).zip(sizes) {
             *error += problem.rounding() * moved + f64::EPSILON * size;
+        }
+    }
+
+    /// Sums anew in twice the precision. For a huge feature, the sum must be far smaller than the rounding of
+    /// its terms before it proves anything.
+    ///
+    /// The sum is of duals that differ by a few roundings, and that add up to exactly 0 in each row if the loss
+    /// is coupled. One factor just below 1 makes those feasible, and costs less than the allowance on the gain.
+    fn recount(&mut self, problem: &Problem, duals: &[f64]) {
+        let (stride, is_coupled) = (problem.stride(), problem.loss.is_coupled());
+        let (mut sums, mut moved) = (vec![[0.0; 2]; problem.dimension()], [0.0; 2]);
+        let rows = duals.chunks_exact(problem.columns).enumerate();
+        for (index, duals) in rows.take_while(|_| !problem.watch.is_halted()) {
+            let (row, own) = (problem.rows.row(index), is_coupled.then_some(problem.targets[index] as usize));
+            let mut add = |column: usize, factor: f64| {
+                let sums = &mut sums[column * stride..][..stride];
+                row.for_each(|feature, value| add_product(&mut sums[feature], factor, value));
+                add_product(&mut sums[stride - 1], factor, 1.0);
+                moved = [moved[0] + factor.abs() * problem.norms[index], moved[1] + factor.abs()];
+            };
+            for (column, dual) in duals.iter().enumerate().filter(|it| *it.1 != 0.0 && Some(it.0) != own) {
+                add(column, problem.shares[index] * dual);
+                own.inspect(|&own| add(own, -problem.shares[index] * dual));
+            }
+        }
+        problem.copy(duals, &mut self.duals);
+        self.sum = sums.into_iter().map(|[high, low]| high + low).collect();
+        let second_order = (problem.columns as f64 * problem.rounding()).powi(2);
+        self.errors = moved.map(|moved| second_order * moved);
+        self.allow_for_rounding(problem, &self.sum.clone());
+    }
+
+    /// This `share` of it and the rest of `other`. The sum is exact where the duals themselves lack the digits.
+    pub fn mixed(mut self, problem: &Problem, share: f64, other: &Self) -> Self {
+        let sizes: Vec<f64> =
+            self.sum.iter().zip(&other.sum).map(|(own, other)| share * own.abs() + other.abs()).collect();
+        for (own, others) in [(&mut self.duals, &other.duals), (&mut self.sum, &other.sum)] {
+            own.iter_mut().zip(others).for_each(|(own, other)| *own = share * *own + (1.0 - share) * other);
+        }
+        self.errors = [0, 1].map(|part| share * self.errors[part] + other.errors[part]);
+        self.allow_for_rounding(problem, &sizes);
+        self
+    }
+
+    /// Each entry of the sum has had up to four roundings at one of these `sizes`. Where a weight has a sign,
+    /// the entry may be huge, and is moved to the safe side instead.
+    fn allow_for_rounding(&mut self, problem: &Problem, sizes: &[f64]) {
+        for (place, (sum, size)) in self.sum.iter_mut().zip(sizes).enumerate() {
+            let (feature, error) = (place % problem.stride(), 3.0 * f64::EPSILON * size.abs());
+            match problem.signs.get(feature) {
+                Some(Sign::NonNegative) => *sum += error,
+                Some(Sign::NonPositive) => *sum -= error,
+                _ => self.errors[usize::from(feature == problem.rows.features())] += error,
+            }
         }
     }
 
@@ -66,25 +125,30 @@ impl Aggregate {
     /// A height such that the risk at the optimum `w` is at least `height - sum . w`, without the
     /// biases. `objective` is that of any model, which limits how far out the optimum can be.
     pub fn height(&self, problem: &Problem, objective: f64) -> f64 {
-        let Problem { sizes, lambda, .. } = *problem;
-        let [gain, size, mass] = problem.gain(&self.duals);
-        let radius = radius(objective, lambda);
-        let mut doubt = problem.rounding() * (size + 2.0 * mass * sizes.reach) + self.errors[0] * radius;
+        let (height, tilt) = self.height_and_tilt(problem);
+        height - tilt * radius(objective, problem.lambda)
+    }
+
+    /// The risk at the optimum `w` is at least `height - sum . w - tilt |w|`.
+    fn height_and_tilt(&self, problem: &Problem) -> (f64, f64) {
+        let (sizes, [gain, size, mass]) = (problem.sizes, problem.gain(&self.duals));
+        let (mut doubt, mut tilt) = (problem.rounding() * (size + 2.0 * mass * sizes.reach), self.errors[0]);
         if problem.has_bias {
-            // Biases further apart than this lose more on one class than they can gain on the others.
+            // Biases further apart than `2 |w| largest_norm` and this spacing lose more on one class than they
+            // can gain on the others.
             let columns = problem.columns as f64;
-            let spacing =
-                2.0 * radius * sizes.largest_norm + sizes.reach + (columns / sizes.least_share).ln();
+            let spacing = sizes.reach + (columns / sizes.least_share).ln();
             let imbalance = problem.biases(&self.sum).map(f64::abs).sum::<f64>() + columns * self.errors[1];
             doubt += columns * spacing * imbalance;
+            tilt += columns * 2.001 * sizes.largest_norm * imbalance;
         }
-        gain - doubt
+        (gain - doubt, tilt)
     }
 
     /// The dual objective, rounded down.
-    pub fn bound(&self, problem: &Problem, objective: f64) -> f64 {
-        let weights = self.weights(problem);
-        let penalty = 0.5 * problem.lambda * problem.inner(&weights, &weights);
-        self.height(problem, objective) - penalty * (1.0 + problem.rounding())
+    pub fn bound(&self, problem: &Problem) -> f64 {
+        let (weights, (height, tilt)) = (self.weights(problem), self.height_and_tilt(problem));
+        let length = problem.inner(&weights, &weights).sqrt() + tilt / problem.lambda;
+        height - 0.5 * problem.lambda * length * length * (1.0 + problem.rounding())
     }
 }

@@ -5,7 +5,6 @@
 //! long as Newton's method usually needs, and twice as long each time round.
 
 use super::direction::direct_work;
-
 use super::state::State;
 use super::{Method, coordinate, cutting, newton, pragam};
 use crate::bundle::LineSearch;
@@ -19,6 +18,8 @@ const PASSES_A_STEP: u64 = 2;
 const PASSES_OF_EQUATIONS: u64 = 20;
 /// Newton's turn is this many times as long where it can factor its matrix, since it seldom fails there.
 const TRUST: u64 = 8;
+/// So it is where coordinate ascent would need so many passes that even conjugate gradients are better.
+const HOPELESS_STIFFNESS: f64 = 1e4;
 
 pub fn run(state: &mut State, method: Method) -> Result<()> {
     match method {
@@ -39,7 +40,9 @@ fn take_turns(state: &mut State) -> Result<()> {
     let mut turn = NEWTON_STEPS[usize::from(problem.loss.is_kinked())] * step;
     // With more rows than weights, coordinate ascent needs passes in proportion to a row's stiffness.
     let ascent_passes = 5.0 + 2.0 * problem.stiffness();
-    let mut skips_ascent = direct.is_some() && ascent_passes * pass as f64 > turn as f64;
+    let is_tall = problem.rows.len() > problem.dimension() && problem.stiffness() > HOPELESS_STIFFNESS;
+    let trusts_newton = direct.is_some() || is_tall;
+    let mut skips_ascent = trusts_newton && ascent_passes * pass as f64 > turn as f64;
     // Newton's method takes no signs.
     let rival = if problem.signs.is_empty() { Method::Newton } else { Method::Ocas };
 
@@ -50,8 +53,7 @@ fn take_turns(state: &mut State) -> Result<()> {
         }
         // Halfway through its work, the rival's duals are no good to coordinate ascent.
         let duals = state.duals.clone();
-        if stalls(state, rival, turn.saturating_mul(if direct.is_some() { TRUST } else { 1 }))? && has_stalled
-        {
+        if stalls(state, rival, turn.saturating_mul(if trusts_newton { TRUST } else { 1 }))? && has_stalled {
             break;
         }
         (state.duals, turn) = (duals, turn.saturating_mul(2));

@@ -24,7 +24,7 @@ pub fn fit(
     pulls: &mut [f64],
     duals: &mut [f64],
 ) {
-    if !problem.has_bias {
+    if !problem.has_bias || problem.watch.is_halted() {
         return problem.respond_to(pulls, stiffness, duals);
     }
     let shifts = by_projection(problem, stiffness, pulls, duals)
@@ -57,8 +57,11 @@ fn by_newton(
     duals: &mut [f64],
 ) -> Vec<f64> {
     let rows = Rows::featureless(problem.rows.len());
-    let mut descent =
-        Descent::new(Problem { rows, ..*problem }, std::vec![0.0; problem.columns], duals.to_vec());
+    let mut descent = Descent::new(
+        Problem { rows, peaks: &[], signs: &[], ..*problem },
+        std::vec![0.0; problem.columns],
+        duals.to_vec(),
+    );
     descent.pulls.copy_from_slice(pulls);
     descent.smooth(stiffness);
     let noise = problem.rounding() * problem.gain(&descent.duals)[2];
@@ -74,11 +77,11 @@ fn by_newton(
         descent.smooth(stage.max(stiffness));
         let goal = if is_last { goal } else { STAGE_SHARE * stage / problem.sizes.spread };
         for _ in 0..MAX_STEPS {
-            if descent.imbalance() <= goal || descent.step(&mut || false) == 0.0 {
+            if descent.imbalance() <= goal || descent.step(&mut || problem.watch.is_halted()) == 0.0 {
                 break;
             }
         }
-        if is_last {
+        if is_last || problem.watch.is_halted() {
             break;
         }
         stage *= STAGE_SHARE;

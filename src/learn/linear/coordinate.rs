@@ -12,6 +12,7 @@ use super::sweep::Ascent;
 const RECALL_SHARE: f64 = 0.03;
 /// The gap is proved at least after the work of this many passes.
 const PASSES_BETWEEN_PROOFS: u64 = 12;
+const LONG_PASS: u64 = 10_000_000;
 /// A proof that comes too early makes the next one wait for this share of its estimate.
 const CAUTION: f64 = 0.7;
 /// Stretching the weights is tried within this many times the tolerance.
@@ -21,13 +22,16 @@ pub fn run(state: &mut State) {
     let mut ascent = Ascent::new(state);
     let mut caution = 1.0;
     while !state.is_over() && !state.has_stalled() {
-        let limit = state.record.work + PASSES_BETWEEN_PROOFS * state.problem.pass_work();
+        // A stop leaves no time for a long pass, and then loses all since the last proof. So the first is early.
+        let is_first = state.record.iterations == 0 && state.problem.pass_work() > LONG_PASS;
+        let passes = if is_first { 1 } else { PASSES_BETWEEN_PROOFS };
+        let limit = state.record.work + passes * state.problem.pass_work();
         if ascend(&mut ascent, state, caution, limit) {
             caution *= CAUTION;
         }
         state.offer(&ascent.weights);
         state.prove(&ascent.duals);
-        if !state.record.is_closed() {
+        if !state.record.is_closed() && !state.problem.watch.is_halted() {
             ascent.recall(&state.scores);
             if state.problem.loss.is_kinked() && state.gap() <= STRETCH_RANGE * state.record.tolerance() {
                 stretch(state, &ascent.weights);

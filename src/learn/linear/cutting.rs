@@ -62,6 +62,9 @@ pub fn run(state: &mut State, line_search: LineSearch) -> Result<()> {
         let told = match bundle.ask() {
             Question::Search { from, direction, max_step } => {
                 let (step, risk, weights) = track.search(state, from, direction, max_step);
+                if problem.watch.is_halted() {
+                    break;
+                }
                 let objective = risk + 0.5 * problem.lambda * problem.inner(&weights, &weights);
                 candidate = Some((weights, objective));
                 bundle.tell_step(step, risk)
@@ -78,6 +81,9 @@ pub fn run(state: &mut State, line_search: LineSearch) -> Result<()> {
                 }
                 state.record.iterations += 1;
                 state.record.work += problem.pass_work();
+                if problem.watch.is_halted() {
+                    break;
+                }
                 bundle.tell(value, &slope)
             }
         };
@@ -85,7 +91,7 @@ pub fn run(state: &mut State, line_search: LineSearch) -> Result<()> {
         if told.is_err() {
             break;
         }
-        state.record.raise_bound(bundle.report(&exact)?.bound);
+        state.raise_bound(bundle.report(&exact)?.bound);
         let closing = state.record.bound + state.record.tolerance();
         let is_due = state.record.iterations.is_multiple_of(PROOF_PERIOD);
         if let Some((weights, _)) = candidate.take_if(|(_, objective)| *objective <= closing || is_due) {

@@ -16,8 +16,12 @@ const SHORT_STEP: f64 = 0.5;
 /// Their curvature fades by this factor at each step, and is forgotten below the least.
 const FADING: f64 = 0.5;
 const LEAST_SECANT: f64 = 1e-3;
-/// Where no row is curved, a step moves the biases by this many times the targets' spread.
+/// Where no row is curved, a step moves the biases by this many times the targets' spread, or doubles them.
 const BIAS_RANGE: f64 = 10.0;
+/// A search first moves no score by more than this many.
+const SCORE_RANGE: f64 = 1e3;
+/// Over this share of the spread the duals are linear, and change in half their digits.
+const MAGNIFIED_MOVE: f64 = 1e-8;
 
 pub struct Descent<'a> {
     problem: Problem<'a>,
@@ -34,6 +38,8 @@ pub struct Descent<'a> {
 
     /// For each score, curvature that recent steps met beyond their ends.
     secants: Vec<f64>,
+    /// The weights that their signs keep at 0.
+    held: Vec<usize>,
 }
 
 impl<'a> Descent<'a> {
@@ -52,13 +58,23 @@ impl<'a> Descent<'a> {
             aggregate,
             moves,
             secants: problem.zero_scores(),
+            held: Vec::new(),
         }
     }
 
     pub fn smooth(&mut self, stiffness: f64) {
         self.stiffness = stiffness;
         self.problem.respond_to(&self.pulls, stiffness, &mut self.duals);
+        self.held.clear();
         self.differentiate();
+        if !self.problem.signs.is_empty() {
+            let implied = self.aggregate.weights(&self.problem);
+            let is_held = |&place: &usize| self.weights[place] == 0.0 && implied[place] == 0.0;
+            let features =
+                (0..implied.len()).filter(|place| !(place + 1).is_multiple_of(self.problem.stride()));
+            self.held = features.filter(is_held).collect();
+            self.held.iter().for_each(|&place| self.gradient[place] = 0.0);
+        }
     }
 
     fn differentiate(&mut self) {
@@ -69,6 +85,7 @@ impl<'a> Descent<'a> {
         for (slope, mean) in problem.biases_mut(&mut self.gradient).zip(problem.biases(&self.aggregate.sum)) {
             *slope = if problem.has_bias { -mean } else { 0.0 };
         }
+        self.held.iter().for_each(|&place| self.gradient[place] = 0.0);
         self.work += problem.pass_work();
     }
 
@@ -77,32 +94,56 @@ impl<'a> Descent<'a> {
         self.problem.biases(&self.gradient).map(f64::abs).sum()
     }
 
-    /// Takes a step, and gives about what it gained; 0 if there is no way down. Conjugate gradients ask
-    /// `stop` whether to settle for what they have.
-    pub fn step(&mut self, stop: &mut dyn FnMut() -> bool) -> f64 {
+    /// Newton's direction, unless it leads nowhere. Its scores become the moves. Conjugate gradients ask `stop`
+    /// whether to settle for what they have.
+    fn aim(&mut self, stop: &mut dyn FnMut() -> bool) -> Option<Vec<f64>> {
         let problem = &self.problem;
-        let damping = self.imbalance() / (BIAS_RANGE * (problem.sizes.spread + self.stiffness)) + LIMP;
+        problem.watch.check().ok()?;
+        let range = BIAS_RANGE * (problem.sizes.spread + self.stiffness);
+        let damping = self.imbalance() / range.max(problem.biases(&self.weights).map(f64::abs).sum()) + LIMP;
         problem.fill(&mut self.moves, |rows, bends| {
             let (duals, secants) = (problem.part(&self.duals, &rows), problem.part(&self.secants, &rows));
             problem.loss.all_curvatures(problem.block(rows), [duals, secants], self.stiffness, bends);
             0.0
         });
-        let (direction, work) =
-            Curvature { problem, bends: &self.moves, damping }.solve(&self.gradient, stop);
+        let (mut direction, work) =
+            Curvature { problem, bends: &self.moves, damping, held: &self.held }.solve(&self.gradient, stop);
+        self.held.iter().for_each(|&place| direction[place] = 0.0);
         self.work += work + problem.pass_work();
         let slope = dot(&direction, &self.gradient);
-        if !(slope < 0.0 && slope.is_finite()) {
-            return 0.0;
-        }
-        problem.score(&direction, &mut self.moves);
+        (slope < 0.0 && slope.is_finite() && !problem.watch.is_halted()).then(|| {
+            problem.score(&direction, &mut self.moves);
+            direction
+        })
+    }
+
+    /// A step too short for the duals' digits still matters to a huge feature. This gives the duals of a longer
+    /// one, and the share of the way to them that the step goes.
+    pub fn magnified_step(&mut self, stop: &mut dyn FnMut() -> bool) -> Option<(Vec<f64>, f64)> {
+        self.aim(stop)?;
+        let share = self.longest_move() / (MAGNIFIED_MOVE * self.problem.sizes.spread);
+        (share.is_normal() && share < 1.0).then(|| {
+            let (line, mut far) =
+                (Line { from: &self.pulls, moves: &self.moves, step: share.recip() }, self.duals.clone());
+            self.problem.respond(line, self.stiffness, &mut far);
+            (far, share)
+        })
+    }
+
+    /// Takes a step, and gives about what it gained; 0 if there is no way down.
+    pub fn step(&mut self, stop: &mut dyn FnMut() -> bool) -> f64 {
+        let Some(direction) = self.aim(stop) else { return 0.0 };
+        let (problem, slope) = (&self.problem, dot(&direction, &self.gradient));
         let line = Line { from: &self.pulls, moves: &self.moves, step: 1.0 };
         let penalty = Parabola::along(problem, &self.weights, &direction);
-        let step = by_slopes(problem, (line, penalty), self.stiffness, [slope, SLOPE_SHARE], &mut self.duals);
+        let first = Line { step: self.first_step(), ..line };
+        let step =
+            by_slopes(problem, (first, penalty), self.stiffness, [slope, SLOPE_SHARE], &mut self.duals);
         if problem.loss.is_kinked() {
             self.secants.iter_mut().for_each(|secant| {
                 *secant = FADING * (*secant - LEAST_SECANT / problem.sizes.spread).max(0.0)
             });
-            if step < SHORT_STEP {
+            if step < SHORT_STEP && !problem.watch.is_halted() {
                 let mut far = self.duals.clone();
                 problem.respond(line, self.stiffness, &mut far);
                 self.remember_kinks(&far, 1.0 - step);
@@ -112,6 +153,19 @@ impl<'a> Descent<'a> {
         add_scaled(&mut self.pulls, step, &self.moves);
         self.differentiate();
         -0.5 * slope * step
+    }
+
+    /// Where no row is curved, only the penalty holds a huge feature, and the whole step is too long by more
+    /// than a search could halve.
+    fn first_step(&self) -> f64 {
+        if !self.problem.is_stiff() {
+            return 1.0;
+        }
+        (SCORE_RANGE * (self.problem.sizes.spread + self.stiffness) / self.longest_move()).min(1.0)
+    }
+
+    fn longest_move(&self) -> f64 {
+        self.moves.iter().fold(0.0, |longest, speed| speed.abs().max(longest))
     }
 
     /// Gives each row that cut the step short the curvature of the `rest` of the step, at whose end

@@ -4,6 +4,7 @@
 use std::vec;
 use std::vec::Vec;
 
+use super::loss::LIMP;
 use super::problem::{Problem, add_row};
 use crate::learn::dense::{add_gram, cholesky, solve_cholesky};
 use crate::vector::{add_scaled, dot};
@@ -12,6 +13,8 @@ use crate::vector::{add_scaled, dot};
 const PASSES_OF_A_FACTORISATION: f64 = 100.0;
 /// How many operations of dense algebra take the time of one entry of a pass.
 const DENSE_SPEED: f64 = 8.0;
+/// What a row costs in each pair of classes, however few features it has.
+const LEAST_ROW_WORK: f64 = 4.0;
 const MAX_GRADIENT_STEPS: usize = 250;
 /// Conjugate gradients stop when the preconditioned squared residual has fallen to this share.
 const RESIDUAL_SHARE: f64 = 0.01;
@@ -27,6 +30,7 @@ pub fn direct_work(problem: &Problem) -> Option<u64> {
     let (size, rows) = (problem.dimension() as f64, problem.rows.len() as f64);
     let length = 1.0 + problem.rows.entries() as f64 / rows;
     let pairs = 0.5 * length * length / if is_dense(problem) { DENSE_SPEED } else { 1.0 };
+    let pairs = if problem.columns > 1 { pairs.max(LEAST_ROW_WORK) } else { pairs };
     // Few rows lie near a kink, and seldom near more than one.
     let grams = if problem.loss.is_kinked() { 0.2 } else { links(problem).count() as f64 };
     let work = rows * pairs * grams + size.powi(3) / 6.0 / DENSE_SPEED;
@@ -51,6 +55,8 @@ pub struct Curvature<'a> {
     pub bends: &'a [f64],
     /// What stands in for `lambda` on the biases, which may have no curvature at all.
     pub damping: f64,
+    /// Weights that must not move.
+    pub held: &'a [usize],
 }
 
 impl Curvature<'_> {
@@ -59,7 +65,7 @@ impl Curvature<'_> {
         let mut step: Vec<f64> = gradient.iter().map(|slope| -slope).collect();
         if let Some(work) = direct_work(self.problem) {
             let mut matrix = self.matrix();
-            if cholesky(&mut matrix, step.len()) {
+            if cholesky(&mut matrix, step.len(), self.problem.watch) {
                 solve_cholesky(&matrix, step.len(), &mut step);
                 return (step, work);
             }
@@ -75,6 +81,7 @@ impl Curvature<'_> {
     fn floor(&self) -> Vec<f64> {
         let mut floor = vec![self.problem.lambda; self.problem.dimension()];
         self.problem.biases_mut(&mut floor).for_each(|bias| *bias = self.damping);
+        self.held.iter().for_each(|&place| floor[place] = LIMP.recip());
         floor
     }
 
@@ -83,11 +90,13 @@ impl Curvature<'_> {
         let (stride, size) = (self.problem.stride(), self.problem.dimension());
         let free = stride - usize::from(!self.problem.has_bias);
         let mut matrix = vec![0.0; size * size];
-        for (a, b) in links(self.problem) {
-            let gram = self.gram(|bends| match bends[a] * bends[b] {
+        let rows = if self.problem.loss.is_coupled() { self.problem.rows.len() } else { 0 };
+        let totals: Vec<f64> = (0..rows).map(|row| self.of_row(row).iter().sum()).collect();
+        for (a, b) in links(self.problem).take_while(|_| !self.problem.watch.is_halted()) {
+            let gram = self.gram(|row, bends| match bends[a] * bends[b] {
                 0.0 => 0.0,
                 _ if a == b => bends[a],
-                product => product / bends.iter().sum::<f64>(),
+                product => product / totals[row],
             });
             let mut add = |(top, left): (usize, usize), sign: f64| {
                 for i in 0..free {
@@ -110,11 +119,13 @@ impl Curvature<'_> {
         matrix
     }
 
-    /// The lower triangle of the sum of `weight(bends) x x'`, where `x` is a row followed by a 1.
-    fn gram(&self, weight: impl Fn(&[f64]) -> f64 + Sync) -> Vec<f64> {
+    /// The lower triangle of the sum of `weight(row, bends) x x'`, where `x` is a row followed by a 1.
+    fn gram(&self, weight: impl Fn(usize, &[f64]) -> f64 + Sync) -> Vec<f64> {
         let (problem, stride) = (self.problem, self.problem.stride());
         problem.gather(stride * stride, |rows, gram| {
-            let curved = rows.map(|row| (row, weight(self.of_row(row)))).filter(|&(_, weight)| weight > 0.0);
+            let curved =
+                rows.map(|row| (row, weight(row, self.of_row(row)))).filter(|&(_, weight)| weight > 0.0);
+            let curved = curved.take_while(|_| !problem.watch.is_halted());
             if is_dense(problem) {
                 let mut batch = Vec::new();
                 for (row, weight) in curved {
@@ -122,11 +133,11 @@ impl Curvature<'_> {
                     batch.resize(start + stride, 0.0);
                     add_row(problem.rows.row(row), weight.sqrt(), &mut batch[start..]);
                     if batch.len() == BATCH * stride {
-                        add_gram(gram, stride, 1.0, &batch);
+                        add_gram(gram, stride, 1.0, &batch, problem.watch);
                         batch.clear();
                     }
                 }
-                return add_gram(gram, stride, 1.0, &batch);
+                return add_gram(gram, stride, 1.0, &batch, problem.watch);
             }
             let mut entries = Vec::new();
             for (row, weight) in curved {

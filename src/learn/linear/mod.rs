@@ -32,6 +32,7 @@ mod search;
 mod space;
 mod spec;
 mod state;
+mod stiff;
 mod sweep;
 mod validation;
 
@@ -40,11 +41,15 @@ pub use spec::{Data, Method, Sign, Spec, default_lambda};
 pub use validation::{DEFAULT_FOLDS, Trial, Validation, cross_validate};
 
 use self::prepare::Prepared;
+use self::problem::Problem;
 use self::state::{Start, State};
-use super::{Team, Trained, check_lambda};
+use super::{Trained, Watch, check_lambda};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::report::Status;
+
+/// The share of the objective that rounding the biases may cost.
+const BIAS_ROUNDING: f64 = 1e-6;
 
 /// Trains a model until the gap, 1e-3 by default, is closed or the budget ends.
 ///
@@ -52,22 +57,39 @@ use crate::report::Status;
 /// multiplication. To go on after [`Status::Limit`], pass the model as [`Spec::start`].
 pub fn train(data: &Data, spec: &Spec, budget: Budget) -> Result<Trained<Model>> {
     check_lambda(spec.lambda)?;
-    let (prepared, team) = (Prepared::new(data, spec)?, Team::new(budget.threads));
-    let problem = prepared.problem(&prepared.shares, spec.lambda, &team);
-    let weights =
-        spec.start.map(|model| prepared.space.weights(model, &problem, &prepared.classes)).transpose()?;
-    let start = Start { weights: weights.unwrap_or_default(), ..Start::default() };
-    finish(&prepared, spec, State::new(problem, budget, start)?)
+    prepare::run(data, spec, budget, |prepared, budget| {
+        let problem = prepared.problem(&prepared.shares, spec.lambda);
+        let weights = spec.start.map(|model| prepared.space.weights(model, &problem, &prepared.classes));
+        let start = Start { weights: weights.transpose()?.unwrap_or_default(), ..Start::default() };
+        finish(prepared, State::new(problem, budget, start)?)
+    })
 }
 
-fn finish(prepared: &Prepared, spec: &Spec, mut state: State) -> Result<Trained<Model>> {
-    auto::run(&mut state, spec.method)?;
-    let State { problem, mut best, mut scores, record, .. } = state;
-    if problem.is_ranked && spec.bias {
+fn finish(Prepared { spec, space, classes, .. }: &Prepared, mut state: State) -> Result<Trained<Model>> {
+    stiff::solve(&mut state, spec.method)?;
+    let (problem, mut best) = (Problem { watch: Watch::NONE, ..state.problem }, state.best.clone());
+    let [mut scaling, accurate] = space.scalings();
+    if !problem.is_ranked {
+        // The bias takes the centres back, unless it then lacks the digits to fit the rows.
+        let (found, was_closed) = (state.record.objective, state.record.is_closed());
+        let mut is_good = |scaling| {
+            let rounded = space.rounded(&best, scaling);
+            if rounded != state.best {
+                state.record.objective = f64::INFINITY;
+                state.offer_whole(&rounded);
+            }
+            state.record.objective <= (1.0 + BIAS_ROUNDING) * found && state.record.is_closed() >= was_closed
+        };
+        if !is_good(scaling) {
+            scaling = accurate;
+            is_good(scaling);
+        }
+    } else if spec.bias {
         // No bias changes a ranking, so it is set to tell the classes apart.
-        problem.score(&best, &mut scores);
-        best[problem.rows.features()] -= loss::ranking::threshold(problem.block(0..scores.len()), &scores);
+        problem.score(&best, &mut state.scores);
+        best[problem.rows.features()] -=
+            loss::ranking::threshold(problem.block(0..state.scores.len()), &state.scores);
     }
-    let model = prepared.space.model(&best, spec, problem.lambda, prepared.classes.clone());
-    Ok(Trained { model, report: record.report(Status::Stalled) })
+    let model = space.model(&best, scaling, &Spec { lambda: problem.lambda, ..*spec }, classes.clone());
+    Ok(Trained { model, report: state.record.report(Status::Stalled) })
 }

@@ -5,7 +5,8 @@ use std::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{ErrorKind, Result, require};
-use crate::learn::{Loss, Rows, Scaling};
+use crate::learn::rounding::Rounding;
+use crate::learn::{Affine, Loss, Rows, Scaling};
 use crate::predict::{self, Features, LinearModel};
 
 /// Scores `weights . scaled features + bias`, for each row of weights.
@@ -26,6 +27,8 @@ pub struct Model {
     /// Applied to the features before the weights.
     #[serde(deserialize_with = "Option::deserialize")]
     pub scaling: Option<Scaling>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) rounding: Option<Rounding>,
 }
 
 impl Model {
@@ -72,6 +75,16 @@ impl Model {
         core.scores(Features::sparse(&[], &[])?, &mut scores).map(|_| scores)
     }
 
+    pub(crate) fn affine(&self) -> Affine<'_> {
+        Affine {
+            weights: &self.weights,
+            bias: &self.bias,
+            scaling: self.scaling.as_ref(),
+            has_classes: self.loss.has_classes(),
+            rounding: self.rounding.as_ref(),
+        }
+    }
+
     fn lend_scaling(&self) -> predict::Scaling<'_, f64> {
         self.scaling.as_ref().map_or(predict::Scaling::NONE, Scaling::lend)
     }
@@ -93,6 +106,7 @@ impl Model {
         let mut numbers = self.weights.iter().chain([&self.bias, &self.classes]).flatten();
         insist(numbers.all(|number| number.is_finite()), c"a number of the model is not finite")?;
         insist(self.classes.is_sorted_by(|a, b| a < b), c"the classes must rise")?;
+        self.affine().check_centres()?;
         self.scaling.as_ref().map_or(Ok(()), |scaling| scaling.check(self.features()))
     }
 }

@@ -104,7 +104,7 @@ fn holds(problem: &Problem, lipschitz: f64, [from, to]: [&[f64]; 2], sums: [&[f6
         let rows = from.zip(to).zip(&problem.shares[rows]);
         rows.map(|((from, to), share)| share * from.iter().zip(to).map(square).sum::<f64>()).sum::<f64>()
     };
-    let square: f64 = problem.team.map(problem.blocks(), distance).iter().sum();
+    let square: f64 = problem.map(distance).iter().sum();
     // The trace is a true constant, whatever rounding makes of the test.
     problem.lambda * lipschitz >= problem.sizes.mean_square
         || problem.inner(&change, &change) <= problem.lambda * lipschitz * square

@@ -1,75 +1,138 @@
 //! Checks data and a spec, and turns them into the methods' problem.
 
+use core::cell::OnceCell;
 use std::boxed::Box;
 use std::vec::Vec;
 
-use super::loss::{self, RowLoss};
-use super::problem::{Problem, Sizes};
+use super::loss::{self, Block, RowLoss, ranking};
+use super::problem::{LOSS_OPERATIONS, Problem, Sizes};
 use super::space::Space;
 use super::{Data, Method, Sign, Spec};
+use crate::budget::Budget;
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::learn::classes::position;
+use crate::learn::memory::store_limit;
 use crate::learn::rows::check_values;
-use crate::learn::{ClassWeights, Loss, Team, require_memory};
+use crate::learn::{ClassWeights, Loss, Rows, Team, Watch, require_memory, watch};
 
 /// How many arrays the methods keep for each score, and for each weight.
 const ARRAYS: [f64; 2] = [12.0, 12.0];
+/// About the passes of a search for the biases, of a sort or of a factorisation.
+const SEARCH_PASSES: f64 = 16.0;
+/// Above this [`Problem::stiffness`], plain sums of the duals may be too rough for a bound.
+const STIFF: f64 = 1e6;
 
 pub struct Prepared<'a> {
-    spec: Spec<'a>,
+    pub spec: Spec<'a>,
     pub space: Space<'a>,
     pub classes: Vec<f64>,
     pub targets: Vec<f64>,
     pub shares: Vec<f64>,
+    queries: &'a [i64],
     norms: Vec<f64>,
+    peaks: OnceCell<Vec<f64>>,
     loss: Box<dyn RowLoss>,
     /// What the methods may use for their cuts and matrices.
     spare_memory: usize,
+    team: Team,
+    watch: Watch<'a>,
+}
+
+/// Checks the job, and runs `solve` on it under a watch.
+pub fn run<R: Send>(
+    data: &Data,
+    spec: &Spec,
+    budget: Budget,
+    solve: impl FnOnce(&Prepared, Budget) -> Result<R> + Send,
+) -> Result<R> {
+    let count = data.rows.len();
+    require((1..=u32::MAX as usize).contains(&count), ErrorKind::Size, c"training takes 1 to 2^32 - 1 rows")?;
+    check_spec(spec, data.rows.features())?;
+    check_values(data.targets, count)?;
+    let classes = spec.loss.classes(data.targets)?;
+    let loss = loss::choose(spec.loss, if classes.len() > 2 { classes.len() } else { 1 });
+
+    let [rows, entries, features, columns] =
+        [count, data.rows.entries(), data.rows.features(), loss.columns()].map(|size| size as f64);
+    let pass = (entries + LOSS_OPERATIONS * (rows + features)) * columns;
+    let is_plain = matches!(spec.method, Method::Auto | Method::Coordinate | Method::Newton)
+        && spec.loss != Loss::Ranking
+        && spec.signs.is_empty();
+    let equations =
+        (entries * entries / rows * columns * columns + ((features + 1.0) * columns).powi(3)) / 100.0;
+    let operations = if is_plain { pass + equations.min(SEARCH_PASSES * pass) } else { SEARCH_PASSES * pass };
+    watch::run(budget, operations, |budget, watch| {
+        solve(&Prepared::new(data, spec, (classes, loss), Team::new(budget.threads), watch)?, budget)
+    })
+}
+
+pub fn norms(rows: &Rows) -> Vec<f64> {
+    rows.iter().map(|row| row.squared_norm().sqrt()).collect()
 }
 
 impl<'a> Prepared<'a> {
-    pub fn new(data: &Data<'a>, spec: &Spec<'a>) -> Result<Self> {
-        let count = data.rows.len();
-        require(
-            (1..=u32::MAX as usize).contains(&count),
-            ErrorKind::Size,
-            c"training takes 1 to 2^32 - 1 rows",
-        )?;
-        check_spec(spec, data.rows.features())?;
-        check_values(data.targets, count)?;
-        let classes = spec.loss.classes(data.targets)?;
-        let columns = if classes.len() > 2 { classes.len() } else { 1 };
-        let numbers = columns as f64 * (ARRAYS[0] * count as f64 + ARRAYS[1] * data.rows.features() as f64);
+    fn new(
+        data: &Data<'a>,
+        spec: &Spec<'a>,
+        (classes, loss): (Vec<f64>, Box<dyn RowLoss>),
+        team: Team,
+        watch: Watch<'a>,
+    ) -> Result<Self> {
+        let [rows, features, columns] =
+            [data.rows.len(), data.rows.features(), loss.columns()].map(|size| size as f64);
+        let numbers = columns * (ARRAYS[0] * rows + ARRAYS[1] * features);
         require_memory(numbers, spec.memory)?;
+        let space = Space::new(data, spec)?;
+        // The copy of the rows may have taken what the system had.
+        require_memory(numbers, spec.memory)?;
+        let (spare, matrix) =
+            (spec.memory - 8 * numbers as usize, 32.0 * (columns * (features + 1.0)).powi(2));
 
-        let side = if spec.loss == Loss::Ranking { 0.5 } else { 1.0 };
+        let is_ranked = spec.loss == Loss::Ranking;
+        let side = if is_ranked { 0.5 } else { 1.0 };
         let encode = |&target: &f64| match classes[..] {
-            [] => target,
+            [] => target - space.offset,
             [_, greater] => side * (2.0 * f64::from(target == greater) - 1.0),
             _ => classes.partition_point(|&class| class < target) as f64,
         };
-        let space = Space::new(data.rows, spec)?;
+        let (targets, shares): (Vec<_>, _) =
+            (data.targets.iter().map(encode).collect(), shares_of(data, spec, &classes)?);
+        let queries = if is_ranked { data.queries } else { &[] };
+        if !queries.is_empty() {
+            let cause = c"there must be one query for each row";
+            require(queries.len() == targets.len(), ErrorKind::Buffer, cause)
+                .map_err(|it| it.needing(targets.len()))?;
+            let paired = ranking::queries_with_pairs(Block { targets: &targets, shares: &shares, queries });
+            let cause = c"no query has rows of both classes, so there is nothing to rank";
+            require(!paired.is_empty(), ErrorKind::Argument, cause)?;
+        }
         Ok(Self {
             spec: *spec,
-            targets: data.targets.iter().map(encode).collect(),
-            shares: shares_of(data, spec, &classes)?,
-            norms: space.rows().iter().map(|row| row.squared_norm().sqrt()).collect(),
+            targets,
+            shares,
+            queries,
+            norms: norms(&space.rows()),
+            peaks: OnceCell::new(),
             space,
             classes,
-            loss: loss::choose(spec.loss, columns),
-            spare_memory: spec.memory - 8 * numbers as usize,
+            loss,
+            spare_memory: store_limit(spare, if matrix <= spare as f64 { matrix } else { 0.0 }, numbers),
+            team,
+            watch,
         })
     }
 
     /// The problem in which the rows have these `shares`.
-    pub fn problem<'p>(&'p self, shares: &'p [f64], lambda: f64, team: &'p Team) -> Problem<'p> {
+    pub fn problem<'p>(&'p self, shares: &'p [f64], lambda: f64) -> Problem<'p> {
         let Spec { loss, signs, bias, seed, .. } = self.spec;
         let is_ranked = loss == Loss::Ranking;
-        Problem {
+        let mut problem = Problem {
             rows: self.space.rows(),
             targets: &self.targets,
             shares,
             norms: &self.norms,
+            peaks: &[],
+            queries: self.queries,
             loss: &*self.loss,
             columns: self.loss.columns(),
             is_ranked,
@@ -79,8 +142,13 @@ impl<'a> Prepared<'a> {
             sizes: self.sizes(shares),
             memory: self.spare_memory,
             seed,
-            team,
+            team: &self.team,
+            watch: self.watch,
+        };
+        if problem.stiffness() > STIFF {
+            problem.peaks = self.peaks.get_or_init(|| problem.rows.peaks());
         }
+        problem
     }
 
     fn sizes(&self, shares: &[f64]) -> Sizes {
@@ -90,27 +158,24 @@ impl<'a> Prepared<'a> {
             reach: 1.0,
             spread: 1.0,
             centre: 0.0,
+            is_fitted: false,
             least_share: 1.0,
         };
-        for (&norm, &share) in self.norms.iter().zip(shares).filter(|(_, share)| **share > 0.0) {
-            sizes.largest_norm = crate::scalar::larger(sizes.largest_norm, norm);
-            sizes.least_share = crate::scalar::smaller(sizes.least_share, share);
-            sizes.mean_square += share * norm * norm;
-        }
         if self.classes.is_empty() {
             let margin =
                 if let Loss::EpsilonInsensitive { epsilon } = self.spec.loss { epsilon } else { 0.0 };
-            // About the first target, so that equal targets have exactly their own mean.
-            let first = self.targets[0];
-            let rest = self.targets.iter().zip(shares).map(|(target, share)| share * (target - first));
-            let mean = if self.spec.bias { first + rest.sum::<f64>() } else { 0.0 };
-            let spread: f64 =
-                self.targets.iter().zip(shares).map(|(target, share)| share * (target - mean).abs()).sum();
-            sizes.reach = margin + self.targets.iter().map(|target| target.abs()).fold(0.0, f64::max);
-            sizes.centre = mean;
+            let targets = || self.targets.iter().zip(shares).filter(|(_, share)| **share > 0.0);
+            let [low, high] = [f64::min, f64::max].map(|end| targets().map(|it| *it.0).fold(f64::NAN, end));
+            // If any constant loses nothing, the middle does.
+            let middle = if self.spec.bias { low.midpoint(high) } else { 0.0 };
+            sizes.is_fitted = (high - middle).max(middle - low) <= margin * (1.0 + 16.0 * f64::EPSILON);
+            let rest = targets().map(|(target, share)| share * (target - middle));
+            sizes.centre = middle + if self.spec.bias && !sizes.is_fitted { rest.sum() } else { 0.0 };
+            let spread: f64 = targets().map(|(target, share)| share * (target - sizes.centre).abs()).sum();
+            sizes.reach = margin + high.max(-low);
             sizes.spread = spread.max(1e-9 * sizes.reach).max(1e-100);
         }
-        sizes
+        sizes.with_norms(&self.norms, shares)
     }
 }
 

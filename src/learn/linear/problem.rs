@@ -8,11 +8,15 @@ use std::vec::Vec;
 
 use super::Sign;
 use super::loss::{Block, Line, RowLoss, ranking};
-use crate::learn::{Row, Rows, Team};
+use crate::learn::{Row, Rows, Team, Watch};
+use crate::scalar::{larger, smaller, two_sum};
 use crate::vector::{add_scaled, dot};
 
-/// The rows of one job in a pass.
+/// The rows of one job in a pass, unless that would take more operations than this.
 const BLOCK_ROWS: usize = 8192;
+const BLOCK_OPERATIONS: f64 = 3e6;
+/// About the operations of the loss for one score.
+pub const LOSS_OPERATIONS: f64 = 16.0;
 /// Sums over the rows are split into at most this many, each with memory of its own.
 const MAX_SHARDS: usize = 16;
 
@@ -24,6 +28,10 @@ pub struct Problem<'a> {
     pub shares: &'a [f64],
     /// The norm of each row's features.
     pub norms: &'a [f64],
+    /// The largest size of each feature, if the problem [is stiff](Self::is_stiff).
+    pub peaks: &'a [f64],
+    /// As in a [`Block`].
+    pub queries: &'a [i64],
     pub loss: &'a dyn RowLoss,
     pub columns: usize,
     /// Whether the loss is taken over pairs of rows.
@@ -35,6 +43,8 @@ pub struct Problem<'a> {
     pub memory: usize,
     pub seed: u64,
     pub team: &'a Team,
+    /// Once it halts, passes leave rows out.
+    pub watch: Watch<'a>,
 }
 
 /// How large the data's numbers are.
@@ -47,10 +57,25 @@ pub struct Sizes {
     pub reach: f64,
     /// The errors over which the loss bends: 1 for classes, and else the targets' spread.
     pub spread: f64,
-    /// The mean target of a regression with a bias, and otherwise 0.
+    /// A good constant for a regression with a bias, and otherwise 0.
     pub centre: f64,
+    /// Whether that constant loses nothing, but for rounding.
+    pub is_fitted: bool,
     /// The least share above 0.
     pub least_share: f64,
+}
+
+impl Sizes {
+    /// The same for rows of these `norms` and `shares`.
+    pub fn with_norms(self, norms: &[f64], shares: &[f64]) -> Self {
+        let mut sizes = Self { largest_norm: 0.0, mean_square: 0.0, least_share: 1.0, ..self };
+        for (&norm, &share) in norms.iter().zip(shares).filter(|(_, share)| **share > 0.0) {
+            sizes.largest_norm = larger(sizes.largest_norm, norm);
+            sizes.least_share = smaller(sizes.least_share, share);
+            sizes.mean_square += share * norm * norm;
+        }
+        sizes
+    }
 }
 
 impl<'a> Problem<'a> {
@@ -73,10 +98,32 @@ impl<'a> Problem<'a> {
         ((self.rows.entries() + self.rows.len()) * self.columns) as u64
     }
 
+    /// The same for the default limit on work, which a small problem may exceed by more.
+    pub fn counted_pass(&self) -> u64 {
+        self.pass_work().max(10_000)
+    }
+
     /// How far a typical row's dual moves its own score, beside the errors over which the loss bends.
     pub fn stiffness(&self) -> f64 {
-        let softness = if self.loss.is_kinked() { self.sizes.spread } else { 1.0 };
-        self.sizes.mean_square / (self.lambda * self.rows.len() as f64 * softness)
+        self.sizes.mean_square / (self.lambda * self.rows.len() as f64 * self.softness())
+    }
+
+    /// How far a score must move to change its dual by 1.
+    pub fn softness(&self) -> f64 {
+        if self.loss.is_kinked() { self.sizes.spread } else { 1.0 }
+    }
+
+    /// Whether some features are so large that the penalty hardly holds their weights.
+    pub fn is_stiff(&self) -> bool {
+        !self.peaks.is_empty()
+    }
+
+    /// At least the sum of the sizes of a score's terms, without the bias. `square` is that of the `weights`.
+    pub fn largest_score(&self, weights: &[f64], square: f64) -> f64 {
+        let by_norms = self.sizes.largest_norm * square.sqrt();
+        let terms = weights.chunks_exact(self.stride()).flat_map(|column| column.iter().zip(self.peaks));
+        let by_peaks: f64 = terms.map(|(weight, peak)| weight.abs() * peak).sum();
+        if self.is_stiff() && by_peaks < by_norms { by_peaks } else { by_norms }
     }
 
     /// Bounds the relative error of any sum here, and of the shares, with a factor of two to spare.
@@ -106,12 +153,25 @@ impl<'a> Problem<'a> {
     }
 
     pub fn block(&self, rows: Range<usize>) -> Block<'a> {
-        Block { targets: &self.targets[rows.clone()], shares: &self.shares[rows] }
+        let queries = self.queries.get(rows.clone()).unwrap_or_default();
+        Block { targets: &self.targets[rows.clone()], shares: &self.shares[rows], queries }
     }
 
-    pub fn blocks(&self) -> impl Iterator<Item = Range<usize>> + use<> {
-        let count = self.rows.len();
-        (0..count).step_by(BLOCK_ROWS).map(move |start| start..count.min(start + BLOCK_ROWS))
+    pub fn block_rows(&self) -> usize {
+        let length = self.rows.entries() as f64 / self.rows.len() as f64;
+        ((BLOCK_OPERATIONS / (self.columns as f64 * (length + LOSS_OPERATIONS))) as usize)
+            .clamp(1, BLOCK_ROWS)
+    }
+
+    fn blocks(&self, rows: Range<usize>) -> impl Iterator<Item = Range<usize>> + use<> {
+        let (end, length) = (rows.end, self.block_rows());
+        rows.step_by(length).map(move |start| start..end.min(start + length))
+    }
+
+    /// What `work` makes of each block of rows.
+    pub fn map<R: Send + Default>(&self, work: impl Fn(Range<usize>) -> R + Sync) -> Vec<R> {
+        let work = |rows| if self.watch.is_halted() { R::default() } else { work(rows) };
+        self.team.map(self.blocks(0..self.rows.len()), work)
     }
 
     /// The part of an array of scores that belongs to `rows`.
@@ -125,8 +185,11 @@ impl<'a> Problem<'a> {
 
     /// Has `work` fill in each block's part of an array of scores, and adds up what it returns.
     pub fn fill(&self, scores: &mut [f64], work: impl Fn(Range<usize>, &mut [f64]) -> f64 + Sync) -> f64 {
-        let parts = self.blocks().zip(scores.chunks_mut(BLOCK_ROWS * self.columns));
-        self.team.map(parts, |(rows, part)| work(rows, part)).iter().sum()
+        let parts = self.blocks(0..self.rows.len()).zip(scores.chunks_mut(self.block_rows() * self.columns));
+        self.team
+            .map(parts, |(rows, part)| if self.watch.is_halted() { 0.0 } else { work(rows, part) })
+            .iter()
+            .sum()
     }
 
     pub fn copy(&self, scores: &[f64], copy: &mut [f64]) {
@@ -142,7 +205,8 @@ impl<'a> Problem<'a> {
         let (shards, count) = (1 << worthwhile.clamp(1, MAX_SHARDS).ilog2(), self.rows.len());
         let parts = self.team.map(0..shards, |shard| {
             let mut part = vec![0.0; length];
-            work(count * shard / shards..count * (shard + 1) / shards, &mut part);
+            let blocks = self.blocks(count * shard / shards..count * (shard + 1) / shards);
+            blocks.take_while(|_| !self.watch.is_halted()).for_each(|rows| work(rows, &mut part));
             part
         });
         let total = parts.into_iter().reduce(|mut total, part| {
@@ -175,23 +239,23 @@ impl<'a> Problem<'a> {
 
     /// The mean loss.
     pub fn risk(&self, scores: &[f64]) -> f64 {
-        if self.is_ranked {
+        if self.is_ranked && !self.watch.is_halted() {
             return ranking::risk(self.block(0..self.rows.len()), scores);
         }
         let risk = |rows: Range<usize>| self.loss.risk(self.block(rows.clone()), self.part(scores, &rows));
-        self.team.map(self.blocks(), risk).iter().sum()
+        self.map(risk).iter().sum()
     }
 
     /// [`RowLoss::gain`] over all the rows.
     pub fn gain(&self, duals: &[f64]) -> [f64; 3] {
         let gain = |rows: Range<usize>| self.loss.gain(self.block(rows.clone()), self.part(duals, &rows));
-        let parts = self.team.map(self.blocks(), gain);
+        let parts = self.map(gain);
         core::array::from_fn(|index| parts.iter().map(|part| part[index]).sum())
     }
 
     /// [`RowLoss::respond`] over all the rows.
     pub fn respond(&self, line: Line, stiffness: f64, duals: &mut [f64]) -> f64 {
-        if self.is_ranked {
+        if self.is_ranked && !self.watch.is_halted() {
             return ranking::respond(self.block(0..self.rows.len()), line, duals);
         }
         self.fill(duals, |rows, duals| {
@@ -214,4 +278,12 @@ fn score_of(row: Row, column: &[f64]) -> f64 {
 pub fn add_row(row: Row, factor: f64, column: &mut [f64]) {
     row.add_to(factor, column);
     column[column.len() - 1] += factor;
+}
+
+/// Adds `a * b` to a sum that is kept with its rounding error: Ogita, Rump and Oishi, "Accurate sum and dot
+/// product" (2005).
+#[inline(always)]
+pub fn add_product([high, low]: &mut [f64; 2], a: f64, b: f64) {
+    let (sum, error) = two_sum(*high, a * b);
+    (*high, *low) = (sum, *low + (error + a.mul_add(b, -(a * b))));
 }

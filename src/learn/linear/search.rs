@@ -42,7 +42,11 @@ pub fn by_slopes(
     for probe in 1.. {
         let slope = penalty.slope_at(step) - problem.respond(Line { step, ..line }, stiffness, duals);
         let is_pinned = high.is_some_and(|high| high.0 - low.0 <= 0.01 * share * low.0);
-        if slope.abs() <= -share * first_slope || is_pinned || probe == MAX_PROBES {
+        if slope.abs() <= -share * first_slope
+            || is_pinned
+            || probe == MAX_PROBES
+            || problem.watch.is_halted()
+        {
             break;
         }
         if slope < 0.0 {
@@ -63,7 +67,7 @@ pub fn by_slopes(
 pub fn by_kinks(problem: &Problem, (mut line, penalty): (Line, Parabola), limit: f64) -> f64 {
     for _ in 0..MAX_PROBES {
         line.step = line.step.min(limit);
-        let parts = problem.team.map(problem.blocks(), |rows| {
+        let parts = problem.map(|rows| {
             let mut kinks = Vec::new();
             let line = problem.part_of_line(line, &rows);
             (problem.loss.all_kinks(problem.block(rows), line, &mut kinks), kinks)

@@ -1,48 +1,97 @@
 //! The features as the methods see them, and the way between their weights and a model's.
+//!
+//! A bias makes up for any offset, so features and targets that lie far from 0 are centred, with the same objective.
 
 use std::vec;
 use std::vec::Vec;
 
-use super::problem::Problem;
-use super::{Model, Spec};
+use super::problem::{Problem, add_product};
+use super::{Data, Model, Spec};
 use crate::error::{ErrorKind, Result, require};
 use crate::learn::rows::check_values;
-use crate::learn::{Rows, Scaling, Table};
+use crate::learn::{Loss, Rows, Scaling, Table};
+use crate::scalar::two_sum;
 
 pub struct Space<'a> {
     given: Rows<'a>,
-    scaled: Option<(Scaling, Table)>,
-    /// The means that are still in the table, which the bias makes up for.
-    left: Option<Scaling>,
+    /// The rows that the methods see, and the scaling that made them.
+    changed: Option<(Table, Scaling)>,
+    /// The scaling that was asked for. Sparse rows have not had all of it, which the bias makes up for.
+    standard: Option<Scaling>,
+    /// What has been taken off the targets.
+    pub offset: f64,
 }
 
 impl<'a> Space<'a> {
-    pub fn new(given: Rows<'a>, spec: &Spec) -> Result<Self> {
-        if !spec.standardize {
-            return Ok(Self { given, scaled: None, left: None });
+    pub fn new(data: &Data<'a>, spec: &Spec) -> Result<Self> {
+        let (given, mut space) =
+            (data.rows, Self { given: data.rows, changed: None, standard: None, offset: 0.0 });
+        if spec.bias && !spec.loss.has_classes() {
+            space.offset =
+                Rows::dense(data.targets, given.len(), 1)?.centres().first().map_or(0.0, |it| it.1);
         }
-        let scaling = Scaling::standard(&given, spec.memory)?;
-        let (table, left) = if !spec.bias || given.len() * given.features() <= 2 * given.entries() {
-            (scaling.apply(&given, spec.memory)?, None)
-        } else {
-            scaling.apply_sparsely(&given, spec.memory).map(|(table, left)| (table, Some(left)))?
-        };
-        Ok(Self { given, scaled: Some((scaling, table)), left })
+        if spec.standardize {
+            let scaling = Scaling::standard(&given, spec.memory)?;
+            space.changed = Some(match !spec.bias || given.len() * given.features() <= 2 * given.entries() {
+                true => (scaling.apply(&given, spec.memory)?, scaling.clone()),
+                false => scaling.apply_sparsely(&given, spec.memory)?,
+            });
+            space.standard = Some(scaling);
+        } else if spec.bias || spec.loss == Loss::Ranking {
+            let centres = Some(given.centres()).filter(|centres| !centres.is_empty());
+            let centring = centres.map(|centres| Scaling::centring(&centres, given.features()));
+            // Without memory for the copy, the problem is the same but harder.
+            space.changed = centring.and_then(|it| it.apply_sparsely(&given, spec.memory).ok());
+        }
+        Ok(space)
     }
 
     pub fn rows(&self) -> Rows<'_> {
-        self.scaled.as_ref().map_or(self.given, |(_, table)| table.rows())
+        self.changed.as_ref().map_or(self.given, |(table, _)| table.rows())
     }
 
-    pub fn model(&self, weights: &[f64], spec: &Spec, lambda: f64, classes: Vec<f64>) -> Model {
-        let features = self.given.features();
-        let scaling = self.scaled.as_ref().map(|(scaling, _)| scaling.clone());
+    fn applied(&self) -> Option<&Scaling> {
+        self.changed.as_ref().map(|(_, scaling)| scaling)
+    }
 
+    /// The scalings that a model can have. The first is the plainer, and the second the more accurate.
+    pub fn scalings(&self) -> [Option<&Scaling>; 2] {
+        [self.standard.as_ref(), self.standard.as_ref().or(self.applied())]
+    }
+
+    /// The bias that a model with this `scaling` has for a column of weights, and by how much rounding raised it.
+    fn bias(&self, column: &[f64], scaling: Option<&Scaling>) -> (f64, f64) {
+        let mut sum = two_sum(column[self.given.features()], self.offset).into();
+        if let Some(applied) = self.applied() {
+            for (feature, (weight, factor)) in column.iter().zip(&applied.factors).enumerate() {
+                add_product(&mut sum, weight * factor, mean(scaling, feature) - applied.means[feature]);
+            }
+        }
+        let (bias, rest) = two_sum(sum[0], sum[1]);
+        (bias, -rest)
+    }
+
+    /// The nearest `weights` to these whose centres a model with this `scaling` can hold in its biases.
+    pub fn rounded(&self, weights: &[f64], scaling: Option<&Scaling>) -> Vec<f64> {
+        let (features, mut weights) = (self.given.features(), weights.to_vec());
+        if self.offset != 0.0 || self.standard.is_none() {
+            weights
+                .chunks_exact_mut(features + 1)
+                .for_each(|column| column[features] += self.bias(column, scaling).1);
+        }
+        weights
+    }
+
+    pub fn model(&self, weights: &[f64], scaling: Option<&Scaling>, spec: &Spec, classes: Vec<f64>) -> Model {
+        let features = self.given.features();
         let column = |column: &[f64]| {
-            (column[..features].to_vec(), column[features] + offset(self.left.as_ref(), column))
+            (column[..features].to_vec(), if spec.bias { self.bias(column, scaling).0 } else { 0.0 })
         };
         let (weights, bias) = weights.chunks_exact(features + 1).map(column).unzip();
-        Model { loss: spec.loss, lambda, classes, weights, bias, scaling }
+        let (loss, lambda, scaling) = (spec.loss, spec.lambda, scaling.cloned());
+        let mut model = Model { loss, lambda, classes, weights, bias, scaling, rounding: None };
+        model.rounding = Some(model.affine().measure(&self.given));
+        model
     }
 
     /// The weights that score as `model` does, as far as the problem allows.
@@ -50,22 +99,20 @@ impl<'a> Space<'a> {
         let fits =
             model.classes == classes && [model.weights.len(), model.bias.len()] == [problem.columns; 2];
         require(fits, ErrorKind::Argument, c"the model to start from has other classes than the data")?;
-        let (features, own) = (self.given.features(), self.scaled.as_ref().map(|(scaling, _)| scaling));
+        let (features, scalings) = (self.given.features(), [model.scaling.as_ref(), self.applied()]);
         let mut weights = vec![0.0; problem.dimension()];
-        for ((column, given), bias) in
+        for ((column, given), &bias) in
             weights.chunks_exact_mut(features + 1).zip(&model.weights).zip(&model.bias)
         {
-            crate::vector::copy(&mut column[..features], given);
-            if let Some(scaling) = &model.scaling {
-                column.iter_mut().zip(&scaling.factors).for_each(|(weight, factor)| *weight *= factor);
+            let mut sum = two_sum(bias, -self.offset).into();
+            for (feature, weight) in given.iter().enumerate() {
+                let [old, new] = scalings.map(|it| it.and_then(|it| it.factors.get(feature)).unwrap_or(&1.0));
+                add_product(&mut sum, weight * old, mean(scalings[1], feature) - mean(scalings[0], feature));
+                if feature < features && *new > 0.0 {
+                    column[feature] = weight * old / new;
+                }
             }
-            for (weight, &factor) in column.iter_mut().zip(own.iter().flat_map(|scaling| &scaling.factors)) {
-                *weight = if factor > 0.0 { *weight / factor } else { 0.0 };
-            }
-            if problem.has_bias {
-                let centring = offset(own, column) - offset(self.left.as_ref(), column);
-                column[features] = bias - offset(model.scaling.as_ref(), given) + centring;
-            }
+            column[features] = if problem.has_bias { sum[0] + sum[1] } else { 0.0 };
         }
         check_values(&weights, problem.dimension())?;
         problem.clamp(&mut weights);
@@ -73,8 +120,6 @@ impl<'a> Space<'a> {
     }
 }
 
-/// What taking off the means takes from a score.
-fn offset(scaling: Option<&Scaling>, weights: &[f64]) -> f64 {
-    let shifts = scaling.iter().flat_map(|scaling| scaling.means.iter().zip(&scaling.factors));
-    shifts.zip(weights).fold(0.0, |sum, ((mean, factor), weight)| sum + weight * mean * factor)
+fn mean(scaling: Option<&Scaling>, feature: usize) -> f64 {
+    scaling.and_then(|scaling| scaling.means.get(feature)).copied().unwrap_or(0.0)
 }

@@ -43,18 +43,27 @@ pub struct Data<'a> {
     pub targets: &'a [f64],
     /// For each row, how many rows it counts as in the mean loss. Empty means 1.
     pub weights: &'a [f64],
+    /// For each row, its query, which is any number. Ranking compares only the rows of one query, and no
+    /// other loss reads it. Empty means that there is one.
+    pub queries: &'a [i64],
 }
 
 impl<'a> Data<'a> {
     /// Rows of equal weight.
     pub const fn new(rows: Rows<'a>, targets: &'a [f64]) -> Self {
-        Self { rows, targets, weights: &[] }
+        Self { rows, targets, weights: &[], queries: &[] }
     }
 
     /// The same with these weights.
     #[must_use]
     pub const fn weights(self, weights: &'a [f64]) -> Self {
         Self { weights, ..self }
+    }
+
+    /// The same with these queries.
+    #[must_use]
+    pub const fn queries(self, queries: &'a [i64]) -> Self {
+        Self { queries, ..self }
     }
 }
 

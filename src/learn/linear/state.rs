@@ -18,6 +18,9 @@ const LEAST_PROGRESS: f64 = 1e-3;
 /// Duals that need more halving than this are no better a start than zeros.
 const MAX_HALVINGS: usize = 8;
 
+/// Rounding hides no more than this share of a constant model's objective, however large the weights are.
+const MAX_NOISE: f64 = 1e-8;
+
 /// Where to start: weights of the right signs, and feasible duals. Either may be empty.
 #[derive(Clone, Default)]
 pub struct Start {
@@ -44,11 +47,12 @@ pub struct State<'a, 'b> {
 }
 
 impl<'a, 'b> State<'a, 'b> {
+    /// Prices a constant model and the start, which no stop cuts short, so that there is always an answer.
     pub fn new(problem: Problem<'a>, budget: Budget<'b>, start: Start) -> Result<Self> {
         let mut plain = vec![0.0; problem.dimension()];
         let mut state = Self {
-            problem,
-            record: Record::new(budget)?,
+            problem: Problem { watch: problem.watch.unhalted(), ..problem },
+            record: Record::new(budget, problem.counted_pass())?,
             best: plain.clone(),
             duals: problem.zero_scores(),
             scores: problem.zero_scores(),
@@ -57,14 +61,19 @@ impl<'a, 'b> State<'a, 'b> {
             reviews: 0,
             mark: (f64::INFINITY, 0),
         };
-        state.record.magnitude = state.offer_scored(&plain);
+        state.offer_scored(&plain);
         if problem.sizes.centre != 0.0 {
             plain[problem.rows.features()] = problem.sizes.centre;
             state.scores.fill(problem.sizes.centre);
             state.offer_scored(&plain);
         }
-        if !start.weights.is_empty() {
+        state.record.magnitude = state.record.objective;
+        let is_warm = !start.weights.is_empty();
+        if is_warm {
             state.offer(&start.weights);
+        }
+        state.problem = problem;
+        if is_warm && !problem.watch.is_halted() {
             state.start_duals(start.duals);
         }
         Ok(state)
@@ -98,14 +107,26 @@ impl<'a, 'b> State<'a, 'b> {
         self.offer_scored(weights)
     }
 
+    /// The same for weights that are worth a pass even after the watch has halted.
+    pub fn offer_whole(&mut self, weights: &[f64]) {
+        let watch = self.problem.watch;
+        self.problem.watch = watch.unhalted();
+        self.offer(weights);
+        self.problem.watch = watch;
+    }
+
     /// The same, where `scores` already holds their scores, to within a few roundings.
     pub fn offer_scored(&mut self, weights: &[f64]) -> f64 {
         let problem = &self.problem;
         let (risk, square) = (problem.risk(&self.scores), problem.inner(weights, weights));
         // A sum keeps a NaN, which a maximum, like those in the losses, would hide.
         let bias: f64 = problem.biases(weights).map(f64::abs).sum();
-        let slip =
-            problem.rounding() * (problem.sizes.largest_norm * square.sqrt() + bias + problem.sizes.reach);
+        // A loss reads one row's sums over the features and the columns. Only ranking sums over the rows.
+        let rounding = match problem.is_ranked {
+            true => problem.rounding(),
+            false => (problem.dimension() + 64 * problem.columns) as f64 * f64::EPSILON,
+        };
+        let slip = rounding * (problem.largest_score(weights, square) + bias + problem.sizes.reach);
         // The most that the risk can change when each score slips so far.
         let slope = if problem.loss.is_kinked() { 1.0 } else { risk.sqrt() + slip };
         let doubt = 2.0
@@ -114,8 +135,14 @@ impl<'a, 'b> State<'a, 'b> {
         // Without weights the scores are exact, so a perfect fit is one.
         let doubt = if square == 0.0 && risk == 0.0 && bias.is_finite() { 0.0 } else { doubt };
         let objective = (0.5 * problem.lambda * square + risk) * (1.0 + problem.rounding()) + doubt;
-        if self.record.lower_objective(objective) {
+        if !problem.watch.is_halted() && self.record.lower_objective(objective) {
             self.best.copy_from_slice(weights);
+            let most = if square == 0.0 && problem.sizes.is_fitted {
+                f64::MAX
+            } else {
+                MAX_NOISE * self.record.magnitude
+            };
+            self.record.noise = most.min(2.0 * doubt + f64::EPSILON * self.record.magnitude);
         }
         objective
     }
@@ -123,14 +150,30 @@ impl<'a, 'b> State<'a, 'b> {
     /// Takes the bound that feasible `duals` prove, and gives it.
     pub fn prove(&mut self, duals: &[f64]) -> f64 {
         self.follow(duals);
-        let bound = self.aggregate.bound(&self.problem, self.record.objective);
-        self.record.raise_bound(bound);
+        let bound = self.aggregate.bound(&self.problem);
+        self.raise_bound(bound);
         bound
+    }
+
+    /// Takes the bound of the point that lies this `share` of the way from some feasible duals to others.
+    pub fn prove_between(&mut self, [near, far]: [&[f64]; 2], share: f64) {
+        let (problem, mut other) = (self.problem, Aggregate::new(&self.problem));
+        self.aggregate.follow(&problem, near);
+        other.follow(&problem, far);
+        self.record.work += 2 * problem.pass_work();
+        self.raise_bound(other.mixed(&problem, share, &self.aggregate).bound(&problem));
+    }
+
+    /// Takes a bound, unless the passes behind it may have been dropped.
+    pub fn raise_bound(&mut self, bound: f64) {
+        if !self.problem.watch.is_halted() {
+            self.record.raise_bound(bound);
+        }
     }
 
     /// Moves the aggregate to `duals`, balanced if there is a bias.
     pub fn follow(&mut self, duals: &[f64]) {
-        if self.problem.has_bias {
+        if self.problem.has_bias && !self.problem.watch.is_halted() {
             let mut balanced = duals.to_vec();
             balance(&self.problem, &mut balanced);
             self.aggregate.follow(&self.problem, &balanced);

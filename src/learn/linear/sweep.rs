@@ -19,7 +19,6 @@ use crate::simd::prefetch;
 const WINDOW_ROWS: usize = 512;
 /// A window is made of random runs of up to this many neighbours.
 const MAX_RUN_ROWS: usize = 16;
-const WINDOWS_BETWEEN_POLLS: u64 = 64;
 /// How many rows ahead memory is asked for.
 const AHEAD: usize = 3;
 /// The slower the gap falls, the further a step goes past its best point, up to this share.
@@ -83,8 +82,9 @@ impl<'a> Ascent<'a> {
         let run = (active.len() / WINDOW_ROWS).clamp(1, MAX_RUN_ROWS);
         let mut runs: Vec<&[u32]> = active.chunks(run).collect();
         shuffle(&mut runs, seed, 0);
+        let between_polls = self.problem.block_rows().div_ceil(WINDOW_ROWS) as u64;
         for (round, runs) in (1u64..).zip(runs.chunks(WINDOW_ROWS / run)) {
-            if round.is_multiple_of(WINDOWS_BETWEEN_POLLS) && state.record.is_interrupted() {
+            if round.is_multiple_of(between_polls) && state.record.is_interrupted() {
                 break;
             }
             window.clear();
@@ -127,6 +127,9 @@ impl<'a> Ascent<'a> {
                     prefetch(&array[near], 0);
                 }
                 prefetch(&self.duals[near * columns], 0);
+            }
+            if columns > 1 && problem.watch.is_halted() {
+                return;
             }
             let index = index as usize;
             let (row, share) = (problem.rows.row(index), problem.shares[index]);

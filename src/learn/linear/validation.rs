@@ -1,22 +1,25 @@
 //! Chooses `lambda` by cross-validation, along a path on which each fit starts from the last.
 
+use std::collections::BTreeMap;
 use std::vec::Vec;
 
 use super::loss::ranking;
-use super::prepare::{Prepared, normalise};
+use super::prepare::{self, Prepared, normalise};
 use super::problem::Problem;
 use super::state::{Start, State};
-use super::{Data, Model, Spec, auto, finish};
+use super::{Data, Model, Spec, finish, stiff};
 use crate::budget::Budget;
 use crate::error::{ErrorKind, Result, require};
+use crate::learn::record::USUAL_PASSES;
 use crate::learn::shuffle::shuffle;
-use crate::learn::{Team, Trained, require_memory};
+use crate::learn::{Trained, require_memory};
 use crate::report::{Report, Status};
 
 /// The folds of the command and of C, unless they are told otherwise.
 pub const DEFAULT_FOLDS: usize = 5;
 /// The folds are solved to this gap.
 const FOLD_GAP: f64 = 3e-3;
+/// The path goes down so many steps past the `lambda` at which the smaller features start to count.
 const MAX_TRIALS: i32 = 24;
 /// The path ends after this many trials that lower neither the error nor the loss by a
 const PATIENCE: usize = 3;
@@ -48,19 +51,25 @@ pub struct Validation {
 /// Tries `lambda` of 1 and 3 times a power of ten on stratified `folds`, from one that leaves the
 /// weights near 0 until the error stops falling, and then trains on all the rows. It ignores
 /// `spec.lambda`. The budget's stop callback covers all of that, and its other limits the last fit.
-pub fn cross_validate(data: &Data, spec: &Spec, folds: usize, mut budget: Budget) -> Result<Validation> {
+pub fn cross_validate(data: &Data, spec: &Spec, folds: usize, budget: Budget) -> Result<Validation> {
     budget.check()?;
-    let (prepared, team) = (Prepared::new(data, spec)?, Team::new(budget.threads));
-    let whole = prepared.problem(&prepared.shares, 1.0, &team);
+    prepare::run(data, spec, budget, |prepared, budget| follow_path(prepared, folds, budget))
+}
+
+fn follow_path(prepared: &Prepared, folds: usize, mut budget: Budget) -> Result<Validation> {
+    let (spec, whole) = (&prepared.spec, prepared.problem(&prepared.shares, 1.0));
     let fold_of = deal(&whole, &prepared.classes, folds)?;
     require_memory(folds as f64 * (whole.dimension() + fold_of.len() * whole.columns) as f64, whole.memory)?;
-    let scale = whole.sizes.mean_square / if whole.loss.is_kinked() { whole.sizes.spread } else { 1.0 };
+    let scale = whole.sizes.mean_square / whole.softness();
     let first = scale.clamp(1e-15, 1e29).log10().ceil() as i32;
+    // Huge features, such as a timestamp, set the start of the path, and the others its end.
+    let scale = scale * whole.rows.disparity().powi(-2);
+    let steps = MAX_TRIALS + 2 * (first - scale.clamp(1e-15, 1e29).log10().ceil() as i32);
 
     let mut starts = std::vec![Start::default(); folds];
     let (mut trials, mut best) = (Vec::<Trial>::new(), (ladder(first, 0), f64::INFINITY, Start::default()));
     let (mut marks, mut fruitless, mut is_stopped) = ([f64::INFINITY; 2], 0, false);
-    for lambda in (0..MAX_TRIALS).map(|step| ladder(first, step)) {
+    for lambda in (0..steps).map(|step| ladder(first, step)) {
         let mut found = [0.0; 2];
         for (fold, start) in starts.iter_mut().enumerate() {
             let [training, held_out] =
@@ -71,16 +80,23 @@ pub fn cross_validate(data: &Data, spec: &Spec, folds: usize, mut budget: Budget
                 is_stopped = is_stopped || budget.interrupted(&unknown);
                 is_stopped
             };
-            let fold_budget = Budget::new().gap(FOLD_GAP).stop(&mut stop);
+            let fold_budget = Budget::new()
+                .gap(FOLD_GAP)
+                .work(USUAL_PASSES.saturating_mul(whole.counted_pass()))
+                .stop(&mut stop);
             let mut state =
-                State::new(prepared.problem(&training, lambda, &team), fold_budget, core::mem::take(start))?;
-            auto::run(&mut state, spec.method)?;
+                State::new(prepared.problem(&training, lambda), fold_budget, core::mem::take(start))?;
+            stiff::solve(&mut state, spec.method)?;
+            if state.record.is_interrupted() {
+                break;
+            }
             whole.score(&state.best, &mut state.scores);
             let judged =
                 judge(&Problem { shares: &held_out, ..whole }, &state.scores, spec.loss.has_classes());
             found = [0, 1].map(|index| found[index] + judged[index] / folds as f64);
             *start = Start { weights: state.best, duals: state.duals };
         }
+        is_stopped |= whole.watch.is_halted();
         if is_stopped {
             break;
         }
@@ -98,8 +114,8 @@ pub fn cross_validate(data: &Data, spec: &Spec, folds: usize, mut budget: Budget
     }
     let (lambda, _, start) = best;
     let budget = if is_stopped { budget.iterations(0) } else { budget };
-    let state = State::new(Problem { lambda, ..whole }, budget, start)?;
-    Ok(Validation { trials, lambda, trained: finish(&prepared, spec, state)? })
+    let state = State::new(prepared.problem(&prepared.shares, lambda), budget, start)?;
+    Ok(Validation { trials, lambda, trained: finish(prepared, state)? })
 }
 
 /// 1, 0.3, 0.1 and so on, times ten to the `first`.
@@ -108,8 +124,14 @@ fn ladder(first: i32, step: i32) -> f64 {
     if power < 0 { digit / 10f64.powi(-power) } else { digit * 10f64.powi(power) }
 }
 
-/// The fold of each row. Each class is dealt round in turn.
+/// The fold of each row. Whole queries are dealt round if there are enough, and otherwise each class in turn.
 fn deal(problem: &Problem, classes: &[f64], folds: usize) -> Result<Vec<usize>> {
+    let mut queries = ranking::queries_with_pairs(problem.block(0..problem.rows.len()));
+    if (2..=queries.len()).contains(&folds) {
+        shuffle(&mut queries, problem.seed, 0);
+        let fold_of: BTreeMap<_, _> = queries.into_iter().zip((0..folds).cycle()).collect();
+        return Ok(problem.queries.iter().map(|query| fold_of.get(query).copied().unwrap_or(0)).collect());
+    }
     let mut order: Vec<usize> = (0..problem.rows.len()).filter(|&row| problem.shares[row] > 0.0).collect();
     shuffle(&mut order, problem.seed, 0);
     if !classes.is_empty() {

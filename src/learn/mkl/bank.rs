@@ -8,7 +8,7 @@ use std::vec::Vec;
 
 use super::source::Source;
 use super::tiles::{self, Quad, SIDE, Tile, ZEROS, before};
-use crate::learn::Team;
+use crate::learn::{Team, Watch};
 
 /// The strips that one job writes.
 const BAND: usize = 8;
@@ -23,16 +23,16 @@ pub(super) struct Bank<'a> {
     stored: Vec<Vec<Tile>>,
     capacity: usize,
     team: Team,
+    /// Once it halts, strips are left out.
+    pub watch: Watch<'a>,
     reads: AtomicU64,
 }
 
 impl<'a> Bank<'a> {
-    /// Builds the first `capacity` kernels.
-    pub fn new(source: Source<'a>, capacity: usize, team: Team) -> Self {
+    /// It will store up to `capacity` kernels.
+    pub fn new(source: Source<'a>, capacity: usize, team: Team, watch: Watch<'a>) -> Self {
         let stored = vec![vec![]; source.profiles.len()];
-        let mut bank = Self { source, stored, capacity, team, reads: AtomicU64::new(0) };
-        bank.hold(&bank.all());
-        bank
+        Self { source, stored, capacity, team, watch, reads: AtomicU64::new(0) }
     }
 
     pub fn all(&self) -> Vec<usize> {
@@ -98,6 +98,9 @@ impl<'a> Bank<'a> {
         self.reads.fetch_add(kernels.len() as u64, Ordering::Relaxed);
         let size = self.source.rows;
         self.team.map(self.bands().zip(matrix.chunks_mut(BAND * SIDE * size)), |(band, rows)| {
+            if self.watch.is_halted() {
+                return;
+            }
             let mut sums = vec![ZEROS; before(band.end) - before(band.start)];
             self.visit(kernels, band.clone(), &mut |place, strip| {
                 tiles::add_scaled(&mut sums[within(&band, strip)], weights[place], strip);
@@ -141,7 +144,7 @@ impl<'a> Bank<'a> {
         let is_missing = |kernel: usize| self.stored[kernel].is_empty();
         let (mut first, mut sums, mut computed) = (0, vec![], vec![]);
         for run in kernels.chunk_by(|&a, &b| is_missing(a) && is_missing(b) && self.source.share_sums(a, b)) {
-            for strip in strips.clone() {
+            for strip in strips.clone().take_while(|_| !self.watch.is_halted()) {
                 if let Some(stored) = self.stored[run[0]].get(before(strip)..before(strip + 1)) {
                     see(first, stored);
                     continue;

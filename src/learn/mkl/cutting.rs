@@ -75,7 +75,7 @@ fn cut(judge: &mut Judge, bundle: &mut Bundle<f64>, svm: &mut Svm) -> Result<()>
         let value = terms.fold(judge.gain(&scan.duals, 1.0), |sum, term| sum + term).lower();
         judge.record.iterations += 1;
         // Only a cut whose square overflows is refused.
-        if bundle.tell(value, &slope).is_err() {
+        if judge.bank.watch.is_halted() || bundle.tell(value, &slope).is_err() {
             break;
         }
         let report = bundle.report(&Budget::new().gap(0.0))?;
@@ -90,7 +90,9 @@ fn cut(judge: &mut Judge, bundle: &mut Bundle<f64>, svm: &mut Svm) -> Result<()>
 /// Says whether the machine may beat the best model. One that is clearly worse is solved only as far as
 /// makes its cut deep.
 fn train_machine(judge: &mut Judge, svm: &mut Svm) -> bool {
-    svm.restart();
+    if !svm.restart(judge.bank.watch) {
+        return false;
+    }
     let (objective, rows) = (judge.record.objective * judge.count(), svm.r.len());
     let share = judge.record.tolerance() / judge.record.objective;
     let (mut mark, mut idle) = (f64::INFINITY, 0);

@@ -5,8 +5,8 @@ use std::vec;
 use super::source::Profile;
 use super::tiles::{SIDE, Tile};
 use crate::error::{Error, ErrorKind, Result, require};
-use crate::learn::Values;
 use crate::learn::dense::cholesky;
+use crate::learn::{Values, Watch};
 
 /// Mirrored entries may differ by this share of the largest, which covers single precision.
 const ASYMMETRY: f64 = 1e-5;
@@ -21,8 +21,12 @@ pub(super) struct Given<'a> {
 }
 
 impl<'a> Given<'a> {
-    pub fn new(values: Values<'a>, size: usize, normalize: bool) -> Result<(Self, Profile)> {
+    /// Once the watch has halted, the matrix goes unchecked.
+    pub fn new(values: Values<'a>, size: usize, normalize: bool, watch: Watch) -> Result<(Self, Profile)> {
         let mut given = Self { values, size, ridge: 0.0 };
+        if watch.is_halted() {
+            return Ok((given, Profile { scale: 1.0, peak: 0.0, error: 0.0 }));
+        }
         let largest = given.check_entries()?;
         let profile = Profile::new((0..size).map(|row| given.at(row, row)), size + 16, normalize)?;
         if largest == 0.0 {
@@ -35,8 +39,9 @@ impl<'a> Given<'a> {
             for (row, entries) in matrix.chunks_exact_mut(size).enumerate() {
                 (0..=row).for_each(|column| entries[column] = given.entry(row, column));
             }
-            // Success proves that a matrix within `size + 1` roundings of this one is definite.
-            if cholesky(&mut matrix, size) {
+            // Success proves that a matrix within `size + 1` roundings of this one is definite. After a halt
+            // nothing is made of it.
+            if cholesky(&mut matrix, size, watch) || watch.is_halted() {
                 let peak = profile.peak + profile.scale * given.ridge;
                 return Ok((given, Profile { peak, ..profile }));
             }

@@ -60,6 +60,10 @@ impl Judge<'_, '_> {
 
     /// Starts from the best model that has no kernels.
     pub fn begin(&mut self) {
+        if let KernelLoss::EpsilonInsensitive { epsilon } = self.loss {
+            // Targets at both edges of the tube may miss it by the rounding of a difference.
+            self.record.noise = 4.0 * EPSILON * epsilon;
+        }
         let positives = self.targets.iter().filter(|&&target| target > 0.0).count() as f64;
         self.propose(
             &[],
@@ -105,7 +109,9 @@ impl Judge<'_, '_> {
                 }
             }
         }
-        if self.record.lower_objective(sum / self.count() * (1.0 + 2.0 * EPSILON)) {
+        // A model without kernels has read no matrix, so no halt can have spoilt its scores.
+        let is_whole = kernels.is_empty() || !self.bank.watch.is_halted();
+        if is_whole && self.record.lower_objective(sum / self.count() * (1.0 + 2.0 * EPSILON)) {
             coefficients.iter_mut().for_each(|coefficient| *coefficient *= stretch);
             self.best = Solution { kernels, weights, coefficients, bias: stretch * bias };
         }
@@ -142,7 +148,9 @@ impl Judge<'_, '_> {
     }
 
     pub fn raise_bound(&mut self, sum: f64) {
-        self.record.raise_bound(sum / self.count() * (1.0 - 2.0 * EPSILON));
+        if !self.bank.watch.is_halted() {
+            self.record.raise_bound(sum / self.count() * (1.0 - 2.0 * EPSILON));
+        }
     }
 
     /// At least the norm of a vector whose computed `form` and whose `mass` these are.

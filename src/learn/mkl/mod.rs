@@ -21,6 +21,7 @@
 
 mod bank;
 mod cutting;
+mod export;
 mod given;
 mod judge;
 mod kernel;

@@ -103,7 +103,7 @@ impl Inner {
             let damping = if judge.loss.is_smooth() { 0.0 } else { square.sqrt() / reach };
             let is_factorised = [1e-15, 1e-12, 1e-8].into_iter().any(|ridge| {
                 self.write_hessian(judge, &point, damping, ridge, hessian);
-                cholesky(hessian, self.r.len())
+                cholesky(hessian, self.r.len(), judge.bank.watch)
             });
             if !is_factorised {
                 return taken;
@@ -137,16 +137,18 @@ impl Inner {
                         rows.extend(self.blocks[place].image.iter().map(|entry| factor * entry));
                     }
                 }
-                add_gram(hessian, size, sign, &rows);
+                add_gram(hessian, size, sign, &rows, judge.bank.watch);
             }
         }
         if point.coupling > 0.0 {
             active.iter().for_each(|&(place, _)| {
                 add_scaled(&mut total, 1.0 / point.norms[place], &self.blocks[place].image)
             });
-            add_gram(hessian, size, -point.coupling, &total);
+            add_gram(hessian, size, -point.coupling, &total, judge.bank.watch);
         }
-        for (index, (entries, row)) in hessian.chunks_exact_mut(size).zip(&point.rows).enumerate() {
+        let rows =
+            hessian.chunks_exact_mut(size).zip(&point.rows).take_while(|_| !judge.bank.watch.is_halted());
+        for (index, (entries, row)) in rows.enumerate() {
             entries[..=index].iter_mut().for_each(|entry| *entry += self.steps.bias);
             entries[index] = (entries[index] + row.curvature + damping) * (1.0 + ridge * size as f64);
         }

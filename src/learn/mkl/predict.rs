@@ -90,6 +90,7 @@ impl Model {
             self.inputs() <= MAX_FEATURES && self.classes.len() == 2 * usize::from(self.loss.has_classes()),
         )?;
         matches(self.bias.len() == 1 && self.rows.iter().all(|row| row.len() == self.columns.len()))?;
+        matches(self.columns.iter().all(|&feature| (feature as usize) < self.features))?;
         let mut arrays = Arrays { rows: self.rows.concat(), ..Arrays::default() };
         if let Some(scaling) = &self.scaling {
             scaling.check(self.features)?;

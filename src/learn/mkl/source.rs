@@ -7,7 +7,7 @@ use super::given::Given;
 use super::tiles::{self, SIDE, Tile, ZEROS};
 use super::{Data, Kernel, Spec};
 use crate::error::{ErrorKind, Result, require};
-use crate::learn::{Scaling, Team};
+use crate::learn::{Scaling, Team, Watch};
 use crate::predict::Similarity;
 
 /// Sums of products of entries and coefficients stay finite.
@@ -51,9 +51,10 @@ pub(super) struct Source<'a> {
 
 impl<'a> Source<'a> {
     /// `room` is how many square matrices may be in memory at once.
-    pub fn new(data: &Data<'a>, spec: &Spec<'a>, room: usize, team: &Team) -> Result<Self> {
+    pub fn new(data: &Data<'a>, spec: &Spec<'a>, room: usize, team: &Team, watch: Watch) -> Result<Self> {
         let (rows, features) = (data.rows.len(), data.rows.features());
-        let scaling = spec.standardize.then(|| standardise(data, spec)).transpose()?;
+        let scaling =
+            spec.standardize.then(|| standardise(data, spec)).transpose()?.or_else(|| centre(data, spec));
         let padded = rows.next_multiple_of(SIDE);
         let mut columns = vec![0.0; padded * features];
         for (index, row) in data.rows.iter().enumerate() {
@@ -71,7 +72,7 @@ impl<'a> Source<'a> {
             source.profiles.push(profile);
         }
         for batch in data.grams.chunks(room) {
-            for checked in team.map(batch, |&values| Given::new(values, rows, spec.normalize)) {
+            for checked in team.map(batch, |&values| Given::new(values, rows, spec.normalize, watch)) {
                 let (given, profile) = checked.map_err(|cause| cause.at(source.profiles.len()))?;
                 source.given.push(given);
                 source.profiles.push(profile);
@@ -138,4 +139,24 @@ fn standardise(data: &Data, spec: &Spec) -> Result<Scaling> {
         }
     }
     Ok(scaling)
+}
+
+/// The entries of a linear kernel on features far from 0 differ only in their last digits. A bias makes up for
+/// centring those, with the same objective, unless that changes another kernel or a trace that normalises.
+fn centre(data: &Data, spec: &Spec) -> Option<Scaling> {
+    let is_linear = |kernel: &Kernel| {
+        matches!(kernel.similarity, Similarity::Linear | Similarity::Polynomial { degree: 1, .. })
+    };
+    if !spec.bias || spec.normalize || !spec.kernels.iter().any(is_linear) {
+        return None;
+    }
+    let (features, mut centres) = (data.rows.features(), data.rows.centres());
+    for kernel in spec
+        .kernels
+        .iter()
+        .filter(|it| !is_linear(it) && !matches!(it.similarity, Similarity::Gaussian { .. }))
+    {
+        centres.retain(|(feature, _)| kernel.features.as_ref().is_some_and(|group| !group.contains(feature)));
+    }
+    (!centres.is_empty()).then(|| Scaling::centring(&centres, features))
 }

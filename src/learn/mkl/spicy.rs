@@ -82,7 +82,7 @@ fn start(judge: &mut Judge) -> Scan {
     let duals = judge.loss.first_duals(&judge.targets, judge.best.bias, judge.has_bias);
     let mut scan = judge.scan(duals);
     let (mut factor, mut best) = (1.0, judge.bound(&scan, 1.0));
-    while factor > 1e-200 {
+    while factor > 1e-200 && !judge.bank.watch.is_halted() {
         let bound = judge.bound(&scan, factor / 2.0);
         if best > 0.0 && bound <= best {
             break;

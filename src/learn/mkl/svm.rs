@@ -6,6 +6,7 @@ use std::vec;
 use std::vec::Vec;
 
 use super::loss::KernelLoss;
+use crate::learn::Watch;
 use crate::vector::{add_scaled, dot};
 
 /// A pair whose slopes differ by less than this is level, up to rounding.
@@ -38,14 +39,18 @@ impl Svm {
         }
     }
 
-    pub fn restart(&mut self) {
+    /// Says whether it got through before the watch halted.
+    pub fn restart(&mut self, watch: Watch) -> bool {
         let size = self.r.len();
-        for top in (0..size).step_by(16) {
+        for top in (0..size).step_by(16).take_while(|_| !watch.is_halted()) {
             for column in 0..size.min(top + 16) {
                 for row in top.max(column)..size.min(top + 16) {
                     self.kernel[column * size + row] = self.kernel[row * size + column];
                 }
             }
+        }
+        if watch.is_halted() {
+            return false;
         }
         self.diagonal = self.kernel.iter().step_by(size + 1).copied().collect();
         let scores: Vec<_> = self.kernel.chunks_exact(size).map(|row| dot(row, &self.r)).collect();
@@ -54,6 +59,7 @@ impl Svm {
         self.r.iter_mut().for_each(|r| *r *= factor);
         self.slopes =
             self.targets.iter().zip(scores).map(|(target, score)| target - factor * score).collect();
+        true
     }
 
     /// The dual value and the primal value, roughly.

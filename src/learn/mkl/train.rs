@@ -13,9 +13,10 @@ use super::{Data, Method, Model, Spec, cutting, spicy};
 use crate::budget::Budget;
 use crate::bundle::Bundle;
 use crate::error::{ErrorKind, Result, require};
+use crate::learn::memory::store_limit;
 use crate::learn::record::Record;
 use crate::learn::rows::check_values;
-use crate::learn::{Team, Trained, require_memory};
+use crate::learn::{Team, Trained, Watch, require_memory, watch};
 use crate::report::Status;
 
 /// With more rows than these, in all and for each kernel, factorisations cost more than cuts.
@@ -27,8 +28,15 @@ const ROWS_A_KERNEL: usize = 20;
 /// An iteration is a proximal step or a cut, and a unit of work is one reading of a Gram matrix. If an
 /// error is about a kernel, its index is that kernel's.
 pub fn train(data: &Data, spec: &Spec, budget: Budget) -> Result<Trained<Model>> {
+    let [rows, features] = [data.rows.len(), data.rows.features()].map(|size| size as f64);
+    let kernels = (spec.kernels.len() + data.grams.len()) as f64;
+    let operations = rows * rows * (kernels * (4.0 + features / 8.0) + rows / 32.0);
+    watch::run(budget, operations, |budget, watch| solve(data, spec, budget, watch))
+}
+
+fn solve(data: &Data, spec: &Spec, budget: Budget, watch: Watch) -> Result<Trained<Model>> {
     let team = Team::new(budget.threads);
-    let record = Record::new(budget)?;
+    let record = Record::new(budget, (spec.kernels.len() + data.grams.len()) as u64)?;
     let loss = KernelLoss::new(spec.loss)?;
     spec.check()?;
     let (rows, kernels) = (data.rows.len(), spec.kernels.len() + data.grams.len());
@@ -45,9 +53,9 @@ pub fn train(data: &Data, spec: &Spec, budget: Budget) -> Result<Trained<Model>>
     };
 
     let capacity = grams_that_fit(data, spec, method)?;
-    let source = Source::new(data, spec, 1 + capacity / 2, &team)?;
+    let source = Source::new(data, spec, 1 + capacity / 2, &team, watch)?;
     let mut judge = Judge {
-        bank: Bank::new(source, capacity, team),
+        bank: Bank::new(source, capacity, team, watch),
         loss,
         penalty: Weighted::new(spec.penalty, spec.lambda * rows as f64),
         has_bias: spec.bias,
@@ -56,15 +64,19 @@ pub fn train(data: &Data, spec: &Spec, budget: Budget) -> Result<Trained<Model>>
         best: Solution::default(),
     };
     judge.begin();
+    if !judge.is_over() {
+        judge.bank.hold(&judge.bank.all());
+    }
     // Support vector machines crawl on ill-conditioned kernels. So `Auto` turns to Newton's method once they
     // have cost about as much as that would.
     let is_auto = spec.method == Method::Auto;
-    if method != Method::Spicy {
+    if method != Method::Spicy && !judge.is_over() {
         cutting::solve(&mut judge, method, if is_auto { (rows as u64).pow(2) / 4 } else { u64::MAX })?;
     }
-    if method == Method::Spicy || (is_auto && !judge.is_over()) {
+    if (method == Method::Spicy || is_auto) && !judge.is_over() {
         spicy::solve(&mut judge);
     }
+    judge.record.note_halt(watch);
     judge.record.work = judge.bank.reads();
     let model = Model::new(spec, classes, &judge.bank.source, &judge.best);
     Ok(Trained { model, report: judge.record.report(Status::Stalled) })
@@ -96,5 +108,6 @@ fn grams_that_fit(data: &Data, spec: &Spec, method: Method) -> Result<usize> {
     let needed = side * vectors + (master + 32 * kernels) as f64;
     require_memory(needed, spec.memory)?;
     let gram = side * (side + SIDE as f64) / 2.0;
-    Ok(kernels.min(((spec.memory as f64 / 8.0 - needed) / gram) as usize))
+    let store = store_limit(spec.memory - (8.0 * needed) as usize, 8.0 * gram * kernels as f64, needed);
+    Ok(kernels.min((store as f64 / (8.0 * gram)) as usize))
 }

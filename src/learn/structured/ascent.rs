@@ -13,11 +13,13 @@ use crate::error::Result;
 
 /// The most cuts that an example keeps under `auto` and under `n-slack`.
 pub(super) const SOME_CUTS: usize = 16;
-const MANY_CUTS: usize = 64;
+pub(super) const MANY_CUTS: usize = 64;
 /// The dual converges fast, so the mean of the weights forgets fast.
 const POWER: f64 = 8.0;
 /// Passes over the old cuts end once they leave this share of the gap that inference showed.
 const ENOUGH: f64 = 0.2;
+/// The best weights are stale once the gap has fallen by this share of their objective.
+const STALE: f64 = 0.05;
 /// The most passes over the old cuts in one master problem of `n-slack`.
 const MAX_MASTER_PASSES: usize = 100;
 
@@ -26,17 +28,15 @@ pub(super) fn frank_wolfe(session: &mut Session, dual: &mut Dual, revisits: usiz
     let problem = session.problem;
     let (mut average, count) = (Average::new(&session.best, POWER), problem.examples() as f64);
     // The gaps that the examples show during a pass, and how they last compared with the true gap.
-    let (mut seen, mut ratio, mut due) = (f64::INFINITY, 1.0, 1);
-    while !session.is_over() {
+    let (mut seen, mut priced, mut ratio, mut due) = (f64::INFINITY, f64::INFINITY, 1.0, 1);
+    'passes: while !session.is_over() {
         let (effort, mut gap) = (session.effort_within(seen), 0.0);
         for stretch in dual.order(problem).chunks(2 * problem.examples_for_dense_step()) {
             for batch in stretch.chunks(problem.batch()) {
-                if session.record.is_interrupted() {
-                    return Ok(());
-                }
-                for (&example, answer) in
-                    batch.iter().zip(session.infer(batch, &dual.point.weights, effort)?)
-                {
+                let Some(answers) = session.step(batch, &dual.point.weights, effort)? else {
+                    break 'passes;
+                };
+                for (&example, answer) in batch.iter().zip(answers) {
                     gap += dual.visit(problem, example, Some(answer.cut));
                 }
             }
@@ -46,15 +46,21 @@ pub(super) fn frank_wolfe(session: &mut Session, dual: &mut Dual, revisits: usiz
         session.record.iterations += 1;
         seen = gap / count;
         // Finding the objective takes a pass of its own, so it waits until the gap may have closed.
-        if session.record.iterations >= due || ratio * seen <= session.record.tolerance() || session.is_last()
+        // But a stop in a long job loses all since then, so that waits only while the gap falls little.
+        let is_stale = problem.watch.is_long && ratio * (priced - seen) > STALE * session.record.objective;
+        if session.record.iterations >= due
+            || ratio * seen <= session.record.tolerance()
+            || is_stale
+            || session.is_last()
         {
+            priced = seen;
             due = session.record.iterations + 1 + session.record.iterations / 2;
             session.certify(&dual.mixture(problem), count);
             session.evaluate(&average.weights, session.effort_within(ratio * seen), &mut |_, _| ())?;
             ratio = (session.record.objective - session.record.bound) / seen;
         }
     }
-    Ok(())
+    session.price_last(&average.weights, session.effort_within(ratio * seen))
 }
 
 /// Infers for all examples at the same weights, and then solves the problem over all cuts so far.

@@ -78,7 +78,9 @@ impl Dual {
     /// divide by is the number of examples.
     pub fn mixture(&self, problem: &Problem) -> Mixture {
         let mut mixture = Mixture::new(problem.dimension);
-        for (example, set) in self.sets.iter().enumerate().filter(|(_, set)| set.0.len() > 1) {
+        // Examples that a halt leaves out count with the truth's cut, so the bound holds.
+        let sets = self.sets.iter().enumerate().take_while(|_| !problem.watch.is_halted());
+        for (example, set) in sets.filter(|(_, set)| set.0.len() > 1) {
             let total: f64 = set.0.iter().map(|member| member.share).sum();
             mixture.add(problem, example, set.0.iter().map(|member| (member.share / total, &member.cut)));
         }

@@ -14,7 +14,7 @@ use crate::budget::Budget;
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::graph::{MAX_TUPLES, Method};
 use crate::learn::rows::check_values;
-use crate::learn::{MAX_CLASSES, Rows, Trained};
+use crate::learn::{MAX_CLASSES, Rows, Trained, Watch, watch};
 use crate::report::Report;
 
 /// The spare memory with which [`FeatureGraph::predict`] tightens and searches: so many bytes, and so many
@@ -57,10 +57,25 @@ pub fn train(
     spec: &Spec,
     budget: Budget,
 ) -> Result<Trained<Vec<f64>>> {
+    let factors = examples.iter().flat_map(|example| example.0.factors);
+    let pass = factors.map(|it| it.features.entries() as f64 + 500.0 * it.features.len() as f64).sum::<f64>();
+    watch::run(budget, pass + dimension as f64, |budget, watch| {
+        solve(examples, dimension, spec, budget, watch)
+    })
+}
+
+fn solve(
+    examples: &[(FeatureGraph, &[u16])],
+    dimension: usize,
+    spec: &Spec,
+    budget: Budget,
+    watch: Watch,
+) -> Result<Trained<Vec<f64>>> {
     let classes: Vec<_> = (0..MAX_CLASSES as u16).map(f64::from).collect();
     let labels = examples.iter().flat_map(|example| example.1).map(|&label| label.into());
     let weights = class_weights(&classes, labels, spec)?;
-    let mut graphs = Graphs { examples, truth: Truth::default(), firsts: vec![0], extents: Vec::new() };
+    let mut graphs =
+        Graphs { examples, truth: Truth::default(), firsts: vec![0], extents: Vec::new(), watch };
     for (index, (graph, labels)) in examples.iter().enumerate() {
         graph.check(dimension).map_err(|error| error.at(index))?;
         let labels = labels.iter().map(|&label| (Some(label.into()) != spec.void).then_some(label));
@@ -77,7 +92,7 @@ pub fn train(
     }
     let layout = Layout { dimension, ..Layout::default() };
     let start = layout.start(spec)?;
-    learn(&Problem::new(&graphs, &layout, spec, &start)?, spec.method, &start, budget)
+    learn(&Problem::new(&graphs, &layout, spec, &start, watch)?, spec.method, &start, budget)
 }
 
 impl<'a> FeatureGraph<'a> {
@@ -152,6 +167,7 @@ struct Graphs<'a> {
     /// The first variable of each example in the truth, and then their number.
     firsts: Vec<usize>,
     extents: Vec<Extent>,
+    watch: Watch<'a>,
 }
 
 impl Structure for Graphs<'_> {
@@ -168,7 +184,9 @@ impl Structure for Graphs<'_> {
     ) -> Result<Answer> {
         let (graph, truth) =
             (&self.examples[example].0, self.truth.of(self.firsts[example]..self.firsts[example + 1]));
-        let (found, mut entries) = (graph.net(weights, truth).infer(effort, messages)?, Vec::new());
+        let mut net = graph.net(weights, truth);
+        net.watch = self.watch;
+        let (found, mut entries) = (net.infer(effort, messages)?, Vec::new());
         for &(factor, tuple, mass) in &found.tuples {
             graph.factors[factor]
                 .features

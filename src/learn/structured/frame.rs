@@ -61,6 +61,13 @@ pub(super) fn check_starts(starts: &[usize], total: usize, cause: &'static core:
 }
 
 impl Spec<'_> {
+    /// About the operations of a pass of inference over `rows` with these `targets`, at so many for each pair
+    /// of classes in a row.
+    pub(super) fn pass(&self, rows: &Rows, targets: &[f64], for_pair: f64) -> f64 {
+        let classes = self.classes(targets).map_or(0, |classes| classes.len()) as f64;
+        classes * ((rows.entries() + rows.features()) as f64 + for_pair * classes * rows.len() as f64)
+    }
+
     /// The sorted classes of a model that is trained on `targets`: those of the model to start from, or
     /// else all that occur but the void label. An error has the index of a target.
     pub fn classes(&self, targets: &[f64]) -> Result<Vec<f64>> {
@@ -161,14 +168,16 @@ impl<'a> Frame<'a> {
     pub fn split<'w>(&self, weights: &'w [f64]) -> (LabelCosts, &'w [f64]) {
         let (biases, count) = (self.unaries(&[]).biases(), self.classes.len());
         let row = |class| weights[..biases.start].iter().skip(class).step_by(count).copied().collect();
-        let costs = LabelCosts {
+        let mut costs = LabelCosts {
             loss: self.spec.loss,
             lambda: self.spec.lambda,
             classes: self.classes.clone(),
             weights: (0..count).map(row).collect(),
             bias: if biases.is_empty() { vec![0.0; count] } else { weights[biases.clone()].to_vec() },
             scaling: self.scaled.as_ref().map(|(scaling, _)| scaling.clone()),
+            rounding: None,
         };
+        costs.rounding = Some(costs.affine().measure(&self.rows));
         (costs, &weights[biases.end..])
     }
 }

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::Loss;
 use crate::error::{ErrorKind, Result, require};
 use crate::learn::classes::position;
-use crate::learn::{MAX_CLASSES, Scaling};
+use crate::learn::rounding::Rounding;
+use crate::learn::{Affine, MAX_CLASSES, Scaling};
 use crate::predict;
 
 /// The cost of each class for a token, a row or a pixel: `weights . scaled features + bias`.
@@ -27,6 +28,8 @@ pub struct LabelCosts {
     /// Applied to the features before the weights.
     #[serde(deserialize_with = "Option::deserialize")]
     pub scaling: Option<Scaling>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) rounding: Option<Rounding>,
 }
 
 impl LabelCosts {
@@ -49,7 +52,18 @@ impl LabelCosts {
         )?;
         let mut numbers = self.weights.iter().flatten().chain(&self.bias).chain(&self.classes).chain(pairs);
         require(numbers.all(|number| number.is_finite()), ErrorKind::NotANumber, c"a number is not finite")?;
+        self.affine().check_centres()?;
         self.scaling.as_ref().map_or(Ok(()), |scaling| scaling.check(self.features()))
+    }
+
+    pub(crate) fn affine(&self) -> Affine<'_> {
+        Affine {
+            weights: &self.weights,
+            bias: &self.bias,
+            scaling: self.scaling.as_ref(),
+            has_classes: true,
+            rounding: self.rounding.as_ref(),
+        }
     }
 
     /// The core's form of these costs. `weights` holds the rows, joined.

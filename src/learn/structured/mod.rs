@@ -31,6 +31,7 @@ pub mod multilabel;
 pub mod oracle;
 
 // What they share.
+mod capped;
 mod cut;
 mod frame;
 mod label_costs;

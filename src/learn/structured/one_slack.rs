@@ -79,6 +79,9 @@ pub(super) fn one_slack(session: &mut Session) -> Result<()> {
                 height(mixture)
             }
         };
+        if problem.watch.is_halted() {
+            break;
+        }
         step = if is_deep { STEP } else { f64::min(2.0 * step, 1.0) };
         bundle.tell_cut(value, &slope, session.record.objective)?;
         let report = bundle.report(&Budget::new())?;
@@ -121,7 +124,9 @@ impl Cache {
 
     fn best(&mut self, problem: &Problem, weights: &[f64]) -> Mixture {
         let (mut mixture, mut unaries) = (Mixture::new(problem.dimension), Vec::new());
-        for (example, answers) in self.answers.iter_mut().enumerate() {
+        for (example, answers) in
+            self.answers.iter_mut().enumerate().take_while(|_| !problem.watch.is_halted())
+        {
             problem.price(example, weights, &mut unaries);
             let values = answers.iter().map(|cut| cut.value(weights, &unaries)).enumerate();
             if let Some((best, _)) = values.filter(|it| it.1 > 0.0).max_by(|a, b| a.1.total_cmp(&b.1)) {

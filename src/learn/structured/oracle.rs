@@ -34,7 +34,7 @@ use super::problem::{Effort, Problem, Structure};
 use super::{Method, Spec, learn};
 use crate::budget::Budget;
 use crate::error::{Error, ErrorKind, Result, require};
-use crate::learn::{MAX_VALUE, Trained};
+use crate::learn::{MAX_VALUE, Trained, Watch};
 
 /// The joint features of an example and one output, whose cost is their product with the weights.
 #[derive(Debug, Default)]
@@ -97,7 +97,7 @@ pub fn train(
     require(spec.method != Method::Dlpw, ErrorKind::Argument, c"dlpw needs a factor graph, not an oracle")?;
     let (layout, structure) = (Layout { dimension, ..Layout::default() }, Bare { oracle, examples });
     let start = layout.start(spec)?;
-    learn(&Problem::new(&structure, &layout, spec, &start)?, spec.method, &start, budget)
+    learn(&Problem::new(&structure, &layout, spec, &start, Watch::NONE)?, spec.method, &start, budget)
 }
 
 struct Bare<'a> {
@@ -140,5 +140,9 @@ impl Structure for Bare<'_> {
 
     fn dearness(&self) -> usize {
         8
+    }
+
+    fn is_foreign(&self) -> bool {
+        true
     }
 }

@@ -2,13 +2,15 @@
 
 use std::vec::Vec;
 
-use super::cut::{Answer, Cut};
+use super::ascent::MANY_CUTS;
+use super::cut::{Answer, Cut, Entry};
 use super::layout::Layout;
 use super::limits::Limits;
 use super::spec::{Method, Spec};
 use super::unaries::Unaries;
 use crate::error::{ErrorKind, Result, require};
-use crate::learn::{Team, check_lambda, require_memory};
+use crate::learn::memory::store_limit;
+use crate::learn::{Team, Watch, check_lambda, require_memory};
 
 /// Fewer operations than this are done before other threads have woken.
 const WORTH_SHARING: f64 = 1e6;
@@ -52,6 +54,11 @@ pub(super) trait Structure: Sync {
     fn operations(&self, _: Effort) -> f64 {
         f64::INFINITY
     }
+
+    /// Whether inference is the caller's, which no watch can halt, and which may take any time.
+    fn is_foreign(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Clone)]
@@ -65,18 +72,29 @@ pub(super) struct Problem<'a> {
     pub memory: usize,
     /// The bytes that are not.
     pub taken: usize,
+    pub watch: Watch<'a>,
 }
 
 impl<'a> Problem<'a> {
     /// `start` has passed [`Layout::start`].
-    pub fn new(structure: &'a dyn Structure, layout: &Layout, spec: &Spec, start: &[f64]) -> Result<Self> {
+    pub fn new(
+        structure: &'a dyn Structure,
+        layout: &Layout,
+        spec: &Spec,
+        start: &[f64],
+        watch: Watch<'a>,
+    ) -> Result<Self> {
         check_lambda(spec.lambda)?;
         require(structure.examples() > 0, ErrorKind::Size, c"there are no examples")?;
         let effort = if spec.method == Method::Dlpw { Effort::Stars(1) } else { Effort::Within(0.0) };
         let fixed = layout.numbers(spec) + 40.0 * structure.examples() as f64 + structure.messages(effort);
         spec.require_memory(fixed)?;
         let taken = spec.taken + 8 * fixed as usize;
-        let (limits, memory) = (Limits::new(layout, spec.rules, start)?, spec.memory - taken);
+        let own = structure.unaries().map_or(0, |unaries| unaries.rows.len() * unaries.classes) as f64;
+        let entries = layout.dimension as f64 * structure.examples() as f64 + own;
+        let memory =
+            store_limit(spec.memory - taken, entries * (MANY_CUTS * size_of::<Entry>()) as f64, fixed);
+        let limits = Limits::new(layout, spec.rules, start)?;
         Ok(Self {
             structure,
             limits,
@@ -85,6 +103,7 @@ impl<'a> Problem<'a> {
             seed: spec.seed,
             memory,
             taken,
+            watch,
         })
     }
 
@@ -122,6 +141,7 @@ impl<'a> Problem<'a> {
         let mut lent: Vec<_> = examples.iter().map(|&it| (it, core::mem::take(&mut messages[it]))).collect();
         let answers = team.map(lent.chunks_mut(examples.len().div_ceil(16).max(1)), |chunk| {
             let infer = |(example, messages): &mut (usize, Vec<f64>)| {
+                self.watch.check()?;
                 self.structure.infer(*example, weights, effort, messages).map_err(|error| error.at(*example))
             };
             chunk.iter_mut().map(infer).collect::<Vec<_>>()

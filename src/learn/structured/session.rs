@@ -36,14 +36,14 @@ pub(super) struct Session<'a, 'b> {
 }
 
 impl<'a, 'b> Session<'a, 'b> {
-    /// Prices the start, which no budget cuts short, so that there is always an answer.
+    /// Prices the start. A stop may cut that short in a long job, and the objective is then infinite.
     pub fn new(problem: &'a Problem<'a>, team: &'a Team, start: &[f64], budget: Budget<'b>) -> Result<Self> {
         let mut best = start.to_vec();
         problem.limits.project(&mut best);
         let mut session = Self {
             problem,
             team,
-            record: Record::new(budget)?,
+            record: Record::new(budget, problem.examples() as u64)?,
             best: best.clone(),
             messages: vec![Vec::new(); problem.examples()],
             degraded: false,
@@ -51,8 +51,8 @@ impl<'a, 'b> Session<'a, 'b> {
             certified: f64::MIN,
             judged: (FIRST_JUDGEMENT / 2, [f64::INFINITY, 0.0, f64::MIN]),
         };
-        session.evaluate(&best, Effort::Within(0.0), &mut |_, _| ())?;
-        require(session.record.objective.is_finite(), ErrorKind::Argument, c"the first objective overflows")?;
+        let objective = session.evaluate(&best, Effort::Within(0.0), &mut |_, _| ())?;
+        require(objective.is_none_or(f64::is_finite), ErrorKind::Argument, c"the first objective overflows")?;
         session.record.magnitude = session.record.objective;
         Ok(session)
     }
@@ -68,13 +68,34 @@ impl<'a, 'b> Session<'a, 'b> {
         Effort::Within(0.1 * gap.max(self.record.tolerance()))
     }
 
-    pub fn infer(&mut self, examples: &[usize], weights: &[f64], effort: Effort) -> Result<Vec<Answer>> {
+    /// The answers for `examples`, unless the watch has halted.
+    fn infer(&mut self, examples: &[usize], weights: &[f64], effort: Effort) -> Result<Option<Vec<Answer>>> {
         self.record.work += examples.len() as u64;
-        self.problem.infer(self.team, examples, weights, effort, &mut self.messages)
+        let answers = self.problem.infer(self.team, examples, weights, effort, &mut self.messages);
+        if self.problem.watch.is_halted() { Ok(None) } else { answers.map(Some) }
+    }
+
+    /// The same, unless the callback asks to stop.
+    pub fn step(
+        &mut self,
+        examples: &[usize],
+        weights: &[f64],
+        effort: Effort,
+    ) -> Result<Option<Vec<Answer>>> {
+        if self.record.is_interrupted() { Ok(None) } else { self.infer(examples, weights, effort) }
+    }
+
+    /// After a stop, offers the latest `weights` for as long as the watch allows.
+    pub fn price_last(&mut self, weights: &[f64], effort: Effort) -> Result<()> {
+        if self.record.was_interrupted() && weights != self.best {
+            self.evaluate(weights, effort, &mut |_, _| ())?;
+        }
+        Ok(())
     }
 
     /// Finds the objective of `weights`, which meet the rules, from the bounds of inference. It hands
-    /// each example's cut to `take`. There is no objective if the stop callback cuts it short.
+    /// each example's cut to `take`. There is no objective if the watch halts, or if the callback
+    /// stops an oracle, whose pass may take any time.
     pub fn evaluate(
         &mut self,
         weights: &[f64],
@@ -84,11 +105,12 @@ impl<'a, 'b> Session<'a, 'b> {
         let examples: Vec<usize> = (0..self.problem.examples()).collect();
         let norm = if weights.iter().all(|&weight| weight == 0.0) { 0.0 } else { norm(weights) };
         let mut total = Enclosure::ZERO;
-        for chunk in examples.chunks(16 * self.problem.batch()) {
-            if self.record.objective.is_finite() && self.record.is_interrupted() {
-                return Ok(None);
-            }
-            for (&example, answer) in chunk.iter().zip(self.infer(chunk, weights, effort)?) {
+        let (is_foreign, batch) = (self.problem.structure.is_foreign(), self.problem.batch());
+        for chunk in examples.chunks(if is_foreign { batch.max(self.team.size()) } else { 16 * batch }) {
+            let is_stopped = self.record.work > 0 && self.record.is_interrupted() && is_foreign;
+            let answers = if is_stopped { None } else { self.infer(chunk, weights, effort)? };
+            let Some(answers) = answers else { return Ok(None) };
+            for (&example, answer) in chunk.iter().zip(answers) {
                 total += answer.hinge(norm);
                 take(example, answer.cut);
             }

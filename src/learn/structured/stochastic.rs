@@ -31,16 +31,14 @@ pub(super) fn descend(session: &mut Session, stars: Option<Effort>) -> Result<()
     let mut order: Vec<usize> = (0..problem.examples()).collect();
     let (mut mixture, mut total, mut inertia) = (Mixture::new(problem.dimension), 0.0, 0.0);
     let (mut due, mut judged) = (1, (8, f64::INFINITY));
-    while !session.is_over() {
+    'passes: while !session.is_over() {
         let solved = Effort::Within(0.1 * session.record.tolerance());
         shuffle(&mut order, problem.seed, session.record.iterations);
         for batch in order.chunks(problem.examples_for_dense_step()) {
-            if session.record.is_interrupted() {
-                return Ok(());
-            }
-            for (&example, answer) in
-                batch.iter().zip(session.infer(batch, &weights, stars.unwrap_or(solved))?)
-            {
+            let Some(answers) = session.step(batch, &weights, stars.unwrap_or(solved))? else {
+                break 'passes;
+            };
+            for (&example, answer) in batch.iter().zip(answers) {
                 mixture.add(problem, example, [(1.0, &answer.cut)].into_iter());
             }
             total += batch.len() as f64;
@@ -73,5 +71,5 @@ pub(super) fn descend(session: &mut Session, stars: Option<Effort>) -> Result<()
             _ => {}
         }
     }
-    Ok(())
+    session.price_last(&average.weights, Effort::Within(0.1 * session.record.tolerance()))
 }

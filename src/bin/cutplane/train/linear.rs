@@ -105,16 +105,19 @@ pub fn run(arguments: &Arguments) -> Fallible {
     if class_weights != ClassWeights::None && !loss.has_classes() {
         misuse("--class-weights needs a loss for classes");
     }
+    if class_weights != ClassWeights::None && loss == Loss::Ranking && training.no_bias {
+        misuse("in ranking, --class-weights moves only the bias, which --no-bias leaves out");
+    }
+    if arguments.start.is_some() && arguments.lambda == Some(Lambda::Auto) {
+        misuse("--lambda auto takes no --start: each of its fits starts from the one before");
+    }
     let inputs = row_weights.as_deref();
     let (mut run, start) = training.open_from(arguments.start.as_deref(), "linear", inputs.as_slice())?;
 
     let mut reading = training.reading(losses.labels());
     reading.first_index = reading.first_index.or(start.as_ref().map(|start| start.legend.first_index));
     let file = Dataset::read(&training.data, &reading)?;
-    if loss == Loss::Ranking && file.sequences.len() > 2 {
-        eprintln!("cutplane: ranking ignores qid:, and compares the rows of the whole file");
-    }
-    let mut data = Data::new(file.table.rows(), &file.targets.values);
+    let mut data = Data::new(file.table.rows(), &file.targets.values).queries(&file.queries);
     if arguments.lambda.is_none() && !training.standardize && data.rows.iter().all(is_small) {
         eprintln!(
             "cutplane: features this small hardly count at the default lambda; try --standardize or --lambda auto"
@@ -126,8 +129,9 @@ pub fn run(arguments: &Arguments) -> Fallible {
             "cutplane: taking the labels for {classes} classes; to predict values, choose a regression loss"
         );
     }
-    let weights = row_weights.as_deref().map(|path| read_weights(path, data.rows.len())).transpose()?;
-    data.weights = weights.as_deref().unwrap_or_default();
+    let mut weights = row_weights.as_deref().map(|path| read_weights(path, data.rows.len())).transpose()?;
+    weights.iter_mut().flatten().zip(&file.weights).for_each(|(weight, cost)| *weight *= cost);
+    data.weights = weights.as_deref().unwrap_or(&file.weights);
     let signs = arguments.signs.list(&file).map_err(|cause| FileError::new(&training.data, cause))?;
 
     let mut spec = Spec::new(loss, linear::default_lambda(data.rows.len()));
@@ -162,7 +166,7 @@ pub fn run(arguments: &Arguments) -> Fallible {
         ("lambda", json!(lambda), format!("lambda      {lambda:e}")),
     ];
     extras.extend(trials);
-    run.finish(ModelFile::new(file.legend, trained.model), &trained.report, extras)
+    run.finish(ModelFile::new(file.legend, trained.model), &trained.report, Some(data.rows), extras)
 }
 
 fn is_small(row: Row) -> bool {

@@ -23,7 +23,7 @@ pub enum LossName {
     Squared,
     /// Values: the --quantile of the target
     Quantile,
-    /// Two classes: pairs out of order, for the area under the ROC curve
+    /// Two classes: pairs out of order, within each qid: if there are any
     Ranking,
 }
 

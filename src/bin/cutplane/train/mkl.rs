@@ -7,7 +7,7 @@ use cutplane::formats::grams::read_symmetric;
 use cutplane::formats::libsvm::Dataset;
 use cutplane::formats::model::ModelFile;
 use cutplane::learn::Loss;
-use cutplane::learn::mkl::{self, Data, Kernel, Method, Penalty, Spec};
+use cutplane::learn::mkl::{self, Data, Kernel, Method, Penalty, Similarity, Spec};
 use serde_json::json;
 
 use super::Training;
@@ -148,9 +148,15 @@ pub fn run(arguments: &Arguments) -> Fallible {
     let mut run = training.open(&arguments.gram.iter().map(PathBuf::as_path).collect::<Vec<_>>())?;
     let mut reading = training.reading(arguments.losses.labels());
     reading.labels_suffice = !arguments.gram.is_empty();
-    let data = Dataset::read(&training.data, &reading)?;
+    let data = training.read_unweighted(&reading)?;
     let rows = data.table.rows();
     let kernels = arguments.kernels(&data).map_err(|cause| FileError::new(&training.data, cause))?;
+    let is_scalable = kernels
+        .iter()
+        .any(|kernel| !matches!(kernel.similarity, Similarity::ChiSquared { .. } | Similarity::Intersection));
+    if training.standardize && !is_scalable {
+        misuse("--standardize changes neither precomputed kernels nor chi-squared and intersection");
+    }
     let grams = Grams::read(&arguments.gram, |path| read_symmetric(path, rows.len()))?;
     let name = |index: usize| match kernels.get(index) {
         Some(kernel) => kernels::spell(kernel, data.legend.first_index),
@@ -186,5 +192,10 @@ pub fn run(arguments: &Arguments) -> Fallible {
         ("support", json!(support), format!("support     {support} of {} rows", rows.len())),
         ("kernels", listed.collect(), format!("kernels     {} of {offered}{lines}", chosen.len())),
     ];
-    run.finish(ModelFile::new(data.legend, trained.model), &trained.report, extras)
+    run.finish(
+        ModelFile::new(data.legend, trained.model),
+        &trained.report,
+        is_scalable.then_some(rows),
+        extras,
+    )
 }

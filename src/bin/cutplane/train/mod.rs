@@ -12,11 +12,11 @@ mod structured;
 
 use std::path::{Path, PathBuf};
 
-use cutplane::formats::libsvm::{Labels, Reading};
+use cutplane::formats::libsvm::{Dataset, Labels, Reading};
 use cutplane::formats::model::ModelFile;
 use cutplane::formats::trace::Trace;
 use cutplane::formats::{FileError, Output};
-use cutplane::learn::{DEFAULT_GAP, MAX_LAMBDA, MIN_LAMBDA};
+use cutplane::learn::{DEFAULT_GAP, MAX_LAMBDA, MIN_LAMBDA, Rows};
 use cutplane::{Budget, Error, ErrorKind, Report, Status};
 use serde_json::json;
 
@@ -63,7 +63,7 @@ fn lambda(text: &str) -> Result<f64, String> {
     mut_arg("seed", |seed| seed.help("Seed for the order of the rows, and whatever else is random")),
 )]
 pub struct Training {
-    /// Rows of `label index:value ...` in LIBSVM's format, also gzipped
+    /// Rows of `label index:value ...` in LIBSVM's format, also as .gz, .xz or .bz2
     data: PathBuf,
     /// Leave out the bias
     #[arg(long)]
@@ -113,6 +113,14 @@ impl Training {
         (reading.first_index, reading.threads) = (self.first_index, self.options.threads);
         reading
     }
+
+    /// Reads the data of a model that takes no weights of rows.
+    fn read_unweighted(&self, reading: &Reading) -> Result<Dataset, FileError> {
+        let data = Dataset::read(&self.data, reading)?;
+        let Some(row) = data.weights.iter().position(|&weight| weight != 1.0) else { return Ok(data) };
+        Err(FileError::new(&self.data, "only linear models take cost:, the weight of a row")
+            .at(data.line(row)))
+    }
 }
 
 struct Run<'a> {
@@ -137,7 +145,8 @@ impl Run<'_> {
         let outcome = work(budget.stop(&mut |progress| monitor.watch(progress)));
         (self.seconds, self.history) = (monitor.seconds(), std::mem::take(&mut monitor.trace));
         outcome.map_err(|cause| {
-            let remedy = if cause.kind == ErrorKind::Memory { "; --memory sets the limit" } else { "" };
+            let is_limited = cause.kind == ErrorKind::Memory && cause.needed > Some(options.memory());
+            let remedy = if is_limited { "; --memory sets the limit" } else { "" };
             let cause = match blame(&cause) {
                 Some(culprit) => format!("{culprit}: {}", cause.message.to_string_lossy()),
                 None => format!("{cause}{remedy}"),
@@ -146,23 +155,39 @@ impl Run<'_> {
         })
     }
 
-    /// Writes the files, and prints the report.
-    fn finish(mut self, model: ModelFile, report: &Report, mut extras: Vec<Extra>) -> Fallible {
+    /// Writes the files, and prints the report. `scalable` are the rows, if `--standardize` would change them.
+    fn finish(
+        mut self,
+        model: ModelFile,
+        report: &Report,
+        scalable: Option<Rows>,
+        mut extras: Vec<Extra>,
+    ) -> Fallible {
         self.history.record(self.seconds, report);
-        let [output, trace, plot] = self.outputs;
-        output.map(|file| file.write(|out| model.write(out))).transpose()?;
-        trace.map(|file| file.write(|out| self.history.write_table(out))).transpose()?;
-        plot.map(|file| file.write(|out| self.history.write_plot(out))).transpose()?;
         let is_slow = report.status == Status::Limit
             && report.gap > 0.1
             && self.seconds > 1.0
             && self.training.options.max_iterations.is_none();
         let is_stuck = report.status == Status::Stalled && report.gap > DEFAULT_GAP;
-        if (is_slow || is_stuck) && !self.training.standardize {
+        if (is_slow || is_stuck) && !self.training.standardize && scalable.is_some_and(|it| it.are_unscaled())
+        {
             eprintln!(
-                "cutplane: the gap is still open; if the features differ widely in size, try --standardize"
+                "cutplane: the gap is still open, and the features differ widely in size; try --standardize"
             );
         }
+        let is_unfinished =
+            matches!(report.status, Status::Limit | Status::Stalled) && report.gap > DEFAULT_GAP;
+        if let Some(path) =
+            self.training.output.as_ref().filter(|_| is_unfinished && model.model.is_constant())
+        {
+            let end = if report.status == Status::Limit { "reached its limit" } else { "stalled" };
+            let cause = format!("not written, because training {end} before it had learnt anything");
+            return Err(FileError::new(path, cause).into());
+        }
+        let [output, trace, plot] = self.outputs;
+        output.map(|file| file.write(|out| model.write(out))).transpose()?;
+        trace.map(|file| file.write(|out| self.history.write_table(out))).transpose()?;
+        plot.map(|file| file.write(|out| self.history.write_plot(out))).transpose()?;
         extras.push(match &self.training.output {
             Some(path) => monitor::wrote(Some(path)),
             None => ("output", json!(null), "wrote       no model: name a file with -o".into()),

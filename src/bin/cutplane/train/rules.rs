@@ -69,6 +69,11 @@ impl Rules {
         rules.chain(signs).chain(parts(&self.non_positive).map(Rule::NonPositive)).collect()
     }
 
+    pub fn name(&self, part: Part) -> bool {
+        let lists = [&self.tie, &self.freeze, &self.non_negative, &self.non_positive];
+        lists.into_iter().flatten().any(|weights| weights.named == Some(part))
+    }
+
     /// The option that a refusal is about, if it is about one of the [`list`](Self::list).
     pub fn blame(&self, refusal: &Error) -> Option<String> {
         let index = refusal.index.filter(|_| refusal.message.to_string_lossy().contains("this rule"))?;

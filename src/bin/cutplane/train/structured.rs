@@ -8,7 +8,9 @@ use cutplane::formats::images::ImageSet;
 use cutplane::formats::libsvm::{Dataset, Labels, Legend};
 use cutplane::formats::model::{Model, ModelFile};
 use cutplane::learn::structured::multilabel::Edges;
-use cutplane::learn::structured::{DEFAULT_LAMBDA, Loss, Method, Rule, Spec, Start, chain, grid, multilabel};
+use cutplane::learn::structured::{
+    DEFAULT_LAMBDA, Loss, Method, Part, Rule, Spec, Start, chain, grid, multilabel,
+};
 use serde_json::json;
 
 use super::class_weights::{Weighting, number};
@@ -114,6 +116,9 @@ impl Arguments {
         if matches!(self.method, MethodName::Pragam) && kind != "chain" {
             misuse("--method pragam trains only chains");
         }
+        if self.training.no_bias && self.rules.name(Part::Biases) {
+            misuse("a rule names the biases, which --no-bias leaves out");
+        }
         self.training.open_from(self.start.as_deref(), kind, inputs)
     }
 
@@ -141,7 +146,7 @@ impl Arguments {
     fn read(&self, labels: Labels, spec: &Spec, start: Option<&ModelFile>) -> Result<Dataset, FileError> {
         let mut reading = self.training.reading(labels);
         reading.first_index = reading.first_index.or(start.map(|file| file.legend.first_index));
-        let data = Dataset::read(&self.training.data, &reading)?;
+        let data = self.training.read_unweighted(&reading)?;
         let Err(cause) = spec.classes(&data.targets.values) else { return Ok(data) };
         let mut fault = FileError::new(&self.training.data, cause.message.to_string_lossy());
         fault.line =
@@ -157,13 +162,17 @@ pub fn chain(arguments: &Arguments) -> Fallible {
     let file = arguments.read(Labels::Sequence, &spec, start.as_ref())?;
     let data = chain::Data::new(file.table.rows(), &file.targets.values, &file.sequences);
     let trained = run.train(|it| arguments.blame(it), |budget| chain::train(&data, &spec, budget))?;
-    run.finish(ModelFile::new(file.legend, trained.model), &trained.report, vec![degraded(&trained.report)])
+    let (scalable, extras) = (start.is_none().then_some(data.rows), vec![degraded(&trained.report)]);
+    run.finish(ModelFile::new(file.legend, trained.model), &trained.report, scalable, extras)
 }
 
 pub fn multilabel(Multilabel { edges, restarts, shared }: &Multilabel) -> Fallible {
     let edges = match (edges, *restarts) {
         (EdgesName::Tree, restarts) => restarts.map_or(Edges::TREE, |it| Edges::Tree { restarts: it.into() }),
         (_, Some(_)) => misuse("--restarts needs --edges tree"),
+        (EdgesName::None, None) if shared.rules.name(Part::Pairs) => {
+            misuse("a rule names the edges, which --edges none leaves out")
+        }
         (EdgesName::None, None) => Edges::None,
         (EdgesName::Full, None) => Edges::Full,
     };
@@ -180,10 +189,14 @@ pub fn multilabel(Multilabel { edges, restarts, shared }: &Multilabel) -> Fallib
         _ => format!("edges       {}", names.len()),
     };
     let extras = vec![degraded(&trained.report), ("edges", json!(trained.model.edges), line)];
-    run.finish(ModelFile::new(file.legend, trained.model), &trained.report, extras)
+    let scalable = start.is_none().then_some(data.rows);
+    run.finish(ModelFile::new(file.legend, trained.model), &trained.report, scalable, extras)
 }
 
 pub fn grid(Grid { labels: path, edge_features, shared }: &Grid) -> Fallible {
+    if shared.training.first_index.is_some() {
+        misuse("--first-index is for rows of index:value, and a grid's features are an array");
+    }
     let inputs = [&[path.as_path()], edge_features.as_deref().as_slice()].concat();
     let ((mut run, start), rules) = (shared.open("grid", &inputs)?, shared.rules.list());
     let mut pairs = Vec::new();
@@ -202,6 +215,7 @@ pub fn grid(Grid { labels: path, edge_features, shared }: &Grid) -> Fallible {
     run.finish(
         ModelFile::new(Legend::default(), trained.model),
         &trained.report,
+        start.is_none().then_some(data.images.pixels),
         vec![degraded(&trained.report)],
     )
 }

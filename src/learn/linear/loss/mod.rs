@@ -44,6 +44,8 @@ pub struct Block<'a> {
     pub targets: &'a [f64],
     /// Each row's share of the mean.
     pub shares: &'a [f64],
+    /// The query of each row; empty unless several are ranked.
+    pub queries: &'a [i64],
 }
 
 /// The scores `from + step * moves`.
@@ -70,7 +72,7 @@ pub enum Visit {
 }
 
 /// The loss of one row. The provided methods loop over many, and are compiled for each loss.
-pub trait RowLoss: Sync {
+pub trait RowLoss: Send + Sync {
     fn columns(&self) -> usize;
 
     /// Whether the loss is piecewise linear, rather than smooth.

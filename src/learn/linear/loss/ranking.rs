@@ -1,18 +1,19 @@
-//! The hinge on all pairs of a positive and a negative row, in `n log n`: Joachims, "A support vector
-//! method for multivariate performance measures" (2005).
+//! The hinge on all pairs of a positive and a negative row of one query, in `n log n`: Joachims, "A support
+//! vector method for multivariate performance measures" (2005).
 //!
 //! Targets are 1/2 and -1/2, so a pair is violated when the positive row's `score - target` is the
 //! lower. The risk is then the mean of `dual * (target - score)`, like a plain hinge's.
 
+use std::collections::BTreeSet;
 use std::vec::Vec;
 
 use super::{Block, Line};
 
 /// Writes the duals of a subgradient on the `line`, and gives the mean of `duals . moves`.
 pub fn respond(block: Block, line: Line, duals: &mut [f64]) -> f64 {
-    let Block { targets, shares } = block;
-    let order =
-        ranked((0..targets.len()).map(|row| line.from[row] + line.step * line.moves[row] - targets[row]));
+    let Block { targets, shares, queries } = block;
+    let heights = (0..targets.len()).map(|row| line.from[row] + line.step * line.moves[row] - targets[row]);
+    let order = ranked(heights, queries);
 
     let mut pass = |rows: &mut dyn Iterator<Item = &(f64, usize)>, sign: f64| {
         let mut passed = 0.0;
@@ -25,7 +26,11 @@ pub fn respond(block: Block, line: Line, duals: &mut [f64]) -> f64 {
         }
         passed
     };
-    let scale = (pass(&mut order.iter(), 1.0) * pass(&mut order.iter().rev(), -1.0)).recip();
+    let groups = order.chunk_by(|a, b| queries.get(a.1) == queries.get(b.1));
+    let pairs: f64 =
+        groups.map(|rows| pass(&mut rows.iter(), 1.0) * pass(&mut rows.iter().rev(), -1.0)).sum();
+    // The rows that a fold holds out may have no pair.
+    let scale = if pairs > 0.0 { pairs.recip() } else { 0.0 };
     duals.iter_mut().for_each(|dual| *dual *= scale);
     duals.iter().zip(shares).zip(line.moves).map(|((dual, share), speed)| dual * share * speed).sum()
 }
@@ -51,7 +56,7 @@ fn violations(block: Block, scores: &[f64]) -> (f64, f64) {
 
 /// The score above which calling rows positive makes the fewest errors.
 pub fn threshold(block: Block, scores: &[f64]) -> f64 {
-    let order = ranked(scores.iter().copied());
+    let order = ranked(scores.iter().copied(), &[]);
     let beyond = 1.0 + scores.iter().map(|score| score.abs()).fold(0.0, f64::max);
     // The errors, counted from those of calling every row positive.
     let (mut errors, mut best) = (0.0, (0.0, -beyond));
@@ -65,9 +70,26 @@ pub fn threshold(block: Block, scores: &[f64]) -> f64 {
     best.1
 }
 
-/// Each key with its row, in rising order.
-fn ranked(keys: impl Iterator<Item = f64>) -> Vec<(f64, usize)> {
+/// The queries that have a row of each class, in rising order.
+pub fn queries_with_pairs(block: Block) -> Vec<i64> {
+    let [lesser, greater] = [false, true].map(|is_greater| {
+        let rows = (0..block.queries.len()).filter(|&row| (block.targets[row] > 0.0) == is_greater);
+        rows.filter(|&row| block.shares[row] > 0.0).map(|row| block.queries[row]).collect::<BTreeSet<_>>()
+    });
+    lesser.intersection(&greater).copied().collect()
+}
+
+/// Each key with its row, query by query and in rising order.
+fn ranked(keys: impl Iterator<Item = f64>, queries: &[i64]) -> Vec<(f64, usize)> {
     let mut order: Vec<_> = keys.zip(0..).collect();
-    order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let by_key = |a: &(f64, usize), b: &(f64, usize)| a.0.total_cmp(&b.0);
+    if queries.is_empty() {
+        order.sort_unstable_by(by_key);
+    } else {
+        order.sort_by_key(|entry| queries[entry.1]);
+        order
+            .chunk_by_mut(|a, b| queries[a.1] == queries[b.1])
+            .for_each(|rows| rows.sort_unstable_by(by_key));
+    }
     order
 }

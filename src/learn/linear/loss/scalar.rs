@@ -5,7 +5,7 @@ use std::vec::Vec;
 use super::{Block, Kink, Line, RowLoss};
 
 /// [`RowLoss`] for one column.
-pub trait Scalar: Sync {
+pub trait Scalar: Send + Sync {
     const IS_KINKED: bool = false;
 
     fn value(&self, target: f64, score: f64) -> f64;

@@ -11,10 +11,10 @@ use serde::{Deserialize, Serialize};
 
 use super::frame::{Frame, check_starts};
 use super::problem::Problem;
-use super::{LabelCosts, Method, Spec, Start, learn};
+use super::{LabelCosts, Method, Spec, Start, capped, learn};
 use crate::budget::Budget;
 use crate::error::{ErrorKind, Result, require};
-use crate::learn::{Rows, Trained};
+use crate::learn::{Rows, Trained, Watch, watch};
 use crate::predict;
 use inference::Chains;
 
@@ -52,6 +52,19 @@ pub struct Model {
 
 /// Learns a chain.
 pub fn train(data: &Data, spec: &Spec, budget: Budget) -> Result<Trained<Model>> {
+    let for_pair = if spec.method == Method::Pragam { 500.0 } else { 2.0 };
+    watch::run(budget, spec.pass(&data.rows, data.targets, for_pair), |budget, watch| {
+        capped::train(
+            (data.rows, data.sequence_starts.len()),
+            spec,
+            budget,
+            |model: &mut Model| &mut model.costs,
+            |rows, spec, budget| solve(&Data { rows, ..*data }, spec, budget, watch),
+        )
+    })
+}
+
+fn solve(data: &Data, spec: &Spec, budget: Budget, watch: Watch) -> Result<Trained<Model>> {
     check_starts(data.sequence_starts, data.rows.len(), BAD_SEQUENCES)?;
     let old = if let Start::Chain(model) = spec.start { model.check().map(|()| Some(model))? } else { None };
     let frame = Frame::new(data.rows, data.targets, spec, old.map(|old| &old.costs))?;
@@ -61,7 +74,7 @@ pub fn train(data: &Data, spec: &Spec, budget: Budget) -> Result<Trained<Model>>
     layout.chain = Some(count);
     let chains =
         Chains::new(frame.unaries(data.sequence_starts), frame.truth(data.targets, data.sequence_starts)?);
-    let problem = Problem::new(&chains, &layout, &frame.spec, &start)?;
+    let problem = Problem::new(&chains, &layout, &frame.spec, &start, watch)?;
     let Trained { model: weights, report } = match spec.method {
         Method::Pragam => pragam::learn(&problem, &chains, &start, budget),
         method => learn(&problem, method, &start, budget),

@@ -152,12 +152,16 @@ impl Pragam<'_> {
         session: &mut Session,
         work: &(dyn Fn(&mut Run) -> Result<f64> + Sync),
     ) -> Result<Option<f64>> {
-        let mut total = 0.0;
+        let (mut total, watch) = (0.0, self.problem.watch);
         for runs in self.runs.chunks_mut(64) {
             if session.record.is_interrupted() {
                 return Ok(None);
             }
-            total += session.team.map(runs, work).into_iter().sum::<Result<f64>>()?;
+            let parts = session.team.map(runs, |run| watch.check().and_then(|()| work(run)));
+            if watch.is_halted() {
+                return Ok(None);
+            }
+            total += parts.into_iter().sum::<Result<f64>>()?;
         }
         Ok(Some(total))
     }
@@ -165,7 +169,7 @@ impl Pragam<'_> {
     /// The cuts of the runs' marginals, and the weights that they give.
     fn add_up(&self, which: usize) -> (Mixture, Vec<f64>) {
         let (problem, mut mixture) = (self.problem, Mixture::new(self.problem.dimension));
-        for run in &self.runs {
+        for run in self.runs.iter().take_while(|_| !problem.watch.is_halted()) {
             mixture.add(problem, run.example, [(1.0, &self.cut(run, &run.marginals[which]))].into_iter());
         }
         let rate = 1.0 / (problem.lambda * problem.examples() as f64);

@@ -9,12 +9,12 @@ use super::Images;
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::grid::{FREE, Grid, MASKED};
-use crate::learn::Rows;
 use crate::learn::structured::cut::{Answer, Extent};
 use crate::learn::structured::frame::{Truth, VOID};
 use crate::learn::structured::net::{Difference, Net};
 use crate::learn::structured::problem::{Effort, Structure};
 use crate::learn::structured::unaries::Unaries;
+use crate::learn::{Rows, Watch};
 use crate::predict;
 use crate::view::Plane;
 
@@ -32,6 +32,7 @@ pub(super) struct Grids<'a> {
     extents: Vec<Extent>,
     /// 1 where the two labels differ.
     potts: Vec<f64>,
+    watch: Watch<'a>,
 }
 
 impl<'a> Grids<'a> {
@@ -41,6 +42,7 @@ impl<'a> Grids<'a> {
         unaries: Unaries<'a>,
         truth: Truth,
         mut memory: &'a mut [u8],
+        watch: Watch<'a>,
     ) -> Result<Self> {
         let (count, mut solvers, mut extents) = (unaries.classes, Vec::new(), Vec::new());
         for (image, &[height, width]) in images.shapes.iter().enumerate() {
@@ -58,7 +60,16 @@ impl<'a> Grids<'a> {
             extents.push(Extent { reach: reach + edges, loss: stakes.iter().sum(), roundings });
         }
         let potts = (0..count * count).map(|pair| f64::from(pair % (count + 1) != 0)).collect();
-        Ok(Self { shapes: images.shapes, edges: images.edges, unaries, truth, solvers, extents, potts })
+        Ok(Self {
+            shapes: images.shapes,
+            edges: images.edges,
+            unaries,
+            truth,
+            solvers,
+            extents,
+            potts,
+            watch,
+        })
     }
 
     /// The labelling of the image's grid solver, and its bound. It gets every cost rounded down.
@@ -75,10 +86,11 @@ impl<'a> Grids<'a> {
             [0, 1].map(|it| edge_costs.iter().skip(it).step_by(2).map(|&it| round_down(it)).collect());
         let mut solver = self.solvers[image].lock().unwrap_or_else(PoisonError::into_inner);
         predict::grid::load(&mut solver, self.shapes[image][1], &costs, [&planes[0], &planes[1]])?;
-        let budget = Budget::new().gap(0.0).absolute_gap(tolerance).iterations(100);
+        let mut stop = |_: &_| self.watch.is_halted();
+        let budget = Budget::new().gap(0.0).absolute_gap(tolerance).iterations(100).stop(&mut stop);
         let mut labels = vec![0; truth.len()];
         let report = solver.solve(budget, Plane::packed_mut(&mut labels))?;
-        Ok((labels, report.bound + offset))
+        self.watch.check().map(|()| (labels, report.bound + offset))
     }
 
     /// The slope of a difference. An image has far more pixels than there are weights, so it names weights.
@@ -118,6 +130,7 @@ impl Structure for Grids<'_> {
         self.unaries.write(image, weights, &mut costs);
         let mut net =
             Net::new(span.clone().map(|_| self.unaries.classes), costs, self.truth.of(span.clone()));
+        net.watch = self.watch;
         net.tables.push(self.potts[..].into());
         let edge_cost = |edge| pairs[0] + self.edges.map_or(0.0, |edges| edges.row(edge).dot(&pairs[1..]));
         let edge_costs: Vec<f64> = (2 * span.start..2 * span.end).map(edge_cost).collect();
@@ -128,6 +141,7 @@ impl Structure for Grids<'_> {
                 net.add(&[pixel as u32, other as u32], 0, cost, edge);
             }
         }
+        self.watch.check()?;
         let found = match effort {
             Effort::Stars(_) => net.infer(effort, messages)?,
             Effort::Within(tolerance) => {

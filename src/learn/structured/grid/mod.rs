@@ -16,13 +16,17 @@ use serde::{Deserialize, Serialize};
 
 use super::frame::Frame;
 use super::problem::Problem;
-use super::{LabelCosts, Part, Rule, Spec, Start, learn};
+use super::{LabelCosts, Part, Rule, Spec, Start, capped, learn};
 use crate::budget::Budget;
 use crate::error::{Error, ErrorKind, Result, require};
-use crate::learn::{Rows, Trained};
+use crate::learn::memory::require_available;
+use crate::learn::{Rows, Trained, Watch, watch};
 use crate::predict;
 use crate::workspace::Workspace;
 use inference::Grids;
+
+/// About the bytes that inference takes while it runs, for each pixel and for each of its classes.
+const NET_BYTES: [usize; 2] = [400, 64];
 
 /// Images, as features.
 #[derive(Clone, Copy, Debug)]
@@ -104,6 +108,21 @@ pub struct Model {
 
 /// Learns a grid model, on the LP relaxation.
 pub fn train(data: &Data, spec: &Spec, budget: Budget) -> Result<Trained<Model>> {
+    let pass = spec.pass(&data.images.pixels, data.targets, 1000.0);
+    watch::run(budget, pass, |budget, watch| {
+        capped::train(
+            (data.images.pixels, data.images.shapes.len()),
+            spec,
+            budget,
+            |model: &mut Model| &mut model.costs,
+            |rows, spec, budget| {
+                solve(&Data { images: Images { pixels: rows, ..data.images }, ..*data }, spec, budget, watch)
+            },
+        )
+    })
+}
+
+fn solve(data: &Data, spec: &Spec, budget: Budget, watch: Watch) -> Result<Trained<Model>> {
     let Data { images, targets } = data;
     let starts = images.starts()?;
     let old =
@@ -118,9 +137,17 @@ pub fn train(data: &Data, spec: &Spec, budget: Budget) -> Result<Trained<Model>>
     let bytes: usize = specs.map(|spec| crate::grid::Grid::bytes(&spec)).sum::<Result<_>>()?;
     frame.spec.require_memory(bytes as f64 / 8.0)?;
     let mut memory = Workspace::new(bytes)?;
-    let grids = Grids::new(images, frame.unaries(&starts), frame.truth(targets, &starts)?, &mut memory)?;
-    let problem =
-        Problem::new(&grids, &layout, &Spec { taken: frame.spec.taken + bytes, ..frame.spec }, &start)?;
+    let largest = starts.windows(2).map(|span| span[1] - span[0]).max().unwrap_or(0);
+    require_available(largest.saturating_mul(NET_BYTES[0] + NET_BYTES[1] * frame.classes.len()))?;
+    let grids =
+        Grids::new(images, frame.unaries(&starts), frame.truth(targets, &starts)?, &mut memory, watch)?;
+    let problem = Problem::new(
+        &grids,
+        &layout,
+        &Spec { taken: frame.spec.taken + bytes, ..frame.spec },
+        &start,
+        watch,
+    )?;
     let Trained { model: weights, report } = learn(&problem, spec.method, &start, budget)?;
     let (costs, edge_weights) = frame.split(&weights);
     Ok(Trained { model: Model { costs, edge_weights: edge_weights.to_vec() }, report })

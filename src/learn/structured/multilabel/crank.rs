@@ -67,10 +67,10 @@ pub(super) fn learn_tree(
     (first_edge..problem.dimension).for_each(|place| _ = problem.limits.claim(place, problem.dimension));
     let problem = &problem;
 
-    let (team, mut record) = (Team::new(budget.threads), Record::new(budget)?);
+    let (team, mut record) = (Team::new(budget.threads), Record::new(budget, problem.examples() as u64)?);
     let mut dual = Dual::new(problem, SOME_CUTS);
     let mut messages = Vec::new();
-    let full = within(&mut record, ROUGH_GAP, &mut |budget| {
+    let full = record.within(ROUGH_GAP, |budget| {
         let mut session = Session::new(problem, &team, start, budget)?;
         frank_wolfe(&mut session, &mut dual, sets.dearness())?;
         messages = core::mem::take(&mut session.messages);
@@ -79,6 +79,10 @@ pub(super) fn learn_tree(
     let edges = &full.model[first_edge..];
     let mut trees = vec![heaviest_tree(sets.unaries.classes, &sets.edges, edges)];
     let mut best = train_tree(problem, sets, method, &trees[0], &full.model, &mut record)?;
+
+    if record.was_interrupted() {
+        return Ok(conclude(best, &record, Status::Limit));
+    }
 
     let strength = FIRST_SHARE * edges.iter().fold(0.0, |most: f64, cost| most.max(cost.abs()));
     let search = |restart| {
@@ -99,7 +103,11 @@ pub(super) fn learn_tree(
                     return Ok(conclude(best, &record, Status::Limit));
                 }
                 let visit = |search: &mut Search| search.visit(first, (pass == 0).then_some(effort));
-                team.map(&mut searches, visit).into_iter().collect::<Result<()>>()?;
+                let visits = team.map(&mut searches, visit).into_iter().collect::<Result<()>>();
+                if problem.watch.is_halted() {
+                    return Ok(conclude(best, &record, Status::Limit));
+                }
+                visits?;
             }
         }
         record.iterations += 1;
@@ -131,23 +139,6 @@ fn conclude(best: Trained<Vec<f64>>, record: &Record, status: Status) -> Trained
     }
 }
 
-type Training<'a> = &'a mut dyn FnMut(Budget) -> Result<Trained<Vec<f64>>>;
-
-/// Runs one training to `gap` out of the budget of `record`, whose callback sees only whole trees.
-fn within(record: &mut Record, gap: f64, train: Training) -> Result<Trained<Vec<f64>>> {
-    let (iterations, work) = (record.iterations, record.work);
-    let left = Budget::new().gap(gap).threads(record.budget.threads);
-    let left = left.iterations(record.budget.iterations.saturating_sub(iterations));
-    let left = left.work(record.budget.work.saturating_sub(work));
-    let mut stop = |progress: &Report| {
-        (record.iterations, record.work) = (iterations + progress.iterations, work + progress.work);
-        record.is_interrupted()
-    };
-    let trained = train(left.stop(&mut stop))?;
-    (record.iterations, record.work) = (iterations + trained.report.iterations, work + trained.report.work);
-    Ok(trained)
-}
-
 /// Trains with only the edges of `tree`, from the weights of all edges, and in their layout.
 fn train_tree(
     problem: &Problem,
@@ -162,10 +153,13 @@ fn train_tree(
     let places: Vec<usize> = (0..first_edge).chain(edges.clone().map(|edge| first_edge + edge)).collect();
     let structure = Sets::new(sets.unaries, sets.truth, edges.map(|edge| sets.edges[edge]).collect());
     let limits = problem.limits.keep(&places);
-    let narrow = Problem { structure: &structure, limits, dimension: places.len(), ..*problem };
+    // A stop before the first tree leaves only its pricing, which is quick, and which the answer needs.
+    let is_last = record.was_interrupted() && record.objective.is_infinite();
+    let watch = if is_last { problem.watch.unhalted() } else { problem.watch };
+    let narrow = Problem { structure: &structure, limits, dimension: places.len(), watch, ..*problem };
     let first: Vec<f64> = places.iter().map(|&place| start[place]).collect();
     let gap = record.budget.gap.unwrap_or(1e-3).min(FINE_GAP);
-    let trained = within(record, gap, &mut |budget| learn(&narrow, method, &first, budget))?;
+    let trained = record.within(gap, |budget| learn(&narrow, method, &first, budget))?;
     record.lower_objective(trained.report.objective);
     let mut model = vec![0.0; problem.dimension];
     places.into_iter().zip(trained.model).for_each(|(place, weight)| model[place] = weight);

@@ -16,11 +16,11 @@ use serde::{Deserialize, Serialize};
 
 use super::frame::{Frame, Truth, VOID, check_starts};
 use super::problem::Problem;
-use super::{LabelCosts, Spec, Start, learn};
+use super::{LabelCosts, Spec, Start, capped, learn};
 use crate::budget::Budget;
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::learn::classes::position;
-use crate::learn::{Rows, Trained};
+use crate::learn::{Rows, Trained, Watch, watch};
 use crate::predict;
 use crate::workspace::Workspace;
 use inference::Sets;
@@ -82,6 +82,19 @@ pub struct Model {
 
 /// Learns a multi-label model. Where the edges have a cycle, the objective is that of the LP relaxation.
 pub fn train(data: &Data, edges: Edges, spec: &Spec, budget: Budget) -> Result<Trained<Model>> {
+    let pass = spec.pass(&data.rows, data.targets, if edges == Edges::None { 1.0 } else { 1000.0 });
+    watch::run(budget, pass, |budget, watch| {
+        capped::train(
+            (data.rows, data.rows.len()),
+            spec,
+            budget,
+            |model: &mut Model| &mut model.costs,
+            |rows, spec, budget| solve(&Data { rows, ..*data }, edges, spec, budget, watch),
+        )
+    })
+}
+
+fn solve(data: &Data, edges: Edges, spec: &Spec, budget: Budget, watch: Watch) -> Result<Trained<Model>> {
     let cause = c"there must be a start for each row's labels and one more, rising from 0 to their number";
     require(data.target_starts.len() == data.rows.len() + 1, ErrorKind::Argument, cause)?;
     check_starts(data.target_starts, data.targets.len(), cause)?;
@@ -99,7 +112,7 @@ pub fn train(data: &Data, edges: Edges, spec: &Spec, budget: Budget) -> Result<T
     let (layout, start) = frame.lay_out(pairs.len(), &old_pairs)?;
     let (starts, truth) = ((0..=data.rows.len()).collect::<Vec<_>>(), truth(data, &frame));
     let sets = Sets::new(frame.unaries(&starts), &truth, pairs.clone());
-    let problem = Problem::new(&sets, &layout, &frame.spec, &start)?;
+    let problem = Problem::new(&sets, &layout, &frame.spec, &start, watch)?;
     let trained = match edges {
         Edges::Tree { restarts } => crank::learn_tree(&problem, &sets, spec.method, restarts, &start, budget),
         _ => learn(&problem, spec.method, &start, budget),

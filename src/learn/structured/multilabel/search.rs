@@ -42,6 +42,7 @@ impl Search<'_> {
     pub fn visit(&mut self, first: usize, effort: Option<Effort>) -> Result<()> {
         let Self { problem, dual, messages, order, .. } = self;
         for &example in order[first..].iter().take(16 * problem.batch()) {
+            problem.watch.check()?;
             let infer = |effort| {
                 problem.structure.infer(example, &dual.point.weights, effort, &mut messages[example])
             };

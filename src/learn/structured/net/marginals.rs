@@ -35,8 +35,10 @@ impl Net<'_> {
         let spare = Graph::<f64>::max_spare_bytes(&spec, Method::ADLP, tuples, most);
         let found = self.with_graph(spare, messages, |graph| {
             let work = LEAST_WORK.max(WORK_FOR_TUPLE * tuples as u64);
-            let budget = Budget::new().gap(1e-12).absolute_gap(tolerance).work(work);
+            let mut stop = |_: &_| self.watch.is_halted();
+            let budget = Budget::new().gap(1e-12).absolute_gap(tolerance).work(work).stop(&mut stop);
             graph.solve(Method::ADLP, budget, &mut vec![0; self.truth.len()])?;
+            self.watch.check()?;
             graph.marginals(&mut of_labels, &mut of_tuples)
         })?;
         // Each constraint that is missed can be mended by moving that much mass a few times.

@@ -10,6 +10,8 @@ use std::vec::Vec;
 use super::frame::VOID;
 use crate::error::Result;
 use crate::graph::{self, Graph, Potential};
+use crate::learn::Watch;
+use crate::learn::memory::require_available;
 
 struct Factor {
     members: Range<usize>,
@@ -29,6 +31,7 @@ pub(super) struct Net<'a> {
     pub tables: Vec<Cow<'a, [f64]>>,
     factors: Vec<Factor>,
     members: Vec<u32>,
+    pub watch: Watch<'a>,
 }
 
 /// The marginals of the truth less those of an answer. A place may come twice.
@@ -57,7 +60,16 @@ impl<'a> Net<'a> {
             augment(&mut costs[firsts[variable]..][..count], truth[variable], stakes[variable]);
             firsts.push(firsts[variable] + count);
         }
-        Self { firsts, costs, truth, stakes, tables: Vec::new(), factors: Vec::new(), members: Vec::new() }
+        Self {
+            firsts,
+            costs,
+            truth,
+            stakes,
+            tables: Vec::new(),
+            factors: Vec::new(),
+            members: Vec::new(),
+            watch: Watch::NONE,
+        }
     }
 
     /// Adds a factor, unless one of its variables is void.
@@ -77,7 +89,9 @@ impl<'a> Net<'a> {
         solve: impl FnOnce(&mut Graph<f64>) -> Result<R>,
     ) -> Result<R> {
         let spec = self.spec();
-        let mut memory = vec![0; Graph::<f64>::bytes(&spec)? + spare];
+        let bytes = Graph::<f64>::bytes(&spec)? + spare;
+        require_available(bytes)?;
+        let mut memory = vec![0; bytes];
         let mut graph = Graph::new(&spec, &mut memory)?;
         for span in self.firsts.windows(2) {
             graph.add_variable(&self.costs[span[0]..span[1]])?;
@@ -86,6 +100,7 @@ impl<'a> Net<'a> {
             graph.borrow_table(table)?;
         }
         for factor in &self.factors {
+            self.watch.check()?;
             graph.add_factor(self.scope(factor), Potential::table(factor.table as u32), factor.weight)?;
         }
         graph.start_from(messages)?;
