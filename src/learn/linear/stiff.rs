@@ -22,17 +22,21 @@ pub fn solve(state: &mut State, method: Method) -> Result<()> {
     let problem = state.problem;
     let is_newton =
         matches!(method, Method::Auto | Method::Newton) && !problem.is_ranked && problem.signs.is_empty();
-    if problem.is_stiff() && !is_newton && !state.record.is_over() {
+    let needs_help = problem.is_stiff() && !is_newton;
+    if needs_help && !state.record.is_over() {
         start_capped(state, method)?;
-        match method == Method::Auto && !state.record.is_over() {
-            true if problem.is_ranked => solve_pairs(state)?,
-            // The start has shown which weights their signs hold at 0.
-            true => newton::run(state),
-            false => {}
-        }
+    }
+    if needs_help && method == Method::Auto && !problem.is_ranked && !state.record.is_over() {
+        // The start has shown which weights their signs hold at 0.
+        newton::run(state);
         state.duals.fill(0.0);
     }
-    auto::run(state, method).map(|()| state.record.note_halt(problem.watch))
+    auto::run(state, method)?;
+    if needs_help && method == Method::Auto && problem.is_ranked && !state.record.is_over() {
+        solve_pairs(state)?;
+    }
+    state.record.note_halt(problem.watch);
+    Ok(())
 }
 
 /// Solves another `problem` to `gap`, out of the budget of `state`.
