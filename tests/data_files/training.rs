@@ -174,6 +174,8 @@ fn a_stop_before_anything_is_learnt_keeps_the_old_model() {
         folder.refuses(&format!("train {kind} data --time-limit 0 -o model"), 1, "reached its limit before");
         assert_eq!(folder.read("model"), b"old");
     }
+    folder.printed("train chain data --freeze features --max-iterations 3 --gap 0 -o model");
+    assert_eq!(model(&folder)["kind"], "chain");
     folder.refuses("train chain data --no-bias --freeze biases", 2, "--no-bias leaves out");
     folder.refuses("train multilabel data --edges none --tie edges", 2, "--edges none leaves out");
 }

@@ -7,7 +7,9 @@
 // cutplane_data_free.
 //
 // Every learner minimises lambda * penalty + mean loss. Its call takes the data, a spec and a budget, and
-// gives a model and a report, whatever the status. The default gap is 1e-3.
+// gives a model and a report, whatever the status. The default gap is 1e-3. A budget with no limit and no
+// stop callback ends after the work of 100000 passes. With a callback, a long job runs on a thread of its own
+// while yours polls. If the system has too little memory, the result is CUTPLANE_ERROR_MEMORY.
 //
 //     cutplane_linear_spec spec = CUTPLANE_LINEAR_SPEC_INIT;
 //     spec.loss = CUTPLANE_LOSS_LOGISTIC; spec.flags = CUTPLANE_TRAIN_STANDARDIZE;

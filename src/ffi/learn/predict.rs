@@ -28,7 +28,7 @@ pub struct cutplane_model_about {
     pub class_count: usize,
     /// The weight of the penalty that it was trained with.
     pub lambda: f64,
-    /// 1 if it reads no feature, as after a stop before anything was learnt, and otherwise 0.
+    /// 1 if all its weights are 0, as after a stop before anything was learnt, and otherwise 0.
     pub is_constant: u64,
 }
 

@@ -63,7 +63,7 @@ macro_rules! kinds {
                 match self { $(Self::$variant(_) => $name,)* }
             }
 
-            /// Whether it reads no feature, as after a stop before anything was learnt.
+            /// Whether all its weights are 0, as after a stop before anything was learnt.
             pub fn is_constant(&self) -> bool {
                 self.kind().is_constant()
             }

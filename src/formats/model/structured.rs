@@ -51,9 +51,9 @@ fn write_test_labels(header: &mut Header, costs: &LabelCosts, labels: &[f64]) {
     header.integers("uint16_t", "test_labels", labels.iter().filter_map(|&label| costs.position(label)));
 }
 
-/// The part of a [`Kind`] that its [`LabelCosts`] decide.
+/// The part of a [`Kind`] that its [`LabelCosts`] decide. `pairs` gives the rows of its other weights.
 macro_rules! from_label_costs {
-    () => {
+    (|$model:ident| $pairs:expr) => {
         fn check(&self) -> Result<()> {
             self.check()
         }
@@ -71,7 +71,9 @@ macro_rules! from_label_costs {
         }
 
         fn is_constant(&self) -> bool {
-            self.costs.affine().is_constant()
+            let $model = self;
+            let mut others = $pairs.into_iter().chain([&self.costs.bias]).flatten();
+            self.costs.affine().is_constant() && others.all(|&weight| weight == 0.0)
         }
 
         fn float_error(&self) -> Result<Option<f64>> {
@@ -81,7 +83,7 @@ macro_rules! from_label_costs {
 }
 
 impl Kind for chain::Model {
-    from_label_costs!();
+    from_label_costs!(|model| model.transitions.iter());
 
     fn labels(&self) -> Labels {
         Labels::Sequence
@@ -102,7 +104,7 @@ impl Kind for chain::Model {
 }
 
 impl Kind for multilabel::Model {
-    from_label_costs!();
+    from_label_costs!(|model| [&model.edge_costs]);
 
     fn labels(&self) -> Labels {
         Labels::List
@@ -138,7 +140,7 @@ impl Kind for multilabel::Model {
 }
 
 impl Kind for grid::Model {
-    from_label_costs!();
+    from_label_costs!(|model| [&model.edge_weights]);
 
     fn labels(&self) -> Labels {
         Labels::Class
