@@ -138,7 +138,7 @@ fn the_default_header_gives_every_row_its_class() {
     type Make = fn(f64, f64) -> Vec<f64>;
     let (timestamp, counts): (Make, Make) =
         (|t, _| vec![1.7e9 + 600.0 * t], |t, u| vec![8e6 + (900.0 * t).round(), u]);
-    let duration: Make = |t, u| vec![1e9 * u, 1e9 * u + 60.0 * t];
+    let duration: Make = |t, u| vec![1e8 * u, 1e8 * u + 60.0 * t];
     let tissue: Make = |t, u| vec![200.0 + 2000.0 * u, 6.0 + 20.0 * u + 3.0 * t, 0.1 * t];
     for (make, training, in_floats) in [
         (timestamp, "linear", false),

@@ -211,3 +211,19 @@ fn many_bands_of_one_reading_take_few_steps() {
     let report = train(&data, &Spec::new(Loss::Logistic, 1e-3), Budget::new().iterations(60)).unwrap().report;
     assert_eq!(report.status, Status::Optimal, "{report}");
 }
+
+#[test]
+fn a_duration_is_found_between_a_start_and_an_end() {
+    let mut random = Random(5);
+    let (mut values, mut targets) = (Vec::new(), Vec::new());
+    for _ in 0..200 {
+        let (start, seconds) = (1.7e9 + 3e7 * random.unit(), 60.0 * random.unit());
+        values.extend([start, start + seconds]);
+        targets.push(f64::from(seconds + 10.0 * random.unit() > 35.0));
+    }
+    let data = Data::new(Rows::dense(&values[..], 200, 2).unwrap(), &targets);
+    for loss in [Loss::Hinge, Loss::Logistic] {
+        let report = train(&data, &Spec::new(loss, 5e-3), Budget::new().iterations(200)).unwrap().report;
+        assert!(report.status == Status::Optimal && report.objective < 0.2, "{report}");
+    }
+}

@@ -22,6 +22,7 @@ const RESIDUAL_SHARE: f64 = 0.01;
 const DIAGONAL_SHARE: f64 = 0.01;
 /// Raises the diagonal by this share, so that rounding leaves it positive definite.
 const RIDGE: f64 = 1e-11;
+const LEAST_RIDGE: f64 = 1e-15;
 /// Dense rows enter the Gram matrix in batches of this many.
 const BATCH: usize = 128;
 
@@ -64,10 +65,13 @@ impl Curvature<'_> {
     pub fn solve(&self, gradient: &[f64], stop: &mut dyn FnMut() -> bool) -> (Vec<f64>, u64) {
         let mut step: Vec<f64> = gradient.iter().map(|slope| -slope).collect();
         if let Some(work) = direct_work(self.problem) {
-            let mut matrix = self.matrix();
-            if cholesky(&mut matrix, step.len(), self.problem.watch) {
-                solve_cholesky(&matrix, step.len(), &mut step);
-                return (step, work);
+            // Huge features that nearly agree, such as a start and an end, differ by less than the usual ridge.
+            for ridge in self.problem.is_stiff().then_some(LEAST_RIDGE).into_iter().chain([RIDGE]) {
+                let mut matrix = self.matrix(ridge);
+                if cholesky(&mut matrix, step.len(), self.problem.watch) {
+                    solve_cholesky(&matrix, step.len(), &mut step);
+                    return (step, work);
+                }
             }
         }
         self.conjugate_gradients(step, stop)
@@ -86,7 +90,7 @@ impl Curvature<'_> {
     }
 
     /// The lower triangle.
-    fn matrix(&self) -> Vec<f64> {
+    fn matrix(&self, ridge: f64) -> Vec<f64> {
         let (stride, size) = (self.problem.stride(), self.problem.dimension());
         let free = stride - usize::from(!self.problem.has_bias);
         let mut matrix = vec![0.0; size * size];
@@ -114,7 +118,7 @@ impl Curvature<'_> {
             }
         }
         for (entry, floor) in matrix.iter_mut().step_by(size + 1).zip(self.floor()) {
-            *entry += RIDGE * *entry + floor;
+            *entry += ridge * *entry + floor;
         }
         matrix
     }

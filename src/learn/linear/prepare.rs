@@ -59,7 +59,7 @@ pub fn run<R: Send>(
         && spec.loss != Loss::Ranking
         && spec.signs.is_empty();
     let equations =
-        (entries * entries / rows * columns * columns + ((features + 1.0) * columns).powi(3)) / 100.0;
+        (entries * entries / rows * columns * columns + ((features + 1.0) * columns).powi(3)) / 300.0;
     let operations = if is_plain { pass + equations.min(SEARCH_PASSES * pass) } else { SEARCH_PASSES * pass };
     watch::run(budget, operations, |budget, watch| {
         solve(&Prepared::new(data, spec, (classes, loss), Team::new(budget.threads), watch)?, budget)
