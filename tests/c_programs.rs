@@ -26,6 +26,7 @@ fn library(variant: &str, features: &str) -> PathBuf {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("archives/cargo/host").join(variant);
     run(Command::new(env!("CARGO"))
         .args("rustc --lib --crate-type staticlib --profile capi --no-default-features".split(' '))
+        .envs((variant == "std").then_some(("CARGO_PROFILE_CAPI_PANIC", "unwind")))
         .args(["--features", features, "--target", host, "--target-dir"])
         .arg(&folder));
     folder.join(host).join("capi/libcutplane.a")

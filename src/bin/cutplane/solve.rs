@@ -46,7 +46,7 @@ const METHODS: &[(&str, Method<f64>, &str)] = &[
     mut_arg("memory", |memory| memory.help("Memory for the methods beyond the model and its messages, such as 500MB")),
 )]
 pub struct Arguments {
-    /// A .uai, .LG or .wcsp file, each also .gz
+    /// A .uai, .LG or .wcsp file, each also .gz, .xz or .bz2
     model: PathBuf,
     /// Variables to clamp: a count, then that many pairs of a variable and a state
     #[arg(long, value_name = "FILE")]
