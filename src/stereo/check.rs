@@ -14,8 +14,8 @@ const GOOD_COST: i32 = 8;
 /// Smoothness pulls beliefs toward whole labels. Stretching the parabola's vertex by this undoes that.
 const SUBPIXEL_GAIN: f32 = 1.75;
 /// A row is blank where this many pixels of so many blocks in a row have no gradient.
-const BLANK_PIXELS: usize = 24;
-const BLANK_BLOCKS: usize = 4;
+const BLANK_PIXELS: u32 = 24;
+const BLANK_BLOCKS: usize = size_of::<u32>();
 const BLOCK: usize = 8;
 
 /// The energy of a row and of its edges upward, where `above` has the labels of the row before.
@@ -77,10 +77,11 @@ pub(super) fn refine(spec: &Spec, matches: &[Match], disparities: &mut [u16], ma
 /// Drops the stretches where the image is blank. Their labels come from their surroundings and from noise.
 #[inline(always)]
 pub(super) fn drop_blank(features: &[u32], disparities: &mut [u16]) {
-    let mut counts = [0; BLANK_BLOCKS];
+    let mut counts = 0u32;
     for (index, block) in features.as_chunks::<BLOCK>().0.iter().enumerate() {
-        counts[index % BLANK_BLOCKS] = block.iter().filter(|&&feature| is_level(feature)).count();
-        if counts.iter().sum::<usize>() >= BLANK_PIXELS {
+        // A byte for each of the last blocks. The product sums them in its top byte.
+        counts = counts << 8 | block.iter().map(|&feature| u32::from(is_level(feature))).sum::<u32>();
+        if counts.wrapping_mul(0x0101_0101) >> 24 >= BLANK_PIXELS {
             let end = (index + 1) * BLOCK;
             let stretch = end.saturating_sub(BLANK_BLOCKS * BLOCK)..if end + BLOCK > features.len() {
                 features.len()

@@ -230,19 +230,22 @@ impl<B: Bytes> Energy<B> for Terms<'_, B> {
 
         let (beliefs, costs): (&[u8], &[u8]) = (cast(scores), cast(entries));
         let matches = self.matches.get_mut(first * stride(width) + place.step..).unwrap_or_default();
+        let (mut position, next_lane) = (lanes.start * (stride(width) - 1), stride(width) - 1);
         for lane in lanes {
-            let label = usize::from(chosen[lane]);
-            let (Some(slot), Some(near), Some(&cost), Some(&rival)) = (
-                matches.get_mut(lane * (stride(width) - 1)),
-                beliefs.get(label * B::LANES + lane..=(label + 2) * B::LANES + lane),
+            let (label, lane) = (usize::from(chosen[lane]), lane % B::LANES);
+            let belief = |index: usize| beliefs.get((label + index) * B::LANES + lane);
+            if let (Some(&above), Some(&best), Some(&below), Some(&cost), Some(&rival), Some(slot)) = (
+                belief(2),
+                belief(1),
+                belief(0),
                 costs.get(3 * label * B::LANES + lane),
                 rivals.lanes().get(lane),
-            ) else {
-                continue;
-            };
-            let belief = |index: usize| near.get(index * B::LANES).map_or(0, |&belief| u32::from(belief));
-            slot.rank = belief(1) << 24 | u32::from(cost) << 16 | label as u32;
-            slot.others = u32::from(rival) << 16 | belief(2) << 8 | belief(0);
+                matches.get_mut(position),
+            ) {
+                slot.rank = u32::from(best) << 24 | u32::from(cost) << 16 | label as u32;
+                slot.others = u32::from_le_bytes([below, above, rival, 0]);
+            }
+            position += next_lane;
         }
     }
 }

@@ -128,16 +128,14 @@ impl<'a> Outputs<'a> {
             let stride = plane.stride(1, width).unwrap_or(width);
             span_mut(plane.data, index * stride, width)
         }
-        let (width, origin) = (spec.width, 16 * spec.min_disparity - i32::from(ORIGIN));
-        let pixels = |kept: u16| {
-            let (disparity, is_unmatched) =
-                ((i32::from(kept) + origin) as f32 / 16.0, u32::from(kept == 0).wrapping_neg());
-            // A branch would not vectorise.
-            f32::from_bits((disparity.to_bits() & !is_unmatched) | (f32::INFINITY.to_bits() & is_unmatched))
-        };
         spec.run(
             #[inline(always)]
             || {
+                // Values from outside would be read again after each store, and no loop would vectorise.
+                let (width, origin) = (spec.width, 16 * spec.min_disparity - i32::from(ORIGIN));
+                let pixels = |kept: u16| {
+                    if kept == 0 { f32::INFINITY } else { (i32::from(kept) + origin) as f32 / 16.0 }
+                };
                 for (out, &kept) in row(&mut self.disparity, index, width).iter_mut().zip(found.disparities) {
                     *out = pixels(kept);
                 }

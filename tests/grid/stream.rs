@@ -102,7 +102,7 @@ proptest! {
     fn a_patch_across_a_seam_brackets_its_optimum(seed: u64, rows in 1usize..40, is_narrow: bool) {
         let mut random = Random(seed);
         let mut problem = if is_narrow { narrow(&mut random, [9, 40, 3]) } else { Problem::random(&mut random, [9, 40, 3], false) };
-        let (left, top) = (random.below(8), random.pick(&[14, 15, 30, 31, (rows - rows.div_ceil(8)).saturating_sub(1)]));
+        let (left, top) = (random.below(8), random.pick(&[14, 15, 30, 31, rows.saturating_sub(3)]));
         for (index, cell) in problem.cells.iter_mut().enumerate() {
             let inside = (left..left + 2).contains(&(index % 9)) && (top..top + 3).contains(&(index / 9));
             *cell = if inside { FREE } else { MASKED };

@@ -61,8 +61,11 @@ impl Energy {
         };
         while labels.len() < behind.len() {
             let (start, rows) = (labels.len(), window.min(self.height - labels.len() / width));
-            let retiring =
-                if start + rows * width == behind.len() { rows } else { (rows - rows.div_ceil(8)).max(1) };
+            let retiring = if start + rows * width == behind.len() {
+                rows
+            } else {
+                (rows - if rows > 8 { (rows / 16).max(2) } else { 1 }).max(1)
+            };
             let mut ahead = vec![none.clone(); behind.len()];
             for cell in (start..start + rows * width).rev() {
                 let half: Vec<i32> =

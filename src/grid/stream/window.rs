@@ -57,11 +57,12 @@ impl Shape {
         (place.step + 1).saturating_sub(self.width)..rows.min(place.step + 1)
     }
 
-    /// The block that starts at row `first`. A window looks ahead by an eighth of its rows: more
-    /// costs time, and gains almost nothing.
+    /// The block that starts at row `first`. A window looks ahead by a row or two, or by a sixteenth of its
+    /// rows: more costs time, and gains almost nothing.
     pub fn block(&self, first: usize, height: usize) -> Block {
         let rows = self.rows.min(height - first);
-        let ahead = if first + rows == height { 0 } else { rows.div_ceil(8).min(rows - 1) };
+        let ahead =
+            if first + rows == height { 0 } else { rows.div_ceil(8).min(2).max(rows / 16).min(rows - 1) };
         Block { first, rows, retiring: rows - ahead }
     }
 
