@@ -101,7 +101,7 @@ const char *cutplane_instructions(void);
 // A file cannot be read or written. The message names it, and lasts until this thread next gets this
 // code. `index` is the line, from 1.
 #define CUTPLANE_ERROR_FILE 10
-// The library has a bug. A build that cannot unwind, such as CMake's, aborts instead.
+// The library has a bug. Only calls that need CUTPLANE_STD can return this.
 #define CUTPLANE_ERROR_INTERNAL 11
 
 // Why a call was refused. It needs no initialisation, and every call that takes one fills it in.
@@ -615,7 +615,7 @@ typedef struct cutplane_stereo_outputs {
 #define CUTPLANE_STEREO_BYTES(width, labels, window) \
     (((window) <= 4 ? (size_t)4 : ((size_t)(window) + CUTPLANE_WINDOW_LANES - 1) / CUTPLANE_WINDOW_LANES \
                                       * CUTPLANE_WINDOW_LANES) \
-         * ((width) + ((window) > 4 && CUTPLANE_WINDOW_LANES > 4 ? 40 : 12)) * (3 * (labels) + 32) \
+         * ((width) + ((window) > 4 && CUTPLANE_WINDOW_LANES > 4 ? 40 : 12)) * (3 * (labels) + 36) \
      + (size_t)(width) * (2 * (labels) + 176) + 4096)
 
 // A stereo matcher.
@@ -1945,7 +1945,9 @@ int32_t cutplane_predict_grid_f64(const cutplane_structured_model_f64 *model, co
 // cutplane_data_free.
 //
 // Every learner minimises lambda * penalty + mean loss. Its call takes the data, a spec and a budget, and
-// gives a model and a report, whatever the status. The default gap is 1e-3.
+// gives a model and a report, whatever the status. The default gap is 1e-3. A budget with no limit and no
+// stop callback ends after the work of 100000 passes. With a callback, a long job runs on a thread of its own
+// while yours polls. If the system has too little memory, the result is CUTPLANE_ERROR_MEMORY.
 //
 //     cutplane_linear_spec spec = CUTPLANE_LINEAR_SPEC_INIT;
 //     spec.loss = CUTPLANE_LOSS_LOGISTIC; spec.flags = CUTPLANE_TRAIN_STANDARDIZE;
@@ -1986,10 +1988,12 @@ typedef struct cutplane_targets {
     // For chains: the first row of each of `sequence_count` sequences, then the number of rows.
     const size_t *sequence_starts;
     size_t sequence_count;
+    // Null, or the query of each row, which is any number. Ranking compares only the rows of one query.
+    const int64_t *queries;
 } cutplane_targets;
 
 #define CUTPLANE_ROWS_INIT {sizeof(cutplane_rows), 0, 0, 0, NULL, NULL, NULL, NULL}
-#define CUTPLANE_TARGETS_INIT {sizeof(cutplane_targets), NULL, 0, NULL, NULL, NULL, 0}
+#define CUTPLANE_TARGETS_INIT {sizeof(cutplane_targets), NULL, 0, NULL, NULL, NULL, 0, NULL}
 
 // Each row has one number, which names a class.
 #define CUTPLANE_LABELS_CLASS 0
@@ -2021,12 +2025,13 @@ typedef struct cutplane_reading {
     int32_t first_index;
 } cutplane_reading;
 
-// Reads a file, which may be gzipped. `name` is its path, in UTF-8. A null `reading` means the defaults.
+// Reads a file, which may be packed by gzip, xz or bzip2. `name` is its path, in UTF-8. A null `reading`
+// means the defaults.
 int32_t cutplane_data_read(cutplane_data **data, const char *name, const cutplane_reading *reading,
                            cutplane_error *error);
 
-// Points `rows` and `targets` at the data's own arrays. The rows have the smallest form that is exact, and a
-// sequence is a run of one `qid:`.
+// Points `rows` and `targets` at the data's own arrays. The rows have the smallest form that is exact, a
+// sequence is a run of one `qid:`, and the weights are those of `cost:`.
 int32_t cutplane_data_view(const cutplane_data *data, cutplane_rows *rows, cutplane_targets *targets,
                            cutplane_error *error);
 
@@ -2046,7 +2051,7 @@ int32_t cutplane_model_load(cutplane_model **model, const char *name, cutplane_e
 int32_t cutplane_model_save(const cutplane_model *model, const char *name, cutplane_error *error);
 
 // Writes a C header with the model in constant memory, its classes and a test vector. Its identifiers
-// start with `prefix`. It holds floats, or doubles if `in_double` is not 0.
+// start with `prefix`. It holds doubles if `in_double` is not 0, or if floats would change the predictions.
 int32_t cutplane_model_export_c(const cutplane_model *model, const char *name, const char *prefix,
                                 int32_t in_double, cutplane_error *error);
 
@@ -2069,6 +2074,8 @@ typedef struct cutplane_model_about {
     size_t class_count;
     // The weight of the penalty that it was trained with.
     double lambda;
+    // 1 if all its weights are 0, as after a stop before anything was learnt, and otherwise 0.
+    uint64_t is_constant;
 } cutplane_model_about;
 
 // Your arrays for predictions. Start it from CUTPLANE_PREDICTIONS_INIT. A null array is not wanted.
@@ -2103,7 +2110,7 @@ int32_t cutplane_model_predict(const cutplane_model *model, const cutplane_rows 
                                const size_t *sequence_starts, size_t sequence_count,
                                const cutplane_predictions *predictions, cutplane_error *error);
 
-#define CUTPLANE_MODEL_ABOUT_INIT {sizeof(cutplane_model_about), NULL, 0, 0, NULL, 0, 0.0}
+#define CUTPLANE_MODEL_ABOUT_INIT {sizeof(cutplane_model_about), NULL, 0, 0, NULL, 0, 0.0, 0}
 #define CUTPLANE_PREDICTIONS_INIT {sizeof(cutplane_predictions), NULL, 0, NULL, 0, NULL, 0}
 
 // ---- Losses, methods and flags ----------------------------------------------------------------------------
@@ -2126,7 +2133,8 @@ int32_t cutplane_model_predict(const cutplane_model *model, const cutplane_rows 
 #define CUTPLANE_LOSS_SQUARED 105
 // max(quantile (y - s), (1 - quantile) (s - y)).
 #define CUTPLANE_LOSS_QUANTILE 106
-// The mean of max(0, 1 - s_i + s_j) over rows i of the greater and j of the lesser of two classes.
+// The mean of max(0, 1 - s_i + s_j) over rows i of the greater and j of the lesser of two classes, in
+// one query.
 #define CUTPLANE_LOSS_RANKING 107
 // Structured: the sum, over the wrong variables of an example, of the weight of the true class.
 #define CUTPLANE_LOSS_HAMMING 108
