@@ -138,6 +138,40 @@ fn constants_and_wide_numbers_change_no_label() {
         assert_eq!(folder.report(&format!("{SOLVE_ROW} --cells cells.npy"))["objective"], 8.0);
     }
 
+    // An offset must not swallow a gap, nor offsets that cancel blur the objective.
+    let scattered = (0..144i64).map(|index| index * index % 41);
+    let statuses = [0, 1 << 60].map(|offset| {
+        let data: Vec<u8> = scattered.clone().flat_map(|cost| (cost + offset).to_le_bytes()).collect();
+        folder.array("costs.npy", "<i8", "False", "6, 6, 4", &data);
+        let report = folder.report("grid costs.npy --smooth potts --weight 20 --window 1 -o labels.npy");
+        (report["status"].clone(), folder.values("labels.npy"))
+    });
+    assert!(statuses[0].0 == "converged" && statuses[0] == statuses[1]);
+    let cancelling = [(1 << 60) + 1, (1 << 60) + 5, -(1i64 << 60), 5 - (1 << 60)];
+    folder.array("costs.npy", "<i8", "False", "1, 2, 2", &cancelling.map(i64::to_le_bytes).concat());
+    let report = folder.report(SOLVE_ROW);
+    assert!(
+        report["status"] == "optimal" && report["objective"] == 1.0 && report["bound"] == 1.0,
+        "{report}"
+    );
+
+    // The gap is a share of the file's objective, even where that is far below the differences.
+    let mut costs: Vec<f64> = (0..1600).map(|index| f64::from(index * index % 97) / 7.0).collect();
+    let mut solve = |shift: f64| {
+        costs[..4].iter_mut().for_each(|cost| *cost -= shift);
+        folder.array(
+            "costs.npy",
+            "<f8",
+            "False",
+            "20, 20, 4",
+            &costs.iter().flat_map(|cost| cost.to_le_bytes()).collect::<Vec<_>>(),
+        );
+        folder.report("grid costs.npy --smooth linear --weight 1 --gap 0.05")
+    };
+    let plain = solve(0.0)["objective"].as_f64().unwrap();
+    let report = solve(0.99 * plain);
+    assert!(report["status"] == "optimal" && report["gap"].as_f64().unwrap() <= 0.05, "{report}");
+
     // No float32 holds the cost of the label that the cell is clamped to.
     folder.array("costs.npy", "<f8", "False", "1, 1, 2", &[0.0, 1e8 + 3.0].map(f64::to_le_bytes).concat());
     folder.floats("cells.npy", "1, 1", &[1.0]);

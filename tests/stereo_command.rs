@@ -127,7 +127,8 @@ fn bad_input_is_refused_and_loses_nothing() {
     folder.write("d.pfm", b"earlier work");
     folder.write("small.pfm", &[&b"Pf\r\n1 1\r\n1.0\r\n"[..], &[0; 4]].concat());
     for (options, code, cause) in [
-        ("--min-disparity 60", 1, "wider than the image"),
+        ("--min-disparity 60", 1, "reaches past"),
+        ("--time-limit 0", 1, "nothing was written"),
         ("--truth truth.png", 1, "--truth-scale"),
         ("--truth small.pfm", 1, "the truth is 1x1"),
         ("--truth d.pfm", 1, "not a whole PFM"),

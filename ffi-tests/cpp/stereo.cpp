@@ -44,9 +44,14 @@ int main() {
     cv::RNG(1).fill(texture, cv::RNG::UNIFORM, 0, 256);
     const cv::Mat left = texture.colRange(0, WIDTH), right = texture.colRange(SHIFT, WIDTH + SHIFT);
 
-    cv::Ptr<cv::StereoMatcher> matcher = cv::StereoSGBM::create(-4, 32, 5, 600, 2400, 1, 0, 10, 100, 2);
+    cv::Ptr<cv::StereoSGBM> matcher = cv::StereoSGBM::create(-4, 32, 5, 600, 2400, 1, 0, 10, 100, 2);
     matcher->compute(left, right, theirs);
     matcher = cutplane::StereoMatcher::create(-4, 32, 5, 600, 2400, 1, 0, 10, 100, 2);
+    matcher->setMode(cv::StereoSGBM::MODE_SGBM_3WAY);
+    cv::FileStorage saved(".yml", cv::FileStorage::WRITE | cv::FileStorage::MEMORY);
+    matcher->write(saved);
+    matcher = cutplane::StereoMatcher::create();
+    matcher->read(cv::FileStorage(saved.releaseAndGetString(), cv::FileStorage::READ | cv::FileStorage::MEMORY).root());
     matcher->compute(left, right, ours);
     CHECK(ours.type() == theirs.type() && ours.size() == theirs.size());
     CHECK(share_at(ours, SHIFT) > 0.99 && share_at(theirs, SHIFT) > 0.9);

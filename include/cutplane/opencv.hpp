@@ -1,7 +1,7 @@
 // cutplane as OpenCV's cv::StereoMatcher. Unlike the rest of the C++ layer, it needs OpenCV's calib3d
 // headers, allocates its memory and throws cv::Exception.
 //
-//     cv::Ptr<cv::StereoMatcher> matcher = cutplane::StereoMatcher::create(0, 64);   // was cv::StereoSGBM
+//     auto matcher = cutplane::StereoMatcher::create(0, 64);   // was cv::StereoSGBM::create(0, 64, ...)
 //     matcher->compute(left, right, disparity);
 #ifndef CUTPLANE_OPENCV_HPP
 #define CUTPLANE_OPENCV_HPP
@@ -13,7 +13,8 @@
 
 namespace cutplane {
 
-class StereoMatcher : public cv::StereoMatcher {
+// It is also a cv::StereoSGBM, so that code which tunes one compiles as it is.
+class StereoMatcher : public cv::StereoSGBM {
   public:
     // Further arguments of cv::StereoSGBM::create may stay. They tune SGBM's own method, and are not used.
     template <class... Unused>
@@ -54,6 +55,29 @@ class StereoMatcher : public cv::StereoMatcher {
     void setSpeckleRange(int) override {}
     int getDisp12MaxDiff() const override { return 1; }
     void setDisp12MaxDiff(int) override {}
+
+    // These tune SGBM's own method, and have no effect.
+    int getP1() const override { return 0; }
+    void setP1(int) override {}
+    int getP2() const override { return 0; }
+    void setP2(int) override {}
+    int getPreFilterCap() const override { return 0; }
+    void setPreFilterCap(int) override {}
+    int getUniquenessRatio() const override { return 0; }
+    void setUniquenessRatio(int) override {}
+    int getMode() const override { return MODE_SGBM; }
+    void setMode(int) override {}
+
+    void write(cv::FileStorage &storage) const override {
+        storage << "name" << getDefaultName() << "minDisparity" << getMinDisparity();
+        storage << "numDisparities" << getNumDisparities() << "speckleWindowSize" << getSpeckleWindowSize();
+    }
+
+    void read(const cv::FileNode &node) override {
+        setMinDisparity(node["minDisparity"]);
+        setNumDisparities(node["numDisparities"]);
+        setSpeckleWindowSize(node["speckleWindowSize"]);
+    }
 
     cv::String getDefaultName() const override { return "StereoMatcher.cutplane"; }
 

@@ -17,6 +17,7 @@ use super::npy::{self, Array, Reader, Values};
 use crate::enclosure::Enclosure;
 use crate::grid::MASKED;
 use crate::report::{Report, Status};
+use crate::scalar::two_sum;
 
 /// Height x width x labels costs.
 #[derive(Clone, Debug)]
@@ -26,10 +27,10 @@ pub struct Costs {
     pub array: Array<3>,
     /// Whether the largest value of an integer `array` forbids a label.
     pub max_cost_forbids: bool,
-    /// What was taken off each cell; empty if the array is as in the file.
-    least: Vec<Enclosure>,
-    /// The sum of that over the cells that count.
-    offset: Enclosure,
+    /// What was taken off each cell, as an exact sum of two; empty if the array is as in the file.
+    least: Vec<[f64; 2]>,
+    /// The sum of that over the cells that count, and what its rounding left out.
+    offset: (f64, Enclosure),
     /// No less than rounding took off each cost; empty if it took nothing.
     lost: Vec<f64>,
 }
@@ -54,7 +55,7 @@ impl Costs {
         check(shape).map_err(|cause| FileError::new(path, cause))?;
         let array = Array { shape, strides, values: Values::U8(vec![]) };
         let mut costs =
-            Self { array, max_cost_forbids, least: vec![], offset: Enclosure::ZERO, lost: vec![] };
+            Self { array, max_cost_forbids, least: vec![], offset: Default::default(), lost: vec![] };
         let read = match npy::kind(&file) {
             Some((TypeChar::Float, _)) if max_cost_forbids => {
                 return Err(FileError::new(
@@ -73,49 +74,42 @@ impl Costs {
         };
         read.map_err(|cause| npy::unreadable(path, &shape, cause))?;
         costs.count_cells(None);
+        if !costs.offset.0.is_finite() {
+            return Err(FileError::new(path, "the sum of the costs overflows float64"));
+        }
         Ok(costs)
     }
 
     /// Leaves the [`MASKED`] ones of these height x width `cells` out of the reports.
     pub fn count_cells(&mut self, cells: Option<&[u16]>) {
         let counts = |&(cell, _): &(usize, _)| cells.is_none_or(|cells| cells.get(cell) != Some(&MASKED));
-        self.offset = self
-            .least
-            .iter()
-            .enumerate()
-            .filter(counts)
-            .fold(Enclosure::ZERO, |sum, (_, &least)| sum + least);
+        let parts = self.least.iter().enumerate().filter(counts).flat_map(|(_, parts)| parts);
+        self.offset = parts.fold(Default::default(), |(sum, rest): (f64, Enclosure), &part| {
+            let (sum, error) = two_sum(sum, part);
+            (sum, rest + error)
+        });
     }
 
-    /// Whether the solver's reports differ from those on the file's own numbers.
-    pub fn is_lowered(&self) -> bool {
-        !self.least.is_empty()
-    }
-
-    /// The solver's `report` in the file's own numbers, and optimal only if it is within this `gap` there.
-    /// Without the `labels`, what rounding took off its objective is an estimate.
+    /// The `report` of a solve to this `gap`, in the file's own numbers. If it is not within the gap there,
+    /// as when costs cancel, it is no longer optimal. Without the `labels`, its objective lacks what
+    /// rounding took off.
     pub fn restore(&self, report: &Report, labels: Option<&[u16]>, gap: f64) -> Report {
-        if !self.is_lowered() {
+        if self.least.is_empty() {
             return *report;
         }
         let chosen = labels.unwrap_or_default().iter().enumerate().filter(|(_, label)| **label != MASKED);
         let lost = chosen.filter_map(|(cell, &label)| self.lost.get(self.index(cell, label.into())));
-        let lost = match labels {
-            None if !self.lost.is_empty() => (f64::from(f32::EPSILON) * report.objective.abs()).into(),
-            _ => lost.fold(Enclosure::ZERO, |sum, &lost| sum + lost),
-        };
-        let objective = (self.offset + report.objective + lost).upper();
-        let (bound, least) = ((self.offset + report.bound).lower(), self.offset.lower());
-        let mut restored = Report::new(report.status, objective, bound, report.iterations, report.work);
-        let rounding = 2.0 * (self.offset.upper() - least) + 4.0 * f64::EPSILON * least.abs();
-        if objective - bound <= (gap * objective.abs().max(bound.abs()).min(objective - least)).max(rounding)
-            && objective.is_finite()
-        {
-            restored.status = Status::Optimal;
-        } else if restored.status == Status::Optimal {
-            restored.status = Status::Converged;
-        }
-        restored
+        let lost = lost.fold(Enclosure::ZERO, |sum, &lost| sum + lost).upper();
+        let (offset, rest) = self.offset;
+        let (objective, bound) =
+            ((rest + report.objective + lost + offset).upper(), (rest + report.bound + offset).lower());
+        // The offset would swallow the difference, so it is taken from the solver's own numbers.
+        let (difference, size) = (report.objective - report.bound + lost, objective.abs().max(bound.abs()));
+        let is_within =
+            (difference <= gap * size && lost <= gap * report.objective.abs()) || (gap == 0.0 && lost == 0.0);
+        let status =
+            if report.status == Status::Optimal && !is_within { Status::Converged } else { report.status };
+        Report::new(status, objective, bound, report.iterations, report.work)
     }
 
     fn index(&self, cell: usize, label: usize) -> usize {
@@ -128,7 +122,8 @@ impl Costs {
         &mut self,
         values: &[T],
         is_finite: impl Fn(T) -> bool,
-        above: impl Fn(T, Option<T>) -> Enclosure,
+        above: impl Fn(T, T) -> Enclosure,
+        split: impl Fn(T) -> [f64; 2],
         mut keep: impl FnMut(usize, Enclosure),
     ) {
         let [height, width, labels] = self.array.shape;
@@ -137,8 +132,9 @@ impl Costs {
             let finite =
                 (0..labels).map(|label| first + label * stride).filter(|&index| is_finite(values[index]));
             let least = finite.clone().map(|index| values[index]).reduce(|a, b| if b < a { b } else { a });
+            let Some(least) = least else { return [0.0; 2] };
             finite.for_each(|index| keep(index, above(values[index], least)));
-            least.map_or(Enclosure::ZERO, |least| above(least, None))
+            split(least)
         };
         self.least = (0..height * width).map(least_of).collect();
     }
@@ -162,7 +158,8 @@ impl Costs {
         self.lower(
             values,
             f64::is_finite,
-            |value, least| Enclosure::exact(value) - least.unwrap_or(0.0),
+            |value, least| Enclosure::exact(value) - least,
+            |least| [least, 0.0],
             |index, difference| {
                 largest = largest.max(difference.upper());
                 Self::round_down(difference, index, &mut kept, &mut lost);
@@ -183,8 +180,8 @@ impl Costs {
     {
         let values: Vec<T> = file.into_vec()?;
         let (mut kept, mut lost) = (vec![f32::INFINITY; values.len()], vec![]);
-        let above = |value: T, least: Option<T>| {
-            let difference = value.into() - least.map_or(0, Into::into);
+        let above = |value: T, least: T| {
+            let difference = value.into() - least.into();
             i32::try_from(difference)
                 .map_or_else(|_| Enclosure::from_integer(difference), |small| f64::from(small).into())
         };
@@ -192,6 +189,10 @@ impl Costs {
             &values,
             |value| Some(value) != forbidden,
             above,
+            |least| {
+                let near = least.into() as f64;
+                [near, (least.into() - near as i128) as f64]
+            },
             |index, difference| {
                 Self::round_down(difference, index, &mut kept, &mut lost);
             },

@@ -9,7 +9,7 @@ use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder};
 
 use super::FileError;
-use super::npy::{Array, Values};
+use super::npy::Array;
 use super::picture::{Picture, Samples};
 
 /// KITTI's 16-bit PNG holds disparities times this, and 0 for none.
@@ -81,18 +81,17 @@ pub fn write_ply(out: &mut dyn Write, points: &[f32], colours: &[u8]) -> io::Res
 
 /// Reads the true disparities of an image of this width and height, with `+inf` where they are not known.
 /// The file holds them times `scale`. Floats, in `.pfm` or `.npy`, need none, and 16-bit images have KITTI's
-/// by default. In an image and in an array of integers, 0 is not known.
+/// by default. A 0 is not known either.
 pub fn read_truth(path: &Path, scale: Option<f32>, size: [usize; 2]) -> Result<Vec<f32>, FileError> {
     let fault = |cause: &str| FileError::new(path, cause);
     let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let (found, values, usual_scale, zero_is_known) = if ending == "pfm" {
+    let (found, values, usual_scale) = if ending == "pfm" {
         let bytes = fs::read(path).map_err(|cause| FileError::new(path, cause))?;
         let (found, values) = parse_pfm(&bytes).ok_or(fault("not a whole PFM file of one channel"))?;
-        (found, values, Some(1.0), true)
-    } else if ending == "npy" {
+        (found, values, Some(1.0))
+    } else if ending == "npy" || ending == "npz" {
         let array = Array::<2>::read(path, "height x width", |_| Ok(()))?;
-        let is_float = matches!(array.values, Values::F32(_));
-        ([array.shape[1], array.shape[0]], array.to_packed(), Some(1.0), is_float)
+        ([array.shape[1], array.shape[0]], array.to_packed(), Some(1.0))
     } else {
         let picture = Picture::read(path)?;
         let (samples, usual_scale): (Vec<f32>, _) = match &picture.samples {
@@ -105,7 +104,7 @@ pub fn read_truth(path: &Path, scale: Option<f32>, size: [usize; 2]) -> Result<V
         if pixels.clone().any(|pixel| pixel.iter().any(|&sample| sample != pixel[0])) {
             return Err(fault("the truth is a picture in colour, which does not hold disparities"));
         }
-        ([picture.width, picture.height], pixels.map(|pixel| pixel[0]).collect(), usual_scale, false)
+        ([picture.width, picture.height], pixels.map(|pixel| pixel[0]).collect(), usual_scale)
     };
     if found != size {
         return Err(fault(&format!(
@@ -115,7 +114,7 @@ pub fn read_truth(path: &Path, scale: Option<f32>, size: [usize; 2]) -> Result<V
     }
     let unscaled = "an 8-bit truth does not say what its disparities are multiplied by; give --truth-scale";
     let scale = scale.or(usual_scale).ok_or(fault(unscaled))?;
-    let is_known = |value: f32| value.is_finite() && (zero_is_known || value != 0.0);
+    let is_known = |value: f32| value.is_finite() && value != 0.0;
     if !values.iter().any(|&value| is_known(value)) {
         return Err(fault("the truth has no known disparity"));
     }

@@ -96,7 +96,7 @@ pub(super) fn layout<const N: usize>(
 fn unzip(archive: File) -> io::Result<Vec<u8>> {
     let mut archive = zip::ZipArchive::new(archive)?;
     if archive.len() != 1 {
-        let names: Vec<_> = archive.file_names().take(8).collect();
+        let names: Vec<_> = archive.file_names().flatten().take(8).collect();
         return Err(io::Error::other(format!(
             "the archive must hold one array, but has {}: {names:?}",
             archive.len()

@@ -5,7 +5,7 @@
 
 use super::spec::Spec;
 use crate::arena::{Arena, row, row_mut, span};
-use crate::error::Result;
+use crate::error::{Error, Result, cause};
 use crate::simd::clamp_to_integer;
 use crate::view::Volume;
 
@@ -68,9 +68,14 @@ pub(super) struct Pair<'a, S>([(&'a [S], [usize; 3]); 2]);
 
 impl<'a, S: Sample> Pair<'a, S> {
     pub fn new([left, right]: [Volume<'a, S>; 2], spec: &Spec, rows: usize) -> Result<Self> {
-        let checked =
-            |image: Volume<'a, S>| Ok((image.data, image.strides(rows, spec.width, spec.channels)?));
-        Ok(Self([checked(left)?, checked(right)?]))
+        let checked = |image: Volume<'a, S>, message| match image.strides(rows, spec.width, spec.channels) {
+            Ok(strides) => Ok((image.data, strides)),
+            Err(refusal) => Err(Error { message, ..refusal }),
+        };
+        Ok(Self([
+            checked(left, cause!("the left image, or a stride of it, is too short for the spec's size"))?,
+            checked(right, cause!("the right image, or a stride of it, is too short for the spec's size"))?,
+        ]))
     }
 }
 

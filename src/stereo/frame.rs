@@ -10,7 +10,7 @@ use crate::view::Volume;
 
 impl Stereo<'_> {
     /// Matches a frame: the left and right images, each height x width x channels. It drops any frame
-    /// that was being pushed.
+    /// that was being pushed, and the next push starts a new one.
     ///
     /// Of the budget it reads the threads, the limit on work and the stop callback. A unit of work is one
     /// label of one pixel in one sweep. If the budget ends first, the status is
@@ -56,8 +56,8 @@ impl Stereo<'_> {
         if self.progress.popped < height {
             let unmatched = self.filter.unmatched();
             (self.progress.popped..height).for_each(|y| outputs.write(&self.spec, y, y, unmatched));
-            self.reset();
         }
+        self.reset();
         Ok(report)
     }
 

@@ -88,7 +88,7 @@ impl<'a> Outputs<'a> {
         Self { labels: out.into(), ..self }
     }
 
-    /// By how much the best belief leads that of any label but its neighbours, up to 255; 0 for no match.
+    /// By how much the best belief leads that of any label but its neighbours, from 1 to 255; 0 for no match.
     pub fn confidence(self, out: impl Into<Option<Plane<&'a mut [f32]>>>) -> Self {
         Self { confidence: out.into(), ..self }
     }
@@ -147,7 +147,7 @@ impl<'a> Outputs<'a> {
                 let margins = found.margins.iter().zip(found.disparities);
                 for (out, (&margin, &kept)) in row(&mut self.confidence, index, width).iter_mut().zip(margins)
                 {
-                    *out = if kept == 0 { 0 } else { margin }.into();
+                    *out = if kept == 0 { 0 } else { margin.max(1) }.into();
                 }
                 let Some(camera) = spec.camera else { return };
                 for (out, &kept) in row(&mut self.depth, index, width).iter_mut().zip(found.disparities) {

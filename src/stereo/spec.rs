@@ -108,8 +108,12 @@ impl Spec {
         require((1..=MAX_LABELS).contains(&labels), size, cause!("a search has 1 to 2000 disparities"))?;
         let reach =
             min_disparity.unsigned_abs().max(min_disparity.saturating_add(labels as i32 - 1).unsigned_abs());
-        let inside = labels <= width && (reach as usize) < width;
-        require(inside, size, cause!("the range of disparities is wider than the image"))?;
+        require(labels <= width, size, cause!("the range of disparities is wider than the image"))?;
+        require(
+            (reach as usize) < width,
+            size,
+            cause!("the range of disparities reaches past the image's width"),
+        )?;
         require(reach <= MAX_DISPARITY as u32, size, cause!("disparities lie within -2046 to 2046"))?;
         require(self.window > 0, size, cause!("a window has at least 1 row"))?;
         require(self.fits_bytes(), argument, cause!("weight times truncate is at most 63"))?;

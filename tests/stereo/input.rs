@@ -104,12 +104,13 @@ fn outputs_follow_their_formulas() {
 
 #[test]
 fn bad_specs_are_refused_with_their_cause() {
-    let changes: [(fn(&mut Spec), &str); 10] = [
+    type Change = fn(&mut Spec);
+    let changes: [(Change, &str); 10] = [
         (|spec| spec.height = 0, "at least 1"),
         (|spec| spec.width = 1 << 16, "32768 columns"),
         (|spec| spec.channels = 5, "channels"),
         (|spec| spec.labels = 61, "wider than the image"),
-        (|spec| spec.min_disparity = i32::MIN, "wider than the image"),
+        (|spec| spec.min_disparity = i32::MIN, "reaches past"),
         (|spec| (spec.width, spec.min_disparity) = (4000, 2040), "within -2046 to 2046"),
         (|spec| spec.window = 0, "at least 1 row"),
         (|spec| spec.weight = 22, "at most 63"),

@@ -16,7 +16,7 @@ impl Energy {
     }
 
     fn neighbour(&self, cell: usize, side: usize) -> Option<usize> {
-        let exists = [(cell + 1) % self.width != 0, cell / self.width + 1 < self.height][side];
+        let exists = [cell % self.width + 1 < self.width, cell / self.width + 1 < self.height][side];
         exists.then_some(cell + [1, self.width][side])
     }
 

@@ -10,7 +10,7 @@ use cutplane::{Plane, Volume, Workspace};
 use serde_json::json;
 
 use crate::Fallible;
-use crate::labelling::{Labelling, Run, Solved};
+use crate::labelling::{Labelling, NOTHING_SOLVED, Run, Solved};
 use crate::options::{ending, has_ending, misuse};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -203,6 +203,9 @@ impl Problem<'_> {
             while popped < height && stream.pop(&mut labels[popped * width..])?.is_some() {
                 popped += 1;
             }
+        }
+        if popped == 0 {
+            return Err(NOTHING_SOLVED.into());
         }
         let report = self.costs.restore(&stream.report(), Some(&labels), 0.0);
         Ok((Solved { report, confidence: vec![], bytes, message_bits: stream.message_bits() }, labels))

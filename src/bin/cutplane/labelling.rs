@@ -81,6 +81,10 @@ impl Labelling {
     }
 }
 
+/// Why a pass that was stopped at once writes nothing.
+pub const NOTHING_SOLVED: &str =
+    "the time limit or a signal came before any row was finished, so nothing was written";
+
 /// What every solver of grids reports.
 pub struct Solved {
     pub report: Report,
@@ -130,23 +134,35 @@ impl<'a> Run<'a> {
         let (labelling, options) = (self.labelling, &self.labelling.options);
         (spec.confidence, spec.messages) = (labelling.confidence.is_some(), labelling.messages());
         let memory = options.memory().saturating_sub(reserved);
-        let (gap, lowered) = (options.gap.unwrap_or(USUAL_GAP), costs.filter(|costs| costs.is_lowered()));
-        let mut watch = |progress: &Report| {
-            let progress = lowered.map_or(*progress, |costs| costs.restore(progress, None, gap));
-            self.monitor.watch(&progress) || progress.status == Status::Optimal
-        };
-        // The gap is a share of the file's own objective, which the solver does not see in lowered costs.
-        let budget =
-            Budget::new().gap(if lowered.is_some() { 0.0 } else { gap }).iterations(options.limits().0);
-        match solve_widening(&spec, memory, load, budget.threads(options.threads).stop(&mut watch)) {
-            Ok(Answer { report, labels, confidence, messages, bytes, .. }) => {
-                let report = lowered.map_or(report, |costs| costs.restore(&report, Some(&labels), gap));
-                Ok((Solved { report, confidence, bytes, message_bits: messages as usize }, labels))
+        let gap = options.gap.unwrap_or(USUAL_GAP);
+        let (mut own_gap, mut earlier) = (gap, None::<(Solved, Vec<u16>)>);
+        loop {
+            let mut watch = |progress: &Report| {
+                self.monitor.watch(&costs.map_or(*progress, |costs| costs.restore(progress, None, gap)))
+            };
+            let budget = Budget::new().gap(own_gap).iterations(options.limits().0).threads(options.threads);
+            let answer =
+                solve_widening(&spec, memory, load, budget.stop(&mut watch)).map_err(
+                    |refusal| match refusal.needed {
+                        Some(bytes) if refusal.kind == ErrorKind::Memory && bytes > memory => {
+                            labelling.too_large(bytes + reserved)
+                        }
+                        _ => refusal.into(),
+                    },
+                )?;
+            let Answer { report: own, labels, confidence, messages, bytes, .. } = answer;
+            let report = costs.map_or(own, |costs| costs.restore(&own, Some(&labels), gap));
+            let latest = (Solved { report, confidence, bytes, message_bits: messages as usize }, labels);
+            let is_better = |(earlier, _): &(Solved, _)| {
+                report.status != Status::Optimal && earlier.report.gap < report.gap
+            };
+            let best = earlier.filter(is_better).unwrap_or(latest);
+            // Where the file's costs cancel, the gap is a share of a smaller objective than the solver's.
+            if report.status == own.status || own.gap == 0.0 || own_gap == 0.0 {
+                return Ok(best);
             }
-            Err(cutplane::Error { kind: ErrorKind::Memory, needed: Some(bytes), .. }) if bytes > memory => {
-                Err(labelling.too_large(bytes + reserved))
-            }
-            Err(refusal) => Err(refusal.into()),
+            own_gap = if own_gap == gap { 0.5 * own.gap.min(gap) * (gap / report.gap).min(1.0) } else { 0.0 };
+            earlier = Some(best);
         }
     }
 

@@ -67,7 +67,7 @@ pub struct cutplane_stereo_outputs {
     pub fixed_point: cutplane_output<i16>,
     /// The labels whose energy the report gives, before any check or filter. Label 0 is min_disparity.
     pub labels: cutplane_output<u16>,
-    /// By how much the best belief leads that of any label but its neighbours, up to 255; 0 for no match.
+    /// By how much the best belief leads that of any label but its neighbours, from 1 to 255; 0 for no match.
     pub confidence: cutplane_output<f32>,
     /// Depths along the optical axis; NaN for no match, and INFINITY at or past infinity.
     pub depth: cutplane_output<f32>,

@@ -25,7 +25,7 @@ pub struct Files {
     /// Write depths in the unit of the baseline, as FILE.pfm or FILE.npy, with NaN for no match
     #[arg(long, value_name = "FILE", value_parser = ending(&["pfm", "npy"]), requires = "focal_length")]
     pub depth: Option<PathBuf>,
-    /// Score the disparities against these: .pfm, .npy or an image
+    /// Score the disparities against these: .pfm, .npy, .npz or an image, with 0 or inf where unknown
     #[arg(long, value_name = "FILE")]
     pub truth: Option<PathBuf>,
     /// The truth holds disparities times this [default: 256 for 16-bit images, 1 for .pfm and .npy]
@@ -35,7 +35,13 @@ pub struct Files {
     #[arg(long, value_name = "PIXELS", requires = "baseline", help_heading = "Camera")]
     focal_length: Option<f32>,
     /// The distance between them, in the unit that depths and points are to have
-    #[arg(long, value_name = "LENGTH", requires = "focal_length", help_heading = "Camera")]
+    #[arg(
+        long,
+        value_name = "LENGTH",
+        allow_negative_numbers = true,
+        requires = "focal_length",
+        help_heading = "Camera"
+    )]
     baseline: Option<f32>,
     /// The left camera's principal point [default: the middle of the image]
     #[arg(long, num_args = 2, value_names = ["X", "Y"], requires = "focal_length", allow_negative_numbers = true, help_heading = "Camera")]

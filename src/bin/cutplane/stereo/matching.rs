@@ -4,11 +4,11 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use cutplane::formats::picture::{Picture, Samples};
 use cutplane::grid::{self, CostType, Grid, Smoothness};
 use cutplane::stereo::{Outputs, Sample, Spec, Stereo};
-use cutplane::{Budget, Plane, Report, Volume, Workspace};
+use cutplane::{Budget, Plane, Report, Status, Volume, Workspace};
 
 use super::Arguments;
 use crate::Fallible;
-use crate::labelling::{Run, Solved};
+use crate::labelling::{NOTHING_SOLVED, Run, Solved};
 
 #[derive(Clone, Copy)]
 pub enum Method {
@@ -117,6 +117,11 @@ impl Job<'_> {
             let mut watch = |progress: &Report| run.monitor.watch(progress);
             let report =
                 self.stereo.solve(images, Budget::new().threads(threads).stop(&mut watch), outputs)?;
+            if report.status == Status::Limit
+                && maps.disparities().unwrap_or_default().iter().all(|found| found.is_infinite())
+            {
+                return Err(NOTHING_SOLVED.into());
+            }
             return Ok((Solved { report, confidence, bytes: self.bytes, message_bits: 8 }, maps));
         };
 
