@@ -2,9 +2,12 @@
 
 use crate::error::{ErrorKind, Result, cause, require};
 use crate::report::Report;
-use crate::scalar::larger;
+use crate::scalar::{larger, smaller};
 
 /// The limits on one call to a solver. The default runs to the solver's usual gap, on one thread.
+///
+/// With no limit on iterations or work and no stop callback, a solver of the core applies a generous
+/// limit of its own, so that the call ends.
 ///
 /// ```
 /// let budget = cutplane::Budget::new().gap(1e-2).iterations(20);
@@ -24,7 +27,16 @@ pub struct Budget<'a> {
 }
 
 /// An objective counts as near 0 when its terms cancel to this share of their size.
-const NEAR_ZERO: f64 = 1e-3;
+pub(crate) const NEAR_ZERO: f64 = 1e-3;
+
+/// What the tolerance needs to know about an objective that is a sum of terms.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Terms {
+    /// The sum of each term's least cost. A constant in the costs raises it as much as the objective.
+    pub least: f64,
+    /// How far apart rounding alone may leave the objective and the bound.
+    pub rounding: f64,
+}
 
 impl<'a> Budget<'a> {
     /// The default budget.
@@ -42,14 +54,14 @@ impl<'a> Budget<'a> {
         Self { work, ..self }
     }
 
-    /// Stops, as optimal, at this relative gap. The default is 1e-3, or 1e-6 for solvers in `f64`.
+    /// Stops, as optimal, at this relative gap. The default is 1e-3, or 1e-6 for solvers in `f64`;
+    /// a graph whose costs are integers is solved exactly. The gap is a share of the objective's size,
+    /// or of its height above the sum of each term's least cost if that is smaller.
     pub const fn gap(self, gap: f64) -> Self {
         Self { gap: Some(gap), ..self }
     }
 
-    /// Also stops, as optimal, when `objective - bound` is at most this. The default applies only
-    /// while 0 lies between the two, where a relative gap means nothing. It is a thousandth of the
-    /// relative gap, times the size of the objective's terms.
+    /// Also stops, as optimal, when `objective - bound` is at most this. The default covers rounding.
     pub const fn absolute_gap(self, absolute_gap: f64) -> Self {
         Self { absolute_gap: Some(absolute_gap), ..self }
     }
@@ -74,22 +86,40 @@ impl<'a> Budget<'a> {
         )
     }
 
+    /// Whether the caller has given nothing that would end a solve that goes on making progress.
+    pub(crate) fn is_endless(&self) -> bool {
+        self.iterations == u64::MAX && self.work == u64::MAX && self.stop.is_none()
+    }
+
+    /// The limit on work, given the solver's own.
+    pub(crate) fn work_or(&self, usual_work: u64) -> u64 {
+        if self.is_endless() { usual_work } else { self.work }
+    }
+
     /// The difference that counts as closed between `low` and `high`. `magnitude` is the size of the
     /// objective's terms, and `usual_gap` the solver's default.
-    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg(feature = "std")]
     pub(crate) fn tolerance(&self, usual_gap: f64, [low, high]: [f64; 2], magnitude: f64) -> f64 {
         let gap = self.gap.unwrap_or(usual_gap);
         let near_zero = if low <= 0.0 && 0.0 <= high { gap * NEAR_ZERO * magnitude } else { 0.0 };
-        larger(gap * larger(low.abs(), high.abs()), self.absolute_gap.unwrap_or(near_zero))
+        self.tolerance_at(usual_gap, larger(low.abs(), high.abs()), f64::INFINITY, near_zero)
+    }
+
+    /// The difference that counts as closed for an objective of this `size`, which lies `height` above
+    /// its terms' least costs.
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub(crate) fn tolerance_at(&self, usual_gap: f64, size: f64, height: f64, rounding: f64) -> f64 {
+        larger(self.gap.unwrap_or(usual_gap) * smaller(height, size), self.absolute_gap.unwrap_or(rounding))
     }
 
     /// How far `report` is from being optimal, in cost; 0 or less if it is.
-    pub(crate) fn shortfall(&self, usual_gap: f64, report: &Report, magnitude: f64) -> f64 {
-        if !(report.objective.is_finite() && report.bound.is_finite()) {
+    pub(crate) fn shortfall(&self, usual_gap: f64, report: &Report, terms: Terms) -> f64 {
+        let Report { objective, bound, .. } = *report;
+        if !(objective.is_finite() && bound.is_finite()) {
             return f64::INFINITY;
         }
-        (report.objective - report.bound)
-            - self.tolerance(usual_gap, [report.bound, report.objective], magnitude)
+        let size = larger(objective.abs(), bound.abs());
+        (objective - bound) - self.tolerance_at(usual_gap, size, objective - terms.least, terms.rounding)
     }
 
     pub(crate) fn interrupted(&mut self, progress: &Report) -> bool {
@@ -100,5 +130,18 @@ impl<'a> Budget<'a> {
 impl Default for Budget<'_> {
     fn default() -> Self {
         Self::new()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_budget_that_nothing_would_end_gets_the_usual_work() {
+        assert_eq!(Budget::new().gap(0.0).threads(2).work_or(7), 7);
+        assert_eq!(Budget::new().work(9).work_or(7), 9);
+        assert_eq!(Budget::new().iterations(9).work_or(7), u64::MAX);
+        assert_eq!(Budget::new().stop(&mut |_| false).work_or(7), u64::MAX);
     }
 }

@@ -3,7 +3,7 @@
 //! The recursion runs twice. Rounded down at every step, it gives the bound. Rounded to nearest, which
 //! keeps ties, it gives the labels.
 
-use super::kernel::{add_and_shift, best_path};
+use super::kernel::{add_and_shift, best_path, cheapest};
 use super::spec::{MAX_FRAMES, NOT_A_FRAME, Spec, check_costs, output};
 use crate::arena::{Arena, row};
 use crate::error::{ErrorKind, Result, cause, require};
@@ -35,7 +35,8 @@ fn carve<'a, T: Real>(arena: &mut Arena<'a>, labels: usize, frames: usize) -> Re
 /// `memory` is scratch. Of equal paths it takes the lowest last label, then the lowest before that.
 ///
 /// The status is `Optimal`; `Infeasible`, with labels of 0; or `Stalled` if rounding leaves a gap
-/// above 1e-3 (1e-6 in `f64`). A unit of work is one pair of labels in one frame.
+/// above 1e-3 (1e-6 in `f64`) of the objective, or of its height above the sum of each term's least
+/// cost if that is smaller. A unit of work is one pair of labels in one frame.
 pub fn decode<T: Real>(spec: &Spec<T>, costs: &[T], labels: &mut [u16], memory: &mut [u8]) -> Result<Report> {
     spec.check()?;
     let frames = costs.len().div_ceil(spec.labels.max(1));
@@ -56,11 +57,13 @@ fn solve<T: Real>(spec: &Spec<T>, costs: &[T], scores: &mut [T], path: &mut [u16
         return (Status::Infeasible, f64::INFINITY, f64::INFINITY);
     };
     pass(spec, costs, scores, path, T::ZERO);
-    let (negated, magnitude) = price(spec, costs, path);
+    let Price { negated, height, magnitude } = price(spec, costs, path);
     // Where the terms cancel, a relative gap means nothing, and their own rounding is the measure.
-    let tolerance =
-        larger(T::narrow(T::USUAL_GAP) * negated.high.abs(), T::from(16.0) * T::EPSILON * magnitude);
-    let status = if -(negated.high + bound.high) <= tolerance { Status::Optimal } else { Status::Stalled };
+    let relative = T::narrow(T::USUAL_GAP) * smaller(negated.high.abs(), height);
+    let tolerance = larger(relative, T::from(16.0) * T::EPSILON * magnitude);
+    // The high parts alone would hide a gap under the rounding of a large constant.
+    let gap = -((negated.high + bound.high) + (negated.low + bound.low));
+    let status = if gap <= tolerance { Status::Optimal } else { Status::Stalled };
     (status, 0.0 - negated.value(), bound.value())
 }
 
@@ -97,21 +100,34 @@ fn pass<T: Real>(
     (last.is_finite() || path.is_empty()).then_some(total)
 }
 
-/// Minus the cost of `path`, from the caller's own numbers, and the size of its terms.
-fn price<T: Real>(spec: &Spec<T>, costs: &[T], path: &[u16]) -> (Floor<T>, T) {
-    let (mut negated, mut magnitude, mut previous) = (Floor::ZERO, T::ZERO, None);
+/// What a path costs, from the caller's own numbers.
+struct Price<T> {
+    negated: Floor<T>,
+    /// How far that is above the sum of each term's least cost.
+    height: T,
+    /// The size of its terms, without what a frame's costs share, which the recursion takes off exactly.
+    magnitude: T,
+}
+
+fn price<T: Real>(spec: &Spec<T>, costs: &[T], path: &[u16]) -> Price<T> {
+    let (mut price, mut previous) =
+        (Price { negated: Floor::ZERO, height: T::ZERO, magnitude: T::ZERO }, None);
+    let zero = [T::ZERO];
+    let start = spec.start.unwrap_or(&zero);
+    let [least_start, least_transition] = [start, spec.transitions].map(|costs| cheapest(costs).1);
     for (frame, &label) in path.iter().enumerate() {
         let pick = |costs: &[T]| costs.get(usize::from(label)).map_or(T::ZERO, |&cost| cost);
-        let entry = match previous.replace(label) {
-            Some(previous) => spec.transition(previous, label),
-            None => pick(spec.start.unwrap_or_default()),
+        let (entry, least) = match previous.replace(label) {
+            Some(previous) => (spec.transition(previous, label), least_transition),
+            None => (pick(start), least_start),
         };
-        for term in [entry, pick(row(costs, frame, spec.labels))] {
-            negated.add(-term);
-            magnitude += term.abs();
-        }
+        let costs = row(costs, frame, spec.labels);
+        let (cost, excess) = (pick(costs), pick(costs) - cheapest(costs).1);
+        [entry, cost].into_iter().for_each(|term| price.negated.add(-term));
+        price.height += (entry - least) + excess;
+        price.magnitude += entry.abs() + smaller(cost.abs(), excess);
     }
-    (negated, magnitude)
+    price
 }
 
 /// With a `margin` of epsilon, this moves a sum down by at least one float, unless it is so small that

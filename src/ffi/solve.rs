@@ -56,7 +56,8 @@ pub struct cutplane_report {
 }
 
 /// The limits on one call to a solver. Start it from CUTPLANE_BUDGET_INIT, which runs to the
-/// solver's usual gap on one thread; a null budget means the same.
+/// solver's usual gap on one thread; a null budget means the same. With no limit on iterations or
+/// work and no `stop`, a solver of the core applies a generous limit of its own, so that the call ends.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct cutplane_budget {
@@ -69,10 +70,11 @@ pub struct cutplane_budget {
     /// Stop after this much more work, in the solver's own unit, or CUTPLANE_BUDGET_UNLIMITED.
     pub work: u64,
     /// Stop, as optimal, at this relative gap. A negative value means 1e-3, or 1e-6 for solvers
-    /// in double.
+    /// in double; a graph whose costs are integers is then solved exactly. The gap is a share of the
+    /// objective's size, or of its height above the sum of each term's least cost if that is smaller.
     pub gap: f64,
-    /// Also stop, as optimal, when objective - bound is at most this. A negative value means a
-    /// thousandth of `gap`, times the size of the objective's terms, while 0 lies between the two.
+    /// Also stop, as optimal, when objective - bound is at most this. A negative value covers
+    /// rounding.
     pub absolute_gap: f64,
     /// Null, or called often on the calling thread with the progress so far. Any result but 0 ends
     /// the solve. It must return, and must not call into the solver.

@@ -1,11 +1,12 @@
 //! The loop around every method that raises the dual: when to round, and when to give up.
 
 use super::Graph;
+use super::inspect::Energy;
 use super::progress::{Flow, Meter};
 use super::rounding::Rounded;
 use crate::real::Real;
 use crate::report::Status;
-use crate::scalar::larger;
+use crate::scalar::{larger, smaller};
 use crate::vector::copy;
 
 /// Dead ends that the first rounding may meet. Each rounding that gives up allows the next twice as
@@ -13,6 +14,7 @@ use crate::vector::copy;
 const FIRST_DEAD_ENDS: u64 = 32;
 const MAX_DEAD_ENDS: u64 = 1 << 16;
 const MAX_PASSES: usize = 8;
+const PRICING_STEP: usize = 512;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Ascent {
@@ -23,13 +25,27 @@ pub(super) struct Ascent {
     is_iterating: bool,
     /// Whether the messages have changed since they were rounded.
     is_unrounded: bool,
-    /// The work when the last rounding began, and that at which the next is due.
+    /// The work when the last rounding or local search began, and that at which the next of each is due.
     began: u64,
-    due: u64,
+    rounding_due: u64,
+    search_due: Option<u64>,
     failed_roundings: u32,
-    /// The pass of local search that is under way, and the cost before it.
-    improving: Option<(usize, f64)>,
-    last_rounded: f64,
+    pub trial: Trial,
+    last_improved: f64,
+}
+
+/// What is to be done next with the labelling in `trial`.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Trial {
+    #[default]
+    Nothing,
+    Offer,
+    /// Offer it, and improve it by local search unless it was the last one too.
+    Improve,
+    /// A pass of local search, and the cost before it.
+    Move(usize, f64),
+    /// The same, once only its offer is left.
+    Moved(usize, f64),
 }
 
 /// How an iteration ended.
@@ -79,7 +95,9 @@ impl<T: Real> Graph<'_, T> {
     }
 
     pub(super) fn is_between_iterations(&self) -> bool {
-        !self.task.ascent.is_iterating && self.task.rounding.is_none() && self.task.ascent.improving.is_none()
+        !self.task.ascent.is_iterating
+            && self.task.rounding.is_none()
+            && self.task.ascent.trial == Trial::Nothing
     }
 
     fn judge(&mut self, meter: &Meter, bound: f64) -> bool {
@@ -95,10 +113,14 @@ impl<T: Real> Graph<'_, T> {
             return false;
         }
         self.task.ascent.judged = Some((progress.iterations, larger(bound, before)));
+        let height = bound - progress.terms.least;
         let enough = match meter.haste.is_some() {
             true if progress.is_feasible() => 0.1 * (progress.objective - bound),
-            true => 1e-3 * bound.abs(),
-            false => 0.01 * meter.tolerance_at(progress, bound),
+            true => 1e-3 * smaller(bound.abs(), height),
+            false => {
+                let unit = if progress.is_exact { 1.0 } else { f64::INFINITY };
+                0.01 * smaller(meter.relaxed_tolerance(progress, bound.abs(), height), unit)
+            }
         };
         bound - before <= enough
     }
@@ -121,67 +143,85 @@ impl<T: Real> Graph<'_, T> {
         FIRST_DEAD_ENDS << self.task.ascent.failed_roundings.min(40)
     }
 
-    /// Rounding and local search take about a fifth of the work at first, and less later.
+    /// Rounding takes a fifth of the work at first, and less later. Local search can cost as much as
+    /// many iterations, so it has a share of its own, and a stop still finds a recent labelling.
     fn round_if_due(&mut self, meter: &mut Meter) -> Flow {
         let ascent = self.task.ascent;
         let is_last_chance = ascent.has_settled || meter.allow_iteration(&self.progress).is_err();
-        if ascent.is_unrounded && (is_last_chance || self.progress.work >= ascent.due) {
+        if ascent.is_unrounded && (is_last_chance || self.progress.work >= ascent.rounding_due) {
             self.task.ascent = Ascent { is_unrounded: false, began: self.progress.work, ..ascent };
             self.begin_rounding(self.dead_ends());
-        } else if self.task.rounding.is_none() && ascent.improving.is_none() {
+        } else if self.task.rounding.is_none() && ascent.trial == Trial::Nothing {
             return Ok(());
         }
         if self.task.rounding.is_some() {
-            match self.round(meter)? {
-                Rounded::Labelling => self.offer_and_improve(),
+            let rounded = self.round(meter)?;
+            let (ascent, work) = (&mut self.task.ascent, self.progress.work);
+            ascent.rounding_due = work + (4 * (work - ascent.began)).max(work / 16);
+            ascent.began = work;
+            match rounded {
+                Rounded::Labelling if is_last_chance || ascent.search_due.is_none_or(|due| work >= due) => {
+                    (ascent.trial, ascent.search_due) = (Trial::Improve, None);
+                }
+                Rounded::Labelling => ascent.trial = Trial::Offer,
                 Rounded::Impossible => self.progress.raise(f64::INFINITY),
-                Rounded::GaveUp => self.task.ascent.failed_roundings += 1,
+                Rounded::GaveUp => ascent.failed_roundings += 1,
             }
         }
-        self.improve_trial(meter)?;
-        let work = self.progress.work;
-        self.task.ascent.due = work + (4 * (work - self.task.ascent.began)).max(work / 6);
+        self.attend_to_trial(meter)?;
+        let (ascent, work) = (&mut self.task.ascent, self.progress.work);
+        ascent.rounding_due += work - ascent.began;
+        ascent.search_due.get_or_insert(work + (8 * (work - ascent.began)).max(work / 4));
         meter.poll(&self.progress)
     }
 
-    /// Offers `trial`, and has [`Self::improve_trial`] work on it unless it was the last one too.
-    pub(super) fn offer_and_improve(&mut self) {
-        let cost = self.offer_trial();
-        let is_new = core::mem::replace(&mut self.task.ascent.last_rounded, cost) != cost;
-        self.task.ascent.improving = is_new.then_some((0, cost));
+    /// Does what is left to do with `trial`. Passes go on while each wins a fair part of what is left to win.
+    pub(super) fn attend_to_trial(&mut self, meter: &mut Meter) -> Flow {
+        loop {
+            self.task.ascent.trial = match self.task.ascent.trial {
+                Trial::Nothing => return Ok(()),
+                Trial::Offer => self.offer_trial(meter).map(|_| Trial::Nothing)?,
+                Trial::Improve => {
+                    let cost = self.offer_trial(meter)?.total;
+                    let is_new = core::mem::replace(&mut self.task.ascent.last_improved, cost) != cost;
+                    if is_new { Trial::Move(0, cost) } else { Trial::Nothing }
+                }
+                Trial::Move(pass, before) => {
+                    meter.poll(&self.progress)?;
+                    self.improve(meter, pass)?;
+                    if pass == 0 { Trial::Move(1, before) } else { Trial::Moved(pass, before) }
+                }
+                Trial::Moved(pass, before) => {
+                    let cost = self.offer_trial(meter)?.total;
+                    let is_worthwhile =
+                        pass < MAX_PASSES && before - cost > 0.1 * (cost - self.progress.bound);
+                    if is_worthwhile { Trial::Move(pass + 1, cost) } else { Trial::Nothing }
+                }
+            };
+        }
     }
 
-    /// Passes go on while each wins a fair part of what is left to win.
-    pub(super) fn improve_trial(&mut self, meter: &mut Meter) -> Flow {
-        while let Some((pass, before)) = self.task.ascent.improving {
-            if meter.verdict(&self.progress).is_some() {
+    /// Keeps `trial` if it is the best so far, and returns its cost. After a stop it must be called again.
+    pub(super) fn offer_trial(&mut self, meter: &mut Meter) -> Flow<Energy> {
+        loop {
+            let work = self.model.price(self.trial, &mut self.task.pricing, PRICING_STEP);
+            if work < PRICING_STEP {
+                self.progress.work += work as u64;
                 break;
             }
-            self.improve(meter, pass)?;
-            let cost = if pass == 0 { before } else { self.offer_trial() };
-            let is_worthwhile =
-                pass == 0 || (pass < MAX_PASSES && before - cost > 0.1 * (cost - self.progress.bound));
-            self.task.ascent.improving = is_worthwhile.then_some((pass + 1, cost));
+            meter.spend(&mut self.progress, work)?;
         }
-        Ok(())
-    }
-
-    /// Keeps `trial` if it is the best so far, and returns its cost.
-    pub(super) fn offer_trial(&mut self) -> f64 {
-        let energy = self.model.energy(self.trial);
-        self.progress.work += (self.variable_count() + 4 * self.model.members.len()) as u64;
+        let energy = core::mem::take(&mut self.task.pricing).energy();
         if self.progress.lower(energy) {
             copy(self.best, self.trial);
         }
-        energy.total
+        Ok(energy)
     }
 
-    /// Takes the bound that the messages give now, in one pass, and returns it.
-    pub(super) fn raise_bound(&mut self) -> f64 {
-        let (tally, work) = self.dual.evaluate(&self.model, self.domains.live);
-        let bound = tally.lower::<T>(self.survey.constant);
-        self.progress.work += work as u64;
+    /// Takes the bound that the messages give now, and returns it. After a stop it must be called again.
+    pub(super) fn raise_bound(&mut self, meter: &mut Meter) -> Flow<f64> {
+        let bound = self.step_and_evaluate(meter, 0, |_, _, _, _| 0)?;
         self.progress.raise(bound);
-        bound
+        Ok(bound)
     }
 }

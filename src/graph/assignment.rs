@@ -7,6 +7,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::Graph;
+use super::ascend::Trial;
 use super::model::{Model, NONE, role};
 use super::progress::{Flow, Meter};
 use super::spec::Spec;
@@ -199,7 +200,23 @@ impl<T: Real> Graph<'_, T> {
     }
 
     pub(super) fn assign(&mut self, meter: &mut Meter) -> Flow<Status> {
-        meter.allow_iteration(&self.progress)?;
+        if !self.task.is_matched {
+            meter.allow_iteration(&self.progress)?;
+            if !self.find_matching(meter)? {
+                self.progress.raise(f64::INFINITY);
+                return Ok(Status::Infeasible);
+            }
+            (self.task.is_matched, self.task.ascent.trial) = (true, Trial::Offer);
+            self.progress.iterations += 1;
+        }
+        self.attend_to_trial(meter)?;
+        self.raise_bound(meter)?;
+        self.task.is_matched = false;
+        Ok(Status::Converged)
+    }
+
+    /// Leaves the matching in `trial` and its prices in the messages. False if there is none.
+    fn find_matching(&mut self, meter: &mut Meter) -> Flow<bool> {
         let Self { model, domains, dual, trial, task, progress, spare, .. } = self;
         let mut matching = Matching::<T>::carve(&mut Arena::new(spare), &model.spec);
         if task.moved == 0 {
@@ -210,8 +227,7 @@ impl<T: Real> Graph<'_, T> {
             let variable = if task.moved < model.variables.len() { task.moved as u32 } else { NONE };
             let mut work = 1;
             if !matching.extend(model, domains.live, trial, variable, &mut work) {
-                progress.raise(f64::INFINITY);
-                return Ok(Status::Infeasible);
+                return Ok(false);
             }
             task.moved += 1;
             meter.spend(progress, work)?;
@@ -221,9 +237,6 @@ impl<T: Real> Graph<'_, T> {
         }
         dual.align(model, domains, |price| price);
         task.moved = 0;
-        progress.iterations += 1;
-        self.offer_trial();
-        self.raise_bound();
-        Ok(Status::Converged)
+        Ok(true)
     }
 }

@@ -88,6 +88,14 @@ pub(super) fn check_costs<T: Real>(costs: &[T]) -> Result<Summary<T>> {
     Err(if is_nan { Error::new(ErrorKind::NotANumber, cause!("a cost is NaN")) } else { TOO_LARGE }.at(index))
 }
 
+/// False for `+inf` and NaN. A comparison with infinity would compile to AVX's `vcmpneq_oq`, which
+/// valgrind gets wrong for NaN.
+#[inline(always)]
+pub(super) fn is_allowed<T: Real>(value: T) -> bool {
+    let two = T::ONE + T::ONE;
+    value < (two - T::EPSILON) * (two / T::MIN_POSITIVE)
+}
+
 /// A forbidden state stays forbidden at any weight.
 #[inline(always)]
 pub(super) fn weighted<T: Real>(weight: T, entry: T) -> T {

@@ -8,11 +8,11 @@
 
 use super::domains::Domains;
 use super::kinds::{Inputs, Room};
-use super::model::{Model, role};
+use super::model::{Member, Model, role};
 use super::rows::update;
-use super::visit::Plan;
 use crate::accumulator::Accumulator;
 use crate::arena::span;
+use crate::enclosure::Enclosure;
 use crate::list::List;
 use crate::real::Real;
 
@@ -42,6 +42,8 @@ pub(super) struct Tally {
     size: Accumulator<f64>,
     allowance: Accumulator<f64>,
     terms: u32,
+    /// What was taken off the beliefs before their minima were found.
+    pub bases: Accumulator<Enclosure>,
 }
 
 impl Tally {
@@ -60,8 +62,8 @@ impl Tally {
             return sum;
         }
         let allowance = self.allowance.total() + terms * T::MIN_POSITIVE.wide();
-        let summing = (self.size.total() + constant.abs() + allowance) * (terms + 4.0) * f64::EPSILON;
-        (sum + constant) - (allowance + summing)
+        let summing = (self.size.total() + allowance) * (terms + 4.0) * f64::EPSILON;
+        (self.bases.total() + constant + (sum - (allowance + summing))).lower()
     }
 }
 
@@ -73,21 +75,21 @@ impl<T: Real> Dual<'_, T> {
         view.kind().send(&view, position, Inputs::new(self.messages.padded()), &mut self.room)
     }
 
-    /// The bound that the messages give now, and the work of finding it.
-    pub fn evaluate(&mut self, model: &Model<T>, live: &[u8]) -> (Tally, usize) {
-        let mut tally = Tally::default();
-        let work = (0..model.variables.len())
-            .map(|variable| self.visit(model, live, variable, &Plan::EVALUATE, &mut tally))
-            .sum();
-        (tally, work)
-    }
-
     /// Fits the messages to the labels that are left, through `adjust`, which gets each finite value.
     pub fn align(&mut self, model: &Model<T>, domains: &Domains, adjust: impl Fn(T) -> T) {
+        self.align_members(model, &model.members, domains, adjust);
+    }
+
+    /// The same for some of the members.
+    pub fn align_members(
+        &mut self,
+        model: &Model<T>,
+        members: &[Member],
+        domains: &Domains,
+        adjust: impl Fn(T) -> T,
+    ) {
         // Of two members that share a message, the first in a forward sweep holds it between sweeps.
-        for &member in
-            model.members.iter().filter(|member| !member.is(role::SHARED) || member.is(role::PUSHES))
-        {
+        for &member in members.iter().filter(|member| !member.is(role::SHARED) || member.is(role::PUSHES)) {
             let live = model.variable(member.variable as usize).of(domains.live);
             update(
                 member.of_mut(&mut self.messages),

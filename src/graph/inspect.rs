@@ -19,26 +19,56 @@ pub(super) struct Energy {
     pub magnitude: f64,
 }
 
+/// How far the pricing of a labelling has come: through the variables, and then the factors.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Pricing {
+    next: usize,
+    total: Accumulator<Enclosure>,
+    magnitude: Accumulator<f64>,
+}
+
+impl Pricing {
+    pub fn energy(&self) -> Energy {
+        let total = self.total.total();
+        Energy { total: total.upper(), at_least: total.lower(), magnitude: self.magnitude.total() }
+    }
+}
+
 impl<T: Real> Model<'_, T> {
     pub fn energy(&self, labels: &[u16]) -> Energy {
-        let (mut total, mut magnitude) = (Accumulator::<Enclosure>::default(), Accumulator::<f64>::default());
-        for (variable, &label) in self.variables.iter().zip(labels) {
+        let mut pricing = Pricing::default();
+        self.price(labels, &mut pricing, usize::MAX);
+        pricing.energy()
+    }
+
+    /// Adds terms for about `allowance` of work, and returns the work, which is less once all are in.
+    #[inline(never)]
+    pub fn price(&self, labels: &[u16], pricing: &mut Pricing, allowance: usize) -> usize {
+        let (Pricing { mut next, mut total, mut magnitude }, mut work) = (*pricing, 0);
+        while let Some((variable, &label)) =
+            self.variables.get(next).zip(labels.get(next)).filter(|_| work < allowance)
+        {
             let is_allowed = variable.clamp == NO_LABEL || variable.clamp == label;
             let cost = if is_allowed { variable.of(&self.costs).at(label.into()) } else { T::INFINITY };
             total.add(cost);
             magnitude.add(cost.abs());
+            (next, work) = (next + 1, work + 4);
         }
-        for view in self.views() {
+        while work < allowance
+            && let Some(view) = self.view(next - self.variables.len())
+        {
             let (weight, entry) = (view.factor.weight, view.entry(labels));
             if entry == T::INFINITY {
-                return Energy { total: f64::INFINITY, at_least: f64::INFINITY, magnitude: f64::INFINITY };
+                (total.settled, magnitude.settled) = (f64::INFINITY.into(), f64::INFINITY);
+                break;
             } else if entry != T::ZERO {
                 total.add_product(weight, entry);
                 magnitude.add((weight * entry).abs());
             }
+            (next, work) = (next + 1, work + 4 * view.members.len());
         }
-        let total = total.total();
-        Energy { total: total.upper(), at_least: total.lower(), magnitude: magnitude.total() }
+        *pricing = Pricing { next, total, magnitude };
+        work
     }
 }
 

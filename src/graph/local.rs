@@ -29,6 +29,17 @@ pub(super) struct Node {
     parent_link: u32,
 }
 
+/// How far the move of one subtree has come, by the place of a node.
+#[derive(Clone, Copy, Default)]
+pub(super) enum Stage {
+    #[default]
+    Between,
+    Growing(usize),
+    /// This many nodes are left, as it goes from the leaves.
+    Collecting(usize),
+    Labelling(usize),
+}
+
 const WAITING: u8 = 0;
 const IN_TREE: u8 = 1;
 const DONE: u8 = 2;
@@ -60,112 +71,126 @@ impl<T: Real> Graph<'_, T> {
         if self.task.moved == 0 {
             self.subtree.marks.fill(WAITING);
         }
-        while self.task.moved < variables {
-            let step = self.task.moved;
-            let root = if pass % 2 == 1 { variables - 1 - step } else { step };
-            self.task.moved += 1;
-            if self.subtree.marks.at(root) == WAITING {
-                let work = self.grow_subtree(root, pass) + self.collect_subtree();
-                self.label_subtree();
-                meter.spend(&mut self.progress, work)?;
-            }
+        loop {
+            let (count, step) = (self.subtree.nodes.len(), self.task.moved);
+            let work;
+            (self.task.tree, work) = match self.task.tree {
+                Stage::Between if step == variables => break,
+                Stage::Between => {
+                    self.task.moved += 1;
+                    (self.plant(if pass % 2 == 1 { variables - 1 - step } else { step }), 1)
+                }
+                Stage::Growing(place) if pass > 0 && place < count && self.subtree.nodes.room() > 0 => {
+                    (Stage::Growing(place + 1), self.grow(place, pass))
+                }
+                Stage::Growing(_) => (Stage::Collecting(count - 1), self.collect(count - 1)),
+                Stage::Collecting(left @ 1..) => (Stage::Collecting(left - 1), self.collect(left - 1)),
+                Stage::Collecting(place) | Stage::Labelling(place) => (
+                    if place + 1 < count { Stage::Labelling(place + 1) } else { Stage::Between },
+                    self.label(place),
+                ),
+            };
+            meter.spend(&mut self.progress, work)?;
         }
         self.task.moved = 0;
         Ok(())
     }
 
-    /// A variable joins if exactly one factor links it to the tree, and to one variable there.
-    fn grow_subtree(&mut self, root: usize, pass: usize) -> usize {
-        let Self { model, subtree, domains, .. } = self;
-        subtree.nodes.clear();
-        subtree.costs.clear();
+    /// Starts a subtree at `root`, unless this pass has moved it.
+    fn plant(&mut self, root: usize) -> Stage {
+        if self.subtree.marks.at(root) != WAITING {
+            return Stage::Between;
+        }
+        self.subtree.nodes.clear();
+        self.subtree.costs.clear();
         let node = Node { variable: root as u32, start: 0, parent_start: 0, link: NONE, parent_link: NONE };
-        subtree.add(node, model.variable(root).labels);
-        let (mut head, mut work) = (0, 0);
-        while let Some(&parent) = subtree.nodes.get(head).filter(|_| pass > 0 && subtree.nodes.room() > 0) {
-            head += 1;
-            let links = model.links(parent.variable as usize);
-            let (before, after) = links.split_at_checked((pass / 2) % links.len().max(1)).unwrap_or_default();
-            for &parent_link in after.iter().chain(before) {
-                let Some((view, _)) = model.view_from(parent_link as usize) else { continue };
-                for (link, member) in
-                    (view.factor.first..).zip(view.members).take_while(|(_, member)| !member.is(role::CHOICE))
+        self.subtree.add(node, self.model.variable(root).labels);
+        Stage::Growing(0)
+    }
+
+    /// Gives a node its children. A variable joins if exactly one factor links it to the tree, and to
+    /// one variable there.
+    fn grow(&mut self, place: usize, pass: usize) -> usize {
+        let Self { model, subtree, domains, .. } = self;
+        let (parent, mut work) = (subtree.nodes.at(place), 0);
+        let links = model.links(parent.variable as usize);
+        let (before, after) = links.split_at_checked((pass / 2) % links.len().max(1)).unwrap_or_default();
+        for &parent_link in after.iter().chain(before) {
+            let Some((view, _)) = model.view_from(parent_link as usize) else { continue };
+            for (link, member) in
+                (view.factor.first..).zip(view.members).take_while(|(_, member)| !member.is(role::CHOICE))
+            {
+                let variable = member.variable as usize;
+                let mut joins = |(index, _)| {
+                    work += 16;
+                    let others = |(view, _)| subtree.others_in(&view, variable);
+                    model.view_from(index).map(others) == Some(usize::from(index == link as usize))
+                };
+                if subtree.marks.at(variable) == WAITING
+                    && domains.count(variable) > 1
+                    && subtree.nodes.room() > 0
+                    && subtree.costs.room() >= member.length()
+                    && model.members_at(variable).all(&mut joins)
                 {
-                    let variable = member.variable as usize;
-                    let mut joins = |(index, _)| {
-                        work += 16;
-                        let others = |(view, _)| subtree.others_in(&view, variable);
-                        model.view_from(index).map(others) == Some(usize::from(index == link as usize))
+                    let node = Node {
+                        variable: member.variable,
+                        parent_start: parent.start,
+                        link,
+                        parent_link,
+                        start: 0,
                     };
-                    if subtree.marks.at(variable) == WAITING
-                        && domains.count(variable) > 1
-                        && subtree.nodes.room() > 0
-                        && subtree.costs.room() >= member.length()
-                        && model.members_at(variable).all(&mut joins)
-                    {
-                        let node = Node {
-                            variable: member.variable,
-                            parent_start: parent.start,
-                            link,
-                            parent_link,
-                            ..node
-                        };
-                        subtree.add(node, member.extent);
-                    }
+                    subtree.add(node, member.extent);
                 }
             }
         }
         work
     }
 
-    fn collect_subtree(&mut self) -> usize {
+    /// Adds a node's own costs to those from below, and sends the sum to its parent.
+    fn collect(&mut self, place: usize) -> usize {
         let Self { model, subtree, domains, dual, trial, .. } = self;
         let mut work = 0;
-        for place in (0..subtree.nodes.len()).rev() {
-            let node = subtree.nodes.at(place);
-            let (variable, record) = (node.variable as usize, model.variable(node.variable as usize));
-            let own = span_mut(dual.belief, 0, record.labels.into());
-            combine(own, record.of(&model.costs), record.of(domains.live), |_, cost, live| {
-                if live != 0 { cost } else { T::INFINITY }
-            });
-            for (view, position) in model.members_at(variable).filter_map(|(index, _)| model.view_from(index))
-            {
-                if subtree.nodes.len() == 1 || subtree.others_in(&view, variable) == 0 {
-                    view.kind().add_column(&view, position, trial, own);
-                }
-                work += 2 * own.len() + view.members.len() + 16;
+        let node = subtree.nodes.at(place);
+        let (variable, record) = (node.variable as usize, model.variable(node.variable as usize));
+        let own = span_mut(dual.belief, 0, record.labels.into());
+        combine(own, record.of(&model.costs), record.of(domains.live), |_, cost, live| {
+            if live != 0 { cost } else { T::INFINITY }
+        });
+        for (view, position) in model.members_at(variable).filter_map(|(index, _)| model.view_from(index)) {
+            if subtree.nodes.len() == 1 || subtree.others_in(&view, variable) == 0 {
+                view.kind().add_column(&view, position, trial, own);
             }
-            let costs = span_mut(&mut subtree.costs, node.start as usize, own.len());
-            update(costs, own, |below, own| below + own);
-            if let Some((view, target)) = model.view_from(node.parent_link as usize) {
-                let inputs =
-                    view.hold(target, (node.link - view.factor.first) as usize, costs, trial, dual.copy);
-                work += view.kind().send(&view, target, inputs, &mut dual.room);
-                let message = span(dual.room.out, 0, view.members.at(target).length());
-                update(
-                    span_mut(&mut subtree.costs, node.parent_start as usize, message.len()),
-                    message,
-                    |sum, value| sum + value,
-                );
-            }
+            work += 2 * own.len() + view.members.len() + 16;
+        }
+        let costs = span_mut(&mut subtree.costs, node.start as usize, own.len());
+        update(costs, own, |below, own| below + own);
+        if let Some((view, target)) = model.view_from(node.parent_link as usize) {
+            let inputs = view.hold(target, (node.link - view.factor.first) as usize, costs, trial, dual.copy);
+            work += view.kind().send(&view, target, inputs, &mut dual.room);
+            let message = span(dual.room.out, 0, view.members.at(target).length());
+            update(
+                span_mut(&mut subtree.costs, node.parent_start as usize, message.len()),
+                message,
+                |sum, value| sum + value,
+            );
         }
         work
     }
 
-    fn label_subtree(&mut self) {
+    /// Gives a node its best label, given that of its parent.
+    fn label(&mut self, place: usize) -> usize {
         let Self { model, subtree, trial, .. } = self;
-        for node in subtree.nodes.iter() {
-            let variable = node.variable as usize;
-            let costs =
-                span_mut(&mut subtree.costs, node.start as usize, model.variable(variable).labels.into());
-            if let Some((view, position)) = model.view_from(node.link as usize) {
-                view.kind().add_column(&view, position, trial, costs);
-            }
-            let lowest = Lowest::of(costs.iter().copied());
-            if lowest.best < T::INFINITY {
-                trial.set(variable, lowest.label as u16);
-            }
-            subtree.marks.set(variable, DONE);
+        let node = subtree.nodes.at(place);
+        let variable = node.variable as usize;
+        let costs = span_mut(&mut subtree.costs, node.start as usize, model.variable(variable).labels.into());
+        if let Some((view, position)) = model.view_from(node.link as usize) {
+            view.kind().add_column(&view, position, trial, costs);
         }
+        let lowest = Lowest::of(costs.iter().copied());
+        if lowest.best < T::INFINITY {
+            trial.set(variable, lowest.label as u16);
+        }
+        subtree.marks.set(variable, DONE);
+        usize::from(model.variable(variable).labels) + 8
     }
 }

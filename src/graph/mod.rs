@@ -88,6 +88,8 @@ pub struct Graph<'a, T: Real> {
     stale: prepare::Stale,
     /// The next factor that propagation at the root will revise.
     root_cursor: usize,
+    /// The factors whose messages have been fitted to the new costs.
+    fitted: usize,
     survey: prepare::Survey,
     progress: progress::Progress,
     sweep: trws::Sweep,

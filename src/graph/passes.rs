@@ -2,7 +2,6 @@
 
 use super::Graph;
 use super::progress::Meter;
-use crate::budget::Budget;
 use crate::error::Result;
 use crate::vector::copy;
 
@@ -22,7 +21,7 @@ impl Graph<'_, f64> {
 
     /// An iteration of `trws` with no rounding, after [`start_from`](Self::start_from). Returns its bound.
     pub(crate) fn pass_chains(&mut self) -> f64 {
-        let mut meter = Meter::new(Budget::new(), 0.0, &self.progress);
+        let mut meter = Meter::unlimited(&self.progress);
         // A closed gap would stop the sweep.
         let objective = core::mem::replace(&mut self.progress.objective, f64::INFINITY);
         let bound = self.sweep_twice(&mut meter).unwrap_or(f64::NEG_INFINITY);

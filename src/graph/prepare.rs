@@ -6,8 +6,9 @@ use super::model::{NO_LABEL, role};
 use super::progress::{Flow, Meter, Progress};
 use super::rows::Lowest;
 use super::solve::Task;
+use crate::accumulator::Accumulator;
 use crate::arena::{cast_mut, span_mut};
-use crate::budget::Budget;
+use crate::budget::Terms;
 use crate::enclosure::Enclosure;
 use crate::error::Result;
 use crate::real::Real;
@@ -35,30 +36,36 @@ pub(super) struct Survey {
 /// The sums of the least and of the largest finite cost of each term.
 #[derive(Default)]
 struct Extremes {
-    low: Enclosure,
-    high: Enclosure,
-    magnitude: f64,
+    low: Accumulator<Enclosure>,
+    high: Accumulator<Enclosure>,
+    magnitude: Accumulator<f64>,
     has_fractions: bool,
 }
 
 impl Extremes {
-    fn add<T: Real>(&mut self, summary: Summary<T>, weight: T) {
+    /// Returns the size of one of the term's costs, which is 0 only if all are.
+    fn add<T: Real>(&mut self, summary: Summary<T>, weight: T) -> T {
         self.has_fractions |= !(summary.whole && is_whole(weight));
         if summary.low > summary.high {
-            self.low += f64::INFINITY;
-            return;
+            self.low.add(T::INFINITY);
+            return T::ZERO;
         }
         let (low, high) =
             if weight < T::ZERO { (summary.high, summary.low) } else { (summary.low, summary.high) };
-        let times = |cost: T| {
-            if weight == T::ONE { cost.wide().into() } else { Enclosure::exact(weight.wide()) * cost.wide() }
-        };
-        if low != T::ZERO {
-            // The exact methods take their unit from the magnitude, so it must not underflow in `f32`.
-            self.low += times(low);
-            self.magnitude += (weight.wide() * low.wide()).abs();
+        for (sum, cost) in [(&mut self.low, low), (&mut self.high, high)] {
+            if weight == T::ONE {
+                sum.add(cost);
+            } else if cost != T::ZERO {
+                sum.add_product(weight, cost);
+            }
         }
-        self.high += times(high);
+        if weight == T::ONE {
+            self.magnitude.add(low.abs());
+        } else if low != T::ZERO {
+            // The exact methods take their unit from the magnitude, so it must not underflow in `f32`.
+            self.magnitude.settled += (weight.wide() * low.wide()).abs();
+        }
+        (weight * if low == T::ZERO { high } else { low }).abs()
     }
 }
 
@@ -73,16 +80,23 @@ impl<T: Real> Graph<'_, T> {
             self.model.index(cast_mut(self.domains.trail.unused()));
             self.stale = Stale::Costs;
         }
-        let extremes = self.survey()?;
+        let (extremes, finest) = self.survey()?;
+        let (least, most, magnitude) =
+            (extremes.low.total().lower(), extremes.high.total().upper(), extremes.magnitude.total());
         self.domains.reset(&self.model);
         self.keep_best_labels();
 
         let (energy, old) = (self.model.energy(self.best), self.progress);
-        let past_all = extremes.high.upper() + larger(extremes.high.upper().abs(), 1.0) * 1e-3;
+        let past_all = most + larger(most.abs(), 1.0) * 1e-3;
+        let term_count = f64::from((self.variable_count() + self.factor_count()) as u32);
         self.progress = Progress {
             objective: f64::INFINITY,
-            magnitude: extremes.magnitude,
-            least_magnitude: extremes.magnitude,
+            terms: Terms { least, rounding: 0.0 },
+            term_count,
+            finest: finest.wide(),
+            most_for_fractions: term_count / T::EPSILON.wide(),
+            magnitude,
+            least_magnitude: magnitude,
             bound: f64::NEG_INFINITY,
             exact_bound: f64::NEG_INFINITY,
             ceiling: smaller(self.model.ceiling, past_all),
@@ -90,18 +104,28 @@ impl<T: Real> Graph<'_, T> {
             ..Progress::default()
         };
         self.progress.lower(energy);
-        self.progress.raise(if self.domains.failed { f64::INFINITY } else { extremes.low.lower() });
-        self.survey.useful_message = smaller(energy.total - extremes.low.lower(), old.magnitude);
+        self.progress.raise(if self.domains.failed { f64::INFINITY } else { least });
+        self.survey.useful_message = smaller(energy.total - least, old.magnitude);
         (self.stale, self.root_cursor, self.task) = (Stale::Nothing, 0, Task::default());
-        self.sweep = Default::default();
+        (self.sweep, self.fitted, self.dual.is_fresh) = (Default::default(), 0, false);
         Ok(())
     }
 
-    fn survey(&mut self) -> Result<Extremes> {
+    /// Also returns the size of a small cost.
+    fn survey(&mut self) -> Result<(Extremes, T)> {
         let (mut extremes, mut constant) = (Extremes::default(), Enclosure::ZERO);
         (self.survey, self.dual.roundings) = (Survey::default(), 0);
+        let mut finest = T::ZERO;
+        let mut refine = |size: T| {
+            if size > T::ZERO && (finest == T::ZERO || size < finest) {
+                finest = size;
+            }
+        };
         for variable in self.model.variables.iter() {
-            extremes.add(Summary::of(variable.of(&self.model.costs)), T::ONE);
+            let costs = variable.of(&self.model.costs);
+            // A clamped variable's cost is a constant.
+            let allowed = costs.get(usize::from(variable.clamp)).map_or(costs, core::slice::from_ref);
+            refine(extremes.add(Summary::of(allowed), T::ONE));
         }
         for factor in 0..self.factor_count() {
             let Some(view) = self.model.view(factor) else { break };
@@ -109,7 +133,7 @@ impl<T: Real> Graph<'_, T> {
                 (view.factor.weight, view.factor.first as usize, view.members.len());
             let summary = if length == 0 { Summary::of(&[view.entry(&[])]) } else { view.summary() };
             summary.check_weight(weight).map_err(|error| error.at(factor))?;
-            extremes.add(summary, weight);
+            refine(extremes.add(summary, weight));
             if length == 0 && !summary.hard {
                 constant += Enclosure::exact(weight.wide()) * summary.low.wide();
             }
@@ -120,7 +144,7 @@ impl<T: Real> Graph<'_, T> {
             }
         }
         self.survey.constant = constant.lower();
-        Ok(extremes)
+        Ok((extremes, finest))
     }
 
     /// A variable whose best label is unknown or forbidden takes its cheapest.
@@ -136,20 +160,28 @@ impl<T: Real> Graph<'_, T> {
 
     /// Propagates, and fits the old messages to the new costs. It is resumed until it is done.
     pub(super) fn start(&mut self, meter: &mut Meter) -> Flow {
-        if !self.domains.is_at_root {
-            return Ok(());
-        }
-        self.propagate_at_root(meter)?;
-        // Offsets that cancel, and the traces of huge costs that are gone, would only cost precision.
-        for &member in self.model.members.iter().filter(|member| !member.is(role::CHOICE)) {
-            let message = member.of_mut(&mut self.dual.messages);
-            let offset = message.at(self.best.at(member.variable as usize).into());
-            if offset != T::ZERO && offset.is_finite() {
-                message.iter_mut().for_each(|value| *value -= offset);
-            }
+        if self.domains.is_at_root {
+            self.propagate_at_root(meter)?;
         }
         let useful = T::narrow(larger(self.survey.useful_message, 0.0));
-        self.dual.align(&self.model, &self.domains, |value| larger(smaller(value, useful), -useful));
+        while let Some(view) = self.model.view(self.fitted) {
+            // Offsets that cancel, and the traces of huge costs that are gone, would only cost precision.
+            let mut work = 1;
+            for &member in view.members {
+                let message = member.of_mut(&mut self.dual.messages);
+                let best = usize::from(self.best.at(member.variable as usize));
+                let offset =
+                    message.get(best).filter(|_| !member.is(role::CHOICE)).map_or(T::ZERO, |&offset| offset);
+                if offset != T::ZERO && offset.is_finite() {
+                    message.iter_mut().for_each(|value| *value -= offset);
+                }
+                work += message.len() + 4;
+            }
+            let clip = |value| larger(smaller(value, useful), -useful);
+            self.dual.align_members(&self.model, view.members, &self.domains, clip);
+            self.fitted += 1;
+            meter.pass_time(&self.progress, work)?;
+        }
         Ok(())
     }
 
@@ -159,7 +191,7 @@ impl<T: Real> Graph<'_, T> {
         // A closed gap would stop propagation, which beliefs need all the same.
         let open = Progress { bound: f64::NEG_INFINITY, ..self.progress };
         let kept = core::mem::replace(&mut self.progress, open);
-        let _ = self.start(&mut Meter::new(Budget::new(), 0.0, &open));
+        let _ = self.start(&mut Meter::unlimited(&open));
         self.progress = kept;
         if self.domains.failed && self.domains.trail.is_empty() {
             self.progress.raise(f64::INFINITY);

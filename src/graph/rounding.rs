@@ -21,6 +21,8 @@ pub(super) struct Rounding {
     floor: usize,
     conflict: u32,
     dead_ends_left: u64,
+    /// Once there is one, the assignments are being undone.
+    outcome: Option<Rounded>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,17 +37,24 @@ pub(super) enum Rounded {
 impl<T: Real> Graph<'_, T> {
     pub(super) fn begin_rounding(&mut self, dead_ends: u64) {
         let floor = self.domains.trail.len();
-        self.task.rounding = Some(Rounding { cursor: 0, floor, conflict: NONE, dead_ends_left: dead_ends });
+        self.task.rounding =
+            Some(Rounding { cursor: 0, floor, conflict: NONE, dead_ends_left: dead_ends, outcome: None });
     }
 
     pub(super) fn round(&mut self, meter: &mut Meter) -> Flow<Rounded> {
         let Some(mut rounding) = self.task.rounding else { return Ok(Rounded::GaveUp) };
-        let outcome = self.go_on_rounding(&mut rounding, meter);
+        let outcome = self.round_and_undo(&mut rounding, meter);
         self.task.rounding = outcome.is_err().then_some(rounding);
-        if outcome.is_ok() {
-            self.domains.undo_to(&self.model, rounding.floor);
-        }
         outcome
+    }
+
+    fn round_and_undo(&mut self, rounding: &mut Rounding, meter: &mut Meter) -> Flow<Rounded> {
+        let outcome = rounding.outcome.map_or_else(|| self.go_on_rounding(rounding, meter), Ok)?;
+        rounding.outcome = Some(outcome);
+        while self.domains.undo_assignment(&self.model, rounding.floor).is_some() {
+            meter.pass_time(&self.progress, 2)?;
+        }
+        Ok(outcome)
     }
 
     fn go_on_rounding(&mut self, rounding: &mut Rounding, meter: &mut Meter) -> Flow<Rounded> {

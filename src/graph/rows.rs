@@ -65,7 +65,7 @@ pub(super) fn store_within<T: Real>(out: &mut [T; LANES], length: usize, values:
 
 /// The least value in some blocks, in every lane. It passes over NaN.
 #[inline(always)]
-pub(super) fn least_in<T: Real>(blocks: &[[T; LANES]]) -> [T; LANES] {
+pub(super) fn least_in<T: Real>(blocks: impl Iterator<Item = [T; LANES]>) -> [T; LANES] {
     let mut least = [T::INFINITY; LANES];
     for values in blocks {
         least = block(|lane| smaller(values[lane], least[lane]));

@@ -150,6 +150,7 @@ impl<'a, T: Real> Graph<'a, T> {
             choices: 0,
             stale: Stale::Structure,
             root_cursor: 0,
+            fitted: 0,
             survey: Default::default(),
             progress: Default::default(),
             sweep: Default::default(),

@@ -2,6 +2,8 @@
 
 use super::Graph;
 use super::ascend::Ascent;
+use super::inspect::Pricing;
+use super::local::Stage;
 use super::method::Method;
 use super::progress::{Flow, Meter};
 use super::rounding::Rounding;
@@ -10,6 +12,9 @@ use crate::error::Result;
 use crate::real::Real;
 use crate::report::{Report, Status};
 use crate::vector::copy;
+
+/// The limit of a budget that has none: this much work, and enough for about a thousand iterations.
+const USUAL_WORK: (u64, u64) = (1 << 32, 1 << 12);
 
 /// Where a method stopped. It starts from the default when the graph or the method changes.
 #[derive(Clone, Copy, Default)]
@@ -23,6 +28,10 @@ pub(super) struct Task {
     pub rounding: Option<Rounding>,
     /// The variables that local search or assignment has been through.
     pub moved: usize,
+    /// Whether assignment has only its objective and its bound left to find.
+    pub is_matched: bool,
+    pub tree: Stage,
+    pub pricing: Pricing,
     pub finish: super::exact::Finish,
 }
 
@@ -41,11 +50,13 @@ impl<T: Real> Graph<'_, T> {
         self.check_length(labels)?;
         (method.check)(self)?;
         self.prepare()?;
-        let mut meter = Meter::new(budget, T::USUAL_GAP, &self.progress);
+        let size = self.label_count() + self.dual.messages.len() + 4 * self.model.members.len();
+        let usual_work = USUAL_WORK.0 + USUAL_WORK.1 * size as u64;
+        let mut meter = Meter::new(budget, (T::USUAL_GAP, usual_work), &self.progress);
         meter.seed = method.seed;
         let ended = self.run(method, &mut meter).unwrap_or(Status::Limit);
         copy(labels, crate::arena::span(self.best, 0, self.variable_count()));
-        Ok(self.progress.report(meter.verdict(&self.progress).unwrap_or(ended)))
+        Ok(self.progress.report(meter.status(&self.progress, ended)))
     }
 
     fn run(&mut self, method: Method<T>, meter: &mut Meter) -> Flow<Status> {

@@ -6,8 +6,10 @@
 //!
 //! Rounding is paid for label by label: a belief is lowered by a few epsilons of the sizes of its own
 //! terms before any of it is pushed. That covers the sum, the push and the factor's use of the
-//! message, and a huge cost on one label takes nothing from the precision of another.
+//! message, and a huge cost on one label takes nothing from the precision of another. Where a
+//! bound is wanted the costs first lose a *base* near the least belief, so what they share takes none either.
 
+use super::costs::is_allowed;
 use super::dual::{Dual, Tally};
 use super::kinds::Inputs;
 use super::model::{Member, Model, role};
@@ -19,6 +21,9 @@ use crate::real::Real;
 use crate::scalar::{larger, smaller};
 use crate::simd::prefetch;
 use crate::vector::{Total, count};
+
+/// What a member costs a visit, besides its labels.
+const MEMBER_WORK: usize = 8;
 
 /// How a belief is divided between the messages that it is pushed into.
 #[derive(Clone, Copy, PartialEq)]
@@ -111,12 +116,7 @@ impl<T: Real> Dual<'_, T> {
             (messages.padded_mut(), blocks_mut(belief, 0, width)?, blocks_mut(sizes, 0, width)?);
         let (record, links, members) = (model.variable(variable), model.links(variable), &*model.members);
         let labels = usize::from(record.labels);
-        start_belief(
-            blocks(model.costs.padded(), record.start as usize, width)?,
-            record.of(live),
-            belief,
-            sizes,
-        );
+        start_belief(record.of(live), belief, sizes);
         let (mut work, mut pushes, mut roles) = (labels, 0, 0);
         for &index in links {
             let member = *members.get(index as usize)?;
@@ -133,25 +133,32 @@ impl<T: Real> Dual<'_, T> {
                 if let Some(pulled) = pulled.filter(|_| member.is(plan.close)) {
                     tally.add(-pulled, T::ZERO);
                 }
-                work += 1;
+                work += 1 + MEMBER_WORK;
             } else {
                 let message = blocks_mut(messages, member.message as usize, width)?;
                 if is_pulled && plan.store {
                     store_pulled(message, blocks(room.out, 0, width)?, belief, labels);
                 }
                 add_message(if is_pulled { blocks(room.out, 0, width)? } else { message }, belief, sizes);
-                work += labels;
+                work += labels + MEMBER_WORK;
             }
             pushes += usize::from(plan.pushes(member));
             roles |= member.role;
         }
 
         let slack = count::<T>(links.len() + 2 * self.roundings + 6) * T::EPSILON;
-        for (belief, sizes) in belief.iter_mut().zip(&*sizes) {
-            // A label that is gone has +inf or NaN here.
-            *belief = block(|lane| smaller(belief[lane] - slack * sizes[lane], T::INFINITY));
+        let costs = blocks(model.costs.padded(), record.start as usize, width)?;
+        let base = if plan.close != 0 { base_of(costs, belief) } else { [T::ZERO; LANES] };
+        tally.bases.add(base[0]);
+        for ((belief, sizes), costs) in belief.iter_mut().zip(&*sizes).zip(costs) {
+            *belief = block(|lane| {
+                let cost = costs[lane] - base[lane];
+                let lowered = (belief[lane] + cost) - slack * (sizes[lane] + cost.abs());
+                // A label that is gone has +inf or NaN here.
+                if is_allowed(lowered) { lowered } else { T::INFINITY }
+            });
         }
-        let least = least_in(belief);
+        let least = least_in(belief.iter().copied());
         let lowest = least[0];
         if pushes > 0 && lowest < T::INFINITY && roles & role::CHOICE != 0 {
             self.push_with_choices(model, variable, plan, slack, tally);
@@ -247,17 +254,23 @@ fn share<T: Real>(shares: Shares, pushes: usize, others: usize) -> T {
         }
 }
 
-/// Starts from a variable's own costs, with `+inf` on the labels that are gone and on the padding.
+/// The least of the costs plus the `messages` in every lane, or 0 if no label is left.
 #[inline(always)]
-fn start_belief<T: Real>(
-    costs: &[[T; LANES]],
-    live: &[u8],
-    belief: &mut [[T; LANES]],
-    sizes: &mut [[T; LANES]],
-) {
-    for (index, ((belief, sizes), &costs)) in belief.iter_mut().zip(sizes).zip(costs).enumerate() {
-        (*belief, *sizes) = ([T::INFINITY; LANES], block(|lane| costs[lane].abs()));
-        store_within(belief, live.len() - index * LANES, costs);
+fn base_of<T: Real>(costs: &[[T; LANES]], messages: &[[T; LANES]]) -> [T; LANES] {
+    let sums = costs.iter().zip(messages).map(
+        #[inline(always)]
+        |(costs, messages)| block(|lane| costs[lane] + messages[lane]),
+    );
+    let least = least_in(sums);
+    block(|lane| if is_allowed(least[lane].abs()) { least[lane] } else { T::ZERO })
+}
+
+/// Starts from 0, with `+inf` on the labels that are gone and on the padding.
+#[inline(always)]
+fn start_belief<T: Real>(live: &[u8], belief: &mut [[T; LANES]], sizes: &mut [[T; LANES]]) {
+    for (index, (belief, sizes)) in belief.iter_mut().zip(sizes).enumerate() {
+        (*belief, *sizes) = ([T::INFINITY; LANES], [T::ZERO; LANES]);
+        store_within(belief, live.len() - index * LANES, [T::ZERO; LANES]);
     }
     let (eights, rest) = live.as_chunks::<8>();
     if eights.iter().any(|eight| *eight != [1; 8]) || !rest.iter().all(|&live| live == 1) {
@@ -274,7 +287,7 @@ fn store_pulled<T: Real>(
     labels: usize,
 ) {
     for (index, ((message, pulled), belief)) in message.iter_mut().zip(pulled).zip(belief).enumerate() {
-        let masked = block(|lane| if belief[lane] < T::INFINITY { pulled[lane] } else { T::NEG_INFINITY });
+        let masked = block(|lane| if is_allowed(belief[lane]) { pulled[lane] } else { T::NEG_INFINITY });
         store_within(message, labels - index * LANES, masked);
     }
 }
@@ -291,7 +304,7 @@ fn add_message<T: Real>(message: &[[T; LANES]], belief: &mut [[T; LANES]], sizes
 fn add_choice<T: Real>(message: &mut T, pulled: Option<T>, store: bool, (belief, size): (&mut T, &mut T)) {
     let value = pulled.unwrap_or(*message);
     if store && pulled.is_some() {
-        *message = if *belief < T::INFINITY { value } else { T::NEG_INFINITY };
+        *message = if is_allowed(*belief) { value } else { T::NEG_INFINITY };
     }
     (*belief, *size) = (*belief + value, *size + value.abs());
 }

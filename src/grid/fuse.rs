@@ -14,11 +14,14 @@ use super::spec::MASKED;
 use crate::arena::{cast, cast_mut};
 use crate::enclosure::Enclosure;
 use crate::simd::{HAS_VECTORS, LANES, Lanes};
+use crate::vector::Total;
 
-/// A larger patch is tried in parts, which bounds the work between two polls.
+/// A larger patch is tried in parts.
 const MAX_PATCH: usize = 2048;
 /// The most cells that one call passes over in search of a patch.
-const MAX_SEARCH: usize = 64 * BAND;
+const MAX_SEARCH: usize = 16 * BAND;
+/// A call goes on growing a patch until it has tried this many cells.
+const CELLS_IN_A_CALL: usize = 8;
 /// Trying a cell takes about as long as this much work in a sweep.
 const CELL_WORK: u64 = 256;
 /// A change is declined if it would leave the objective less certain than this, as when two huge
@@ -29,9 +32,33 @@ pub(super) fn patch_capacity(geometry: &Geometry) -> usize {
     (geometry.width * geometry.height / 16 + 8).min(MAX_PATCH)
 }
 
-pub(super) struct Fusion<'a> {
+/// How far a fusion has come.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Fusing {
     /// Where the search for the next patch goes on, as the rank of a cell.
-    pub position: &'a mut usize,
+    pub position: usize,
+    /// The cells of the patch that is being tried, and those of them whose neighbours have been.
+    pub length: usize,
+    visited: usize,
+    /// What the patch costs with its old labels and with its new ones.
+    before: Energy,
+    after: Energy,
+}
+
+impl Fusing {
+    /// Takes a half-tried patch out of `best` for the time between two solves, or puts it back.
+    pub fn exchange(&self, best: &mut [Lanes<u16>], patch: &mut [u64]) {
+        let best: &mut [u16] = cast_mut(best);
+        for entry in patch.iter_mut().take(self.length) {
+            if let Some(label) = best.get_mut((*entry >> 16) as usize) {
+                *entry = *entry & !0xffff | u64::from(core::mem::replace(label, *entry as u16));
+            }
+        }
+    }
+}
+
+pub(super) struct Fusion<'a> {
+    pub fusing: &'a mut Fusing,
     pub best: &'a mut [Lanes<u16>],
     /// The cost of `best`.
     pub objective: &'a mut Enclosure,
@@ -41,11 +68,14 @@ pub(super) struct Fusion<'a> {
     pub patch: &'a mut [u64],
 }
 
-/// Searches on to the next patch and tries it, and returns the work done.
+/// Searches on to the next patch, or tries some more of it, and returns the work done.
 pub(super) fn fuse<C: Cost>(model: &Model, fusion: &mut Fusion) -> u64 {
     let (best, other): (&mut [u16], &mut [u16]) = (cast_mut(fusion.best), cast_mut(fusion.other));
-    let (geometry, start) = (&model.geometry, *fusion.position);
-    let equal = if HAS_VECTORS {
+    let Fusing { position, length, visited, before, after } = &mut *fusion.fusing;
+    let (geometry, start, tried) = (&model.geometry, *position, *length);
+    let equal = if tried > 0 {
+        0
+    } else if HAS_VECTORS {
         best.iter()
             .zip(&*other)
             .skip(start)
@@ -56,10 +86,8 @@ pub(super) fn fuse<C: Cost>(model: &Model, fusion: &mut Fusion) -> u64 {
         let cells = (start..geometry.ranks().min(start + MAX_SEARCH)).map(|rank| geometry.cell_of_rank(rank));
         cells.take_while(|&cell| best.get(cell) == other.get(cell)).count()
     };
-    *fusion.position += equal;
+    *position += equal;
 
-    let (mut before, mut after) = (Energy::default(), Energy::default());
-    let mut length = 0;
     let mut try_cell = |cell: usize, patch: &mut [u64], length: &mut usize| {
         let (Some(&old), Some(&new), Some(entry)) = (best.get(cell), other.get(cell), patch.get_mut(*length))
         else {
@@ -71,7 +99,7 @@ pub(super) fn fuse<C: Cost>(model: &Model, fusion: &mut Fusion) -> u64 {
         (*entry, *length) = ((cell as u64) << 16 | u64::from(old), *length + 1);
         let costs = model.costs::<C>(cell / LANES);
         let around = geometry.cells_around(cell);
-        for (energy, label) in [(&mut before, old), (&mut after, new)] {
+        for (energy, label) in [(&mut *before, old), (&mut *after, new)] {
             energy.add_cost(costs.get(usize::from(label)).map_or(C::zeroed(), |costs| costs.0[cell % LANES]));
             for (weights, [previous, next]) in model.edge_weights.iter().zip(around) {
                 let weight = |cell: usize| cast::<_, f32>(weights).get(cell).map_or(1.0, |&weight| weight);
@@ -84,16 +112,18 @@ pub(super) fn fuse<C: Cost>(model: &Model, fusion: &mut Fusion) -> u64 {
             *label = new;
         }
     };
-    try_cell(geometry.cell_of_rank(*fusion.position), fusion.patch, &mut length);
-    if length == 0 {
-        return equal as u64;
+    if tried == 0 {
+        try_cell(geometry.cell_of_rank(*position), fusion.patch, length);
     }
-    let mut visited = 0;
-    while let Some(&entry) = fusion.patch.get(visited).filter(|_| visited < length) {
-        for &cell in geometry.cells_around((entry >> 16) as usize).as_flattened() {
-            try_cell(cell, fusion.patch, &mut length);
+    while *visited < *length && *length < tried + CELLS_IN_A_CALL {
+        for &cell in geometry.cells_around((fusion.patch.at(*visited) >> 16) as usize).as_flattened() {
+            try_cell(cell, fusion.patch, length);
         }
-        visited += 1;
+        *visited += 1;
+    }
+    let work = equal as u64 + CELL_WORK * (*length - tried) as u64;
+    if *length == 0 || *visited < *length {
+        return work;
     }
 
     let changed = *fusion.objective + (after.total(&model.pair) - before.total(&model.pair));
@@ -101,7 +131,7 @@ pub(super) fn fuse<C: Cost>(model: &Model, fusion: &mut Fusion) -> u64 {
     if high < fusion.objective.upper() && high - low <= MAX_RELATIVE_DOUBT * high.abs() {
         *fusion.objective = changed;
     } else {
-        for &entry in fusion.patch.iter().take(length) {
+        for &entry in fusion.patch.iter().take(*length) {
             if let Some((best, other)) =
                 best.get_mut((entry >> 16) as usize).zip(other.get_mut((entry >> 16) as usize))
             {
@@ -109,5 +139,6 @@ pub(super) fn fuse<C: Cost>(model: &Model, fusion: &mut Fusion) -> u64 {
             }
         }
     }
-    equal as u64 + CELL_WORK * length as u64
+    *fusion.fusing = Fusing { position: *position, ..Fusing::default() };
+    work
 }

@@ -1,8 +1,9 @@
 //! Moves what is stored for each cell by (dx, dy), in place, in the skewed layout.
 
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable, bytes_of_mut};
 
 use super::geometry::{Direction, Geometry, Place};
+use crate::arena::{cast, cast_mut};
 use crate::simd::{LANES, Lanes};
 
 /// Cell (x, y) takes the values of (x - dx, y - dy), or `vacant` if that is outside the grid.
@@ -14,6 +15,7 @@ pub(super) fn shift<T: Pod>(
     [dx, dy]: [isize; 2],
     vacant: T,
 ) {
+    let values: &mut [T] = cast_mut(array);
     let (width, height) = (geometry.width as isize, geometry.height as isize);
     let (dx, dy) = (dx.max(-width).min(width), dy.max(-height).min(height));
     // A step draws its first `lanes` lanes from one strip, and the rest from the strip below that.
@@ -26,11 +28,16 @@ pub(super) fn shift<T: Pod>(
 
     for strip in (0..geometry.strips).map(|order| strip_order.nth(order, geometry.strips)) {
         for step in (0..geometry.steps).map(|order| step_order.nth(order, geometry.steps)) {
-            let kept = Lanes::from_fn(|lane| {
+            let is_kept = |lane: usize| {
                 let (x, y) = (step as isize - lane as isize, (strip * LANES + lane) as isize);
                 let inside = |x, y| (0..width).contains(&x) && (0..height).contains(&y);
                 inside(x, y) && inside(x - dx, y - dy)
-            });
+            };
+            let (mut masks, mut rest) = ([Lanes::<T>::zeroed(); 2], Lanes::splat(vacant));
+            for lane in (0..LANES).filter(|&lane| is_kept(lane)) {
+                bytes_of_mut(&mut masks[usize::from(lane >= lanes as usize)].0[lane]).fill(0xff);
+                rest.0[lane] = T::zeroed();
+            }
             let sources = origins.map(|(strips, steps)| {
                 let place = Place {
                     strip: strip.checked_add_signed(-strips)?,
@@ -38,17 +45,41 @@ pub(super) fn shift<T: Pod>(
                 };
                 (place.strip < geometry.strips && place.step < geometry.steps).then(|| geometry.index(place))
             });
-            let target = geometry.index(Place { strip, step });
-            for row in 0..depth {
-                let read = |source: Option<usize>| {
-                    source.and_then(|source| array.get(source * depth + row).copied())
-                };
-                let window = sources.map(|source| read(source).unwrap_or(Lanes::splat(vacant)).0);
-                let moved = window.as_flattened().get(LANES - lanes as usize..).and_then(<[T]>::first_chunk);
-                if let Some((&moved, out)) = moved.zip(array.get_mut(target * depth + row)) {
-                    *out = Lanes(moved).zip(kept, |value, kept| if kept { value } else { vacant });
+            // Each row is read where it lies, out of step with the lanes. The masks drop what comes with it.
+            let target = geometry.index(Place { strip, step }) * depth * LANES;
+            let [upper, lower] = sources.map(|source| source.map_or(target, |source| source * depth * LANES));
+            let starts = [upper + LANES - lanes as usize, lower.wrapping_sub(lanes as usize)];
+            // Rows go the same way as steps, so that the processor sees one stream to fetch ahead.
+            for row in (0..depth).map(|order| step_order.nth(order, depth) * LANES) {
+                let mut moved = rest;
+                add_masked(&mut moved, values, starts[0] + row, &masks[0]);
+                add_masked(&mut moved, values, starts[1].wrapping_add(row), &masks[1]);
+                if let Some(out) = values.get_mut(target + row..).and_then(<[T]>::first_chunk_mut) {
+                    *out = moved.0;
                 }
             }
         }
     }
+}
+
+/// Adds the bits of the values from `start` on that `mask` has. Those outside the array are 0.
+#[inline(always)]
+fn add_masked<T: Pod>(out: &mut Lanes<T>, values: &[T], start: usize, mask: &Lanes<T>) {
+    let at_end;
+    let row = match values.get(start..).and_then(<[T]>::first_chunk::<LANES>) {
+        Some(row) => row,
+        None => {
+            at_end = read_at_end(values, start);
+            &at_end.0
+        }
+    };
+    let (row, mask) = (cast::<T, Lanes<u16>>(row), cast::<T, Lanes<u16>>(&mask.0));
+    for ((out, &row), &mask) in cast_mut::<T, Lanes<u16>>(&mut out.0).iter_mut().zip(row).zip(mask) {
+        *out = *out + (row & mask);
+    }
+}
+
+#[cold]
+fn read_at_end<T: Pod>(values: &[T], start: usize) -> Lanes<T> {
+    Lanes::from_fn(|lane| values.get(start.wrapping_add(lane)).map_or(T::zeroed(), |&value| value))
 }

@@ -3,21 +3,24 @@
 use super::Grid;
 use super::format::Format;
 use super::front::Sums;
-use super::fuse::Fusion;
+use super::fuse::{Fusing, Fusion};
 use super::schedule::BAND;
 use super::spec::CostType;
 use super::state::State;
 use super::survey::Survey;
-use crate::budget::Budget;
+use crate::budget::{Budget, Terms};
 use crate::enclosure::Enclosure;
 use crate::error::{Error, ErrorKind, Result, cause};
 use crate::report::{Report, Status};
 use crate::scalar::{larger, smaller};
+use crate::simd::HAS_VECTORS;
 use crate::view::Plane;
 
 pub(super) const USUAL_GAP: f64 = 1e-3;
 /// The most work between two polls of the stop callback, unless a single step is more.
-pub const POLL_WORK: usize = 8192;
+pub const POLL_WORK: usize = if HAS_VECTORS { 8192 } else { 512 };
+/// The limit of a budget that has none is the work of this many sweeps.
+const USUAL_SWEEPS: u64 = 1 << 16;
 /// A solve gives up when this many sweeps close less than `MIN_PROGRESS` of what is left to close.
 const PATIENCE: u32 = 100;
 const MIN_PROGRESS: f64 = 0.01;
@@ -82,8 +85,9 @@ impl Grid<'_> {
             self.restart(highest_cost);
         }
         let last_sweep = (self.record.sweeps / 2).saturating_add(budget.iterations).saturating_mul(2);
-        let last_work = self.record.work.saturating_add(budget.work);
+        let last_work = self.record.work.saturating_add(budget.work_or(self.usual_work()));
         let mut outcome = self.proof(&budget, &self.progress());
+        self.exchange_patch();
         while outcome.is_none() {
             let iterations_done = self.record.sweeps >= last_sweep && self.state.fusing.is_none();
             if iterations_done || self.record.work >= last_work || budget.interrupted(&self.progress()) {
@@ -102,7 +106,20 @@ impl Grid<'_> {
                 break;
             }
         }
+        self.exchange_patch();
         Ok(self.conclude(outcome, &budget))
+    }
+
+    #[inline(never)]
+    fn exchange_patch(&mut self) {
+        if let Some(fusing) = &self.state.fusing {
+            fusing.exchange(self.state.best, self.state.patch);
+        }
+    }
+
+    pub(super) fn usual_work(&self) -> u64 {
+        let geometry = &self.model.geometry;
+        USUAL_SWEEPS * (geometry.bands() * geometry.diagonals()) as u64 * self.step_work() as u64
     }
 
     pub(super) fn step_work(&self) -> usize {
@@ -146,17 +163,25 @@ impl Grid<'_> {
         if let Some(stopped) = self.advance_in_parallel(work.div_ceil(self.step_work() as u64), budget) {
             return stopped;
         }
-        let _ = budget;
         let in_band = self.model.geometry.diagonals() - self.state.front.position;
-        let steps = (work.min(POLL_WORK as u64) as usize).div_ceil(self.step_work().max(1));
-        let count = steps.min(self.steps_between_polls()).min(in_band);
+        let steps = (work.min(1 << 24) as usize).div_ceil(self.step_work().max(1));
+        let count =
+            steps.min(in_band).min(if budget.stop.is_some() { self.steps_between_polls() } else { steps });
         self.state.advance(&self.model, &self.routines, count);
         self.record.work += (count * self.step_work()) as u64;
         false
     }
 
-    pub(super) fn steps_between_polls(&self) -> usize {
-        (POLL_WORK / self.step_work().max(1)).max(1)
+    fn steps_between_polls(&self) -> usize {
+        // Without vectors, a cell of few labels takes far longer than its work says, above all to label.
+        let most = if HAS_VECTORS {
+            usize::MAX
+        } else if self.state.pass.decodes {
+            2
+        } else {
+            4
+        };
+        (POLL_WORK / self.step_work().max(1)).min(most).max(1)
     }
 
     fn finish_sweep(&mut self, budget: &Budget) -> Option<Status> {
@@ -179,22 +204,27 @@ impl Grid<'_> {
         let fuses = decoded && record.sweeps > EARLY_SWEEPS && objective.upper().is_finite();
         self.raise_bound(sums.units);
         if fuses {
-            self.state.fusing = Some(0);
+            self.state.fusing = Some(Fusing::default());
             return self.proof(budget, &self.progress());
         }
         self.review(budget)
     }
 
-    /// Fuses the other labelling into the best for up to `work`, and one patch more.
+    /// Fuses the other labelling into the best for up to `work`, and a few cells more.
     fn fuse(&mut self, work: u64, budget: &Budget) -> Option<Status> {
         let last_work = self.record.work + work.min(POLL_WORK as u64);
         while self.record.work < last_work {
             let State { best, decoded: other, patch, fusing, .. } = &mut self.state;
             let cells = self.model.geometry.ranks();
-            let (position, objective) = (fusing.as_mut()?, self.record.objective.as_mut()?);
-            self.record.work +=
-                (self.routines.fuse)(&self.model, &mut Fusion { position, best, objective, other, patch });
-            if fusing.take_if(|position| *position >= cells).is_some() {
+            let (place, objective) = (fusing.as_mut()?, self.record.objective.as_mut()?);
+            self.record.work += (self.routines.fuse)(
+                &self.model,
+                &mut Fusion { fusing: place, best, objective, other, patch },
+            );
+            if place.length > 0 {
+                continue;
+            } else if place.position >= cells {
+                *fusing = None;
                 return self.review(budget);
             }
             // Testing after each patch makes the end independent of where earlier calls stopped.
@@ -234,9 +264,15 @@ impl Grid<'_> {
         }
     }
 
-    fn shortfall(&self, budget: &Budget, report: &Report) -> f64 {
+    pub(super) fn terms(&self) -> Terms {
         let Survey { cheapest, magnitude, .. } = self.record.survey;
-        budget.shortfall(USUAL_GAP, report, magnitude + (report.objective - cheapest.lower()))
+        // An objective of as many terms rounds about as much as the sum of the cheapest.
+        let rounding = 2.0 * (cheapest.upper() - cheapest.lower()) + 8.0 * f64::EPSILON * magnitude;
+        Terms { least: cheapest.lower(), rounding }
+    }
+
+    fn shortfall(&self, budget: &Budget, report: &Report) -> f64 {
+        budget.shortfall(USUAL_GAP, report, self.terms())
     }
 
     fn proof(&self, budget: &Budget, report: &Report) -> Option<Status> {

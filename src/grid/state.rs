@@ -1,6 +1,7 @@
 //! Everything that a solve changes, so that it can stop at any step and resume there.
 
 use super::front::{Front, Pass, Strip, Sums};
+use super::fuse::Fusing;
 use super::geometry::{Direction, Geometry};
 use super::model::Model;
 use super::routines::Routines;
@@ -20,7 +21,7 @@ pub(super) struct State<'a> {
     pub margins: &'a mut [Lanes<f32>],
     pub patch: &'a mut [u64],
     /// How far `decoded` has been fused into `best`, while that is under way between two sweeps.
-    pub fusing: Option<usize>,
+    pub fusing: Option<Fusing>,
     pub front: Front<'a>,
     pub pass: Pass,
     /// Bands done in this sweep.

@@ -8,7 +8,7 @@ use super::spec::{CostType, FREE, MASKED};
 use super::sum::Sum;
 use crate::accumulator::Accumulator;
 use crate::enclosure::Enclosure;
-use crate::simd::{LANES, Lanes};
+use crate::simd::{HAS_VECTORS, LANES, Lanes};
 
 /// What the problem gives before any message is passed.
 #[derive(Clone, Copy, Default)]
@@ -28,33 +28,43 @@ pub(super) fn survey<C: Cost>(model: &Model, highest_cost: f32) -> Survey {
     let (geometry, pair) = (&model.geometry, &model.pair);
     let (mut unary, mut edges) = (Sum::default(), Sum::default());
     let (mut magnitude, mut present, mut infeasible) = (Accumulator::<f64>::default(), 0u32, false);
-    geometry.for_each_in_order(|place, index| {
-        let cells = geometry.get(model.cells, place, MASKED);
-        let mut costs = model.base::<C>(index);
-        if !cells.all(|cell| cell == FREE) {
-            let fixed = gather(model.costs::<C>(index), cells);
-            costs = Lanes::from_fn(|lane| if cells.0[lane] == FREE { costs.0[lane] } else { fixed.0[lane] });
+    // Without these two, the number of cells and edges makes no difference.
+    let counts_edges = pair.floor != 0.0 || pair.forbids;
+    // Without vectors there is no padding, and finding a cell in order takes longer than adding its integer.
+    if !HAS_VECTORS && C::TYPE != CostType::F32 && model.uniform && !counts_edges {
+        for costs in (0..geometry.width * geometry.height).map(|index| model.base::<C>(index)) {
+            infeasible |= !costs.all(|cost| !model.is_forbidden(cost));
+            C::add(costs, &mut unary);
         }
-        infeasible |= !costs.all(|cost| !model.is_forbidden(cost));
-        C::add(costs, &mut unary);
-        if C::TYPE == CostType::F32 {
-            costs.0.into_iter().for_each(|cost| magnitude.add(Into::<f32>::into(cost).abs()));
-        }
-        // Without these two, the number of cells and edges makes no difference.
-        if pair.floor != 0.0 || pair.forbids {
-            present += cells.0.into_iter().map(|cell| u32::from(cell != MASKED)).sum::<u32>();
-            let neighbours = geometry.neighbours(model.cells, place, Direction::Forward, MASKED);
-            let weights = model.edge_weights(place, Direction::Forward);
-            for lane in 0..LANES {
-                for side in (0..2).filter(|&side| cells.0[lane].max(neighbours[side].0[lane]) != MASKED) {
-                    match &weights {
-                        Some(weights) => edges.add_product::<C>(weights[side].0[lane], 1.0),
-                        None => edges.whole += 1,
+    } else {
+        geometry.for_each_in_order(|place, index| {
+            let cells = geometry.get(model.cells, place, MASKED);
+            let mut costs = model.base::<C>(index);
+            if !cells.all(|cell| cell == FREE) {
+                let fixed = gather(model.costs::<C>(index), cells);
+                costs =
+                    Lanes::from_fn(|lane| if cells.0[lane] == FREE { costs.0[lane] } else { fixed.0[lane] });
+            }
+            infeasible |= !costs.all(|cost| !model.is_forbidden(cost));
+            C::add(costs, &mut unary);
+            if C::TYPE == CostType::F32 {
+                costs.0.into_iter().for_each(|cost| magnitude.add(Into::<f32>::into(cost).abs()));
+            }
+            if counts_edges {
+                present += cells.0.into_iter().map(|cell| u32::from(cell != MASKED)).sum::<u32>();
+                let neighbours = geometry.neighbours(model.cells, place, Direction::Forward, MASKED);
+                let weights = model.edge_weights(place, Direction::Forward);
+                for lane in 0..LANES {
+                    for side in (0..2).filter(|&side| cells.0[lane].max(neighbours[side].0[lane]) != MASKED) {
+                        match &weights {
+                            Some(weights) => edges.add_product::<C>(weights[side].0[lane], 1.0),
+                            None => edges.whole += 1,
+                        }
                     }
                 }
             }
-        }
-    });
+        });
+    }
     let (unary, edges) = (unary.total(), edges.total());
     let floors = edges * pair.floor;
     let dearest = Enclosure::exact(highest_cost.into()) * f64::from(present) + floors + edges * pair.range;

@@ -5,7 +5,7 @@ use std::vec::Vec;
 
 use super::solve::USUAL_GAP;
 use super::{Grid, MessageWidth, Spec};
-use crate::budget::Budget;
+use crate::budget::{Budget, Terms};
 use crate::error::{Error, ErrorKind, Result};
 use crate::report::{Report, Status};
 use crate::view::Plane;
@@ -40,6 +40,7 @@ pub fn solve_widening(
     mut budget: Budget,
 ) -> Result<Answer> {
     let (may_widen, mut spec, mut best) = (spec.messages.is_none(), *spec, None);
+    let mut terms = Terms::default();
     loop {
         let bytes = Grid::bytes(&spec)?;
         if bytes > memory {
@@ -53,7 +54,7 @@ pub fn solve_widening(
             Err(refusal) if refusal.kind == ErrorKind::Width && wider.is_some() => {}
             Err(refusal) => return Err(refusal),
             Ok(()) => {
-                let answer = improve(&mut grid, &spec, bytes, best, &mut budget)?;
+                let answer = improve(&mut grid, &spec, bytes, best, &mut terms, &mut budget)?;
                 if answer.report.status != Status::Stalled || wider.is_none() {
                     return Ok(answer);
                 }
@@ -65,11 +66,13 @@ pub fn solve_widening(
 }
 
 /// One solve with what is left of the budget, whose answer is combined with the `earlier` one.
+/// That left its `terms`, which are the same at every width.
 fn improve(
     grid: &mut Grid,
     spec: &Spec,
     bytes: usize,
     earlier: Option<Answer>,
+    terms: &mut Terms,
     budget: &mut Budget,
 ) -> Result<Answer> {
     let before = earlier.as_ref().map(|answer| answer.report);
@@ -77,13 +80,13 @@ fn improve(
     let (iterations, work) = before.map_or((0, 0), |before| (before.iterations, before.work));
     let left = Budget {
         iterations: budget.iterations.saturating_sub(iterations),
-        work: budget.work.saturating_sub(work),
+        work: budget.work_or(grid.usual_work()).saturating_sub(work),
         stop: None,
         ..*budget
     };
     let mut watch = |progress: &Report| {
         let progress = overall(progress);
-        budget.interrupted(&progress) || before.is_some() && is_closed(budget, &progress)
+        budget.interrupted(&progress) || before.is_some() && is_closed(budget, &progress, *terms)
     };
 
     let cells = spec.width * spec.height;
@@ -97,12 +100,13 @@ fn improve(
         _ => {}
     }
     let mut report = overall(&own);
-    if is_closed(budget, &report) {
+    *terms = grid.terms();
+    if is_closed(budget, &report, *terms) {
         report.status = Status::Optimal;
     }
     Ok(Answer { report, labels, confidence, messages: grid.message_width(), bytes })
 }
 
-fn is_closed(budget: &Budget, report: &Report) -> bool {
-    budget.shortfall(USUAL_GAP, report, 0.0) <= 0.0
+fn is_closed(budget: &Budget, report: &Report, terms: Terms) -> bool {
+    budget.shortfall(USUAL_GAP, report, terms) <= 0.0
 }

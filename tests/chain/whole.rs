@@ -93,3 +93,28 @@ fn lost_digits_are_not_called_optimal() {
     assert_eq!(report.status, Status::Stalled);
     assert_eq!(problem.decode::<f64>().0, [2, 2]);
 }
+
+#[test]
+fn a_constant_a_unit_and_an_order_leave_the_optimum_unchanged() {
+    let mut random = Random(8);
+    for _ in 0..100 {
+        let problem = Problem::random(&mut random, [4, 50], 0.0, integer);
+        let (unit, mut changed) = (2f64.powi(random.pick(&[-24, 0, 30])), problem.clone());
+        // Each label takes the place of the one before it.
+        changed.transitions.rotate_left(4);
+        for (costs, offset) in
+            [(&mut changed.costs, 1e6), (&mut changed.start, -1e6), (&mut changed.transitions, 1e3)]
+        {
+            costs.chunks_mut(4).for_each(|row| row.rotate_left(1));
+            costs.iter_mut().for_each(|cost| *cost = (*cost + offset) * unit);
+        }
+        for (path, report) in [changed.decode::<f32>(), changed.decode::<f64>()] {
+            let path: Vec<_> = path.iter().map(|label| (label + 1) % 4).collect();
+            assert_eq!(
+                (problem.price(&path), report.status),
+                (problem.optimum(), Status::Optimal),
+                "{report:?}"
+            );
+        }
+    }
+}

@@ -14,3 +14,5 @@ mod random;
 mod relaxation;
 mod reuse;
 mod simplex;
+mod stops;
+mod tolerances;

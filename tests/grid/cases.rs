@@ -175,3 +175,51 @@ fn costs_that_cancel_do_not_loosen_the_gap() {
             .solve(Budget::new());
     assert!(report.status == Status::Optimal && report.gap <= 1e-3, "{report:?}");
 }
+
+/// Random costs in 256ths, which stay exact under the offsets and units here.
+fn noise(width: usize, height: usize) -> Problem {
+    let mut random = Random(5);
+    let costs = (0..width * height * 4).map(|_| random.below(256) as f32 / 256.0).collect();
+    Problem::plain(Spec::new(width, height, 4, CostType::F32).smooth(Smoothness::Potts, 0.25), costs)
+}
+
+#[test]
+fn a_constant_a_unit_and_an_order_leave_the_quality_unchanged() {
+    let problem = noise(30, 20);
+    let (reference, mut random) = (problem.solve(Budget::new().gap(1e-5)).0.objective, Random(1));
+    let cases = [(1000.0, 1.0, 0), (-30_000.0, 1.0, 1), (0.0, 2f32.powi(-24), 2), (1000.0, 2f32.powi(30), 3)];
+    for (offset, unit, turn) in cases {
+        let mut changed = problem.clone();
+        changed.spec.weight *= f64::from(unit);
+        for cell in changed.costs.chunks_mut(4) {
+            let offset = offset * random.pick(&[0.5, 1.0]);
+            cell.iter_mut().for_each(|cost| *cost = (*cost + offset) * unit);
+            cell.rotate_left(turn);
+        }
+        let labels: Vec<_> =
+            changed.solve(Budget::new()).1.iter().map(|label| (label + turn as u16) % 4).collect();
+        assert!(problem.energy(&labels).0 <= 1.002 * reference, "{offset} {unit}");
+    }
+}
+
+#[test]
+fn seeds_of_a_large_negative_cost_act_as_clamps() {
+    let (mut seeded, mut clamped) = (noise(30, 20), noise(30, 20));
+    for cell in (0..600).step_by(53) {
+        (seeded.costs[4 * cell + cell % 4], clamped.cells[cell]) = (-1e6, cell as u16 % 4);
+    }
+    let labels = seeded.solve(Budget::new()).1;
+    assert!(clamped.energy(&labels).0 <= 1.002 * clamped.solve(Budget::new()).0.objective);
+}
+
+#[test]
+fn a_stop_finds_a_labelling_about_as_good_as_an_iteration_limit() {
+    let mut problem = noise(40, 30);
+    problem.spec.weight = 0.5;
+    for iterations in [2, 5, 11, 30] {
+        let limited = problem.solve(Budget::new().gap(0.0).iterations(iterations)).0;
+        let stopped =
+            problem.solve(Budget::new().gap(0.0).stop(&mut |progress| progress.work >= limited.work)).0;
+        assert!(stopped.objective <= limited.objective, "{limited:?} {stopped:?}");
+    }
+}

@@ -28,7 +28,7 @@ use crate::real::Real;
 pub struct cutplane_graph<T: Real>(Graph<'static, T>);
 
 // CUTPLANE_GRAPH_BYTES allows this much.
-const _: () = assert!(handle_bytes::<cutplane_graph<f64>>() <= 2048);
+const _: () = assert!(handle_bytes::<cutplane_graph<f64>>() <= 2560);
 
 const NULL: &core::ffi::CStr = cause!("the graph is null");
 

@@ -3,6 +3,7 @@
 
 use super::cost::{FORBIDDEN, cheapest};
 use super::level::Level;
+use super::steps::{Partial, Steps};
 use super::sweep::penalise;
 use crate::arena::{span, span_mut};
 use crate::graph::model::NONE;
@@ -13,40 +14,58 @@ use crate::vector::{Total, copy};
 /// The first temperatures to choose from, in 32nds of what it costs on average to move one variable.
 const HEATS: [i64; 4] = [6, 9, 12, 24];
 
+/// What it costs to move the variables that can be moved, and how many they are.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Margins {
+    total: i64,
+    movable: i64,
+}
+
 impl Level<'_> {
     /// Heats the `chosen` labels and cools them, in about `allowance` of work. Returns the work.
-    pub fn anneal(&mut self, seed: u64, allowance: u64) -> u64 {
+    pub fn anneal(
+        &mut self,
+        seed: u64,
+        allowance: u64,
+        margins: &mut Margins,
+        steps: &mut Steps,
+    ) -> Partial<u64> {
         // Temperatures are in units of 256, as the noise is in 256ths.
-        let (mut pass, mut total, mut movable) = (1, 0i64, 1);
-        for variable in 0..self.count() {
-            pass += self.score_labels(variable) as u64;
+        let count = self.count();
+        let pass = 1 + steps.each(count, |variable| {
+            let work = self.score_labels(variable);
             let scores = span(self.rows[0], 0, self.labels(variable as u32));
             let best = cheapest(scores);
             let others = scores.iter().enumerate().filter(|&(label, _)| label != best);
             let margin = others.map(|(_, &score)| score - scores.at(best)).fold(FORBIDDEN, smaller);
             if margin < FORBIDDEN >> 5 {
-                (total, movable) = (total + (margin >> 8), movable + 1);
+                *margins = Margins { total: margins.total + (margin >> 8), movable: margins.movable + 1 };
             }
-        }
-        let sweeps = allowance.checked_div(pass).unwrap_or(0).max(1);
-        let heat = total.checked_div(movable).unwrap_or(0) * HEATS.at(seed as usize % HEATS.len()) / 32;
+            self.favourites.set(variable, self.chosen.at(variable));
+            work
+        })? as u64;
+        let sweeps = allowance.checked_div(pass).unwrap_or(0).max(1) as usize;
+        let mean = margins.total.checked_div(margins.movable + 1).unwrap_or(0);
+        let cooling =
+            (mean * HEATS.at(seed as usize % HEATS.len()) / 32).checked_div(sweeps as i64).unwrap_or(0);
 
-        copy(self.favourites, self.chosen);
-        let mut draws = 0;
-        for left in (0..sweeps).rev() {
-            let temperature = heat.checked_div(sweeps as i64).unwrap_or(0) * left as i64;
-            for variable in 0..self.count() {
-                self.score_labels(variable);
-                let scores = span_mut(self.rows[0], 0, self.variables.at(variable).labels as usize);
-                for score in scores.iter_mut() {
-                    *score -= temperature * exponential(mix(seed, draws));
-                    draws += 1;
-                }
-                self.chosen.set(variable, cheapest(scores) as u16);
+        steps.each(sweeps * count, |step| {
+            let (sweep, variable) = (
+                (step as u32 / (count as u32).max(1)) as usize,
+                (step as u32 % (count as u32).max(1)) as usize,
+            );
+            let (temperature, work) = (cooling * (sweeps - 1 - sweep) as i64, self.score_labels(variable));
+            let record = self.variables.at(variable);
+            let scores = span_mut(self.rows[0], 0, record.labels as usize);
+            let first_draw = sweep as u64 * u64::from(self.head.used.labels) + u64::from(record.start);
+            for (score, draw) in scores.iter_mut().zip(first_draw..) {
+                *score -= temperature * exponential(mix(seed, draw));
             }
-        }
+            self.chosen.set(variable, cheapest(scores) as u16);
+            work
+        })?;
         self.undo_losses();
-        pass * (sweeps + 2)
+        Ok(pass * (sweeps as u64 + 2))
     }
 
     /// Patches of changed labels share no table, so each that costs more can go back to the `favourites`.

@@ -4,6 +4,7 @@
 
 use super::cost::{FORBIDDEN, least_of, update_all};
 use super::level::Level;
+use super::steps::{Partial, Steps};
 use crate::arena::{row, span_mut};
 use crate::graph::rows::{combine, update};
 use crate::scalar::{larger, smaller};
@@ -18,18 +19,13 @@ fn excess(cost: i64, rival: i64) -> i64 {
 
 impl Level<'_> {
     /// Compares every label with its variable's favourite. Returns the work.
-    pub fn rule_out_dominated(&mut self, instructions: Instructions) -> usize {
-        instructions.run(
-            #[inline(always)]
-            || {
-                (0..self.count())
-                    .map(
-                        #[inline(always)]
-                        |variable| self.compare_labels(variable),
-                    )
-                    .sum()
-            },
-        )
+    pub fn rule_out_dominated(&mut self, instructions: Instructions, steps: &mut Steps) -> Partial<usize> {
+        steps.each(self.count(), |variable| {
+            instructions.run(
+                #[inline(always)]
+                || self.compare_labels(variable),
+            )
+        })
     }
 
     #[inline(always)]

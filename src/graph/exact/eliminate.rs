@@ -12,12 +12,12 @@ use crate::arena::{Arena, cast_mut, row, row_mut, span, span_mut};
 use crate::graph::model::NONE;
 use crate::graph::rows::update;
 use crate::scalar::smaller;
-use crate::simd::Instructions;
+use crate::simd::{HAS_VECTORS, Instructions};
 use crate::vector::{Total, copy};
 
 /// Axes join the block while it has at most this many entries.
-const BLOCK_ENTRIES: usize = 256;
-const WORK_IN_A_STEP: usize = 1 << 17;
+const BLOCK_ENTRIES: usize = if HAS_VECTORS { 256 } else { 32 };
+const WORK_IN_A_STEP: usize = if HAS_VECTORS { 1 << 17 } else { 1 << 9 };
 
 /// A table of the bucket, as the new table sees it.
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -6,6 +6,7 @@ use super::cost::{FORBIDDEN, add, add_along, least, update_all};
 use super::level::{Level, NARROW, NOWHERE, Shape, Table, WIDEST};
 use super::scale::{BITS, Scale};
 use super::shrink::count_on;
+use super::steps::{Partial, Steps};
 use crate::arena::{span, span_mut};
 use crate::graph::kinds::View;
 use crate::graph::model::{Factor, Member, Model, NONE, role};
@@ -221,18 +222,20 @@ impl<T: Real> Source<'_, '_, T> {
 
 impl Level<'_> {
     /// Ends an extraction: moves every minimum into the constant.
-    pub fn normalise(&mut self) {
-        let Shape { variables, tables, .. } = self.head.used;
-        let mut lift = |costs: &mut [i64]| {
+    pub fn normalise(&mut self, steps: &mut Steps) -> Partial {
+        let count = self.count();
+        steps.each(count + self.tables().len(), |term| {
+            let costs = match term.checked_sub(count) {
+                None => self.variables.at(term).of_mut(self.costs),
+                Some(table) => self.tables.at(table).of_mut(self.entries),
+            };
             let lowest = least(costs);
             self.head.constant = add(self.head.constant, lowest);
             update_all(costs, |cost| if cost < FORBIDDEN { add(cost, -lowest) } else { cost });
-        };
-        span(self.variables, 0, variables as usize)
-            .iter()
-            .for_each(|variable| lift(variable.of_mut(self.costs)));
-        span(self.tables, 0, tables as usize).iter().for_each(|table| lift(table.of_mut(self.entries)));
-        self.relink();
+            costs.len() + 4
+        })?;
+        steps.act(|| self.relink());
+        Ok(())
     }
 
     /// Takes the graph's `labels` as the `chosen` ones of an extracted level.

@@ -9,6 +9,7 @@ use super::level::head;
 use super::neighbourhood::Neighbourhoods;
 use super::root::{Root, Spare};
 use super::search::{Event, Search};
+use super::steps::{Bookmark, Steps};
 use super::turns::Activity;
 use crate::graph::Graph;
 use crate::graph::ascend::Step;
@@ -21,6 +22,8 @@ pub(super) enum Phase {
     #[default]
     Start,
     Simplify,
+    /// The copy for cutting planes is being made.
+    Copy,
     Work,
     /// The root does not fit, so messages and neighbourhoods try to rule out more labels.
     Pass,
@@ -32,6 +35,7 @@ pub(super) enum Phase {
 #[derive(Clone, Copy, Default)]
 pub(in crate::graph) struct Finish {
     pub(super) phase: Phase,
+    pub(super) bookmark: Bookmark,
     pub(super) root: Root,
     pub(super) tightening: Option<Tightening>,
     pub(super) neighbourhoods: Neighbourhoods,
@@ -40,6 +44,8 @@ pub(in crate::graph) struct Finish {
     pub(super) cutoff: f64,
     pub(super) slack: f64,
     pub(super) search: Option<Search>,
+    /// The part of its work that the report has.
+    counted: u64,
     /// Where the base starts and ends, and the first byte above it and the copy for cutting planes.
     pub(super) base: u64,
     pub(super) base_end: u64,
@@ -67,7 +73,7 @@ impl Finish {
 impl<T: Real> Graph<'_, T> {
     pub(in crate::graph) fn finish(&mut self, meter: &mut Meter) -> Flow<Status> {
         loop {
-            self.improve_trial(meter)?;
+            self.attend_to_trial(meter)?;
             meter.poll(&self.progress)?;
             if self.task.finish.phase == Phase::Done && !self.could_do_better(meter) {
                 return Ok(self.unproved());
@@ -76,9 +82,10 @@ impl<T: Real> Graph<'_, T> {
             match self.task.finish.phase {
                 Phase::Start | Phase::Done => self.start_over(meter)?,
                 Phase::Simplify => {
-                    self.step_search(meter);
+                    self.step_search(meter)?;
                 }
-                Phase::Work => self.take_turn(meter),
+                Phase::Copy => self.begin_work(meter)?,
+                Phase::Work => self.take_turn(meter)?,
                 Phase::Pass => self.pass(meter)?,
                 Phase::Branch => self.branch_in_place(meter)?,
             }
@@ -116,21 +123,25 @@ impl<T: Real> Graph<'_, T> {
         Ok(())
     }
 
-    /// Returns the work.
-    pub(super) fn step_search(&mut self, meter: &Meter) -> u64 {
-        let Some(mut search) = self.task.finish.search else { return 0 };
-        search.limit = search.limit.min(self.limit(meter));
-        let before = search.work;
-        let event = search.step(Spare::carve(self.spare, &self.model).stack, self.model.instructions);
-        self.progress.work += search.work - before;
+    /// Returns the work. After a stop it must be called again.
+    pub(super) fn step_search(&mut self, meter: &mut Meter) -> Flow<u64> {
+        let limit = self.limit(meter);
+        let Finish { search: Some(search), bookmark, counted, .. } = &mut self.task.finish else {
+            return Ok(0);
+        };
+        search.limit = search.limit.min(limit);
+        let stack = Spare::carve(self.spare, &self.model).stack;
+        let event =
+            search.step(stack, self.model.instructions, &mut Steps::new(bookmark, meter, &self.progress))?;
+        let work = search.work - core::mem::replace(counted, search.work);
+        self.progress.work += work;
         self.progress.iterations += 1;
-        self.task.finish.search = Some(search);
         self.take_event(event);
-        search.work - before
+        Ok(work)
     }
 
     fn take_event(&mut self, event: Event) {
-        let Some(mut search) = self.task.finish.search else { return };
+        let Some(search) = self.task.finish.search else { return };
         let finish = &mut self.task.finish;
         match event {
             Event::Nothing => {}
@@ -151,29 +162,30 @@ impl<T: Real> Graph<'_, T> {
                 (finish.phase, finish.search, finish.charged) = (Phase::Branch, None, [0; 4]);
                 self.progress.degraded = true;
             }
-            Event::Simplified => {
-                let stack = Spare::carve(self.spare, &self.model).stack;
-                let end = search.end(stack);
-                finish.base_end = end;
-                finish.tightening = Tightening::new(stack, search.top, end, (stack.len() - end as usize) / 3);
-                (finish.phase, finish.base, finish.above) =
-                    (Phase::Work, search.top, finish.tightening.map_or(end, |copy| copy.end));
-                (finish.orders, finish.best_order, finish.is_paying, finish.penalty) = (0, None, false, 0);
-                (finish.charged, finish.judged) = ([0; 4], (self.progress.cutoff() - self.progress.bound, 0));
-                search.only_simplifies = false;
-                finish.search = Some(search);
-                self.restart_search(None);
-            }
+            Event::Simplified => finish.phase = Phase::Copy,
         }
     }
 
+    /// Takes the top level as the base.
+    fn begin_work(&mut self, meter: &mut Meter) -> Flow {
+        let (finish, stack) = (&mut self.task.finish, Spare::carve(self.spare, &self.model).stack);
+        let Some(search) = &mut finish.search else { return Ok(()) };
+        let (base, end) = (search.top, search.end(stack));
+        let bytes = (stack.len() - end as usize) / 3;
+        finish.tightening = Steps::new(&mut finish.bookmark, meter, &self.progress)
+            .run(|steps| Tightening::new(stack, base, end, bytes, steps))?;
+        search.only_simplifies = false;
+        (finish.phase, finish.base, finish.base_end) = (Phase::Work, base, end);
+        finish.above = finish.tightening.map_or(end, |copy| copy.end);
+        (finish.orders, finish.best_order, finish.is_paying, finish.penalty) = (0, None, false, 0);
+        (finish.charged, finish.judged) = ([0; 4], (self.progress.cutoff() - self.progress.bound, 0));
+        self.restart_search(None);
+        Ok(())
+    }
+
     pub(super) fn restart_search(&mut self, seed: Option<u64>) {
-        let Finish { search: Some(search), base, above, .. } = &mut self.task.finish else { return };
-        if search.resume_from(Spare::carve(self.spare, &self.model).stack, *base, *above, seed)
-            == Event::OutOfMemory
-        {
-            (self.task.finish.phase, self.task.finish.search, self.progress.degraded) =
-                (Phase::Branch, None, true);
+        if let Finish { search: Some(search), base, above, .. } = &mut self.task.finish {
+            search.resume_from(*base, *above, seed);
         }
     }
 
@@ -185,7 +197,7 @@ impl<T: Real> Graph<'_, T> {
             && self.is_between_iterations()
         {
             self.task.finish.charged[Activity::Improve as usize] +=
-                2 * self.take_neighbourhood_turn(meter, 0);
+                2 * self.take_neighbourhood_turn(meter, 0)?;
         } else if (self.is_between_iterations() && self.task.ascent.taken > 64 + self.variable_count() as u64)
             || self.iterate(meter, &mut |graph, meter| graph.sweep_twice(meter).map(Step::Rising))?
         {
@@ -205,7 +217,7 @@ impl<T: Real> Graph<'_, T> {
         let is_due =
             charged[Activity::Improve as usize] < charged[Activity::Search as usize] && self.sweep.step == 0;
         if is_due || (!self.can_branch() && neighbourhoods.fruitless < MAX_FRUITLESS) {
-            self.task.finish.charged[Activity::Improve as usize] += self.take_neighbourhood_turn(meter, 0);
+            self.task.finish.charged[Activity::Improve as usize] += self.take_neighbourhood_turn(meter, 0)?;
             return Ok(());
         }
         let is_over = !self.can_branch() || self.branch(meter)?;

@@ -22,6 +22,7 @@ mod root;
 mod scale;
 mod search;
 mod shrink;
+mod steps;
 mod sweep;
 mod tighten;
 mod turns;

@@ -7,6 +7,7 @@ use super::eliminate::Elimination;
 use super::level::head;
 use super::node::{Node, open_below, state};
 use super::search::{Event, Search};
+use super::steps::{Halt, Partial, Steps};
 use crate::simd::Instructions;
 use crate::vector::Total;
 
@@ -19,63 +20,71 @@ const WORK_IN_A_STEP: usize = 1 << 16;
 
 impl Search {
     /// Sweeps go on while each closes a fair part of the gap.
-    pub fn sweep(&mut self, stack: &mut [u8], limit: i64, instructions: Instructions) -> Option<Event> {
-        let mut level = self.top_level(stack)?;
-        let (count, mut work, mut node) = (level.count(), 0, level.head.node);
-        while (node.cursor as usize) < 2 * count && work < WORK_IN_A_STEP && level.head.constant < limit {
-            let (step, backward) = (node.cursor as usize, node.cursor as usize >= count);
-            work += level.visit(
-                if backward { 2 * count - 1 - step } else { step },
-                backward,
-                limit,
-                instructions,
-            );
-            node.cursor += 1;
-        }
-        self.work += work as u64;
-        let constant = level.head.constant;
+    pub fn sweep(
+        &mut self,
+        stack: &mut [u8],
+        limit: i64,
+        instructions: Instructions,
+        steps: &mut Steps,
+    ) -> Partial<Event> {
+        let mut level = self.top_level(stack).ok_or(Halt::Full)?;
+        let count = level.count();
+        let mut work = steps.repeat(|_, work| {
+            let step = level.head.node.cursor as usize;
+            Ok((step < 2 * count && work < WORK_IN_A_STEP && level.head.constant < limit).then(|| {
+                level.head.node.cursor += 1;
+                let backward = step >= count;
+                level.visit(if backward { 2 * count - 1 - step } else { step }, backward, limit, instructions)
+            }))
+        })?;
+        let (node, constant) = (level.head.node, level.head.constant);
         let bound = if node.depth == 0 { Event::Bound(constant) } else { Event::Nothing };
         if (node.cursor as usize) < 2 * count || constant >= limit {
-            level.head.node = node;
-            return Some(bound);
+            self.work += work as u64;
+            return Ok(bound);
         }
         let patience = if node.depth == 0 { 64 } else { 8 };
         let is_slow =
             constant - node.before < (limit - constant) / patience || node.detail >= 4 * patience as u32;
-        level.head.node = Node { cursor: 0, detail: node.detail + 1, before: constant, ..node };
-
         if node.detail.is_power_of_two() || (node.detail == 0 && node.depth == 0) {
-            self.work += level.rule_out_dominated(instructions) as u64;
+            work += level.rule_out_dominated(instructions, steps)?;
         }
         let (left, has_settled) = level.remainder();
-        if !is_slow && left > ALL / 2 {
-            return Some(bound);
+        let rounds = is_slow || left <= ALL / 2;
+        if rounds {
+            level.round(|_, _, _| {}, steps)?;
+            work += level.head.work() / 2;
         }
-        level.round(|_, _, _| {});
-        self.work += level.head.work() as u64 / 2;
+        self.work += work as u64;
+        level.head.node = Node { cursor: 0, detail: node.detail + 1, before: constant, ..node };
+        if !rounds {
+            return Ok(bound);
+        }
         let cost = level.energy();
         if cost < limit {
-            return self.found(stack, cost);
+            return self.found(stack, cost).ok_or(Halt::Full);
         } else if has_settled || left < WORTH_A_COPY || (node.depth == 0 && left < ALL) {
-            self.push(stack, None, state::AWAIT_ALL, if is_slow { state::PLAN } else { state::SWEEP })?;
+            self.push(stack, state::AWAIT_ALL, if is_slow { state::PLAN } else { state::SWEEP });
         } else {
             level.head.node.state = state::PLAN;
         }
-        Some(bound)
+        Ok(bound)
     }
 
-    pub fn plan(&mut self, stack: &mut [u8]) -> Option<Event> {
+    pub fn plan(&mut self, stack: &mut [u8], steps: &mut Steps) -> Partial<Event> {
         // A level that eliminates or divides is changed by it, and could not pay afterwards.
-        let (above, earlier) = (self.end(stack), self.drop_own_deadline(stack)?);
-        let (mut level, rest) = open_below(stack, self.top, above)?;
+        let (above, earlier) = (self.end(stack), steps.once(|| self.drop_own_deadline(stack))?);
+        let (mut level, rest) = open_below(stack, self.top, above).ok_or(Halt::Full)?;
         let (mut node, count, pass) = (level.head.node, level.count() as u32, level.head.work() as u64);
         let must_pay = node.state == state::PAY;
-        let seed = if must_pay { core::mem::take(&mut self.seed) } else { 0 };
-        let order = level.plan(seed, room_for_tables(rest), rest);
+        let order = level.plan(if must_pay { self.seed } else { 0 }, room_for_tables(rest), rest, steps)?;
+        if must_pay {
+            self.seed = 0;
+        }
         self.work += order.work as u64;
         let is_worth_paying = order.price.is_some_and(|price| must_pay || price <= 32 * pass);
         if is_worth_paying && !order.is_narrow && !must_pay {
-            return self.push(stack, None, state::AWAIT_ALL, state::PAY);
+            return Ok(self.push(stack, state::AWAIT_ALL, state::PAY));
         }
         (node.cursor, node.detail) = (0, 0);
         node.total = match (is_worth_paying && order.is_narrow, self.only_simplifies) {
@@ -86,12 +95,12 @@ impl Search {
         if node.total == count || node.total > count / 16 {
             level.fill_buckets(node.total);
             level.head.node = Node { state: state::ELIMINATE, elimination: Elimination::zeroed(), ..node };
-            return Some(Event::Nothing);
+            return Ok(Event::Nothing);
         } else if self.only_simplifies {
             if rest.len() >= ROOM_TO_MERGE * level.head.bytes() && level.find_followers() {
-                return self.push(stack, None, state::AWAIT_MERGED, state::SWEEP);
+                return Ok(self.push(stack, state::AWAIT_MERGED, state::SWEEP));
             }
-            return Some(Event::Simplified);
+            return Ok(Event::Simplified);
         }
         node.total = level.find_components();
         node.state = if node.total > 1 { state::DIVIDE } else { state::BRANCH };
@@ -103,28 +112,37 @@ impl Search {
             (node.deadline, node.payer) = (deadline, self.top);
         }
         level.head.node = node;
-        Some(Event::Nothing)
+        Ok(Event::Nothing)
     }
 
-    pub fn eliminate(&mut self, stack: &mut [u8], limit: i64, instructions: Instructions) -> Option<Event> {
-        let mut level = self.top_level(stack)?;
-        let (mut node, mut work) = (level.head.node, 0);
-        while node.elimination.place < node.total && work < WORK_IN_A_STEP {
-            work += level.eliminate(&mut node.elimination, node.total, limit, instructions)?;
-        }
-        self.work += work as u64;
-        level.head.node = node;
-        if node.elimination.place < node.total {
-            Some(Event::Nothing)
+    pub fn eliminate(
+        &mut self,
+        stack: &mut [u8],
+        limit: i64,
+        instructions: Instructions,
+        steps: &mut Steps,
+    ) -> Partial<Event> {
+        let mut level = self.top_level(stack).ok_or(Halt::Full)?;
+        let Node { mut elimination, total, .. } = level.head.node;
+        let work = steps.repeat(|_, work| {
+            if elimination.place >= total || work >= WORK_IN_A_STEP {
+                return Ok(None);
+            }
+            level.eliminate(&mut elimination, total, limit, instructions).map(Some).ok_or(Halt::Full)
+        });
+        level.head.node.elimination = elimination;
+        self.work += work? as u64;
+        Ok(if elimination.place < total {
+            Event::Nothing
         } else {
-            self.push(stack, None, state::AWAIT_REST, state::SWEEP)
-        }
+            self.push(stack, state::AWAIT_REST, state::SWEEP)
+        })
     }
 
     pub fn divide(&mut self, stack: &mut [u8], limit: i64) -> Option<Event> {
         let node = &mut head(stack, self.top)?.node;
         (node.best, node.limit) = (FORBIDDEN, limit);
-        self.push(stack, None, state::AWAIT_COMPONENT, state::SWEEP)
+        Some(self.push(stack, state::AWAIT_COMPONENT, state::SWEEP))
     }
 
     /// Picks a variable that is in many tables, has few labels and is in doubt; and its best label.
@@ -142,7 +160,7 @@ impl Search {
         }
         let label = level.favourite(best.1);
         (level.head.node.cursor, level.head.node.detail) = (best.1 as u32, label as u32);
-        self.push(stack, None, state::AWAIT_BRANCH, state::SWEEP)
+        Some(self.push(stack, state::AWAIT_BRANCH, state::SWEEP))
     }
 }
 

@@ -3,7 +3,10 @@
 //! Seed 0 is weighted min-fill (Kjaerulff, 1990). Other seeds add noise to it, or instead grow one
 //! front from a corner, which suits lattices.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::level::{Level, WIDEST};
+use super::steps::{Halt, Partial, Steps};
 use crate::arena::{Arena, row, row_mut, span};
 use crate::graph::model::NONE;
 use crate::random::mix;
@@ -25,6 +28,19 @@ pub(super) struct Order {
     pub is_narrow: bool,
     /// The work of finding it.
     pub work: usize,
+}
+
+/// What the variables that are ordered so far add up to.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Totals {
+    places: u64,
+    price: u64,
+    entries: u64,
+    members: u64,
+    largest_table: u64,
+    cheap: u32,
+    harmless: u32,
 }
 
 struct Interaction<'a, 'l> {
@@ -89,6 +105,19 @@ impl Interaction<'_, '_> {
         self.sizes.set(variable, size);
     }
 
+    /// The variable to eliminate next, if any is left within reach.
+    fn best(&self, handicaps: &[u32], grows_front: bool) -> Option<usize> {
+        let mut best = (OUT_OF_REACH, 0, 0);
+        for (variable, (&fill, &handicap)) in self.fills.iter().zip(handicaps).enumerate() {
+            if fill < best.0 {
+                let size = self.sizes.at(variable);
+                let score = if grows_front && fill > 0 { size + fill } else { fill };
+                best = best.min((score * u64::from(handicap) + u64::from(fill > 0), size, variable));
+            }
+        }
+        (best.0 != OUT_OF_REACH).then_some(best.2)
+    }
+
     fn eliminate(&mut self, variable: usize, neighbours: &[u16]) {
         neighbours.iter().for_each(|&other| self.set(other.into(), variable, false));
         let mut rest = neighbours;
@@ -120,12 +149,15 @@ impl Interaction<'_, '_> {
 impl Level<'_> {
     /// Writes the order to `order`, and each variable's place in it to `groups`; `NONE` for those that
     /// it does not reach. It works in `bytes`. The new tables may have `room` entries in all.
-    pub fn plan(&mut self, seed: u64, room: usize, bytes: &mut [u8]) -> Order {
+    pub fn plan(&mut self, seed: u64, room: usize, bytes: &mut [u8], steps: &mut Steps) -> Partial<Order> {
         let (groups, order) = (core::mem::take(&mut self.groups), core::mem::take(&mut self.order));
-        groups.fill(NONE);
-        let found = self.find_order(seed, room as u64, bytes, groups, order);
+        steps.act(|| groups.fill(NONE));
+        let found = self.find_order(seed, room as u64, bytes, (groups, order), steps);
         (self.groups, self.order) = (groups, order);
-        found.unwrap_or(Order { cheap: 0, harmless: 0, price: None, is_narrow: false, work: 1 })
+        match found {
+            Err(Halt::Full) => Ok(Order { cheap: 0, harmless: 0, price: None, is_narrow: false, work: 1 }),
+            found => found,
+        }
     }
 
     fn find_order(
@@ -133,80 +165,70 @@ impl Level<'_> {
         seed: u64,
         room: u64,
         bytes: &mut [u8],
-        places: &mut [u32],
-        order: &mut [u32],
-    ) -> Option<Order> {
-        let count = Some(self.count()).filter(|&count| count <= MAX_VARIABLES)?;
+        (places, order): (&mut [u32], &mut [u32]),
+        steps: &mut Steps,
+    ) -> Partial<Order> {
+        let count = Some(self.count()).filter(|&count| count <= MAX_VARIABLES).ok_or(Halt::Full)?;
         let (mut arena, words) = (Arena::new(bytes), count.div_ceil(64));
         let (bits, fills, sizes) = (arena.take(&[count, words]), arena.take(&[count]), arena.take(&[count]));
-        let handicaps: &mut [u32] = arena.take(&[count]);
-        arena.finish().ok()?;
-        bits.fill(0);
-        let mut graph =
-            Interaction { level: self, words, bits, fills, sizes, largest: room, work: count * words };
-        let mut largest_table = 256;
-        for table in self.tables() {
+        let (handicaps, totals): (&mut [u32], &mut [Totals]) = (arena.take(&[count]), arena.take(&[1]));
+        let totals = arena.finish().ok().and(totals.first_mut()).ok_or(Halt::Full)?;
+        steps.act(|| {
+            bits.fill(0);
+            *totals =
+                Totals { members: self.head.used.members.into(), largest_table: 256, ..Totals::zeroed() };
+        });
+        let mut graph = Interaction { level: self, words, bits, fills, sizes, largest: room, work: 0 };
+        steps.each(self.tables().len(), |number| {
+            let table = self.tables.at(number);
             let scope = table.scope(self.scopes);
             for &a in scope {
                 scope.iter().for_each(|&b| graph.set(a as usize, b as usize, a != b));
             }
-            largest_table = largest_table.max(table.size.into());
-        }
+            totals.largest_table = totals.largest_table.max(table.size.into());
+            2 * scope.len() * scope.len()
+        })?;
         let grows_front = seed % 4 == 1;
-        for (variable, handicap) in handicaps.iter_mut().enumerate() {
+        let scoring = steps.each(count, |variable| {
             graph.score(variable);
             let noise =
                 if seed == 0 { 0 } else { mix(seed, variable as u64) as u32 % (2 << (seed / 4 % 4 * 2)) };
-            *handicap = 256 + noise + if grows_front { 1 << 24 } else { 0 };
-        }
+            handicaps.set(variable, 256 + noise + if grows_front { 1 << 24 } else { 0 });
+            core::mem::take(&mut graph.work)
+        })?;
 
-        let (mut found, mut price, mut entries) =
-            (Order { cheap: 0, harmless: 0, price: None, is_narrow: true, work: 0 }, 0, 0);
-        let mut members = self.head.used.members as usize;
-        for place in 0..=count {
-            found.work = graph.work + place * count / 4;
-            if place == count {
-                found.price = Some(price);
-                break;
-            }
-            let mut best = (OUT_OF_REACH, 0, 0);
-            for (variable, (&fill, &handicap)) in graph.fills.iter().zip(&*handicaps).enumerate() {
-                if fill < best.0 {
-                    let size = graph.sizes.at(variable);
-                    best = best.min((
-                        if grows_front && fill > 0 { size + fill } else { fill } * u64::from(handicap)
-                            + u64::from(fill > 0),
-                        size,
-                        variable,
-                    ));
-                }
-            }
-            let (variable, mut buffer) = (best.2, [0; WIDEST]);
-            let Some((neighbours, size)) =
-                graph.neighbours(variable, &mut buffer).filter(|_| best.0 != OUT_OF_REACH)
-            else {
-                break;
-            };
-            entries += size;
-            members += neighbours.len();
-            found.is_narrow = members <= self.scopes.len();
-            if entries > room {
-                break;
+        let is_narrow = |totals: &Totals| totals.members <= self.scopes.len() as u64;
+        let mut take_next = |place: usize| {
+            let (variable, mut buffer) = (graph.best(handicaps, grows_front)?, [0; WIDEST]);
+            let (neighbours, size) = graph.neighbours(variable, &mut buffer)?;
+            totals.entries += size;
+            totals.members += neighbours.len() as u64;
+            if totals.entries > room {
+                return None;
             }
             let is_harmless = neighbours.len() <= 2 || graph.fills.at(variable) == 0;
-            let is_cheap = size <= 32 || (size <= largest_table && is_harmless);
-            found.cheap += u32::from(is_cheap && found.is_narrow && found.cheap as usize == place);
-
-            found.harmless +=
-                u32::from(is_harmless && found.harmless as usize == place && found.harmless < found.cheap);
-            price += size * (self.labels(variable as u32) as u64 + 2) + 256;
+            let is_cheap = size <= 32 || (size <= totals.largest_table && is_harmless);
+            totals.cheap += u32::from(is_cheap && is_narrow(totals) && totals.cheap as usize == place);
+            totals.harmless +=
+                u32::from(is_harmless && totals.harmless as usize == place && totals.harmless < totals.cheap);
+            totals.price += size * (self.labels(variable as u32) as u64 + 2) + 256;
+            totals.places += 1;
             places.set(variable, place as u32);
             order.set(place, variable as u32);
             neighbours
                 .iter()
                 .for_each(|&other| handicaps.set(other.into(), handicaps.at(other.into()) & 0xffff));
             graph.eliminate(variable, neighbours);
-        }
-        Some(found)
+            Some(core::mem::take(&mut graph.work) + count / 4)
+        };
+        let work = count * words + scoring + steps.repeat(|place, _| Ok(take_next(place)))?;
+        let price = (totals.places == count as u64).then_some(totals.price);
+        Ok(Order {
+            cheap: totals.cheap,
+            harmless: totals.harmless,
+            price,
+            is_narrow: is_narrow(totals),
+            work,
+        })
     }
 }

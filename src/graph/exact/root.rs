@@ -5,8 +5,10 @@ use super::finish::Finish;
 use super::level::Level;
 use super::node::hand_down;
 use super::scale::Scale;
+use super::steps::Steps;
 use crate::arena::{ALIGNMENT, Arena, span, span_mut};
 use crate::graph::Graph;
+use crate::graph::ascend::Trial;
 use crate::graph::dual::Tally;
 use crate::graph::model::{Model, NONE, role};
 use crate::graph::progress::{Flow, Meter};
@@ -48,18 +50,23 @@ pub(super) struct Root {
     pub threshold: f64,
     /// The next factor to copy, while that is under way.
     cursor: Option<usize>,
+    /// While labels are being ruled out: the dual bound, and the variables that have stayed free.
+    tally: Tally,
+    free: u32,
 }
 
 impl<T: Real> Graph<'_, T> {
     /// Makes the root level at the bottom of the stack. False if it does not fit.
     pub(super) fn extract_root(&mut self, meter: &mut Meter) -> Flow<bool> {
         if self.task.finish.root.cursor.is_none() {
-            let threshold = meter.threshold(&self.progress);
-            self.task.finish.root = Root { scale: Scale::new(&self.progress), threshold, cursor: None };
+            if !self.task.finish.bookmark.is_open {
+                let (scale, threshold) = (Scale::new(&self.progress), meter.threshold(&self.progress));
+                self.task.finish.root = Root { scale, threshold, ..Root::default() };
+            }
             if Spare::carve(self.spare, &self.model).stack.is_empty() {
                 return Ok(false);
             }
-            self.rule_out(threshold);
+            self.rule_out(meter)?;
         }
         let Self { model, dual, trial, spare, progress, task, .. } = self;
         let (Spare { kept, held, slots, stack }, root) = (Spare::carve(spare, model), &mut task.finish.root);
@@ -93,63 +100,70 @@ impl<T: Real> Graph<'_, T> {
             let Some(work) = work else { return Ok(false) };
             meter.spend(progress, work)?;
         }
+        Steps::new(&mut task.finish.bookmark, meter, progress).run(|steps| level.normalise(steps))?;
         root.cursor = None;
-        level.normalise();
         Ok(true)
     }
 
-    /// Keeps the labels at which the dual bound is under `threshold`.
-    fn rule_out(&mut self, threshold: f64) {
+    /// Keeps the labels at which the dual bound is under the threshold.
+    fn rule_out(&mut self, meter: &mut Meter) -> Flow {
         const PULL_ALL: Plan = Plan { pull: role::WHOLE, ..Plan::LOOK };
-        let Self { model, dual, domains, spare, progress, .. } = self;
+        let Self { model, dual, domains, spare, progress, task, survey, .. } = self;
         let Spare { kept, held, slots, stack } = Spare::carve(spare, model);
-        copy(kept, domains.live);
+        let Root { threshold, tally, free, .. } = &mut task.finish.root;
         let mut arena = Arena::new(stack);
         let minima: &mut [T] = arena.take(&[model.factors.len()]);
-        let (mut tally, mut work) = (Tally::default(), 0);
         let has_dual = !model.spec.lean && arena.finish().is_ok();
-        for (view, minimum) in
-            model.views().zip(&mut *minima).filter(|(view, _)| has_dual && !view.members.is_empty())
-        {
-            let (index, member) = (view.factor.first as usize, view.members.at(0));
-            work += dual.min_marginal(model, index);
-            let (message, pulled) = (member.of(&dual.messages), span(dual.room.out, 0, member.length()));
-            let lowest = match member.is(role::CHOICE) {
-                true => smaller(-message.at(0), -pulled.at(0)),
-                false => least(message, pulled, |message, pulled| pulled - message),
-            };
-            *minimum = lowest - count::<T>(dual.roundings + 4) * T::EPSILON * lowest.abs();
-            tally.add(*minimum, T::ZERO);
-        }
-        for variable in (0..model.variables.len()).filter(|_| has_dual) {
-            work += dual.visit(model, domains.live, variable, &Plan::LOOK, &mut tally);
-        }
-        let mut free = 0;
-        for (variable, record) in model.variables.iter().enumerate() {
-            let kept = record.of_mut(kept);
-            if has_dual && domains.count(variable) > 1 {
-                // The bound without this variable and its tables, which each label then prices afresh.
-                let mut rest = tally;
-                dual.visit(model, domains.live, variable, &Plan::LOOK, &mut Tally::default());
-                rest.add(-minimum(span(dual.belief, 0, kept.len())), T::ZERO);
-                for (_, member) in model.members_at(variable).filter(|(_, member)| member.is(role::WHOLE)) {
-                    rest.add(-minima.at(member.factor as usize), T::ZERO);
+        let work = Steps::new(&mut task.finish.bookmark, meter, progress).run(|steps| {
+            let (factors, variables) = if has_dual { (minima.len(), slots.len()) } else { (0, 0) };
+            let at_factors = steps.each(factors, |factor| {
+                let Some(view) = model.view(factor).filter(|view| !view.members.is_empty()) else { return 1 };
+                let (work, member) =
+                    (dual.min_marginal(model, view.factor.first as usize), view.members.at(0));
+                let (message, pulled) = (member.of(&dual.messages), span(dual.room.out, 0, member.length()));
+                let lowest = match member.is(role::CHOICE) {
+                    true => smaller(-message.at(0), -pulled.at(0)),
+                    false => least(message, pulled, |message, pulled| pulled - message),
+                };
+                minima.set(factor, lowest - count::<T>(dual.roundings + 4) * T::EPSILON * lowest.abs());
+                tally.add(minima.at(factor), T::ZERO);
+                work + 8
+            })?;
+            let at_variables = steps
+                .each(variables, |variable| dual.visit(model, domains.live, variable, &Plan::LOOK, tally))?;
+            let at_labels = steps.each(slots.len(), |variable| {
+                let record = model.variable(variable);
+                let (kept, mut work) = (record.of_mut(kept), 8);
+                copy(kept, record.of(domains.live));
+                if has_dual && domains.count(variable) > 1 {
+                    // The bound without this variable and its tables, which each label then prices afresh.
+                    let mut rest = *tally;
+                    dual.visit(model, domains.live, variable, &Plan::LOOK, &mut Tally::default());
+                    rest.add(-minimum(span(dual.belief, 0, kept.len())), T::ZERO);
+                    for (_, member) in model.members_at(variable).filter(|(_, member)| member.is(role::WHOLE))
+                    {
+                        rest.add(-minima.at(member.factor as usize), T::ZERO);
+                    }
+                    work += dual.visit(model, domains.live, variable, &PULL_ALL, &mut Tally::default());
+                    // Sums of infinite terms are NaN here, and rule nothing out.
+                    let (rest, best) =
+                        (rest.lower::<T>(survey.constant), minimum(span(dual.belief, 0, kept.len())));
+                    for (kept, &belief) in kept.iter_mut().zip(&*dual.belief) {
+                        *kept &=
+                            u8::from(!(belief > best && (rest + belief.wide()).next_down() >= *threshold));
+                    }
                 }
-                work += dual.visit(model, domains.live, variable, &PULL_ALL, &mut Tally::default());
-                // Sums of infinite terms are NaN here, and rule nothing out.
-                let (rest, best) =
-                    (rest.lower::<T>(self.survey.constant), minimum(span(dual.belief, 0, kept.len())));
-                for (kept, &belief) in kept.iter_mut().zip(&*dual.belief) {
-                    *kept &= u8::from(!(belief > best && (rest + belief.wide()).next_down() >= threshold));
-                }
-            }
-            let mut labels = (0..=u16::MAX).zip(&*kept).filter(|&(_, &kept)| kept != 0);
-            held.set(variable, labels.next().map_or(0, |(label, _)| label));
-            let is_free = labels.next().is_some();
-            slots.set(variable, if is_free { free } else { NONE });
-            free += u32::from(is_free);
-        }
-        progress.work += work as u64;
+                let mut labels = (0..=u16::MAX).zip(&*kept).filter(|&(_, &kept)| kept != 0);
+                held.set(variable, labels.next().map_or(0, |(label, _)| label));
+                let is_free = labels.next().is_some();
+                slots.set(variable, if is_free { *free } else { NONE });
+                *free += u32::from(is_free);
+                work
+            })?;
+            Ok(at_factors as u64 + at_variables as u64 + at_labels as u64)
+        })?;
+        progress.work += work.unwrap_or(0);
+        Ok(())
     }
 
     /// Takes note that the levels have no labelling under `units`.
@@ -172,7 +186,7 @@ impl<T: Real> Graph<'_, T> {
         if let Some(root) = hand_down(stack, from, 0).and_then(|()| Level::open(stack)) {
             copy(self.trial, held);
             root.write_labels(self.trial);
-            self.offer_and_improve();
+            self.task.ascent.trial = Trial::Improve;
         }
     }
 }

@@ -10,7 +10,8 @@ use bytemuck::Zeroable;
 use super::cost::FORBIDDEN;
 use super::level::{Head, Level, NARROW, NOWHERE, WIDEST, head};
 use super::node::{Node, hand_down, open_below, part_awaited, slack_of_each, state};
-
+use super::steps::{Halt, Partial, Steps};
+use crate::graph::progress::Flow;
 use crate::simd::Instructions;
 use crate::vector::Total;
 
@@ -28,6 +29,16 @@ pub(super) enum Event {
     OutOfMemory,
 }
 
+/// A child that is to be made of the top level: where, what that waits for, and the child's first state.
+#[derive(Clone, Copy)]
+pub(super) struct Child {
+    above: u64,
+    awaiting: u32,
+    first: u32,
+    /// The outcome of the step that asked for it.
+    event: Event,
+}
+
 #[derive(Clone, Copy, Default)]
 pub(super) struct Search {
     /// Where the level at work is. The root is at 0.
@@ -41,6 +52,8 @@ pub(super) struct Search {
     pub only_simplifies: bool,
     /// Of the order of elimination at the next level that pays.
     pub seed: u64,
+    /// While there is one, the next step makes it, and nothing else may use the stack.
+    pub child: Option<Child>,
 }
 
 impl Search {
@@ -62,10 +75,10 @@ impl Search {
 
     /// Goes on with a copy of the level at `base`, placed at `above`. It starts with messages, or with
     /// elimination in the order of `seed`.
-    pub fn resume_from(&mut self, stack: &mut [u8], base: u64, above: u64, seed: Option<u64>) -> Event {
+    pub fn resume_from(&mut self, base: u64, above: u64, seed: Option<u64>) {
         (self.top, self.seed) = (base, seed.unwrap_or(0));
         let first = if seed.is_some() { state::PAY } else { state::SWEEP };
-        self.push(stack, Some(above), state::AWAIT_ALL, first).unwrap_or(Event::OutOfMemory)
+        self.child = Some(Child { above, awaiting: state::AWAIT_ALL, first, event: Event::Nothing });
     }
 
     /// The first byte that the search does not use.
@@ -80,30 +93,51 @@ impl Search {
         })
     }
 
-    /// Does a pass over the top level, or less.
-    pub fn step(&mut self, stack: &mut [u8], instructions: Instructions) -> Event {
-        self.work += 64;
-        self.try_step(stack, instructions).unwrap_or(Event::OutOfMemory)
+    /// Does a few passes over the top level, or less. After a stop it must be called again.
+    pub fn step(&mut self, stack: &mut [u8], instructions: Instructions, steps: &mut Steps) -> Flow<Event> {
+        if self.child.is_none() {
+            let event = steps.run(|steps| self.try_step(stack, instructions, steps))?;
+            self.work += 64;
+            match (event, &mut self.child) {
+                (Some(event), Some(child)) => child.event = event,
+                _ => return Ok(event.unwrap_or(Event::OutOfMemory)),
+            }
+        }
+        let event = steps.run(|steps| self.make_child(stack, steps))?;
+        self.child = None;
+        Ok(event.unwrap_or(Event::OutOfMemory))
     }
 
-    fn try_step(&mut self, stack: &mut [u8], instructions: Instructions) -> Option<Event> {
-        let Head { node, constant, used, .. } = *head(stack, self.top)?;
-        let limit = if node.owner == NOWHERE { self.limit } else { head(stack, node.owner)?.node.limit };
-        if constant >= limit {
-            return self.pop(stack);
-        } else if used.variables == 0 {
-            return self.found(stack, constant);
-        } else if self.work >= node.deadline && node.state != state::ELIMINATE {
-            self.top = node.payer;
-            self.drop_own_deadline(stack)?;
-            return self.push(stack, None, state::AWAIT_ALL, state::PAY);
+    fn try_step(
+        &mut self,
+        stack: &mut [u8],
+        instructions: Instructions,
+        steps: &mut Steps,
+    ) -> Partial<Event> {
+        let Head { node, constant, used, .. } = *head(stack, self.top).ok_or(Halt::Full)?;
+        let limit = if node.owner == NOWHERE {
+            self.limit
+        } else {
+            head(stack, node.owner).ok_or(Halt::Full)?.node.limit
+        };
+        let is_overdue = self.work >= node.deadline && node.state != state::ELIMINATE;
+        match node.state {
+            _ if steps.is_resuming() => {}
+            _ if constant >= limit => return self.pop(stack).ok_or(Halt::Full),
+            _ if used.variables == 0 => return self.found(stack, constant).ok_or(Halt::Full),
+            _ if is_overdue => {
+                self.top = node.payer;
+                self.drop_own_deadline(stack).ok_or(Halt::Full)?;
+                return Ok(self.push(stack, state::AWAIT_ALL, state::PAY));
+            }
+            _ => {}
         }
         match node.state {
-            state::SWEEP => self.sweep(stack, limit, instructions),
-            state::PLAN | state::PAY => self.plan(stack),
-            state::ELIMINATE => self.eliminate(stack, limit, instructions),
-            state::DIVIDE => self.divide(stack, limit),
-            _ => self.branch(stack, limit),
+            state::SWEEP => self.sweep(stack, limit, instructions, steps),
+            state::PLAN | state::PAY => self.plan(stack, steps),
+            state::ELIMINATE => self.eliminate(stack, limit, instructions, steps),
+            state::DIVIDE => self.divide(stack, limit).ok_or(Halt::Full),
+            _ => self.branch(stack, limit).ok_or(Halt::Full),
         }
     }
 
@@ -121,21 +155,22 @@ impl Search {
         Level::open(stack.get_mut(self.top as usize..)?)
     }
 
-    /// Makes the child that the top level is to wait for.
-    pub fn push(&mut self, stack: &mut [u8], above: Option<u64>, awaiting: u32, first: u32) -> Option<Event> {
-        let above = above.unwrap_or_else(|| self.end(stack));
-        let (mut parent, rest) = open_below(stack, self.top, above)?;
+    /// Ends a step by asking for the child that the top level is to wait for.
+    pub fn push(&mut self, stack: &mut [u8], awaiting: u32, first: u32) -> Event {
+        self.child = Some(Child { above: self.end(stack), awaiting, first, event: Event::Nothing });
+        Event::Nothing
+    }
+
+    fn make_child(&mut self, stack: &mut [u8], steps: &mut Steps) -> Partial<Event> {
+        let Child { above, awaiting, first, event } = self.child.ok_or(Halt::Full)?;
+        let (mut parent, rest) = open_below(stack, self.top, above).ok_or(Halt::Full)?;
         parent.head.node.state = awaiting;
         let mut node = parent.head.node;
-        if parent.head.node.depth == 0 && awaiting == state::AWAIT_ALL && self.only_simplifies {
-            parent.fold_edges(self.limit);
+        if node.depth == 0 && awaiting == state::AWAIT_ALL && self.only_simplifies {
+            steps.act(|| parent.fold_edges(self.limit));
         }
-        let child = parent.shrink(
-            part_awaited(&node),
-            rest,
-            self.top,
-            (0, if first == state::PAY { WIDEST } else { NARROW }),
-        )?;
+        let width = if first == state::PAY { WIDEST } else { NARROW };
+        let child = parent.shrink(part_awaited(&node), rest, self.top, (0, width), steps)?;
         if awaiting == state::AWAIT_COMPONENT && node.cursor + 1 < node.total {
             node = Node { owner: self.top, depth: node.depth + 1, slack: slack_of_each(&node), ..node };
         } else if awaiting == state::AWAIT_COMPONENT {
@@ -146,7 +181,7 @@ impl Search {
             Node { state: first, cursor: 0, detail: 0, before: child.head.constant, depth, ..node };
         self.work += (child.head.work() + 4 * parent.head.used.members as usize) as u64;
         self.top = above;
-        Some(Event::Nothing)
+        Ok(event)
     }
 
     /// The top level has nothing under its limit.

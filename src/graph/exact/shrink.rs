@@ -3,6 +3,7 @@
 
 use super::cost::{FORBIDDEN, add, cheapest, least};
 use super::level::{Level, Shape, Table, WIDEST};
+use super::steps::{Halt, Partial, Steps};
 use crate::arena::{row, span};
 use crate::graph::model::NONE;
 use crate::vector::Total;
@@ -50,8 +51,27 @@ impl Level<'_> {
         part: Part,
         bytes: &'b mut [u8],
         parent: u64,
+        room: (u32, usize),
+        steps: &mut Steps,
+    ) -> Partial<Level<'b>> {
+        steps.once(|| self.copy_variables(part, bytes, parent, room).map(|()| 0))?;
+        let mut child = Level::open(bytes).ok_or(Halt::Full)?;
+        steps.try_each(self.tables().len(), |number| {
+            let table = self.tables.at(number);
+            let is_merged = matches!(part, Part::Merged) && self.loses_a_follower(number as u32, table);
+            self.copy_table(part, table, is_merged, &mut child).map(|()| table.size as usize + 32)
+        })?;
+        steps.act(|| child.relink());
+        Ok(child)
+    }
+
+    fn copy_variables(
+        &mut self,
+        part: Part,
+        bytes: &mut [u8],
+        parent: u64,
         (chords, width): (u32, usize),
-    ) -> Option<Level<'b>> {
+    ) -> Option<()> {
         let mut room = Shape { tables: chords, members: 2 * chords, ..Shape::default() };
         for index in 0..self.count() {
             let live = self.live(self.variables.at(index)) as u32;
@@ -104,12 +124,7 @@ impl Level<'_> {
                 }
             }
         }
-        for (number, &table) in (0..).zip(self.tables()) {
-            let is_merged = matches!(part, Part::Merged) && self.loses_a_follower(number, table);
-            self.copy_table(part, table, is_merged, &mut child)?;
-        }
-        child.relink();
-        Some(child)
+        Some(())
     }
 
     fn copy_table(&self, part: Part, table: Table, is_merged: bool, child: &mut Level) -> Option<()> {

@@ -2,6 +2,7 @@
 
 use super::cost::{FORBIDDEN, Share, add, add_along, cheapest, clip, least, least_along, update_all};
 use super::level::{Level, Table};
+use super::steps::{Partial, Steps};
 use crate::arena::span_mut;
 use crate::graph::rows::update;
 use crate::scalar::smaller;
@@ -93,8 +94,8 @@ impl Level<'_> {
 
     /// After a backward sweep, gives each variable in turn its best label given those before it.
     /// `add_more` may add to the scores of a variable's labels.
-    pub fn round(&mut self, add_more: impl Fn(&Self, usize, &mut [i64])) {
-        for variable in 0..self.count() {
+    pub fn round(&mut self, add_more: impl Fn(&Self, usize, &mut [i64]), steps: &mut Steps) -> Partial {
+        steps.each(self.count(), |variable| {
             let record = self.variables.at(variable);
             let labels = record.labels as usize;
             copy(self.rows[0], record.of(self.costs));
@@ -121,7 +122,9 @@ impl Level<'_> {
             add_more(self, variable, scores);
             self.chosen.set(variable, scores.iter().zip(0..=u16::MAX).min().map_or(0, |(_, label)| label));
             self.rows[0] = store;
-        }
+            (1 + self.links(variable).len()) * (labels + 8)
+        })?;
+        Ok(())
     }
 
     /// The share of the entries, out of 256, whose labels are all still there; and whether some

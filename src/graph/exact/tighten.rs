@@ -4,6 +4,7 @@ use super::clusters::{Stage, Tightening};
 use super::finish::Phase;
 use super::level::head;
 use super::root::Spare;
+use super::steps::{Halt, Steps};
 use crate::graph::Graph;
 use crate::graph::progress::{Flow, Meter};
 use crate::real::Real;
@@ -12,19 +13,24 @@ use crate::report::Status;
 impl<T: Real> Graph<'_, T> {
     pub(in crate::graph) fn tighten(&mut self, meter: &mut Meter) -> Flow<Status> {
         loop {
-            self.improve_trial(meter)?;
+            self.attend_to_trial(meter)?;
             meter.poll(&self.progress)?;
             // A much better labelling rules out more labels, and a smaller gap may need some back.
             let (finish, gap) = (&self.task.finish, |cutoff: f64| cutoff - self.progress.bound);
             let is_outdated = gap(self.progress.cutoff()) < 1e-3 * gap(finish.cutoff)
                 || meter.slack(&self.progress) < 0.5 * finish.slack;
-            if finish.phase == Phase::Start || (finish.tightening.is_none() && is_outdated) {
+            if finish.phase == Phase::Work && finish.tightening.is_none() && is_outdated {
                 self.task.finish.phase = Phase::Start;
-                let fits = self.extract_root(meter)?;
+            }
+            if self.task.finish.phase != Phase::Work {
+                let fits = self.task.finish.phase == Phase::Copy || self.extract_root(meter)?;
+                self.task.finish.phase = Phase::Copy;
                 let stack = Spare::carve(self.spare, &self.model).stack;
-                let start = head(stack, 0).filter(|_| fits).map(|root| root.bytes());
-                let tightening = start
-                    .and_then(|start| Tightening::new(stack, 0, start as u64, (stack.len() - start) / 4 * 3));
+                let tightening =
+                    Steps::new(&mut self.task.finish.bookmark, meter, &self.progress).run(|steps| {
+                        let start = head(stack, 0).filter(|_| fits).ok_or(Halt::Full)?.bytes();
+                        Tightening::new(stack, 0, start as u64, (stack.len() - start) / 4 * 3, steps)
+                    })?;
                 self.task.finish.tightening = tightening;
                 self.task.finish.phase = Phase::Work;
                 (self.task.finish.cutoff, self.task.finish.slack) =
@@ -33,24 +39,23 @@ impl<T: Real> Graph<'_, T> {
             }
             let Some(tightening) = self.task.finish.tightening else { return Ok(self.unproved()) };
             meter.allow_iteration(&self.progress)?;
-            self.step_tightening(meter, tightening, tightening.end);
+            self.step_tightening(meter, tightening, tightening.end)?;
         }
     }
 
     /// One step, in which the stack is free from `free` on. Returns the work, and whether it ended a batch.
     pub(super) fn step_tightening(
         &mut self,
-        meter: &Meter,
+        meter: &mut Meter,
         mut tightening: Tightening,
         free: u64,
-    ) -> (u64, bool) {
+    ) -> Flow<(u64, bool)> {
         let limit = self.limit(meter).min(self.task.finish.search_limit());
-        let (stage, work) = tightening.step(
-            Spare::carve(self.spare, &self.model).stack,
-            free,
-            limit,
-            self.model.instructions,
-        );
+        let stack = Spare::carve(self.spare, &self.model).stack;
+        let outcome = Steps::new(&mut self.task.finish.bookmark, meter, &self.progress)
+            .run(|steps| tightening.step(stack, free, limit, self.model.instructions, steps));
+        self.task.finish.tightening = Some(tightening);
+        let (stage, work) = outcome?.unwrap_or((Stage::Spent, 1));
         self.progress.work += work as u64;
         self.progress.iterations += 1;
         self.progress.degraded |= tightening.is_full;
@@ -59,7 +64,7 @@ impl<T: Real> Graph<'_, T> {
             self.offer_level(tightening.level);
         }
         self.task.finish.tightening = (stage != Stage::Spent).then_some(tightening);
-        (work as u64, stage != Stage::Passing)
+        Ok((work as u64, stage != Stage::Passing))
     }
 
     pub(super) fn unproved(&self) -> Status {

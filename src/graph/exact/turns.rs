@@ -6,8 +6,9 @@ use super::finish::Phase;
 use super::moves::room_for_tables;
 use super::node::open_below;
 use super::root::Spare;
+use super::steps::{Halt, Steps};
 use crate::graph::Graph;
-use crate::graph::progress::Meter;
+use crate::graph::progress::{Flow, Meter};
 use crate::real::Real;
 
 /// With less than this share of a level's entries left, out of 256, a smaller copy is worth a new start.
@@ -22,11 +23,13 @@ pub(super) enum Activity {
 }
 
 impl<T: Real> Graph<'_, T> {
-    pub(super) fn take_turn(&mut self, meter: &Meter) {
-        let finish = self.task.finish;
+    pub(super) fn take_turn(&mut self, meter: &mut Meter) -> Flow {
+        // A turn that is stopped changes nothing that the choice depends on, so it is the next too.
+        let finish = &self.task.finish;
         let free = finish.search.map_or(0, |search| search.end(Spare::carve(self.spare, &self.model).stack));
         let is_open = |activity: &Activity| match activity {
             Activity::Search => true,
+            _ if finish.search.is_some_and(|search| search.child.is_some()) => false,
             Activity::Tighten => finish.tightening.is_some() && !finish.is_paying,
             Activity::Reorder => !finish.is_paying,
             Activity::Improve => {
@@ -41,10 +44,10 @@ impl<T: Real> Graph<'_, T> {
             .min_by_key(|&activity| finish.charged[activity as usize])
             .unwrap_or(Activity::Search);
         let charge = match (activity, finish.tightening) {
-            (Activity::Tighten, Some(tightening)) => self.take_tightening_turn(meter, tightening, free),
-            (Activity::Reorder, _) => self.reorder(free) * (8 + 2 * finish.orders).min(64),
-            (Activity::Improve, _) => self.take_neighbourhood_turn(meter, free),
-            _ => self.step_search(meter) * 2,
+            (Activity::Tighten, Some(tightening)) => self.take_tightening_turn(meter, tightening, free)?,
+            (Activity::Reorder, _) => (8 + 2 * finish.orders).min(64) * self.reorder(meter, free)?,
+            (Activity::Improve, _) => self.take_neighbourhood_turn(meter, free)?,
+            _ => self.step_search(meter)? * 2,
         };
         self.task.finish.charged[activity as usize] += charge;
 
@@ -61,17 +64,18 @@ impl<T: Real> Graph<'_, T> {
             finish.is_paying = true;
             self.restart_search(Some(seed));
         }
+        Ok(())
     }
 
-    pub(super) fn take_neighbourhood_turn(&mut self, meter: &Meter, free: u64) -> u64 {
-        let work = self.search_neighbourhood(meter, free);
+    pub(super) fn take_neighbourhood_turn(&mut self, meter: &mut Meter, free: u64) -> Flow<u64> {
+        let work = self.search_neighbourhood(meter, free)?;
         self.progress.work += work;
         let dearest = if self.progress.is_feasible() { 16 } else { 4 };
-        work * (2 + self.task.finish.neighbourhoods.fruitless / 2).min(dearest)
+        Ok(work * (2 + self.task.finish.neighbourhoods.fruitless / 2).min(dearest))
     }
 
-    fn take_tightening_turn(&mut self, meter: &Meter, tightening: Tightening, free: u64) -> u64 {
-        let (work, has_ended_batch) = self.step_tightening(meter, tightening, free);
+    fn take_tightening_turn(&mut self, meter: &mut Meter, tightening: Tightening, free: u64) -> Flow<u64> {
+        let (work, has_ended_batch) = self.step_tightening(meter, tightening, free)?;
         let (finish, gap) = (&mut self.task.finish, self.progress.cutoff() - self.progress.bound);
         finish.judged.1 += work;
         if has_ended_batch {
@@ -93,22 +97,28 @@ impl<T: Real> Graph<'_, T> {
                 self.restart_search(None);
             }
         }
-        work << self.task.finish.penalty
+        Ok(work << self.task.finish.penalty)
     }
 
     /// Tries one more order for the base. Returns the work.
-    fn reorder(&mut self, free: u64) -> u64 {
+    fn reorder(&mut self, meter: &mut Meter, free: u64) -> Flow<u64> {
         let finish = &mut self.task.finish;
         let stack = Spare::carve(self.spare, &self.model).stack;
         let room = room_for_tables(stack.get(finish.above as usize..).unwrap_or_default());
-        let Some((mut base, scratch)) = open_below(stack, finish.base, free) else { return 1 << 20 };
-        let order = base.plan(finish.orders, room.saturating_sub(base.head.bytes()), scratch);
+        let planned = Steps::new(&mut finish.bookmark, meter, &self.progress).run(|steps| {
+            let (mut base, scratch) = open_below(stack, finish.base, free).ok_or(Halt::Full)?;
+            Ok((
+                base.plan(finish.orders, room.saturating_sub(base.head.bytes()), scratch, steps)?,
+                base.head.work(),
+            ))
+        })?;
+        let Some((order, pass)) = planned else { return Ok(1 << 20) };
         let to_beat = finish.best_order.map(|(best, _)| best).or(finish.refused_price.map(|price| price / 2));
         if let Some(price) = order.price.filter(|&price| to_beat.is_none_or(|to_beat| price < to_beat)) {
             finish.best_order = Some((price, finish.orders));
         }
         finish.orders += 1;
         self.progress.work += order.work as u64;
-        (order.work + base.head.work()) as u64
+        Ok((order.work + pass) as u64)
     }
 }

@@ -68,7 +68,8 @@ impl<const SQUARED: bool> Distance<SQUARED> {
         } else {
             update(inner.as_flattened_mut(), inputs.of(from), |_, input| -input);
         }
-        let (least, farthest) = (least_in(inner), weight * Self::price(count(reach + 1), truncate));
+        let (least, farthest) =
+            (least_in(inner.iter().copied()), weight * Self::price(count(reach + 1), truncate));
         let padded = padded.as_flattened();
         for (index, out) in blocks_mut(room.out, 0, width)?.iter_mut().enumerate() {
             let (centre, mut distance) = (margin + index * LANES, T::ZERO);

@@ -20,12 +20,15 @@ const MAX_WARM_SWEEPS: u32 = 32;
 
 pub(super) mod phase {
     pub const WARM: u32 = 0;
-    pub const EVEN_OUT: u32 = 1;
-    pub const LOAD: u32 = 2;
-    pub const BEGIN: u32 = 3;
-    pub const PRIME: u32 = 4;
-    pub const SWEEP: u32 = 5;
-    pub const ASSESS: u32 = 6;
+    pub const JUDGE_WARM: u32 = 1;
+    pub const EVEN_OUT: u32 = 2;
+    pub const JUDGE_EVEN: u32 = 3;
+    pub const LOAD: u32 = 4;
+    pub const BEGIN: u32 = 5;
+    pub const PRIME: u32 = 6;
+    pub const SWEEP: u32 = 7;
+    pub const OFFER: u32 = 8;
+    pub const ASSESS: u32 = 9;
 }
 
 pub(super) trait Solver<T: Real> {
@@ -83,7 +86,15 @@ impl<T: Real> Graph<'_, T> {
         {
             let progress = &mut self.progress;
             match relaxation.state.phase {
-                phase::WARM | phase::EVEN_OUT => return self.warm_up(meter),
+                phase::WARM => {
+                    self.sweep_twice(meter)?;
+                    self.with_state(|state| state.phase = phase::JUDGE_WARM);
+                }
+                phase::EVEN_OUT => {
+                    self.update_stars(meter)?;
+                    self.with_state(|state| state.phase = phase::JUDGE_EVEN);
+                }
+                phase::JUDGE_WARM | phase::JUDGE_EVEN => return self.judge_warm_up(meter),
                 phase::LOAD => {
                     let (live, messages) = (&*self.domains.live, &*self.dual.messages);
                     relaxation.pass(progress, meter, &mut |it, term| it.load(term, live, messages))?;
@@ -101,10 +112,14 @@ impl<T: Real> Graph<'_, T> {
                     relaxation.state.sweeps += 1;
                 }
                 phase::SWEEP => {
-                    (relaxation.state.phase, relaxation.state.sweeps) = (phase::ASSESS, 0);
+                    (relaxation.state.phase, relaxation.state.sweeps) = (phase::OFFER, 0);
                     relaxation.state.assessment = Assessment::default();
-                    self.take_offer(family, shape);
+                    self.exchange_offer(family, shape);
+                    // A sum that overflowed would pass for a proof of infeasibility.
+                    let most = T::MAX_COST * 16.0.into();
+                    self.dual.align(&self.model, &self.domains, |value| larger(smaller(value, most), -most));
                 }
+                phase::OFFER => self.take_offer(meter, family, shape)?,
                 _ => {
                     relaxation.pass(progress, meter, &mut Relaxation::assess)?;
                     return Ok(Step::Judged {
@@ -118,14 +133,15 @@ impl<T: Real> Graph<'_, T> {
 
     /// Sequential passing makes the easy progress. It leaves ties in every factor, which star
     /// updates then break.
-    fn warm_up(&mut self, meter: &mut Meter) -> Flow<Step> {
-        let is_sequential = self.with_state(|state| state.phase) == Some(phase::WARM);
-        if is_sequential { self.sweep_twice(meter) } else { self.update_stars(meter) }?;
-        let (bound, objective) = (self.raise_bound(), self.progress.objective);
+    fn judge_warm_up(&mut self, meter: &mut Meter) -> Flow<Step> {
+        let bound = self.raise_bound(meter)?;
+        let (objective, height) = (self.progress.objective, bound - self.progress.terms.least);
         self.with_state(|state| {
+            let is_sequential = state.phase == phase::JUDGE_WARM;
+            state.phase = if is_sequential { phase::WARM } else { phase::EVEN_OUT };
             let gain = bound - core::mem::replace(&mut state.record.best, bound);
             state.sweeps += 1;
-            let is_slow = gain <= 1e-3 * smaller(objective - bound, bound.abs());
+            let is_slow = gain <= 1e-3 * smaller(objective - bound, height.abs());
             if is_sequential && (is_slow || state.sweeps == MAX_WARM_SWEEPS) {
                 (state.phase, state.sweeps) = (phase::EVEN_OUT, 0);
             } else if !is_sequential && state.sweeps == 4 {
@@ -135,24 +151,25 @@ impl<T: Real> Graph<'_, T> {
         Ok(Step::Judged { has_settled: false })
     }
 
-    /// The graph keeps the offered messages if their bound is at least that of its own.
-    fn take_offer(&mut self, family: Family, shape: Shape) {
-        let exchange = |graph: &mut Self| {
-            let relaxation = Relaxation::carve(&graph.model, family, shape, &mut Arena::new(graph.spare));
-            let offer = relaxation.map(|relaxation| relaxation.offer).unwrap_or_default();
-            offer.iter_mut().zip(graph.dual.messages.iter_mut()).for_each(|(a, b)| core::mem::swap(a, b));
-        };
-        exchange(self);
-        // A sum that overflowed would pass for a proof of infeasibility.
-        let most = T::MAX_COST * 16.0.into();
-        self.dual.align(&self.model, &self.domains, |value| larger(smaller(value, most), -most));
-        let bound = self.raise_bound();
-        let is_best = self.with_state(|state| state.record.note_bound(bound)) == Some(true);
-        if !is_best {
-            exchange(self);
+    fn exchange_offer(&mut self, family: Family, shape: Shape) {
+        let relaxation = Relaxation::carve(&self.model, family, shape, &mut Arena::new(self.spare));
+        let offer = relaxation.map(|relaxation| relaxation.offer).unwrap_or_default();
+        offer.iter_mut().zip(self.dual.messages.iter_mut()).for_each(|(a, b)| core::mem::swap(a, b));
+    }
+
+    /// The graph has the offered messages, and keeps them if their bound is at least that of its own.
+    fn take_offer(&mut self, meter: &mut Meter, family: Family, shape: Shape) -> Flow {
+        let bound = self.raise_bound(meter)?;
+        let is_best = self.with_state(|state| {
+            state.phase = phase::ASSESS;
+            state.record.note_bound(bound)
+        });
+        if is_best != Some(true) {
+            self.exchange_offer(family, shape);
         } else if let Some(it) = Relaxation::carve(&self.model, family, shape, &mut Arena::new(self.spare)) {
             copy(it.offer, &self.dual.messages);
         }
+        Ok(())
     }
 }
 

@@ -77,7 +77,8 @@ impl State {
         // A relative gap means nothing at 0.
         let is_near_zero = record.best <= 0.0 && 0.0 <= guess;
         let floor = if is_near_zero { 1e-3 * larger(assessment.magnitude, self.scale) } else { 0.0 };
-        let tolerance = meter.tolerance_at(progress, larger(record.best.abs(), floor));
+        let height = larger(record.best - progress.terms.least, self.scale);
+        let tolerance = meter.relaxed_tolerance(progress, larger(record.best.abs(), floor), height);
         let is_near = progress.is_feasible() && guess - record.best <= 0.1 * (progress.objective - guess);
         let is_provable = assessment.allowance <= 0.5 * tolerance;
         let upper = if is_provable { assessment.upper_bound() } else { guess };

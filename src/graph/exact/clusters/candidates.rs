@@ -8,6 +8,7 @@ use super::pool::Pool;
 use crate::arena::{Arena, row, span, span_mut};
 use crate::graph::exact::cost::{FORBIDDEN, update_all};
 use crate::graph::exact::level::Level;
+use crate::graph::exact::steps::{Partial, Steps};
 use crate::graph::model::NONE;
 use crate::graph::rows::update;
 use crate::list::List;
@@ -24,6 +25,17 @@ struct Candidate {
     gain: i64,
     start: u32,
     length: u32,
+}
+
+/// What must outlast a stop, besides the lists.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Counts {
+    candidates: u64,
+    corners: u64,
+    work: u64,
+    /// The gain of the first cycle that was added.
+    top: i64,
 }
 
 /// A corner of a cycle, and the edge to the next.
@@ -136,54 +148,79 @@ impl Candidates<'_> {
         best
     }
 
-    /// Offers the best triangle or square through each edge at which the labelling costs something.
-    fn find_short(&mut self, level: &Level, closers: &mut [u32], seed: u64) {
-        let tables = level.tables();
-        let turn = mix(seed, 0) as usize % tables.len().max(1);
-        closers.fill(NONE);
-        for edge in (turn..tables.len()).chain(0..turn).map(|edge| edge as u32) {
-            let &[first, last] = tables.at(edge as usize).scope(level.scopes) else { continue };
-            if level.chosen_cost(edge) <= self.least_gain {
-                continue;
-            } else if self.work > self.max_work {
-                return;
-            }
-            level.neighbours(last).for_each(|[other, edge]| closers.set(other as usize, edge));
-            let closer = |corner: u32| {
-                Some(closers.at(corner as usize)).filter(|&edge| edge != NONE && corner != first)
-            };
-            let skipped = mix(seed, edge.into()) as usize % level.links(first as usize).len().max(1);
-            let seconds = level
-                .neighbours(first)
-                .skip(skipped)
-                .chain(level.neighbours(first).take(skipped))
-                .filter(|&[second, _]| second != last);
-            let triangles = seconds
-                .clone()
-                .filter_map(|[second, out]| Some([[first, out], [second, closer(second)?], [last, edge]]));
-            let squares = seconds.flat_map(|[second, out]| {
-                level.neighbours(second).filter_map(move |[third, across]| {
-                    Some([[first, out], [second, across], [third, closer(third)?], [last, edge]])
-                })
-            });
-            let triangle = self.best_of(level, triangles.clone(), self.least_gain);
-            // A square is two triangles, and must be worth them.
-            match (
-                triangle,
-                self.best_of(level, squares.clone(), triangle.map_or(self.least_gain, |(_, gain)| 2 * gain)),
-            ) {
-                (_, Some((square, gain))) => self.offer(&square, gain),
-                (Some((triangle, gain)), None) => self.offer(&triangle, gain),
-                (None, None) => match ({ triangles }.next(), { squares }.next()) {
-                    (Some(triangle), None) => self.guess(level, &triangle),
-                    (Some(triangle), _) if seed.is_multiple_of(2) => self.guess(level, &triangle),
-                    (_, Some(square)) => self.guess(level, &square),
-                    (None, None) => {}
-                },
-            }
-            self.work += 4 * level.links(last as usize).len();
-            level.neighbours(last).for_each(|[other, _]| closers.set(other as usize, NONE));
+    /// Tries the edges from a random one on, while the work lasts.
+    fn find_short(
+        &mut self,
+        level: &Level,
+        closers: &mut [u32],
+        seed: u64,
+        steps: &mut Steps,
+    ) -> Partial<usize> {
+        let count = level.tables().len();
+        let turn = mix(seed, 0) as usize % count.max(1);
+        steps.act(|| closers.fill(NONE));
+        steps.repeat(|order, _| {
+            Ok((order < count && self.work <= self.max_work).then(|| {
+                let (edge, before) =
+                    (if turn + order < count { turn + order } else { turn + order - count }, self.work);
+                self.find_short_at(level, closers, seed, edge as u32);
+                16 + 8 * (self.work - before)
+            }))
+        })
+    }
+
+    /// Offers the best triangle or square through `edge`, if the labelling costs something there.
+    fn find_short_at(&mut self, level: &Level, closers: &mut [u32], seed: u64, edge: u32) {
+        let &[first, last] = level.tables.at(edge as usize).scope(level.scopes) else { return };
+        if level.chosen_cost(edge) <= self.least_gain {
+            return;
         }
+        level.neighbours(last).for_each(|[other, edge]| closers.set(other as usize, edge));
+        let closer =
+            |corner: u32| Some(closers.at(corner as usize)).filter(|&edge| edge != NONE && corner != first);
+        let skipped = mix(seed, edge.into()) as usize % level.links(first as usize).len().max(1);
+        let seconds = level
+            .neighbours(first)
+            .skip(skipped)
+            .chain(level.neighbours(first).take(skipped))
+            .filter(|&[second, _]| second != last);
+        let triangles = seconds
+            .clone()
+            .filter_map(|[second, out]| Some([[first, out], [second, closer(second)?], [last, edge]]));
+        let squares = seconds.flat_map(|[second, out]| {
+            level.neighbours(second).filter_map(move |[third, across]| {
+                Some([[first, out], [second, across], [third, closer(third)?], [last, edge]])
+            })
+        });
+        let triangle = self.best_of(level, triangles.clone(), self.least_gain);
+        // A square is two triangles, and must be worth them.
+        match (
+            triangle,
+            self.best_of(level, squares.clone(), triangle.map_or(self.least_gain, |(_, gain)| 2 * gain)),
+        ) {
+            (_, Some((square, gain))) => self.offer(&square, gain),
+            (Some((triangle, gain)), None) => self.offer(&triangle, gain),
+            (None, None) => match ({ triangles }.next(), { squares }.next()) {
+                (Some(triangle), None) => self.guess(level, &triangle),
+                (Some(triangle), _) if seed.is_multiple_of(2) => self.guess(level, &triangle),
+                (_, Some(square)) => self.guess(level, &square),
+                (None, None) => {}
+            },
+        }
+        self.work += 4 * level.links(last as usize).len();
+        level.neighbours(last).for_each(|[other, _]| closers.set(other as usize, NONE));
+    }
+
+    fn find(
+        &mut self,
+        level: &Level,
+        (closers, bytes): (&mut [u32], &mut [u8]),
+        seed: u64,
+        steps: &mut Steps,
+    ) -> Partial {
+        steps.group(|steps| self.find_short(level, closers, seed, steps).map(drop))?;
+        self.max_work += steps.once(|| Some(self.work as u64))? as usize;
+        self.find_long(level, bytes, seed, steps)
     }
 }
 
@@ -194,12 +231,16 @@ impl Pool<'_> {
         level: &mut Level,
         bytes: &mut [u8],
         limit: i64,
-        batch: u32,
-        may_guess: bool,
-    ) -> usize {
+        (batch, may_guess): (u32, bool),
+        steps: &mut Steps,
+    ) -> Partial<usize> {
         let (count, row) = (level.count(), level.head.used.max_labels as usize);
-        let sweep = level.head.work() + self.parts.len() * row.div_ceil(4);
-        let (mut arena, room) = (Arena::new(bytes), level.tables().len().min(4 * count + 64));
+        let sweep =
+            steps.once(|| Some((level.head.work() + self.parts.len() * row.div_ceil(4)) as u64))? as usize;
+        let (mut arena, room) = (
+            Arena::new(bytes),
+            steps.once(|| Some(level.tables().len().min(4 * count + 64) as u64))? as usize,
+        );
         let mut found = Candidates {
             list: List::new(arena.take(&[2 * room])),
             corners: List::new(arena.take(&[16 * room + 64])),
@@ -208,33 +249,37 @@ impl Pool<'_> {
             work: 0,
             max_work: (8 * sweep).min(1 << 22),
         };
-        let closers = arena.take(&[count]);
-        if arena.finish().is_err() {
+        let (closers, counts): (_, &mut [Counts]) = (arena.take(&[count]), arena.take(&[1]));
+        let Some(counts) = arena.finish().ok().and(counts.first_mut()) else {
             self.is_full = true;
-            return 1;
-        }
-        found.find_short(level, closers, batch.into());
-        found.max_work += found.work;
-        self.is_full |= found.find_long(level, arena.rest(), batch.into()).is_none();
+            return Ok(1);
+        };
+        steps.act(|| *counts = Counts::zeroed());
+        found.list.grow(counts.candidates as usize);
+        found.corners.grow(counts.corners as usize);
+        found.work = counts.work as usize;
+        let has_room = steps.group(|steps| found.find(level, (closers, arena.rest()), batch.into(), steps));
+        [counts.candidates, counts.corners, counts.work] =
+            [found.list.len(), found.corners.len(), found.work].map(|count| count as u64);
+        self.is_full |= !has_room?;
 
-        crate::sort::sort_by(&mut found.list, |a, b| a.gain > b.gain);
-        let (mut added, mut top) = (0, 0);
-        for candidate in found.list.iter() {
+        steps.sort(&mut found.list, |a, b| a.gain > b.gain)?;
+        let added = steps.repeat(|place, added| {
+            let Some(candidate) = found.list.get(place) else { return Ok(None) };
             let is_guess = candidate.gain <= 0;
             if added > if is_guess { sweep / 4 } else { sweep / 2 } + 256 || (is_guess && !may_guess) {
-                break;
-            } else if !is_guess && candidate.gain < top / 16 {
-                continue;
+                return Ok(None);
+            } else if !is_guess && candidate.gain < counts.top / 16 {
+                return Ok(Some(0));
             }
-            added += self.add_cycle(
-                level,
-                span_mut(&mut found.corners, candidate.start as usize, candidate.length as usize),
-            );
-            if top == 0 && added > 0 {
-                top = candidate.gain.min(limit - level.head.constant);
+            let cycle = span_mut(&mut found.corners, candidate.start as usize, candidate.length as usize);
+            let work = self.add_cycle(level, cycle);
+            if counts.top == 0 && added + work > 0 {
+                counts.top = candidate.gain.min(limit - level.head.constant);
             }
-        }
+            Ok(Some(work))
+        })?;
         level.relink();
-        found.work + added
+        Ok(found.work + added)
     }
 }

@@ -11,6 +11,7 @@ use super::candidates::{Candidates, Corner};
 use crate::arena::{Arena, row, span_mut};
 use crate::graph::exact::cost::{FORBIDDEN, add, cheapest, least, least_along};
 use crate::graph::exact::level::Level;
+use crate::graph::exact::steps::{Halt, Partial, Steps};
 use crate::graph::model::NONE;
 use crate::graph::rows::update;
 use crate::list::List;
@@ -50,6 +51,17 @@ fn find(marks: &mut [Mark], mut variable: u32) -> (u32, u16) {
     }
 }
 
+/// Adds `edge` to the forest unless it closes a cycle, and notes whether the forest satisfies it.
+fn join(level: &Level, marks: &mut [Mark], weights: &mut [i64], edge: u32) {
+    let (ends, weight) = (level.tables.at(edge as usize).scope(level.scopes), weights.at(edge as usize));
+    let ((first, first_side), (second, second_side)) = (find(marks, ends.at(0)), find(marks, ends.at(1)));
+    let is_across = first_side ^ second_side ^ u16::from(weight < 0);
+    if first != second {
+        marks.set(first as usize, Mark { parent: second, is_across, ..marks.at(first as usize) });
+    }
+    weights.set(edge as usize, if first == second && is_across == 1 { -weight.abs() } else { weight.abs() });
+}
+
 /// The least costs of an edge where its ends agree, and where they differ, on whether they take `labels`.
 fn project(costs: &[i64], columns: usize, [first, second]: [usize; 2]) -> [i64; 2] {
     let mut lowest = [FORBIDDEN; 2];
@@ -65,50 +77,54 @@ fn project(costs: &[i64], columns: usize, [first, second]: [usize; 2]) -> [i64; 
 }
 
 impl Candidates<'_> {
-    /// Gives nothing if `bytes` are too few.
-    pub fn find_long(&mut self, level: &Level, bytes: &mut [u8], seed: u64) -> Option<()> {
+    pub fn find_long(&mut self, level: &Level, bytes: &mut [u8], seed: u64, steps: &mut Steps) -> Partial {
         let (mut arena, tables) = (Arena::new(bytes), level.tables());
         let (marks, weights): (&mut [Mark], &mut [i64]) =
             (arena.take(&[level.count()]), arena.take(&[tables.len()]));
         let (mut edges, queue) =
             (List::new(arena.take(&[tables.len()])), arena.take(&[WIDEST_SEARCH.min(level.count())]));
         let mut cycle = List::new(arena.take(&[LONGEST_CYCLE.min(level.count())]));
-        arena.finish().ok()?;
-        for (variable, mark) in marks.iter_mut().enumerate() {
+        arena.finish().map_err(|_| Halt::Full)?;
+        let max_labels = level.head.used.max_labels as usize;
+        steps.each(marks.len(), |variable| {
             let label = self.promising_label(level, variable, seed) as u16;
-            *mark = Mark { parent: variable as u32, via: NONE, search: NONE, label, is_across: 0 };
-        }
+            marks.set(
+                variable,
+                Mark { parent: variable as u32, via: NONE, search: NONE, label, is_across: 0 },
+            );
+            1 + level.links(variable).len() * max_labels * max_labels
+        })?;
         // A weight is positive if the edge prefers agreement, and later if the forest satisfies it.
-        for (number, (table, weight)) in tables.iter().zip(&mut *weights).enumerate() {
-            *weight = 0;
+        steps.each(tables.len(), |number| {
+            let (table, mut weight) = (tables.at(number), 0);
             if let &[first, second] = table.scope(level.scopes) {
                 let labels = [first, second].map(|end| marks.at(end as usize).label.into());
                 let [agree, differ] = project(table.of(level.entries), level.labels(second), labels);
-                if (differ - agree).abs() > self.least_gain {
-                    *weight = differ - agree;
-                    edges.push(number as u32);
-                }
+                weight = differ - agree;
             }
-        }
-        crate::sort::sort_by(&mut edges, |&a, &b| {
-            weights.at(a as usize).abs() > weights.at(b as usize).abs()
-        });
-        for &edge in edges.iter() {
-            let (ends, weight) = (tables.at(edge as usize).scope(level.scopes), weights.at(edge as usize));
-            let ((first, first_side), (second, second_side)) =
-                (find(marks, ends.at(0)), find(marks, ends.at(1)));
-            let is_across = first_side ^ second_side ^ u16::from(weight < 0);
-            if first != second {
-                marks.set(first as usize, Mark { parent: second, is_across, ..marks.at(first as usize) });
+            weights.set(number, if weight.abs() > self.least_gain { weight } else { 0 });
+            table.size as usize + 8
+        })?;
+        let count = steps.once(|| {
+            for number in (0..tables.len()).filter(|&number| weights.at(number) != 0) {
+                edges.push(number as u32);
             }
-            weights.set(
-                edge as usize,
-                if first == second && is_across == 1 { -weight.abs() } else { weight.abs() },
-            );
-        }
-        self.work += level.head.work() + 32 * edges.len();
+            self.work += level.head.work() + 32 * edges.len();
+            Some(edges.len() as u64)
+        })? as usize;
+        edges.clear();
+        edges.grow(count);
+        steps.group(|steps| {
+            steps.sort(&mut edges, |a, b| weights.at(a as usize).abs() > weights.at(b as usize).abs())?;
+            steps.each(count, |place| {
+                join(level, marks, weights, edges.at(place));
+                16
+            })?;
+            Ok(())
+        })?;
 
-        for &edge in edges.iter() {
+        steps.each(count, |place| {
+            let (edge, before) = (edges.at(place), self.work);
             let weight = -weights.at(edge as usize);
             if weight > 0
                 && self.work < self.max_work
@@ -123,8 +139,9 @@ impl Candidates<'_> {
                 let gain = self.gain(level, &cycle, self.least_gain);
                 self.offer(&cycle, gain);
             }
-        }
-        Some(())
+            1 + self.work - before
+        })?;
+        Ok(())
     }
 
     /// The best label by the min-marginals, with ties and near ties broken at random.

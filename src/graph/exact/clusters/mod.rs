@@ -15,6 +15,7 @@ use super::cost::FORBIDDEN;
 use super::level::Level;
 use super::node::open_below;
 use super::shrink::Part;
+use super::steps::{Halt, Partial, Steps};
 use crate::arena::{ALIGNMENT, Arena};
 use crate::simd::Instructions;
 use crate::vector::Total;
@@ -44,6 +45,10 @@ pub(super) struct Tightening {
     before: [i64; 2],
     pub bound: i64,
     pub is_full: bool,
+    has_drifted: bool,
+    is_coupled: bool,
+    /// How far the removal of idle clusters has come.
+    kept: [u32; 2],
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,13 +62,13 @@ pub(super) enum Stage {
 
 impl Tightening {
     /// Copies the level at `base` into the bytes from `start` on, of which it takes at most `bytes`.
-    pub fn new(stack: &mut [u8], base: u64, start: u64, bytes: usize) -> Option<Self> {
-        let (mut parent, rest) = open_below(stack, base, start)?;
+    pub fn new(stack: &mut [u8], base: u64, start: u64, bytes: usize, steps: &mut Steps) -> Partial<Self> {
+        let (mut parent, rest) = open_below(stack, base, start).ok_or(Halt::Full)?;
         let (size, tables) = (parent.head.bytes(), parent.head.used.tables as usize);
         let bytes = bytes.min(rest.len()).min(size.saturating_mul(ROOM_TO_GROW).saturating_add(1 << 18))
             / ALIGNMENT
             * ALIGNMENT;
-        let extra = bytes.checked_sub(size)?;
+        let extra = bytes.checked_sub(size).ok_or(Halt::Full)?;
         let chords = (16 * tables + 256).min(extra / 512);
         let room = Size {
             edges: tables + chords,
@@ -72,12 +77,12 @@ impl Tightening {
         };
         let mut arena = Arena::measuring();
         Pool::carve(&mut arena, room);
-        let pool_bytes = arena.needed().ok()?.next_multiple_of(ALIGNMENT);
-        let mut copy =
-            parent.shrink(Part::All, rest.get_mut(pool_bytes..bytes)?, base, (chords as u32, 0))?;
-        copy.round(|_, _, _| {});
+        let pool_bytes = arena.needed().map_err(|_| Halt::Full)?.next_multiple_of(ALIGNMENT);
+        let own = rest.get_mut(pool_bytes..bytes).ok_or(Halt::Full)?;
+        let mut copy = parent.shrink(Part::All, own, base, (chords as u32, 0), steps)?;
+        copy.round(|_, _, _| {}, steps)?;
         let (bound, level) = (copy.head.constant, start + pool_bytes as u64);
-        let mut made = Self {
+        let made = Self {
             start,
             level,
             end: start + bytes as u64,
@@ -86,11 +91,8 @@ impl Tightening {
             bound,
             ..Self::default()
         };
-        let (mut pool, mut level, _) = made.open(stack)?;
-        pool.firsts.fill(crate::graph::model::NONE);
-        pool.couple_tables(&mut level, false);
-        (made.used, made.is_full) = (pool.used(), pool.is_full);
-        Some(made)
+        made.open(stack).ok_or(Halt::Full)?.0.firsts.fill(crate::graph::model::NONE);
+        Ok(made)
     }
 
     fn open<'s>(&self, stack: &'s mut [u8]) -> Option<(Pool<'s>, Level<'s>, &'s mut [u8])> {
@@ -108,50 +110,65 @@ impl Tightening {
         free: u64,
         limit: i64,
         instructions: Instructions,
-    ) -> (Stage, usize) {
-        let Some((mut pool, mut level, above)) = self.open(stack) else { return (Stage::Spent, 1) };
-        let (count, mut work) = (level.count(), 1);
-        while self.cursor < 2 * count && work < WORK_IN_A_STEP && level.head.constant < limit {
-            let backward = self.cursor >= count;
-            work += pool.visit(
-                &mut level,
-                if backward { 2 * count - 1 - self.cursor } else { self.cursor },
-                backward,
-                limit,
-                instructions,
-            );
-            self.cursor += 1;
+        steps: &mut Steps,
+    ) -> Partial<(Stage, usize)> {
+        let (mut pool, level, above) = self.open(stack).ok_or(Halt::Full)?;
+        let scratch = above.get_mut((free - self.end) as usize..).unwrap_or_default();
+        let outcome = self.step_in(&mut pool, (level, scratch), limit, instructions, steps);
+        (self.used, self.is_full) = (pool.used(), self.is_full || pool.is_full);
+        outcome
+    }
+
+    fn step_in(
+        &mut self,
+        pool: &mut Pool,
+        (mut level, scratch): (Level, &mut [u8]),
+        limit: i64,
+        instructions: Instructions,
+        steps: &mut Steps,
+    ) -> Partial<(Stage, usize)> {
+        if !self.is_coupled {
+            pool.couple_tables(&mut level, false, steps)?;
+            self.is_coupled = true;
+            return Ok((Stage::Passing, 1));
         }
-        if pool.has_drifted {
-            return (Stage::Spent, work);
+        let count = level.count();
+        let mut work = 1 + steps.repeat(|_, work| {
+            let (step, backward) = (self.cursor, self.cursor >= count);
+            Ok((step < 2 * count && work < WORK_IN_A_STEP && level.head.constant < limit).then(|| {
+                let variable = if backward { 2 * count - 1 - step } else { step };
+                let work = pool.visit(&mut level, variable, backward, limit, instructions);
+                (self.cursor, self.has_drifted) = (step + 1, self.has_drifted || pool.has_drifted);
+                work
+            }))
+        })?;
+        if self.has_drifted {
+            return Ok((Stage::Spent, work));
         }
-        self.bound = level.head.constant;
+        steps.act(|| self.bound = level.head.constant);
         if self.bound >= limit || count == 0 {
-            return (Stage::Spent, work);
+            return Ok((Stage::Spent, work));
         } else if self.cursor < 2 * count {
-            return (Stage::Passing, work);
+            return Ok((Stage::Passing, work));
         }
-        let [in_sweep, in_batch] = self.before.map(|before| self.bound - before);
-        (self.cursor, self.sweeps, self.before[0]) = (0, self.sweeps + 1, self.bound);
-        if self.sweeps < SWEEPS[0] << self.idle_batches.min(3)
-            || (self.sweeps < SWEEPS[1] && in_sweep > in_batch / 8)
-        {
-            return (Stage::Passing, work);
+        let ([in_sweep, in_batch], sweeps) = (self.before.map(|before| self.bound - before), self.sweeps + 1);
+        if sweeps < SWEEPS[0] << self.idle_batches.min(3) || (sweeps < SWEEPS[1] && in_sweep > in_batch / 8) {
+            (self.cursor, self.sweeps, self.before[0]) = (0, sweeps, self.bound);
+            return Ok((Stage::Passing, work));
         }
 
-        pool.round(&mut level);
-        self.idle_batches = if in_batch > (limit - self.bound) / 2048 { 0 } else { self.idle_batches + 1 };
-        pool.remove_idle(&mut level, limit);
-        if self.idle_batches == 2 {
-            pool.couple_tables(&mut level, true);
-        }
-        let scratch = above.get_mut((free - self.end) as usize..).unwrap_or_default();
-        work += level.head.work()
-            + 8 * pool.parts.len()
-            + pool.add_batch(&mut level, scratch, limit, self.batches, in_batch < (limit - self.bound) / 8);
-        (self.sweeps, self.batches, self.before) = (0, self.batches + 1, [level.head.constant; 2]);
-        (self.used, self.is_full) = (pool.used(), pool.is_full);
-        (if self.idle_batches < PATIENCE { Stage::Rounded } else { Stage::Spent }, work)
+        pool.round(&mut level, steps)?;
+        let idle_batches = if in_batch > (limit - self.bound) / 2048 { 0 } else { self.idle_batches + 1 };
+        steps.group(|steps| pool.remove_idle(&mut level, limit, &mut self.kept, steps))?;
+        steps.group(
+            |steps| if idle_batches == 2 { pool.couple_tables(&mut level, true, steps) } else { Ok(()) },
+        )?;
+        let may_guess = in_batch < (limit - self.bound) / 8;
+        work += pool.add_batch(&mut level, scratch, limit, (self.batches, may_guess), steps)?;
+        work += level.head.work() + 8 * pool.parts.len();
+        (self.cursor, self.sweeps, self.before) = (0, 0, [level.head.constant; 2]);
+        (self.batches, self.idle_batches) = (self.batches + 1, idle_batches);
+        Ok((if idle_batches < PATIENCE { Stage::Rounded } else { Stage::Spent }, work))
     }
 
     /// Rules out at `base` the labels that the copy has lost, and returns the share of its entries
@@ -175,6 +192,7 @@ mod tests {
     use super::*;
     use crate::graph::exact::level::{NOWHERE, Shape};
     use crate::graph::model::NONE;
+    use crate::graph::progress::{Meter, Progress};
     use crate::random::mix;
 
     const COUNT: u32 = 6;
@@ -221,15 +239,27 @@ mod tests {
                 .for_each(|(cost, index)| *cost = (mix(seed, index) >> 34) as i64);
             root.relink();
             let (expected, start) = (costs(&mut root, None), root.head.bytes() as u64);
-            let mut tightening = Tightening::new(stack, 0, start, 1 << 19).unwrap();
+            let (progress, bookmark) = (Progress::default(), &mut Default::default());
+            let mut meter = Meter::unlimited(&progress);
+            let mut steps = Steps::new(bookmark, &mut meter, &progress);
+            let mut tightening =
+                steps.run(|steps| Tightening::new(stack, 0, start, 1 << 19, steps)).ok().flatten().unwrap();
             for _ in 0..200 {
                 let before = tightening.bound;
                 // The limit is far enough for nothing to be forbidden, and near enough to add clusters.
-                let (stage, _) = tightening.step(stack, tightening.end, 1 << 36, Instructions::detect());
+                let (stage, _) = steps
+                    .run(|steps| {
+                        tightening.step(stack, tightening.end, 1 << 36, Instructions::detect(), steps)
+                    })
+                    .ok()
+                    .flatten()
+                    .unwrap();
                 let (mut pool, mut level, _) = tightening.open(stack).unwrap();
                 // A step may add back as many as it removes, which would hide them.
                 if stage == Stage::Passing && tightening.cursor == 0 {
-                    pool.remove_idle(&mut level, 1 << 36);
+                    assert!(
+                        steps.run(|steps| pool.remove_idle(&mut level, 1 << 36, &mut [0; 2], steps)).is_ok()
+                    );
                 }
                 removals += tightening.used.clusters - pool.clusters.len();
                 tightening.used = pool.used();

@@ -6,6 +6,7 @@ use crate::arena::{row, row_mut, span_mut};
 use crate::graph::exact::cost::{FORBIDDEN, Share, add, clip, least, least_of, update_all};
 use crate::graph::exact::level::{Level, Table};
 
+use crate::graph::exact::steps::{Partial, Steps};
 use crate::graph::exact::sweep::penalise;
 use crate::graph::model::NONE;
 use crate::graph::rows::update;
@@ -197,8 +198,8 @@ impl Pool<'_> {
     }
 
     /// Rounds, counting each triangle once two of its corners have labels.
-    pub fn round(&self, level: &mut Level) {
-        level.round(|level, variable, scores| {
+    pub fn round(&self, level: &mut Level, steps: &mut Steps) -> Partial {
+        let add_triangles = |level: &Level, variable: usize, scores: &mut [i64]| {
             let ending =
                 level.links(variable).map(|link| level.link(link)).filter(|&(_, _, stride)| stride == 1);
             for (cluster, side) in
@@ -221,6 +222,7 @@ impl Pool<'_> {
                     *score = penalise(*score, cost);
                 }
             }
-        });
+        };
+        level.round(add_triangles, steps)
     }
 }

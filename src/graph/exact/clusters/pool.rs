@@ -5,6 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use crate::arena::{Arena, span, span_mut};
 use crate::graph::exact::cost::{FORBIDDEN, add, clip, least_of};
 use crate::graph::exact::level::{Level, WIDEST};
+use crate::graph::exact::steps::{Partial, Steps};
 use crate::graph::model::NONE;
 use crate::list::List;
 use crate::scalar::smaller;
@@ -145,13 +146,15 @@ impl<'a> Pool<'a> {
 
     /// Couples each table over three or more variables to the pairs that it shares, or to `all`. Over
     /// three or four it always takes all, since cycles run through them.
-    pub fn couple_tables(&mut self, level: &mut Level, all: bool) {
-        for number in 0..level.head.used.tables {
+    pub fn couple_tables(&mut self, level: &mut Level, all: bool, steps: &mut Steps) -> Partial {
+        steps.each(level.tables().len(), |number| {
+            let (number, mut work) = (number as u32, 1);
             let (table, mut scope) = (level.tables.at(number as usize), [0; WIDEST]);
             crate::vector::copy(&mut scope, table.scope(level.scopes));
             let mut rest = span(&scope, 0, if table.arity > 2 { table.arity as usize } else { 0 });
             while let Some(&a) = rest.split_off_first() {
                 for &b in rest {
+                    work += 32 + 4 * level.links(a as usize).len();
                     let mut others = level.links(a as usize).map(|link| level.link(link));
                     let is_shared = others
                         .any(|(other, table, _)| other != number && table.scope(level.scopes).contains(&b));
@@ -160,37 +163,55 @@ impl<'a> Pool<'a> {
                     }
                 }
             }
-        }
-        level.relink();
+            work
+        })?;
+        steps.act(|| level.relink());
+        Ok(())
     }
 
-    /// Takes out each triangle whose parts can go back to its edges with no loss to the bound.
-    pub fn remove_idle(&mut self, level: &mut Level, limit: i64) {
-        let (before, mut kept, mut parts) = (self.clusters.len(), 0, 0);
-        for number in 0..before {
+    /// Takes out each triangle whose parts can go back to its edges with no loss to the bound. It counts
+    /// the clusters that are `kept`, and their `parts`.
+    pub fn remove_idle(
+        &mut self,
+        level: &mut Level,
+        limit: i64,
+        [kept, parts]: &mut [u32; 2],
+        steps: &mut Steps,
+    ) -> Partial {
+        steps.act(|| (*kept, *parts) = (0, 0));
+        steps.each(self.clusters.len(), |number| {
             let cluster = self.clusters.at(number);
+            let (start, end) = (cluster.starts[0], cluster.starts.into_iter().max().unwrap_or(0));
+            let work = 64 + 8 * (end - start) as usize;
             if cluster.table == NONE
                 && cluster.age >= 2
                 && cluster.age.is_multiple_of(2)
                 && self.dissolve(level, &cluster, limit)
             {
-                continue;
+                return work;
             }
-            let (start, end) = (cluster.starts[0], cluster.starts.into_iter().max().unwrap_or(0));
-            for offset in (0..end - start).take_while(|_| parts != start) {
+            for offset in (0..end - start).take_while(|_| *parts != start) {
                 let part = self.parts.at((start + offset) as usize);
-                self.parts.set((parts + offset) as usize, part);
+                self.parts.set((*parts + offset) as usize, part);
             }
-            let starts = cluster.starts.map(|from| from - start + parts);
-            self.clusters.set(kept, Cluster { starts, age: cluster.age.saturating_add(1), ..cluster });
-            (kept, parts) = (kept + 1, parts + end - start);
-        }
-        self.clusters.clear();
-        self.parts.clear();
-        self.clusters.grow(kept);
-        self.parts.grow(parts as usize);
-        span_mut(self.firsts, 0, level.head.used.tables as usize).fill(NONE);
-        (0..kept).for_each(|number| self.enlist(number));
+            let starts = cluster.starts.map(|from| from - start + *parts);
+            self.clusters
+                .set(*kept as usize, Cluster { starts, age: cluster.age.saturating_add(1), ..cluster });
+            (*kept, *parts) = (*kept + 1, *parts + end - start);
+            work
+        })?;
+        steps.act(|| {
+            self.clusters.clear();
+            self.parts.clear();
+            self.clusters.grow(*kept as usize);
+            self.parts.grow(*parts as usize);
+            span_mut(self.firsts, 0, level.head.used.tables as usize).fill(NONE);
+        });
+        steps.each(*kept as usize, |number| {
+            self.enlist(number);
+            8
+        })?;
+        Ok(())
     }
 
     /// Evens out, at one corner, what the two `sides` that meet there would cost with their parts. Each

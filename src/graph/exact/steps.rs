@@ -1,0 +1,162 @@
+//! Lets a task of several long loops poll within them, and resume after a stop.
+//!
+//! A task that was stopped is run again from its top. The loops that had ended are skipped, and the one
+//! that was under way goes on. So whatever a task changes, it must change within these calls or after
+//! the last of them, and it must make the same calls each time. Its work is counted when it ends.
+
+use crate::graph::progress::{Flow, Meter, Progress, Stop};
+use crate::vector::Total;
+
+/// The most loops and actions in a task.
+const MAX_PARTS: usize = 18;
+
+/// Why a task has no result.
+pub(super) enum Halt {
+    Stopped,
+    /// There is too little memory, and the task is over.
+    Full,
+}
+
+pub(super) type Partial<V = ()> = Result<V, Halt>;
+
+/// Where a task stopped.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Bookmark {
+    pub is_open: bool,
+    /// The parts that have ended, and the place in the next.
+    ended: usize,
+    index: usize,
+    /// Each loop's work, and each action's result.
+    results: [u64; MAX_PARTS],
+}
+
+pub(super) struct Steps<'s, 'b> {
+    bookmark: &'s mut Bookmark,
+    meter: &'s mut Meter<'b>,
+    progress: &'s Progress,
+    /// The parts that this run of the task has come to.
+    reached: usize,
+}
+
+impl<'s, 'b> Steps<'s, 'b> {
+    pub fn new(bookmark: &'s mut Bookmark, meter: &'s mut Meter<'b>, progress: &'s Progress) -> Self {
+        Self { bookmark, meter, progress, reached: 0 }
+    }
+
+    /// Whether the next task is one that was stopped.
+    pub fn is_resuming(&self) -> bool {
+        self.bookmark.is_open
+    }
+
+    /// Allows a poll between two tasks.
+    pub fn pass_time(&mut self, work: usize) -> Flow {
+        self.meter.pass_time(self.progress, work)
+    }
+
+    /// Runs a task, or the rest of it. It gives nothing if memory is too short.
+    #[inline(always)]
+    pub fn run<V>(&mut self, task: impl FnOnce(&mut Self) -> Partial<V>) -> Flow<Option<V>> {
+        let outcome = task(self);
+        (self.reached, self.bookmark.is_open) = (0, matches!(outcome, Err(Halt::Stopped)));
+        if self.bookmark.is_open {
+            return Err(Stop);
+        }
+        (self.bookmark.ended, self.bookmark.index) = (0, 0);
+        Ok(outcome.ok())
+    }
+
+    /// Does `action` unless an earlier run has, and returns its result.
+    #[inline(always)]
+    pub fn once(&mut self, action: impl FnOnce() -> Option<u64>) -> Partial<u64> {
+        let part = self.reached;
+        self.reached += 1;
+        if part == self.bookmark.ended {
+            self.bookmark.results.set(part, action().ok_or(Halt::Full)?);
+            self.bookmark.ended += 1;
+        }
+        Ok(self.bookmark.results.at(part))
+    }
+
+    /// The same for an `action` that cannot fail and has no result.
+    #[inline(always)]
+    pub fn act(&mut self, action: impl FnOnce()) {
+        let _ = self.once(|| {
+            action();
+            Some(0)
+        });
+    }
+
+    /// Runs some parts as one, which a later run skips without looking at what they have since changed.
+    /// Says whether memory was enough for them.
+    #[inline(always)]
+    pub fn group(&mut self, parts: impl FnOnce(&mut Self) -> Partial) -> Partial<bool> {
+        const UNDER_WAY: u64 = 2;
+        let part = self.reached;
+        if self.once(|| Some(UNDER_WAY))? == UNDER_WAY {
+            let outcome = parts(self);
+            if matches!(outcome, Err(Halt::Stopped)) {
+                return Err(Halt::Stopped);
+            }
+            self.bookmark.results.set(part, outcome.is_ok().into());
+            (self.reached, self.bookmark.ended, self.bookmark.index) = (part + 1, part + 1, 0);
+        }
+        Ok(self.bookmark.results.at(part) != 0)
+    }
+
+    /// Sorts `items` so that none is `less` than one before it. It is Shell's method, which needs no
+    /// state but the place in its loops.
+    pub fn sort<T: bytemuck::Pod>(&mut self, items: &mut [T], less: impl Fn(T, T) -> bool) -> Partial {
+        // Ciura's gaps, and then a ratio of 2.25.
+        const GAPS: [u32; 14] = [100_894, 44_842, 19_930, 8858, 3937, 1750, 701, 301, 132, 57, 23, 10, 4, 1];
+        let count = items.len().max(1);
+        let skipped = GAPS.iter().take_while(|&&gap| gap as usize >= count).count();
+        self.repeat(|step, _| {
+            let Some(gap) = GAPS.get(skipped + step / count).map(|&gap| gap as usize) else {
+                return Ok(None);
+            };
+            let (mut place, item, mut work) = (step % count, items.at(step % count), 2);
+            while place >= gap && less(item, items.at(place - gap)) {
+                items.set(place, items.at(place - gap));
+                (place, work) = (place - gap, work + 2);
+            }
+            items.set(place, item);
+            Ok(Some(work))
+        })?;
+        Ok(())
+    }
+
+    /// Calls `step` with a count and the work so far, until it returns no work. Returns all the work.
+    #[inline(always)]
+    pub fn repeat(&mut self, mut step: impl FnMut(usize, usize) -> Partial<Option<usize>>) -> Partial<usize> {
+        let part = self.reached;
+        self.reached += 1;
+        if part == self.bookmark.ended {
+            let mut index = self.bookmark.index;
+            let mut total = if index == 0 { 0 } else { self.bookmark.results.at(part) as usize };
+            let mut flow = Ok(());
+            while flow.is_ok()
+                && let Some(work) = step(index, total)?
+            {
+                (index, total) = (index + 1, total.saturating_add(work));
+                flow = self.meter.pass_time(self.progress, work);
+            }
+            self.bookmark.results.set(part, total as u64);
+            self.bookmark.index = index;
+            flow.map_err(|Stop| Halt::Stopped)?;
+            (self.bookmark.ended, self.bookmark.index) = (part + 1, 0);
+        }
+        Ok(self.bookmark.results.at(part) as usize)
+    }
+
+    /// Calls `step` on `0..count`, and returns the sum of the work that it returns.
+    #[inline(always)]
+    pub fn each(&mut self, count: usize, mut step: impl FnMut(usize) -> usize) -> Partial<usize> {
+        self.repeat(|index, _| Ok((index < count).then(|| step(index))))
+    }
+
+    /// The same for a `step` that returns nothing when memory is too short.
+    #[inline(always)]
+    pub fn try_each(&mut self, count: usize, mut step: impl FnMut(usize) -> Option<usize>) -> Partial<usize> {
+        self.repeat(|index, _| (index < count).then(|| step(index).ok_or(Halt::Full)).transpose())
+    }
+}
