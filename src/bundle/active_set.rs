@@ -6,6 +6,7 @@
 //! give a long step along the flat direction, which drops one of them.
 
 use super::cholesky::Cholesky;
+use super::{Flow, Poll};
 use crate::arena::{Arena, row};
 use crate::real::Real;
 use crate::scalar::{larger, smaller};
@@ -31,6 +32,18 @@ pub(super) struct ActiveSet<'a, T> {
     direction: &'a mut [T],
     scratch: &'a mut [T],
     pub steps: u64,
+    /// Where a solve that was stopped goes on.
+    pub run: Option<Run<T>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Run<T> {
+    steps_left: usize,
+    /// Whether the last step dropped a member, and how many in a row have changed none.
+    blocked: bool,
+    refinements: u32,
+    /// The highest cut and the mean, once the next step has been decided on.
+    next: Option<(usize, T)>,
 }
 
 impl<'a, T: Real> ActiveSet<'a, T> {
@@ -49,6 +62,7 @@ impl<'a, T: Real> ActiveSet<'a, T> {
             direction: arena.take(&[slots]),
             scratch: arena.take(&[slots]),
             steps: 0,
+            run: None,
         }
     }
 
@@ -95,8 +109,14 @@ impl<'a, T: Real> ActiveSet<'a, T> {
         self.is_member.set(slot, 1);
     }
 
-    fn admit_weighted(&mut self, weights: &[T]) {
-        (0..weights.len()).filter(|&slot| weights.at(slot) > T::ZERO).for_each(|slot| self.admit(slot));
+    fn admit_weighted(&mut self, weights: &[T], poll: Poll) -> Flow {
+        for (slot, &weight) in weights.iter().enumerate() {
+            if weight > T::ZERO && self.is_member.at(slot) == 0 {
+                self.admit(slot);
+                poll()?;
+            }
+        }
+        Ok(())
     }
 
     /// The highest cut, the mean of the cuts under `weights`, and a difference between the two that
@@ -114,7 +134,14 @@ impl<'a, T: Real> ActiveSet<'a, T> {
     }
 
     /// Improves `weights` until at most `tolerance` is left to gain, in a bounded number of steps.
-    pub fn solve(&mut self, weights: &mut [T], stiffness: T, tolerance: T) {
+    pub fn solve(&mut self, weights: &mut [T], stiffness: T, tolerance: T, poll: Poll) -> Flow {
+        let mut run = self.run.unwrap_or_else(|| self.begin(weights));
+        let outcome = self.go_on(&mut run, weights, (stiffness, tolerance), poll);
+        self.run = outcome.is_err().then_some(run);
+        outcome
+    }
+
+    fn begin(&mut self, weights: &[T]) -> Run<T> {
         let weighted = || (0..weights.len()).filter(|&slot| weights.at(slot) > T::ZERO);
         let sizes = weighted()
             .filter(|&slot| self.diagonal(slot) > self.ridges.at(slot))
@@ -124,29 +151,43 @@ impl<'a, T: Real> ActiveSet<'a, T> {
             self.shift = scale;
             self.forget_all();
         }
-        self.admit_weighted(weights);
+        Run { steps_left: 4 * weights.len() + 16, blocked: false, refinements: 0, next: None }
+    }
 
-        let (mut blocked, mut refinements) = (false, 0);
-        for _ in 0..4 * weights.len() + 16 {
+    fn go_on(
+        &mut self,
+        run: &mut Run<T>,
+        weights: &mut [T],
+        (stiffness, tolerance): (T, T),
+        poll: Poll,
+    ) -> Flow {
+        self.admit_weighted(weights, poll)?;
+        while run.steps_left > 0 {
+            if let Some((highest, mean)) = run.next.take() {
+                if !run.blocked {
+                    self.admit(highest);
+                }
+                (self.steps, run.steps_left) = (self.steps + 1, run.steps_left - 1);
+                run.blocked = self.step(weights, stiffness, mean);
+                poll()?;
+                continue;
+            }
             let (highest, mean, noise) = self.examine(weights, stiffness);
             let is_new = self.is_member.at(highest) == 0;
-            refinements = if is_new || blocked { 0 } else { refinements + 1 };
-            if self.gradient.at(highest) - mean <= larger(tolerance, noise) || refinements > 3 {
+            run.refinements = if is_new || run.blocked { 0 } else { run.refinements + 1 };
+            if self.gradient.at(highest) - mean <= larger(tolerance, noise) || run.refinements > 3 {
                 break;
             }
+            run.next = Some((highest, mean));
             // Whole steps that do not finish the members mean that the factor has decayed.
-            if refinements == 3 {
+            if run.refinements == 3 {
                 self.forget_all();
-                self.admit_weighted(weights);
+                self.admit_weighted(weights, poll)?;
             }
-            if !blocked {
-                self.admit(highest);
-            }
-            self.steps += 1;
-            blocked = self.step(weights, stiffness, mean);
         }
         let total = sum(weights.iter().copied());
         weights.iter_mut().for_each(|weight| *weight = *weight / total);
+        Ok(())
     }
 
     /// Moves along the Newton direction of the members, and says whether one ran out of weight.

@@ -5,7 +5,7 @@
 use super::region::Kind;
 use super::spec::LineSearch;
 use super::store::{Aggregate, Role};
-use super::{Bundle, MASTER_SHARE};
+use super::{Bundle, Flow, MASTER_SHARE, Poll};
 use crate::enclosure::Enclosure;
 use crate::real::Real;
 use crate::scalar::{larger, smaller};
@@ -40,15 +40,16 @@ pub(super) fn penalty<T: Real>(bundle: &Bundle<T>, point: &[T]) -> f64 {
     (value + value.abs() * error).wide() * bundle.lambda
 }
 
-pub(super) fn step<T: Real>(bundle: &mut Bundle<T>, _: Role, value: T, slope: &[T]) {
+pub(super) fn add<T: Real>(bundle: &mut Bundle<T>, _: Role, value: T, slope: &[T]) -> bool {
     let first = bundle.store.length == 0;
     bundle.master.add(&mut bundle.store, Role::Objective, bundle.point, value, slope);
-    if bundle.line_search == LineSearch::Oracle && !first && probe_further(bundle, slope) {
-        return;
-    }
+    !(bundle.line_search == LineSearch::Oracle && !first && probe_further(bundle, slope))
+}
+
+pub(super) fn choose<T: Real>(bundle: &mut Bundle<T>, poll: Poll) -> Flow {
     let gap = bundle.record.objective - bundle.record.bound;
     let tolerance = if gap.is_finite() { T::from(MASTER_SHARE) * T::narrow(gap) } else { T::ZERO };
-    bundle.master.solve(&mut bundle.store, &bundle.region, tolerance, bundle.point);
+    bundle.master.solve(&mut bundle.store, &bundle.region, tolerance, bundle.point, poll)?;
     let bound = bound(bundle);
     bundle.record.raise_bound(bound);
 
@@ -58,6 +59,7 @@ pub(super) fn step<T: Real>(bundle: &mut Bundle<T>, _: Role, value: T, slope: &[
         LineSearch::Oracle => move_from_best(bundle, bundle.search.share),
         LineSearch::Caller => bundle.search.waiting = true,
     }
+    Ok(())
 }
 
 /// Takes the caller's step along the line, where `f` is `value`.

@@ -3,15 +3,15 @@
 //! learning" (2011). Each point minimises the model. At most `dimension + 1` cuts hold that point in
 //! place, so with one slot more an idle cut can always go.
 
-use super::Bundle;
 use super::store::Role;
+use super::{Bundle, Flow, Poll};
 use crate::real::Real;
 
 /// The tableau is rebuilt after this many cuts, or after as many as it has rows if that is more.
 const CUTS_BETWEEN_REBUILDS: usize = 16;
 
-pub(super) fn step<T: Real>(bundle: &mut Bundle<T>, role: Role, value: T, slope: &[T]) {
-    let Bundle { store, tableau, region, point, record, direction, .. } = bundle;
+pub(super) fn add<T: Real>(bundle: &mut Bundle<T>, role: Role, value: T, slope: &[T]) -> bool {
+    let Bundle { store, tableau, region, point, record, .. } = bundle;
     let first_of_its_role = !(0..store.length).any(|slot| store.is(slot, role));
     let period = store.length.next_power_of_two().max(CUTS_BETWEEN_REBUILDS) as u64;
     let rebuilds = first_of_its_role || record.iterations & (period - 1) == 0;
@@ -29,8 +29,12 @@ pub(super) fn step<T: Real>(bundle: &mut Bundle<T>, role: Role, value: T, slope:
     } else {
         tableau.add(store, slot);
     }
+    true
+}
 
-    tableau.solve(store, point);
+pub(super) fn choose<T: Real>(bundle: &mut Bundle<T>, poll: Poll) -> Flow {
+    let Bundle { store, tableau, region, point, record, direction, .. } = bundle;
+    tableau.solve(store, point, poll)?;
     let least = store.least(region, tableau.minimised, direction);
     if tableau.minimised == Role::Objective {
         record.raise_bound(least);
@@ -39,4 +43,5 @@ pub(super) fn step<T: Real>(bundle: &mut Bundle<T>, role: Role, value: T, slope:
     }
     store.age();
     region.tidy(point);
+    Ok(())
 }

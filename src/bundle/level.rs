@@ -8,7 +8,7 @@
 
 use super::record::MIN_PROGRESS;
 use super::store::Role;
-use super::{Bundle, MASTER_SHARE};
+use super::{Bundle, Flow, MASTER_SHARE, Poll};
 use crate::real::Real;
 use crate::scalar::larger;
 use crate::vector::{Total, norm};
@@ -26,14 +26,19 @@ pub(super) struct Phase {
     goals: (f64, f64),
     /// The furthest that a point of this phase has been from the centre.
     distance: f64,
+    /// The master problems that the latest cut may still take.
+    attempts: usize,
+    /// Whether a stop came within one of them.
+    is_solving: bool,
 }
 
 impl Phase {
-    pub const NEW: Self = Self { goals: (f64::INFINITY, f64::NEG_INFINITY), distance: 0.0 };
+    pub const NEW: Self =
+        Self { goals: (f64::INFINITY, f64::NEG_INFINITY), distance: 0.0, attempts: 0, is_solving: false };
 }
 
-pub(super) fn step<T: Real>(bundle: &mut Bundle<T>, _: Role, value: T, slope: &[T]) {
-    let Bundle { store, master, region, point, best, record, phase, direction, .. } = bundle;
+pub(super) fn add<T: Real>(bundle: &mut Bundle<T>, _: Role, value: T, slope: &[T]) -> bool {
+    let Bundle { store, master, region, point, record, phase, direction, .. } = bundle;
     let first = store.length == 0;
     if first {
         store.move_centre(point);
@@ -46,20 +51,28 @@ pub(super) fn step<T: Real>(bundle: &mut Bundle<T>, _: Role, value: T, slope: &[
         master.add(store, Role::Level, point, value, direction);
         record.raise_bound(store.least(region, Role::Objective, direction));
     }
+    (phase.attempts, phase.is_solving) = (ATTEMPTS, false);
+    true
+}
 
+pub(super) fn choose<T: Real>(bundle: &mut Bundle<T>, poll: Poll) -> Flow {
     const LEVEL: usize = 1;
-    for _ in 0..ATTEMPTS {
+    let Bundle { store, master, region, point, best, record, phase, direction, .. } = bundle;
+    while phase.attempts > 0 {
         let gap = record.objective - record.bound;
-        if record.objective <= phase.goals.0 || record.bound >= phase.goals.1 {
+        if !phase.is_solving && (record.objective <= phase.goals.0 || record.bound >= phase.goals.1) {
             let level = record.bound + LEVEL_SHARE * gap;
             let toward = |from: f64| from + PHASE_SHARE * (level - from);
-            *phase = Phase { goals: (toward(record.objective), toward(record.bound)), distance: 0.0 };
+            (phase.goals, phase.distance) = ((toward(record.objective), toward(record.bound)), 0.0);
             store.move_centre(best);
             store.values.set(LEVEL, T::narrow(level));
         }
-        master.solve(store, region, T::from(MASTER_SHARE) * T::narrow(gap), point);
+        phase.is_solving = true;
+        master.solve(store, region, T::from(MASTER_SHARE) * T::narrow(gap), point, poll)?;
+        (phase.attempts, phase.is_solving) = (phase.attempts - 1, false);
         record.raise_bound(store.least(region, Role::Objective, direction));
         if record.bound >= phase.goals.1 && record.objective - record.bound < gap {
+            poll()?;
             continue;
         }
         // A weight far too small costs precision, and one too large misses the level.
@@ -70,10 +83,12 @@ pub(super) fn step<T: Real>(bundle: &mut Bundle<T>, _: Role, value: T, slope: &[
             break;
         }
         master.stiffness *= T::from(0.25);
+        poll()?;
     }
     let distance = store.look_at(point).wide();
     if distance > phase.distance * (1.0 + MIN_PROGRESS) {
         phase.distance = distance;
         record.note_progress(record.objective - record.bound);
     }
+    Ok(())
 }

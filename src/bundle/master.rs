@@ -8,6 +8,7 @@
 use super::active_set::ActiveSet;
 use super::region::{Kind, Region};
 use super::store::{Role, Store};
+use super::{Flow, Poll};
 use crate::arena::{Arena, row, row_mut};
 use crate::real::Real;
 use crate::scalar::{larger, smaller};
@@ -18,6 +19,16 @@ const NEWTON_STEPS: usize = 40;
 const SEARCH_STEPS: usize = 80;
 
 pub(super) type Soften<T> = fn(&mut [T], T);
+
+/// What a Newton step does next. All but the first have the mean of the cuts before the step.
+#[derive(Clone, Copy)]
+enum Stage<T> {
+    Examine,
+    Free(T),
+    /// The rows of the Gram matrix from this one on.
+    Refresh(T, usize),
+    Solve(T),
+}
 
 pub(super) struct Master<'a, T> {
     pub active: ActiveSet<'a, T>,
@@ -33,6 +44,10 @@ pub(super) struct Master<'a, T> {
     freedom: &'a mut [T],
     scratch: &'a mut [T],
     earlier_weights: &'a mut [T],
+    /// How far a solve has come, and whether this Newton step has changed the Gram matrix.
+    newton_steps: usize,
+    stage: Stage<T>,
+    has_changed: bool,
 }
 
 impl<'a, T: Real> Master<'a, T> {
@@ -46,6 +61,9 @@ impl<'a, T: Real> Master<'a, T> {
             freedom: arena.take(&[dimension]),
             scratch: arena.take(&[dimension]),
             earlier_weights: arena.take(&[slots]),
+            newton_steps: 0,
+            stage: Stage::Examine,
+            has_changed: false,
         }
     }
 
@@ -53,6 +71,12 @@ impl<'a, T: Real> Master<'a, T> {
         self.rounding = T::EPSILON * T::from(if kind == Kind::Free { 1.0 } else { 16.0 });
         self.active.forget_all();
         self.freedom.fill(T::ONE);
+    }
+
+    /// Drops a solve that was stopped. Its weights are as valid as any.
+    pub fn abandon(&mut self) {
+        (self.newton_steps, self.stage, self.active.run) = (0, Stage::Examine, None);
+        self.active.forget_all();
     }
 
     /// Adds a cut. In a full store it replaces an idle one, or two that have weight are merged.
@@ -89,25 +113,35 @@ impl<'a, T: Real> Master<'a, T> {
     }
 
     /// Improves the weights until `tolerance` is left to gain, and writes the point that they give.
-    pub fn solve(&mut self, store: &mut Store<T>, region: &Region<T>, tolerance: T, point: &mut [T]) {
+    /// After a stop it goes on where it was.
+    pub fn solve(
+        &mut self,
+        store: &mut Store<T>,
+        region: &Region<T>,
+        tolerance: T,
+        point: &mut [T],
+        poll: Poll,
+    ) -> Flow {
         let length = store.length;
         if region.kind == Kind::Free {
-            copy(self.active.gradient, store.values);
-            for (slot, weight) in store.weighted() {
-                let products =
-                    row(self.active.gram, slot, self.active.stride).get(..length).unwrap_or_default();
-                add_scaled(self.active.gradient, -weight / self.stiffness, products);
-            }
-            self.active.solve(row_mut(store.weights, 0, length), self.stiffness, tolerance);
-        } else {
-            for _ in 0..NEWTON_STEPS + 2 * length {
-                if !self.newton_step(store, region, tolerance, point) {
-                    break;
+            if self.active.run.is_none() {
+                copy(self.active.gradient, store.values);
+                for (slot, weight) in store.weighted() {
+                    let products =
+                        row(self.active.gram, slot, self.active.stride).get(..length).unwrap_or_default();
+                    add_scaled(self.active.gradient, -weight / self.stiffness, products);
                 }
             }
+            self.active.solve(row_mut(store.weights, 0, length), self.stiffness, tolerance, poll)?;
+        } else {
+            while self.newton_steps < NEWTON_STEPS + 2 * length
+                && self.newton_step(store, region, tolerance, point, poll)?
+            {}
+            (self.newton_steps, self.stage) = (0, Stage::Examine);
         }
         self.follow_weights(store, region, point);
         store.age();
+        Ok(())
     }
 
     fn follow_weights(&mut self, store: &Store<T>, region: &Region<T>, point: &mut [T]) {
@@ -131,27 +165,75 @@ impl<'a, T: Real> Master<'a, T> {
         }
     }
 
-    /// Says whether there may be more to gain.
+    /// Takes the next stage of a step, and says whether there may be more to gain.
     fn newton_step(
         &mut self,
         store: &mut Store<T>,
         region: &Region<T>,
         tolerance: T,
         point: &mut [T],
-    ) -> bool {
+        poll: Poll,
+    ) -> Flow<bool> {
         let length = store.length;
-        self.follow_weights(store, region, point);
-        store.look_at(point);
-        (0..length).for_each(|slot| self.active.gradient.set(slot, store.value_there(slot)));
-        let (highest, mean, _) = self.active.examine(row(store.weights, 0, length), self.stiffness);
-        if self.active.gradient.at(highest) - mean <= larger(tolerance, T::EPSILON * mean.abs()) {
-            return false;
-        }
-        self.update_freedom(store, region, point);
-        copy(self.earlier_weights, store.weights);
-        self.active.solve(row_mut(store.weights, 0, length), self.stiffness, tolerance * T::from(0.5));
+        self.stage = match self.stage {
+            Stage::Examine => {
+                self.follow_weights(store, region, point);
+                store.look_at(point);
+                (0..length).for_each(|slot| self.active.gradient.set(slot, store.value_there(slot)));
+                let (highest, mean, _) = self.active.examine(row(store.weights, 0, length), self.stiffness);
+                if self.active.gradient.at(highest) - mean <= larger(tolerance, T::EPSILON * mean.abs()) {
+                    return Ok(false);
+                }
+                self.has_changed = region.kind == Kind::Simplex;
+                Stage::Free(mean)
+            }
+            Stage::Free(mean) => {
+                self.update_freedom(store, region, point, poll)?;
+                Stage::Refresh(mean, if self.has_changed { 0 } else { length })
+            }
+            Stage::Refresh(mean, slot) if slot < length => {
+                // Where the updates have cancelled nearly all of a cut, what is left is rounding.
+                let size = store.norms.at(slot);
+                if region.kind == Kind::Simplex {
+                    self.update_gram(store, slot, true, slot + 1);
+                } else if self.active.diagonal(slot) < T::EPSILON.sqrt() * size * size {
+                    self.update_gram(store, slot, false, length);
+                } else {
+                    self.stage = Stage::Refresh(mean, slot + 1);
+                    return Ok(true);
+                }
+                Stage::Refresh(mean, slot + 1)
+            }
+            Stage::Refresh(mean, _) => {
+                if self.has_changed {
+                    self.active.forget_all();
+                }
+                copy(self.earlier_weights, store.weights);
+                Stage::Solve(mean)
+            }
+            Stage::Solve(mean) => {
+                self.active.solve(
+                    row_mut(store.weights, 0, length),
+                    self.stiffness,
+                    tolerance * T::from(0.5),
+                    poll,
+                )?;
+                if !self.search_line(store, region, mean, point) {
+                    return Ok(false);
+                }
+                self.newton_steps += 1;
+                self.stage = Stage::Examine;
+                // The search has used the point as scratch.
+                return Ok(true);
+            }
+        };
+        poll().map(|()| true)
+    }
 
-        // The quadratic holds only until a coordinate meets or leaves a bound, so search the line.
+    /// The quadratic holds only until a coordinate meets or leaves a bound, so the weights go only part of
+    /// the way from the earlier ones. Says whether they move at all.
+    fn search_line(&mut self, store: &mut Store<T>, region: &Region<T>, mean: T, point: &mut [T]) -> bool {
+        let length = store.length;
         self.scratch.fill(T::ZERO);
         let mut offset = T::ZERO;
         for slot in 0..length {
@@ -175,34 +257,23 @@ impl<'a, T: Real> Master<'a, T> {
         share > T::ZERO
     }
 
-    fn update_freedom(&mut self, store: &Store<T>, region: &Region<T>, point: &[T]) {
-        let mut changed = false;
+    fn update_freedom(&mut self, store: &Store<T>, region: &Region<T>, point: &[T], poll: Poll) -> Flow {
         for (index, (&value, (lower, upper))) in point.iter().zip(region.bounds()).enumerate() {
             let is_free = lower < value && (value < upper || region.kind == Kind::Simplex);
             let freedom = if self.entropy.is_some() { value } else { T::from(f32::from(u8::from(is_free))) };
             let change = freedom - self.freedom.at(index);
             self.freedom.set(index, freedom);
             if change != T::ZERO && region.kind == Kind::Box {
-                changed = true;
+                self.has_changed = true;
                 let column = row_mut(self.earlier_weights, 0, store.length);
                 column.iter_mut().enumerate().for_each(|(slot, entry)| *entry = store.slope(slot).at(index));
                 for (slot, &entry) in column.iter().enumerate() {
                     add_scaled(row_mut(self.active.gram, slot, self.active.stride), change * entry, column);
                 }
+                poll()?;
             }
         }
-        for slot in 0..store.length {
-            // Where the updates have cancelled nearly all of a cut, what is left is rounding.
-            let size = store.norms.at(slot);
-            if region.kind == Kind::Simplex {
-                self.update_gram(store, slot, true, slot + 1);
-            } else if changed && self.active.diagonal(slot) < T::EPSILON.sqrt() * size * size {
-                self.update_gram(store, slot, false, store.length);
-            }
-        }
-        if changed || region.kind == Kind::Simplex {
-            self.active.forget_all();
-        }
+        Ok(())
     }
 }
 

@@ -3,7 +3,7 @@
 use super::master::{Soften, soften};
 use super::spec::{Domain, LineSearch, Penalty, Spec};
 use super::store::Role;
-use super::{Bundle, bmrm, kelley, level, proximal, reply};
+use super::{Bundle, Flow, Poll, bmrm, kelley, level, proximal, reply};
 use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::real::Real;
 use crate::vector::dot;
@@ -16,6 +16,8 @@ pub(super) enum Family {
     Bmrm,
 }
 
+type Add<T> = fn(&mut Bundle<T>, Role, T, &[T]) -> bool;
+type Choose<T> = fn(&mut Bundle<T>, Poll) -> Flow;
 type Violation<T> = fn(&mut Bundle<T>, T, &[T]) -> Result<()>;
 type Searched<T> = fn(&mut Bundle<T>, T, T) -> Result<()>;
 
@@ -23,8 +25,10 @@ type Searched<T> = fn(&mut Bundle<T>, T, T) -> Result<()>;
 #[derive(Clone, Copy)]
 pub struct Method<T> {
     pub(super) family: Family,
-    /// Adds a cut, and chooses the next point.
-    pub(super) step: fn(&mut Bundle<T>, Role, T, &[T]),
+    /// Adds a cut, and says whether the next point is still to be chosen.
+    pub(super) add: Add<T>,
+    /// Chooses it. After a stop it is called again, unless another cut comes first.
+    pub(super) choose: Choose<T>,
     /// What the objective has besides `f`.
     pub(super) penalty: fn(&Bundle<T>, &[T]) -> f64,
     pub(super) soften: Option<Soften<T>>,
@@ -40,16 +44,18 @@ impl<T: Real> Method<T> {
     pub const KELLEY: Self = Self {
         check: check_kelley,
         violation: Some(reply::take_violation),
-        ..Self::plain(Family::Kelley, kelley::step)
+        ..Self::plain(Family::Kelley, kelley::add, kelley::choose)
     };
     /// The level method, over a bounded domain, with any capacity.
-    pub const LEVEL: Self = Self { check: check_bounded, ..Self::plain(Family::Level, level::step) };
+    pub const LEVEL: Self =
+        Self { check: check_bounded, ..Self::plain(Family::Level, level::add, level::choose) };
     /// The proximal bundle method, over any domain. It has no bound.
-    pub const PROXIMAL: Self = Self::plain(Family::Proximal, proximal::step);
+    pub const PROXIMAL: Self = Self::plain(Family::Proximal, proximal::add, proximal::choose);
     /// BMRM, which minimises `lambda * penalty + f` over any domain.
     pub const BMRM: Self = Self {
         family: Family::Bmrm,
-        step: bmrm::step,
+        add: bmrm::add,
+        choose: bmrm::choose,
         penalty: bmrm::penalty,
         soften: Some(soften),
         check: check_bmrm,
@@ -57,10 +63,11 @@ impl<T: Real> Method<T> {
         searched: Some(reply::take_step),
     };
 
-    pub(super) const fn plain(family: Family, step: fn(&mut Bundle<T>, Role, T, &[T])) -> Self {
+    pub(super) const fn plain(family: Family, add: Add<T>, choose: Choose<T>) -> Self {
         Self {
             family,
-            step,
+            add,
+            choose,
             penalty: |_, _| 0.0,
             soften: None,
             violation: None,

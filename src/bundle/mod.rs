@@ -38,6 +38,7 @@ mod setup;
 mod solve;
 mod spec;
 mod store;
+mod surroundings;
 mod tableau;
 
 pub use method::Method;
@@ -47,6 +48,14 @@ pub use spec::{Domain, LineSearch, MAX_CAPACITY, Penalty, Spec};
 
 /// A master problem is solved to this share of what the method has left to gain.
 const MASTER_SHARE: f32 = 1e-3;
+
+/// The choice of the next point is to stop here. It keeps its place.
+struct Stop;
+
+type Flow<V = ()> = Result<V, Stop>;
+
+/// Asked after each step of a master problem whether to go on.
+type Poll<'p> = &'p mut dyn FnMut() -> Flow;
 
 /// A cutting-plane solver, in the caller's memory.
 pub struct Bundle<'a, T> {
@@ -60,10 +69,9 @@ pub struct Bundle<'a, T> {
     best: &'a mut [T],
     /// `f` at the best point.
     best_value: T,
-    /// The norm of the subgradient there.
-    best_slope: T,
-    /// The largest norm of a point so far, up to 1.
-    extent: T,
+    surroundings: surroundings::Surroundings<T>,
+    /// Whether a stop has left `point` half chosen. It is in the domain all the same.
+    is_choosing: bool,
     /// The line of a search, and otherwise scratch.
     direction: &'a mut [T],
     /// Where `solve` has the oracle write.

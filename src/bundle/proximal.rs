@@ -3,9 +3,12 @@
 //!
 //! The next point minimises the model plus `u |x - centre|^2 / 2`. The centre follows only when `f`
 //! falls by a share of what the model predicted. There is no lower bound.
+//!
+//! A small prediction shows only that no short step helps. So the method goes on until the weighted
+//! sum of its cuts also rules out a gain anywhere within a long reach of the centre.
 
 use super::store::Role;
-use super::{Bundle, MASTER_SHARE};
+use super::{Bundle, Flow, MASTER_SHARE, Poll};
 use crate::real::Real;
 use crate::report::Status;
 use crate::scalar::{larger, smaller};
@@ -19,6 +22,8 @@ const TRUSTED: f32 = 0.5;
 const NOISE: f32 = 8.0;
 /// The most that one step changes the weight by.
 const MAX_CHANGE: f32 = 10.0;
+/// The reach is this many times the norm of the centre, or of 1 if that is more.
+const REACH: f32 = 2.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Proximity<T> {
@@ -30,6 +35,15 @@ pub(super) struct Proximity<T> {
     streak: i32,
     /// A centre past this has run off.
     horizon: T,
+    /// Of the last step: whether it moved the centre, and its prediction if it fell short of that.
+    moved: bool,
+    tested: T,
+    /// The weight that the last step called for. The master problem's may be lower for a while.
+    stiffness: T,
+    /// Whether the master problem is back at that weight, since no longer step helps.
+    is_restored: bool,
+    /// The most that the cuts allow to be gained within reach of the centre.
+    within_reach: T,
 }
 
 impl<T: Real> Proximity<T> {
@@ -39,10 +53,15 @@ impl<T: Real> Proximity<T> {
         variation: T::INFINITY,
         streak: 0,
         horizon: T::ZERO,
+        moved: true,
+        tested: T::INFINITY,
+        stiffness: T::ONE,
+        is_restored: false,
+        within_reach: T::INFINITY,
     };
 }
 
-pub(super) fn step<T: Real>(bundle: &mut Bundle<T>, _: Role, value: T, slope: &[T]) {
+pub(super) fn add<T: Real>(bundle: &mut Bundle<T>, _: Role, value: T, slope: &[T]) -> bool {
     let Bundle { store, master, point, record, proximity: state, .. } = bundle;
     let (mut moved, mut tested) = (true, T::INFINITY);
     if store.length == 0 {
@@ -60,34 +79,44 @@ pub(super) fn step<T: Real>(bundle: &mut Bundle<T>, _: Role, value: T, slope: &[
     }
     if moved {
         store.move_centre(point);
-        state.centre_value = value;
+        (state.centre_value, state.within_reach) = (value, T::INFINITY);
         if norm(point) > state.horizon {
             record.verdict = Some(Status::Unbounded);
         }
     }
     master.add(store, Role::Objective, point, value, slope);
+    *state = Proximity { moved, tested, stiffness: master.stiffness, is_restored: false, ..*state };
+    true
+}
 
+pub(super) fn choose<T: Real>(bundle: &mut Bundle<T>, poll: Poll) -> Flow {
     // A decrease that rounding would hide tests nothing, so the step is lengthened until one shows.
-    let (stiffness, mut outlook) = (master.stiffness, predict(bundle, moved));
-    while outlook == Outlook::Hidden && bundle.master.stiffness > stiffness * T::EPSILON {
-        bundle.master.stiffness *= T::ONE / T::from(MAX_CHANGE * MAX_CHANGE);
-        outlook = predict(bundle, moved);
-    }
-    if outlook != Outlook::Visible {
-        tested = T::ZERO;
-        if core::mem::replace(&mut bundle.master.stiffness, stiffness) != stiffness {
-            predict(bundle, moved);
+    loop {
+        let outlook = predict(bundle, poll)?;
+        let (stiffness, state) = (&mut bundle.master.stiffness, &mut bundle.proximity);
+        if outlook == Outlook::Visible || state.is_restored {
+            break;
+        } else if outlook == Outlook::Hidden && *stiffness > state.stiffness * T::EPSILON {
+            *stiffness *= T::ONE / T::from(MAX_CHANGE * MAX_CHANGE);
+        } else {
+            (state.tested, state.is_restored) = (T::ZERO, true);
+            if core::mem::replace(stiffness, state.stiffness) == state.stiffness {
+                break;
+            }
         }
+        poll()?;
     }
     // A small prediction that came true may only mean that the weight is too large. It counts once
     // a step has fallen short of one.
-    let (record, predicted) = (&mut bundle.record, bundle.proximity.predicted);
-    record.predicted = larger(tested, predicted).wide();
+    let (record, Proximity { predicted, tested, moved, within_reach, .. }) =
+        (&mut bundle.record, bundle.proximity);
+    (record.predicted, record.within_reach) = (larger(tested, predicted).wide(), within_reach.wide());
     if moved {
         record.note_progress(predicted.wide());
     } else {
         record.note_left(predicted.wide());
     }
+    Ok(())
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -101,25 +130,27 @@ enum Outlook {
 }
 
 /// Chooses the next point.
-fn predict<T: Real>(bundle: &mut Bundle<T>, moved: bool) -> Outlook {
+fn predict<T: Real>(bundle: &mut Bundle<T>, poll: Poll) -> Flow<Outlook> {
     let Bundle { store, master, region, point, proximity: state, .. } = bundle;
-    master.solve(store, region, T::from(MASTER_SHARE) * state.predicted, point);
+    master.solve(store, region, T::from(MASTER_SHARE) * state.predicted, point, poll)?;
     let distance = store.look_at(point);
     let mean = |values: &[T]| sum(store.weighted().map(|(slot, weight)| weight * values.at(slot)));
     let error = larger(state.centre_value - mean(store.values), T::ZERO);
     let noise =
         T::from(NOISE) * T::EPSILON * (state.centre_value.abs() + mean(store.norms) * norm(store.centre));
     state.predicted = error + larger(-store.along(master.slope), master.stiffness * distance * distance);
-    if !moved {
+    let reach = T::from(REACH) * larger(norm(store.centre), T::ONE);
+    state.within_reach = smaller(error + region.fall(master.slope, store.centre, reach), state.within_reach);
+    if !state.moved {
         state.variation = smaller(state.variation, master.stiffness * distance + error);
     }
-    if master.stiffness * distance <= (T::from(NOISE) * T::EPSILON).sqrt() * mean(store.norms) {
+    Ok(if master.stiffness * distance <= (T::from(NOISE) * T::EPSILON).sqrt() * mean(store.norms) {
         Outlook::Flat
     } else if state.predicted <= noise {
         Outlook::Hidden
     } else {
         Outlook::Visible
-    }
+    })
 }
 
 impl<T: Real> Proximity<T> {

@@ -1,15 +1,15 @@
 //! What the replies so far have established, and the status that follows.
 
 use super::Bundle;
-use crate::budget::Budget;
+use crate::budget::{Budget, NEAR_ZERO};
 use crate::error::Result;
 use crate::real::Real;
 use crate::report::{Report, Status};
 use crate::scalar::{larger, smaller};
+use crate::vector::dot_error;
 
-/// The predicted decrease only estimates the error, so it has to fall well below the relative
-/// tolerance. The absolute one is near rounding already.
-const PREDICTION_MARGIN: f64 = 0.1;
+/// The predicted decrease only estimates what is left to gain, so it counts this many times.
+const PREDICTION_MARGIN: f64 = 10.0;
 /// A solve stalls after this many replies in a row that the model already knew.
 const MAX_REPEATS: u64 = 8;
 /// A change of less than this share is not progress.
@@ -19,11 +19,14 @@ pub(super) const MIN_PROGRESS: f64 = 1e-3;
 pub(super) struct Record {
     pub objective: f64,
     pub bound: f64,
+    /// The highest objective at any point. A constant in `f` raises it as much as the best.
+    pub highest: f64,
     pub iterations: u64,
     /// The size of the objective's terms at the best point.
     pub magnitude: f64,
-    /// The decrease that a method without a bound still expects.
+    /// The decrease that a method without a bound still expects, and the most that its cuts allow nearby.
     pub predicted: f64,
+    pub within_reach: f64,
     pub verdict: Option<Status>,
     /// What was left to gain at the last progress.
     mark: f64,
@@ -35,13 +38,15 @@ pub(super) struct Record {
 
 impl Record {
     pub const NEW: Self = {
-        let [objective, predicted, mark] = [f64::INFINITY; 3];
+        let [objective, predicted, within_reach, mark] = [f64::INFINITY; 4];
         Self {
             objective,
             bound: f64::NEG_INFINITY,
+            highest: f64::NEG_INFINITY,
             iterations: 0,
             magnitude: 0.0,
             predicted,
+            within_reach,
             verdict: None,
             mark,
             fruitless: 0,
@@ -89,7 +94,7 @@ impl<T: Real> Bundle<'_, T> {
 
     pub(super) fn judge(&self, budget: &Budget) -> Report {
         let Record {
-            objective, bound, iterations, magnitude, predicted, fruitless, repeats, verdict, ..
+            objective, bound, iterations, predicted, within_reach, fruitless, repeats, verdict, ..
         } = self.record;
         // Only the oracle's own rounding can lift its cuts above its values.
         let mut report =
@@ -99,26 +104,58 @@ impl<T: Real> Bundle<'_, T> {
         // Until there is a feasible point, there is no gap to measure progress by.
         let patience = (100 + 10 * (self.store.dimension + self.store.limit) as u64)
             * if objective.is_finite() { 1 } else { 100 };
-        let error = predicted / PREDICTION_MARGIN;
+        let (gap, is_stalled) = (objective - report.bound, repeats >= MAX_REPEATS || fruitless >= patience);
         report.status = if bound == f64::INFINITY {
             Status::Infeasible
-        } else if budget.shortfall(T::USUAL_GAP, &report, magnitude) <= 0.0 {
+        } else if self.is_choosing {
+            Status::Limit
+        } else if self.is_within(budget, gap)
+            || (is_stalled && budget.absolute_gap.is_none() && self.is_rounding(gap))
+        {
             Status::Optimal
-        } else if error.is_finite()
-            && error
-                <= budget.tolerance(
-                    T::USUAL_GAP,
-                    [objective - error, objective],
-                    magnitude / PREDICTION_MARGIN,
-                )
+        } else if self.is_within(budget, larger(PREDICTION_MARGIN * predicted, within_reach))
+            || self.seems_zero(budget)
         {
             Status::Converged
-        } else if repeats >= MAX_REPEATS || fruitless >= patience {
+        } else if is_stalled {
             Status::Stalled
         } else {
             verdict.unwrap_or(Status::Limit)
         };
         report
+    }
+
+    /// Whether it is within the tolerance that so much is `left` to gain.
+    fn is_within(&self, budget: &Budget, left: f64) -> bool {
+        let Record { objective, highest, .. } = self.record;
+        if !left.is_finite() {
+            return false;
+        }
+        let low = objective - left;
+        let near_zero = if low <= 0.0 && 0.0 <= objective { self.near_zero(budget) } else { 0.0 };
+        let rounding = near_zero + 16.0 * T::EPSILON.wide() * objective.abs();
+        left <= budget.tolerance_at(T::USUAL_GAP, larger(low.abs(), objective.abs()), highest - low, rounding)
+    }
+
+    fn near_zero(&self, budget: &Budget) -> f64 {
+        budget.gap.unwrap_or(T::USUAL_GAP) * NEAR_ZERO * self.record.magnitude
+    }
+
+    /// Whether `gap` is no more than a bound loses to rounding: that of the objective, or if the
+    /// objective is 0 but for rounding, that of its terms.
+    fn is_rounding(&self, gap: f64) -> bool {
+        let (size, magnitude) = (self.record.objective.abs(), self.record.magnitude);
+        let error = dot_error::<T>(self.store.dimension).wide();
+        let is_zero = size <= smaller(8.0 * error * magnitude, gap);
+        gap.is_finite() && gap <= if is_zero { 64.0 * error * magnitude } else { 16.0 * error * size }
+    }
+
+    /// At an optimum of 0 the tolerance is finer than the slopes that a master problem can tell from none,
+    /// so there it is enough that no steeper one is left.
+    fn seems_zero(&self, budget: &Budget) -> bool {
+        let Record { objective, magnitude, predicted, within_reach, .. } = self.record;
+        within_reach <= 4.0 * T::EPSILON.sqrt().wide() * magnitude
+            && larger(objective.abs(), predicted) <= budget.absolute_gap.unwrap_or(self.near_zero(budget))
     }
 
     fn work(&self) -> u64 {

@@ -66,6 +66,23 @@ impl<T: Real> Region<'_, T> {
         sum(reaches.map(|reach| reach * reach)).sqrt() * (T::ONE + count::<T>(centre.len() + 4) * T::EPSILON)
     }
 
+    /// At least how far `slope . x` can fall from `centre`, within the domain and a distance of `reach`.
+    pub fn fall(&self, slope: &[T], centre: &[T], reach: T) -> T {
+        if self.kind == Kind::Simplex {
+            return dot(slope, centre) - slope.iter().copied().fold(T::INFINITY, smaller);
+        }
+        let (near, mut to_bounds, mut square) = (reach / count::<T>(slope.len()).sqrt(), T::ZERO, T::ZERO);
+        for ((lower, upper), (&slope, &centre)) in self.bounds().zip(slope.iter().zip(centre)) {
+            let room = if slope > T::ZERO { centre - lower } else { upper - centre };
+            if room < near {
+                to_bounds += slope.abs() * room;
+            } else {
+                square += slope * slope;
+            }
+        }
+        to_bounds + square.sqrt() * reach
+    }
+
     /// At most the least of `slope . (x - centre)` over the domain.
     pub fn least(&self, slope: &[T], centre: &[T]) -> T {
         if self.kind == Kind::Simplex {

@@ -2,12 +2,12 @@
 
 use super::region::Kind;
 use super::store::Role;
-use super::{Bundle, bmrm};
+use super::{Bundle, Flow, Poll, Stop, bmrm};
 use crate::enclosure::Enclosure;
 use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::real::Real;
 use crate::report::Status;
-use crate::scalar::{larger, smaller};
+use crate::scalar::larger;
 use crate::vector::{copy, dot, dot_error, norm, subtract};
 
 /// What the solver needs to know next.
@@ -42,6 +42,10 @@ impl<T: Real> Bundle<'_, T> {
     /// Gives the value and a subgradient of `f`, without any penalty, at the point asked for.
     /// It solves one master problem, or for the level method a few.
     pub fn tell(&mut self, value: T, subgradient: &[T]) -> Result<()> {
+        self.take_value(value, subgradient).map(|()| self.choose_at_once())
+    }
+
+    pub(super) fn take_value(&mut self, value: T, subgradient: &[T]) -> Result<()> {
         self.check_reply(value, subgradient)?;
         let (model, size) = self.store.model(self.point);
         if self.check_cuts {
@@ -49,14 +53,11 @@ impl<T: Real> Bundle<'_, T> {
         }
         let is_known = value - model <= dot_error::<T>(subgradient.len()) * (size + value.abs());
         self.record.count_reply(is_known);
-        // The terms are unknown, but their size is about the slope times the point. A point near 0
-        // has no size, so up to 1 the furthest point so far stands in.
-        self.extent = smaller(larger(self.extent, norm(self.point)), T::ONE);
-        if self.consider(value) {
-            self.best_slope = norm(subgradient);
-        }
-        self.record.magnitude =
-            (self.best_value.abs() + self.best_slope * larger(norm(self.best), self.extent)).wide();
+        subtract(self.master.slope, self.best, self.point);
+        let before = if self.record.objective.is_finite() { self.best_value } else { value };
+        let (distance, is_best) = (norm(self.master.slope), self.consider(value));
+        self.surroundings.note((self.point, value, subgradient), (distance, before), is_best);
+        self.record.magnitude = self.surroundings.magnitude(self.best, self.best_value).wide();
         self.advance(Role::Objective, value, subgradient);
         Ok(())
     }
@@ -68,7 +69,9 @@ impl<T: Real> Bundle<'_, T> {
         self.check_reply(value, slope)?;
         self.record.count_reply(false);
         self.record.lower_objective(objective);
+        self.record.highest = f64::INFINITY;
         self.advance(Role::Objective, value, slope);
+        self.choose_at_once();
         Ok(())
     }
 
@@ -76,6 +79,10 @@ impl<T: Real> Bundle<'_, T> {
     /// with the positive value and a subgradient of `c` there. The points approach the feasible set
     /// from outside, so accept one that is feasible within your own tolerance.
     pub fn tell_violation(&mut self, value: T, subgradient: &[T]) -> Result<()> {
+        self.take_any_violation(value, subgradient).map(|()| self.choose_at_once())
+    }
+
+    pub(super) fn take_any_violation(&mut self, value: T, subgradient: &[T]) -> Result<()> {
         let refusal = Error::new(ErrorKind::State, cause!("only Kelley's method takes constraints"));
         self.method.violation.ok_or(refusal)?(self, value, subgradient)
     }
@@ -97,6 +104,7 @@ impl<T: Real> Bundle<'_, T> {
         // An objective is rounded up, also when it overflows.
         let objective = (Enclosure::exact(value.wide()) + larger(penalty, f64::MIN)).upper();
         let better = self.record.lower_objective(if objective < f64::MIN { f64::MIN } else { objective });
+        self.record.highest = larger(objective, self.record.highest);
         if better {
             copy(self.best, self.point);
             self.best_value = value;
@@ -105,8 +113,24 @@ impl<T: Real> Bundle<'_, T> {
     }
 
     fn advance(&mut self, role: Role, value: T, slope: &[T]) {
-        (self.method.step)(self, role, value, slope);
+        if self.is_choosing {
+            self.master.abandon();
+        }
+        self.is_choosing = (self.method.add)(self, role, value, slope);
         self.stay_finite();
+    }
+
+    /// Goes on choosing the next point, if that is still to do.
+    pub(super) fn choose(&mut self, poll: Poll) -> Flow {
+        if self.is_choosing {
+            self.is_choosing = (self.method.choose)(self, poll).is_err();
+            self.stay_finite();
+        }
+        if self.is_choosing { Err(Stop) } else { Ok(()) }
+    }
+
+    fn choose_at_once(&mut self) {
+        let _ = self.choose(&mut || Ok(()));
     }
 
     /// An oracle is never asked about a point that has overflowed.

@@ -6,6 +6,7 @@ use super::record::Record;
 use super::region::{Kind, Region};
 use super::spec::{Domain, LineSearch, MAX_CAPACITY, Penalty, Spec};
 use super::store::Store;
+use super::surroundings::Surroundings;
 use super::tableau::Tableau;
 use super::{Bundle, bmrm, level, proximal};
 use crate::arena::Arena;
@@ -18,7 +19,7 @@ impl<'a, T: Real> Bundle<'a, T> {
     pub fn bytes(spec: &Spec<T>) -> Result<usize> {
         check_size(spec)?;
         let mut arena = Arena::measuring();
-        let unused = Method::plain(Family::Proximal, |_, _, _, _| ());
+        let unused = Method::plain(Family::Proximal, |_, _, _, _| false, |_, _| Ok(()));
         Bundle::carve(&mut arena, unused, spec);
         arena.needed()
     }
@@ -85,8 +86,8 @@ impl<'a, T: Real> Bundle<'a, T> {
             point: arena.take(&[dimension]),
             best: arena.take(&[dimension]),
             best_value: T::ZERO,
-            best_slope: T::ZERO,
-            extent: T::ZERO,
+            surroundings: Surroundings::NEW,
+            is_choosing: false,
             direction: arena.take(&[dimension]),
             subgradient: arena.take(&[dimension]),
             record: Record::NEW,

@@ -1,10 +1,13 @@
 //! A loop that puts the solver's questions to an oracle.
 
-use super::{Bundle, Question};
+use super::{Bundle, Question, Stop};
 use crate::budget::Budget;
 use crate::error::{Error, ErrorKind, Result, cause};
 use crate::real::Real;
 use crate::report::{Report, Status};
+
+/// The limit of a budget that has none.
+const USUAL_ITERATIONS: u64 = 1 << 20;
 
 /// What an oracle found at a point.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,14 +41,20 @@ impl<T, F: FnMut(&[T], &mut [T]) -> T> Oracle<T> for F {
 
 impl<T: Real> Bundle<'_, T> {
     /// Asks `oracle` until the status is no longer [`Status::Limit`] or the budget ends. The stop
-    /// callback is polled before each question. If a reply is refused, the earlier ones are kept.
+    /// callback is polled before each question, and after each step of a master problem. If a reply is refused, the earlier ones are kept.
     #[inline(never)]
     pub fn solve(&mut self, oracle: &mut dyn Oracle<T>, mut budget: Budget) -> Result<Report> {
         budget.check()?;
         let start = self.judge(&budget);
+        let iterations = if budget.is_endless() { USUAL_ITERATIONS } else { budget.iterations };
         loop {
+            let progress = (budget.stop.is_some() && self.is_choosing).then(|| self.judge(&budget));
+            let mut poll =
+                || if progress.is_some_and(|it| budget.interrupted(&it)) { Err(Stop) } else { Ok(()) };
+            let is_stopped = self.choose(&mut poll).is_err();
             let report = self.judge(&budget);
-            let spent = report.iterations - start.iterations >= budget.iterations
+            let spent = is_stopped
+                || report.iterations - start.iterations >= iterations
                 || report.work - start.work >= budget.work;
             if report.status != Status::Limit
                 || spent
@@ -70,8 +79,8 @@ impl<T: Real> Bundle<'_, T> {
         let subgradient = core::mem::take(&mut self.subgradient);
         subgradient.fill(T::ZERO);
         let told = match oracle.evaluate(self.point, subgradient) {
-            Reply::Value(value) => self.tell(value, subgradient).map(|()| true),
-            Reply::Violation(value) => self.tell_violation(value, subgradient).map(|()| true),
+            Reply::Value(value) => self.take_value(value, subgradient).map(|()| true),
+            Reply::Violation(value) => self.take_any_violation(value, subgradient).map(|()| true),
             Reply::Stop => Ok(false),
         };
         self.subgradient = subgradient;

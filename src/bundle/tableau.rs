@@ -6,6 +6,7 @@
 
 use super::region::{Kind, Region};
 use super::store::{Role, Store};
+use super::{Flow, Poll};
 use crate::arena::{Arena, row, row_mut};
 use crate::real::Real;
 use crate::scalar::larger;
@@ -28,6 +29,8 @@ pub(super) struct Tableau<'a, T> {
     /// constraints, which leads to a point well inside them.
     pub minimised: Role,
     pub pivots: u64,
+    /// The pivots that the latest cut may still take.
+    pivots_left: usize,
 }
 
 const VALUE: usize = 0;
@@ -48,6 +51,7 @@ impl<'a, T: Real> Tableau<'a, T> {
             variables: arena.take(&[2 * slots]),
             minimised: Role::Objective,
             pivots: 0,
+            pivots_left: 0,
         }
     }
 
@@ -133,6 +137,7 @@ impl<'a, T: Real> Tableau<'a, T> {
         self.shift(variable, value);
         self.basic.set(self.rows, variable as u32);
         self.rows += 1;
+        self.pivots_left = 10 * (self.rows + self.columns);
     }
 
     fn shift(&mut self, variable: usize, change: T) {
@@ -142,12 +147,14 @@ impl<'a, T: Real> Tableau<'a, T> {
     }
 
     /// Pivots to the optimum, and writes the multipliers and the point.
-    pub fn solve(&mut self, store: &mut Store<T>, point: &mut [T]) {
-        for _ in 0..10 * (self.rows + self.columns) {
+    pub fn solve(&mut self, store: &mut Store<T>, point: &mut [T], poll: Poll) -> Flow {
+        while self.pivots_left > 0 {
             // The best point meets every cut, so only rounding can leave a row without a pivot.
             let Some((index, change)) = self.worst_row() else { break };
             let Some(column) = self.entering(index, change) else { break };
             self.pivot(index, column, change);
+            self.pivots_left -= 1;
+            poll()?;
         }
         store.weights.fill(T::ZERO);
         for (&variable, &cost) in self.nonbasic.iter().zip(&*self.costs).take(self.columns) {
@@ -160,6 +167,7 @@ impl<'a, T: Real> Tableau<'a, T> {
             .iter_mut()
             .zip(offsets)
             .for_each(|(value, (&centre, variable))| *value = centre + variable[VALUE]);
+        Ok(())
     }
 
     /// The basic variable that is furthest outside its bounds, and the change that would mend it.

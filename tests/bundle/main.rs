@@ -10,6 +10,8 @@ mod planted;
 mod published;
 #[path = "../support/random.rs"]
 mod random;
+mod stopping;
+mod tours;
 
 use cutplane::bundle::{Bundle, Method, Oracle, Spec};
 use cutplane::{Budget, Real, Report};

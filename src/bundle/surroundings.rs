@@ -1,0 +1,46 @@
+//! How much `f` varies around the best point. Near an optimum of 0, where a relative gap means nothing,
+//! that stands in for the size of the objective's terms.
+
+use crate::real::Real;
+use crate::scalar::{larger, smaller};
+use crate::vector::norm;
+
+#[derive(Clone, Copy)]
+pub(super) struct Surroundings<T> {
+    /// The largest norm of a point so far, up to 1. It gives a size to a best point near 0.
+    extent: T,
+    /// The norm of the subgradient at the best point.
+    slope: T,
+    /// The highest value within `extent` of the best point, which does not vanish at a smooth minimum,
+    /// and how far the best point has moved since that was reset.
+    highest: T,
+    travel: T,
+}
+
+impl<T: Real> Surroundings<T> {
+    pub const NEW: Self = Self { extent: T::ZERO, slope: T::ZERO, highest: T::NEG_INFINITY, travel: T::ZERO };
+
+    /// Notes a reply, whose point is at a `distance` from the best one before it, where `f` was `before`.
+    pub fn note(
+        &mut self,
+        (point, value, subgradient): (&[T], T, &[T]),
+        (distance, before): (T, T),
+        is_best: bool,
+    ) {
+        self.extent = smaller(larger(self.extent, norm(point)), T::ONE);
+        if is_best {
+            (self.slope, self.travel) = (norm(subgradient), self.travel + distance);
+        }
+        if self.travel > T::from(4.0) * self.extent {
+            (self.highest, self.travel) = (value, T::ZERO);
+        }
+        if distance <= T::from(2.0) * self.extent {
+            self.highest = larger(self.highest, larger(value, before));
+        }
+    }
+
+    /// The size of the terms at the `best` point, where `f` is `value`.
+    pub fn magnitude(&self, best: &[T], value: T) -> T {
+        value.abs() + larger(self.slope * larger(norm(best), self.extent), self.highest - value)
+    }
+}
