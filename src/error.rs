@@ -82,6 +82,20 @@ pub(crate) const fn require(holds: bool, kind: ErrorKind, message: &'static CStr
     if holds { Ok(()) } else { Err(Error::new(kind, message)) }
 }
 
+/// A byte count in a binary unit, rounded up so that it is enough.
+struct Bytes(usize);
+
+impl fmt::Display for Bytes {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let units = [(60, "EiB"), (50, "PiB"), (40, "TiB"), (30, "GiB"), (20, "MiB"), (10, "KiB")];
+        let Some((shift, unit)) = units.into_iter().find(|(shift, _)| self.0 as u64 >> shift > 0) else {
+            return write!(out, "{} bytes", self.0);
+        };
+        let tenths = (10 * self.0 as u128).div_ceil(1 << shift);
+        write!(out, "{}.{} {unit}", tenths / 10, tenths % 10)
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(self.message.to_str().map_err(|_| fmt::Error)?)?;
@@ -89,12 +103,11 @@ impl fmt::Display for Error {
             write!(out, " (index {index})")?;
         }
         if let Some(needed) = self.needed {
-            let unit = match self.kind {
-                ErrorKind::Memory => "bytes",
-                ErrorKind::Width => "bits",
-                _ => "elements",
-            };
-            write!(out, " ({needed} {unit} needed)")?;
+            match self.kind {
+                ErrorKind::Memory => write!(out, " ({} needed)", Bytes(needed))?,
+                ErrorKind::Width => write!(out, " ({needed} bits needed)")?,
+                _ => write!(out, " ({needed} elements needed)")?,
+            }
         }
         Ok(())
     }

@@ -53,6 +53,7 @@ fn every_method_solves_a_pair() {
     }
     folder.refuses("solve pair.wcsp --method assignment", 1, "pair.wcsp: assignment takes only");
     folder.refuses("solve pair.wcsp --schedule greedy", 2, "--schedule needs --method smooth");
+    folder.refuses("solve pair.wcsp --method assignment --tighten", 2, "--tighten has no effect");
     folder.refuses("solve pair.wcsp --method best", 2, "possible values: auto, trws");
 }
 
@@ -116,7 +117,7 @@ fn bad_input_and_bad_usage_are_told_apart() {
     folder.refuses("solve pair.wcsp --evidence bad.evid", 1, "bad.evid, line 2: variable 0 has no state 2");
     folder.refuses("solve missing.uai", 1, "missing.uai");
     folder.refuses("solve pair.wcsp --evidence seen.evid -o seen.evid", 1, "would replace an input");
-    folder.refuses("solve pair.wcsp --memory 9000PB", 1, "smaller --memory");
+    folder.refuses("solve pair.wcsp --memory 9000PB", 1, "(8.0 PiB needed); try a smaller --memory");
     folder.refuses("solve pair.wcsp -o other.wcsp", 2, "only as .uai or .LG");
     folder.refuses("solve pair.wcsp -o labels.npy", 2, "not written as .npy");
     folder.refuses("solve", 2, "<MODEL>");
@@ -167,4 +168,26 @@ fn a_long_trace_is_thinned() {
     let table = String::from_utf8(table).unwrap();
     assert!((5000..10_000).contains(&table.lines().count()));
     assert!(table.lines().last().unwrap().starts_with("1000.000000,1000000,"));
+}
+
+#[test]
+fn evidence_beside_the_model_is_noticed() {
+    for name in ["pair.wcsp.evid", "pair.evid"] {
+        let folder = with_pair();
+        folder.write(name, b"1 0 0");
+        assert!(folder.printed("solve pair.wcsp")[1].contains(&format!("{name} is not used")));
+        assert_eq!(folder.report(&format!("solve pair.wcsp --evidence {name}"))["objective"], 5.0);
+    }
+}
+
+#[test]
+fn integer_costs_are_solved_exactly_unless_a_gap_is_given() {
+    let folder = Folder::new();
+    // Whatever the two labels are, one table costs a billion. The cheapest label of each is not the best.
+    let tables =
+        "2 0 1 0 2 0 0 1000000000 1 1 1000000000 2 0 1 0 2 0 1 1000000000 1 0 1000000000 2 0 1 0 1 0 0 7";
+    folder.write("paid.wcsp", format!("paid 2 2 3 9000000000 2 2 {tables}").as_bytes());
+    let report = folder.report("solve paid.wcsp");
+    assert_eq!((&report["objective"], &report["bound"]), (&json!(1e9), &json!(1e9)));
+    assert_eq!(folder.report("solve paid.wcsp --gap 1")["objective"], 1e9 + 7.0);
 }

@@ -157,3 +157,24 @@ fn a_damaged_file_is_refused_or_makes_a_graph() {
     }
     assert!(accepted > 100);
 }
+
+#[test]
+fn a_bayesian_network_with_its_children_slowest() {
+    let network = |table: &str| format!("BAYES 2 2 3 2 1 0 2 0 1 2 0.6 0.4 6 {table}");
+    refused("a.uai", network("0.3 0.1 0.2 0.1 0.5 0.8"), "wrong order: table 1");
+    refused("a.uai", network("0.333 0.1 0.333 0.1 0.333 0.8"), "wrong order: table 1");
+    // The right order, both orders, and neither.
+    for table in ["0.3 0.2 0.5 0.1 0.1 0.8", "0.333 0.333 0.333 0.333 0.333 0.333", "1 2 3 4 5 6"] {
+        read::<f64>("a.uai", network(table)).unwrap();
+    }
+    read::<f64>("a.uai", network("0.3 0.1 0.2 0.1 0.5 0.8").replace("BAYES", "MARKOV")).unwrap();
+}
+
+#[test]
+fn a_hash_in_the_name_of_a_wcsp_starts_no_comment() {
+    let expected = energies(&read::<f64>("a.wcsp", PAIR).unwrap());
+    for name in ["run#1", "# a comment\nrun##", "pair #1\n"] {
+        let text = PAIR.replace("pair", name).replace("100\n", "100# the bound\n");
+        assert_eq!(energies(&read::<f64>("a.wcsp", text).unwrap()), expected, "{name}");
+    }
+}

@@ -38,7 +38,7 @@ const METHODS: &[(&str, Method<f64>, &str)] = &[
 
 #[derive(clap::Args)]
 #[command(
-    mut_arg("gap", |gap| gap.help("Stop at this relative gap between the objective and the bound [default: 1e-6]")),
+    mut_arg("gap", |gap| gap.help("Stop at this relative gap between the objective and the bound [default: 1e-6, or 0 if all costs are integers]")),
     mut_arg("time_limit", |limit| limit.help("Stop after this long [default: 10, or none with --gap or --max-iterations]")),
     mut_arg("max_iterations", |limit| limit.help("Stop after this many iterations [default: none]")),
     mut_arg("threads", |threads| threads.help("The most threads to use; a graph is solved on one")),
@@ -46,7 +46,7 @@ const METHODS: &[(&str, Method<f64>, &str)] = &[
     mut_arg("memory", |memory| memory.help("Memory for the methods beyond the model and its messages, such as 500MB")),
 )]
 pub struct Arguments {
-    /// A .uai, .LG or .wcsp file, each also .gz
+    /// A .uai, .LG or .wcsp file, each also .gz, .xz or .bz2
     model: PathBuf,
     /// Variables to clamp: a count, then that many pairs of a variable and a state
     #[arg(long, value_name = "FILE")]
@@ -104,11 +104,26 @@ fn convert(model: &GraphFile<f64>, name: &Path, file: Output) -> Fallible<Option
     Ok(None)
 }
 
+/// Evidence under a name that goes with the model's, such as `water.uai.evid` or `water.evid` for `water.uai.gz`.
+fn evidence_beside(model: &Path) -> Option<PathBuf> {
+    let mut stems = std::iter::successors(Some(model.to_owned()), |path| {
+        path.extension().map(|_| path.with_extension(""))
+    });
+    stems.find_map(|stem| {
+        let mut name = stem.into_os_string();
+        name.push(".evid");
+        Some(PathBuf::from(name)).filter(|path| path.is_file())
+    })
+}
+
 pub fn run(arguments: &Arguments) -> Fallible {
     let Arguments { model: path, evidence, output, method: (name, method), schedule, tighten, options } =
         arguments;
     if schedule.is_some() && *name != "smooth" {
         misuse("--schedule needs --method smooth");
+    }
+    if *tighten && *name == "assignment" {
+        misuse("--tighten has no effect with --method assignment, which is exact");
     }
     let method = schedule.map_or(*method, Method::smooth);
     let method = if *tighten { method.tightened() } else { method };
@@ -116,19 +131,27 @@ pub fn run(arguments: &Arguments) -> Fallible {
     let paths = [output.as_deref(), options.trace.as_deref(), options.plot.as_deref()];
     let [output, trace, plot] = open_outputs(paths, &inputs)?;
     let mut model = GraphFile::<f64>::read(path)?;
-    evidence.as_deref().map(|path| model.read_evidence(path)).transpose()?;
+    match evidence {
+        Some(evidence) => model.read_evidence(evidence)?,
+        None => evidence_beside(path).into_iter().for_each(|unused| {
+            eprintln!(
+                "cutplane: {} is not used; pass it with --evidence to clamp its variables",
+                unused.display()
+            );
+        }),
+    }
     let output = paths[0].zip(output).map_or(Ok(None), |(name, file)| convert(&model, name, file))?;
 
     let (iterations, time_limit) = options.limits_or((u64::MAX, DEFAULT_SECONDS));
-    let gap = options.gap.unwrap_or(DEFAULT_GAP);
-    let mut monitor = Monitor::start(time_limit, gap)?;
+    let mut monitor = Monitor::start(time_limit, options.gap.unwrap_or(DEFAULT_GAP))?;
     let spare = options.memory();
     let workspace_bytes = Graph::<f64>::bytes(&model.spec())?.saturating_add(spare);
     let mut workspace =
         Workspace::new(workspace_bytes).map_err(|cause| format!("{cause}; try a smaller --memory"))?;
     let mut graph = model.build(&mut workspace)?;
     let mut labels = vec![0; graph.variable_count()];
-    let budget = Budget::new().gap(gap).iterations(iterations).threads(options.threads);
+    let budget = Budget::new().iterations(iterations).threads(options.threads);
+    let budget = options.gap.into_iter().fold(budget, Budget::gap);
     let report = graph
         .solve(method.seeded(options.seed), budget.stop(&mut |progress| monitor.watch(progress)), &mut labels)
         .map_err(|cause| FileError::new(path, cause))?;

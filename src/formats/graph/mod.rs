@@ -14,6 +14,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod bayes;
 mod closing;
 mod entries;
 mod evidence;
@@ -45,21 +46,22 @@ pub const MAX_COSTS: usize = crate::graph::dump::MAX_ENTRIES;
 type Outcome<V = ()> = Result<V, FileError>;
 
 impl<T: Real> GraphFile<T> {
-    /// Reads a `.uai`, `.LG` or `.wcsp` file, each also with `.gz` behind it, in either case.
+    /// Reads a `.uai`, `.LG` or `.wcsp` file, each also with `.gz`, `.xz` or `.bz2` behind it, in either case.
     ///
     /// # Errors
     /// The file cannot be read, breaks its format, or is past a limit.
     pub fn read(path: &Path) -> Result<Self, FileError> {
-        let name = if has_ending(path, "gz") { path.with_extension("") } else { path.into() };
+        let is_compressed = ["gz", "xz", "bz2"].iter().any(|ending| has_ending(path, ending));
+        let name = if is_compressed { path.with_extension("") } else { path.into() };
         let open = || words::Words::open(path);
         if has_ending(&name, "uai") {
             uai::read(&mut open()?, entries::cost_of_probability)
         } else if has_ending(&name, "lg") {
             uai::read(&mut open()?, entries::cost_of_logarithm)
         } else if has_ending(&name, "wcsp") {
-            wcsp::read(&mut open()?)
+            wcsp::read(&mut words::Words::open_named(path)?)
         } else {
-            let cause = "the name must end in .uai, .LG or .wcsp, or in one of them and .gz";
+            let cause = "the name must end in .uai, .LG or .wcsp, or in one of them and .gz, .xz or .bz2";
             Err(FileError::new(path, cause))
         }
     }

@@ -31,6 +31,9 @@ pub(super) struct Text {
     /// The line feeds and the carriage returns before the chunk.
     line_ends: [usize; 2],
     is_in_comment: bool,
+    /// Whether the first word is a name and has not ended, and whether it has begun.
+    awaits_name: bool,
+    is_in_name: bool,
     is_last: bool,
 }
 
@@ -53,7 +56,8 @@ fn holds(bytes: &[u8], sought: u8) -> bool {
 }
 
 impl Text {
-    pub fn open(path: &Path) -> Outcome<Self> {
+    /// If the first word `is_named`, a `#` within it starts no comment.
+    pub fn open(path: &Path, is_named: bool) -> Outcome<Self> {
         let (source, max_bytes) = source::open(path)?;
         Ok(Self {
             path: path.into(),
@@ -65,6 +69,8 @@ impl Text {
             bytes_read: 0,
             line_ends: [0; 2],
             is_in_comment: false,
+            awaits_name: is_named,
+            is_in_name: false,
             is_last: false,
         })
     }
@@ -120,14 +126,17 @@ impl Text {
 
     fn blank_comments(&mut self, start: usize) {
         let fresh = &mut self.bytes[start..];
-        if !self.is_in_comment && !holds(fresh, b'#') {
+        if !self.is_in_comment && !self.awaits_name && !holds(fresh, b'#') {
             return;
         }
         for byte in fresh {
-            self.is_in_comment = *byte == b'#' || self.is_in_comment && !matches!(byte, b'\n' | b'\r');
+            let opens = *byte == b'#' && !self.is_in_name;
+            self.is_in_comment = opens || self.is_in_comment && !matches!(byte, b'\n' | b'\r');
             if self.is_in_comment {
                 *byte = b' ';
             }
+            self.awaits_name &= !(self.is_in_name && is_space(*byte));
+            self.is_in_name = self.awaits_name && !is_space(*byte);
         }
     }
 

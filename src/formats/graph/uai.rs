@@ -11,7 +11,7 @@ pub(super) fn read<T: Real>(words: &mut Words, conversion: Conversion) -> Outcom
     if !words.is("MARKOV") && !words.is("BAYES") {
         return Err(words.unexpected("MARKOV or BAYES"));
     }
-    let mut model = GraphFile::EMPTY;
+    let (mut model, is_bayesian) = (GraphFile::EMPTY, words.is("BAYES"));
     let variables = words.next_count_up_to(MAX_PARTS, "the number of variables")?;
     let mut scopes = Scopes::read_sizes(words, &mut model, variables)?;
 
@@ -41,6 +41,9 @@ pub(super) fn read<T: Real>(words: &mut Words, conversion: Conversion) -> Outcom
         let costs = model.costs.grow(tuples, words)?;
         entries.fill(words, costs)?;
         model.tables.push(Table::Dense(start..start + tuples));
+    }
+    if is_bayesian {
+        super::bayes::check_order(&model).map_err(|cause| words.file_fault(cause))?;
     }
     super::closing::read(words, &mut model)?;
     Ok(model)

@@ -34,7 +34,16 @@ impl Row<'_> {
 impl Words {
     /// Refuses a file with no words, and stops at the first.
     pub fn open(path: &Path) -> Outcome<Self> {
-        let mut words = Self { text: Text::open(path)?, next: 0, edges: [0; 2] };
+        Self::start(Text::open(path, false)?)
+    }
+
+    /// The same for a file whose first word is a name, which may have a `#` in it.
+    pub fn open_named(path: &Path) -> Outcome<Self> {
+        Self::start(Text::open(path, true)?)
+    }
+
+    fn start(text: Text) -> Outcome<Self> {
+        let mut words = Self { text, next: 0, edges: [0; 2] };
         if words.advance()? { Ok(words) } else { Err(words.text.fault("the file is empty")) }
     }
 
@@ -165,6 +174,11 @@ impl Words {
     #[cold]
     pub fn fault(&self, cause: impl Display) -> FileError {
         self.text.fault(cause).at(self.line())
+    }
+
+    /// A fault of the file as a whole.
+    pub fn file_fault(&self, cause: impl Display) -> FileError {
+        self.text.fault(cause)
     }
 
     /// It takes as long as a pass over the chunk.
