@@ -1,6 +1,7 @@
 // Real cv::Mat and Eigen arrays, in every layout, give what a plain array gives, or are refused.
 #include <Eigen/Core>
 #include <opencv2/core.hpp>
+#include <unsupported/Eigen/CXX11/Tensor>
 #include <vector>
 
 #include "../check.h"
@@ -95,6 +96,45 @@ static void takes_eigen() {
     CHECK(matrix.col(1) == Eigen::Vector3d(0.75, 0, 0.25) && matrix.sum() == 1);
 }
 
+static void checks_shapes() {
+    using Tensor = Eigen::Tensor<float, 3, Eigen::RowMajor>;
+    const Eigen::TensorMap<Tensor> tensor(costs.data(), height, width, labels);
+    const Tensor planes = tensor.shuffle(Eigen::array<int, 3>{2, 0, 1}), turned(width, height, labels);
+    reads(tensor, costs.data());
+    reads(planes, planes.data(), Layout::channel_first);
+    reads(Eigen::TensorMap<Eigen::Tensor<float, 4, Eigen::RowMajor>>(costs.data(), 1, height, width, labels),
+          costs.data());
+    reads(Span<const float>(tensor), costs.data());
+    DENIED(grid.set_costs(planes), "height x width x labels or channels of float");
+    CHECK(error.needed == cells * labels);
+    DENIED(grid.set_costs(turned), "shape");
+    DENIED(grid.set_costs(Span<const float>(turned)), "shape");
+    DENIED(grid.set_costs(tensor, Layout::channel_first), "labels x height x width of float");
+    Eigen::Tensor<uint16_t, 2, Eigen::RowMajor> image(width, height);
+    DENIED(grid.solve(image).error, "height x width of uint16_t");
+    DENIED(grid.set_costs(cv::Mat(height, width, CV_64FC3)), "CV_32F");
+
+    struct Strided {
+        const float *data() const { return costs.data(); }
+        std::vector<size_t> extents, steps;
+        const std::vector<size_t> &shape() const { return extents; }
+        const std::vector<size_t> &strides() const { return steps; }
+    };
+    reads(Strided{{height, width, labels}, {width * labels, labels, 1}}, costs.data());
+    DENIED(grid.set_costs(Strided{{width, height, labels}, {height * labels, labels, 1}}), "shape");
+
+    static StaticGraph<float, cells, labels, room::SparseTables<1, 2, 3>> graph;
+    cv::Mat by_label(labels, cells, CV_32F, costs.data());
+    const uint16_t tuples[2][3] = {{0, 1, 2}, {1, 2, 0}};
+    DONE(graph.init());
+    DENIED(graph.add_variables(cells, labels, by_label), "variables x labels of float");
+    DONE(graph.add_variables(cells, labels, tensor));
+    DENIED(graph.set_costs(0, planes), "variables x labels");
+    DONE(graph.set_costs(0, tensor));
+    DENIED(graph.beliefs(by_label), "variables x labels");
+    DENIED(graph.add_sparse_table(2, tuples, {1, 2, 3}, 0), "tuples x arity");
+}
+
 int main() {
     for (int cell = 0; cell < cells; cell++) {
         expected[cell] = static_cast<uint16_t>(random_below(labels));
@@ -106,4 +146,5 @@ int main() {
     reads(costs, costs.data());
     takes_mats();
     takes_eigen();
+    checks_shapes();
 }

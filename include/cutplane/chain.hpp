@@ -17,6 +17,8 @@ namespace detail {
 
 template <class Real> Error convert(const ChainSpec<Real> &spec, CUTPLANE_TYPE_OF_REAL(chain_spec) & plain) {
     if (Error error = first_fault(spec.transitions, spec.start)) return error;
+    const char *cause = CUTPLANE_WANTS(Real, "wrong shape; the transitions must be labels x labels of ");
+    if (Error error = check_rows(spec.transitions, spec.labels, cause)) return error;
     if (spec.start.size() != 0 && spec.start.size() != spec.labels)
         return {CUTPLANE_ERROR_BUFFER, "the start does not have a cost for each label"};
     plain = CUTPLANE_CHAIN_SPEC_INIT;
@@ -41,8 +43,8 @@ template <class Real> struct Chain {
         Report refused;
         CUTPLANE_TYPE_OF_REAL(chain_spec) plain = {};
         if ((refused.error = detail::convert(spec, plain))) return refused;
-        refused.error = {CUTPLANE_ERROR_BUFFER, "a row of the costs does not have one for each label"};
-        if (!costs.has_rows_of(spec.labels)) return refused;
+        const char *cause = CUTPLANE_WANTS(Real, "wrong shape; the costs must be a row for each frame, frames x labels of ");
+        if ((refused.error = detail::check_rows(costs, spec.labels, cause))) return refused;
         return detail::outcome<Report>(CUTPLANE_CALL_OF_REAL(chain_decode), &plain, costs, costs.size(), labels,
                                        labels.size(), memory, memory.size());
     }

@@ -81,6 +81,7 @@ template <class Real> class Graph : public detail::Handle<CUTPLANE_TYPE_OF_REAL(
     }
 
     Error add_variables(size_t count, size_t labels, Costs costs = {}, uint32_t *number = nullptr) {
+        if (Error error = detail::check_rows(costs, labels, by_variable)) return error;
         return call(CUTPLANE_CALL_OF_REAL(graph_add_variables), count, labels, costs, costs.size(), number);
     }
     Error add_table(Costs costs, uint32_t *number = nullptr) {
@@ -88,6 +89,8 @@ template <class Real> class Graph : public detail::Handle<CUTPLANE_TYPE_OF_REAL(
     }
     Error add_sparse_table(size_t arity, Span<const uint16_t> tuples, Costs costs, Real otherwise,
                            uint32_t *number = nullptr) {
+        const char *cause = "wrong shape; the tuples must be tuples x arity of uint16_t (CV_16U)";
+        if (Error error = detail::check_rows(tuples, arity, cause)) return error;
         return call(CUTPLANE_CALL_OF_REAL(graph_add_sparse_table), arity, tuples, tuples.size(), costs, costs.size(),
                     otherwise, number);
     }
@@ -110,6 +113,7 @@ template <class Real> class Graph : public detail::Handle<CUTPLANE_TYPE_OF_REAL(
     }
 
     Error set_costs(uint32_t variable, Costs costs) {
+        if (Error error = check_rows_from(variable, costs)) return error;
         return call(CUTPLANE_CALL_OF_REAL(graph_set_costs), variable, costs, costs.size());
     }
     Error set_table(uint32_t table, Costs costs) {
@@ -138,9 +142,24 @@ template <class Real> class Graph : public detail::Handle<CUTPLANE_TYPE_OF_REAL(
     Error objective(Span<const uint16_t> labels, double &total) const {
         return call(CUTPLANE_CALL_OF_REAL(graph_objective), labels, labels.size(), &total);
     }
-    Error beliefs(Span<Real> values) { return call(CUTPLANE_CALL_OF_REAL(graph_beliefs), values, values.size()); }
+    Error beliefs(Span<Real> values) {
+        if (Error error = check_rows_from(0, values)) return error;
+        return call(CUTPLANE_CALL_OF_REAL(graph_beliefs), values, values.size());
+    }
 
   private:
+    static constexpr const char *by_variable =
+        CUTPLANE_WANTS(Real, "wrong shape; the graph wants a flat array, or variables x labels of ");
+
+    // An array that has rows must have one for each variable, starting with this one.
+    template <class T> Error check_rows_from(uint32_t variable, const Span<T> &values) const {
+        size_t labels = 0;
+        if (values.has_rows_of(0)) return {};
+        Real *const no_costs = nullptr;
+        if (Error error = call(CUTPLANE_CALL_OF_REAL(graph_costs), variable, no_costs, size_t{0}, &labels)) return error;
+        return detail::check_rows(values, labels, by_variable);
+    }
+
     template <class Function, class Stop>
     Report run(Function function, Method method, Span<uint16_t> labels, Budget budget, Stop &stop) {
         cutplane_graph_options options = CUTPLANE_GRAPH_OPTIONS_INIT;

@@ -98,22 +98,26 @@ template <class Cost, int32_t Messages = CUTPLANE_AUTO> class Grid : public deta
     }
 
     template <class T, size_t Axes>
-    Error split(View<T> view, const size_t (&shape)[Axes], size_t (&strides)[Axes]) const {
-        return handle_ ? view.split(shape, strides) : Error(CUTPLANE_ERROR_POINTER, "the grid is not set up");
+    Error split(View<T> view, const size_t (&shape)[Axes], size_t (&strides)[Axes], const char *cause) const {
+        return handle_ ? view.split(shape, strides, cause) : Error(CUTPLANE_ERROR_POINTER, "the grid is not set up");
     }
 
     template <class T, class Volume> Error volume(View<T> view, size_t channels, Layout layout, Volume &made) const {
         size_t strides[3] = {};
         const bool first = layout == Layout::channel_first;
-        const Error error = first ? split(view, {channels, height_, width_}, strides)
-                                  : split(view, {height_, width_, channels}, strides);
+        const Error error =
+            first ? split(view, {channels, height_, width_}, strides,
+                          CUTPLANE_WANTS(T, "wrong shape; the grid wants labels x height x width of "))
+                  : split(view, {height_, width_, channels}, strides,
+                          CUTPLANE_WANTS(T, "wrong shape; the grid wants height x width x labels or channels of "));
         made = {view.first(), view.reach(), strides[first ? 1 : 0], strides[first ? 2 : 1], strides[first ? 0 : 2]};
         return error;
     }
 
     template <class T, class Plane> Error plane(View<T> view, Plane &made) const {
         size_t strides[2] = {};
-        if (Error error = split(view, {height_, width_}, strides)) return error;
+        const char *cause = CUTPLANE_WANTS(T, "wrong shape; the grid wants height x width of ");
+        if (Error error = split(view, {height_, width_}, strides, cause)) return error;
         if (strides[1] != 1) return {CUTPLANE_ERROR_BUFFER, "an image is column-major or has gaps within its rows"};
         made = {view.first(), view.reach(), strides[0]};
         return {};

@@ -59,6 +59,11 @@ template <class... Arguments> Error first_fault(const Arguments &...arguments) {
     return error;
 }
 
+// Refuses an array whose last axis is not `length` long, as when it is transposed.
+template <class T> Error check_rows(const Span<T> &span, size_t length, const char *cause) {
+    return span.has_rows_of(length) ? Error() : Error(CUTPLANE_ERROR_BUFFER, cause);
+}
+
 // Calls a C function, with each span as its pointer and with an error at the end.
 template <class Function, class... Arguments> Error call(Function function, const Arguments &...arguments) {
     Error error = first_fault(arguments...);

@@ -29,16 +29,27 @@ template <> inline constexpr int depth<uint16_t> = 2;
 template <> inline constexpr int depth<float> = 5;
 template <> inline constexpr int depth<double> = 6;
 
+// Messages are static, so there is one for each type.
+#define CUTPLANE_WANTS(T, words)                                                                                       \
+    (::cutplane::detail::depth<std::remove_const_t<T>> == 0   ? words "uint8_t (CV_8U)"                                \
+     : ::cutplane::detail::depth<std::remove_const_t<T>> == 2 ? words "uint16_t (CV_16U)"                              \
+     : ::cutplane::detail::depth<std::remove_const_t<T>> == 5 ? words "float (CV_32F)"                                 \
+                                                              : words "double (CV_64F)")
+
 template <class A, class = void> inline constexpr bool is_mat = false;
 template <class A> inline constexpr bool is_mat<A, std::void_t<decltype(std::declval<A>().datastart)>> = true;
 
 template <class A, class = void> inline constexpr bool is_eigen = false;
 template <class A> inline constexpr bool is_eigen<A, std::void_t<decltype(std::declval<A>().rowStride())>> = true;
 
-// An Eigen::Tensor has no strides to ask for, and its first axis is the fastest by default.
-template <class A, class = void> inline constexpr bool is_column_major = false;
+template <class A, class = void> inline constexpr bool is_tensor = false;
+template <class A> inline constexpr bool is_tensor<A, std::void_t<decltype(A::NumIndices)>> = true;
+
+// As in xtensor, whose strides count elements.
+template <class A, class = void> inline constexpr bool has_shape = false;
 template <class A>
-inline constexpr bool is_column_major<A, std::void_t<decltype(A::NumIndices)>> = A::NumIndices > 1 && int(A::Layout) == 0;
+inline constexpr bool has_shape<A, std::void_t<decltype(std::declval<A>().shape().size()),
+                                               decltype(std::declval<A>().strides()[0])>> = true;
 
 template <class A> inline constexpr bool is_span = false;
 template <class T> inline constexpr bool is_span<Span<T>> = true;
@@ -57,7 +68,7 @@ using IfArrayOf =
 } // namespace detail
 
 // Elements along up to three axes, which stay where they are. It is made from a cv::Mat, an Eigen
-// matrix, map or block, a plain array, or anything else that has data() and size().
+// matrix, map, block or tensor, a plain array, or anything else that has data() and size().
 template <class T> class View {
   public:
     View() = default;
@@ -69,7 +80,7 @@ template <class T> class View {
             if (array.empty()) {
                 add_axis(0, 1);
             } else if (array.depth() != detail::depth<std::remove_const_t<T>>) {
-                error_ = {CUTPLANE_ERROR_ARGUMENT, "a cv::Mat has the wrong depth for this call"};
+                error_ = {CUTPLANE_ERROR_ARGUMENT, CUTPLANE_WANTS(T, "a cv::Mat has the wrong depth; this call wants ")};
             } else {
                 data_ = static_cast<T *>(static_cast<void *>(array.data));
                 for (int axis = 0; axis < array.dims; axis++) add_axis(array.size[axis], array.step[axis] / sizeof(T));
@@ -87,18 +98,35 @@ template <class T> class View {
             add_axis(std::extent_v<Array>, middle * last);
             add_axis(middle, last);
             add_axis(last, 1);
+        } else if constexpr (detail::is_tensor<Array>) {
+            // It has no strides to ask for, and its first axis is the fastest by default.
+            static_assert(Array::NumIndices <= 1 || int(Array::Layout) != 0, "an Eigen::Tensor must be RowMajor");
+            data_ = array.data();
+            size_t stride = static_cast<size_t>(array.size());
+            for (int axis = 0; axis < int(Array::NumIndices); axis++) {
+                const auto extent = static_cast<size_t>(array.dimensions()[axis]);
+                add_axis(extent, stride = extent ? stride / extent : 0);
+            }
+        } else if constexpr (detail::has_shape<Array>) {
+            data_ = array.data();
+            for (size_t axis = 0; axis < array.shape().size(); axis++)
+                add_axis(array.shape()[axis], array.strides()[axis]);
+        } else if constexpr (detail::is_span<std::remove_const_t<Array>>) {
+            const size_t row = array.inner_[0], plane = row * array.inner_[1];
+            data_ = array.data(), error_ = array.error();
+            add_axis(array.size() / plane, plane);
+            add_axis(array.inner_[1], row);
+            add_axis(row, 1);
         } else {
-            static_assert(!detail::is_column_major<std::remove_const_t<Array>>, "an Eigen::Tensor must be RowMajor");
             *this = View(array.data(), static_cast<size_t>(array.size()));
-            if constexpr (detail::is_span<std::remove_const_t<Array>>) error_ = array.error();
         }
     }
 
     // Why no call will take this view, if there is a reason.
     Error error() const { return error_; }
     T *first() const { return data_; }
-    // The length of the last axis, or 0 if there is only one.
-    size_t row_length() const { return axes_ > 1 ? extents_[axes_ - 1] : 0; }
+    // The length of the axis that is `place` from the last, or 1 if that is the first axis or there is none.
+    size_t inner_extent(size_t place) const { return axes_ > place + 1 && reach() ? extents_[axes_ - 1 - place] : 1; }
 
     // The elements from the first to the last, with any padding between them.
     size_t reach() const {
@@ -119,8 +147,10 @@ template <class T> class View {
     }
 
     // Finds the strides of `shape`. An axis of the view may stand for several of the shape, but not
-    // the other way round, so that an image with its width and height swapped is refused.
-    template <size_t Axes> Error split(const size_t (&shape)[Axes], size_t (&strides)[Axes]) const {
+    // the other way round, so that an image with its width and height swapped is refused, with `cause`.
+    template <size_t Axes>
+    Error split(const size_t (&shape)[Axes], size_t (&strides)[Axes],
+                const char *cause = "an array does not have the shape that the solver was set up for") const {
         if (error_) return error_;
         size_t axis = axes_, left = 1, stride = 1;
         bool fits = data_ != nullptr;
@@ -131,7 +161,10 @@ template <class T> class View {
             if (fits) left /= shape[i], stride *= shape[i];
         }
         if (fits && left == 1 && axis == 0) return {};
-        return {CUTPLANE_ERROR_BUFFER, "an array does not have the shape that the solver was set up for"};
+        Error error(CUTPLANE_ERROR_BUFFER, cause);
+        error.needed = 1;
+        for (size_t extent : shape) error.needed *= extent;
+        return error;
     }
 
   private:
@@ -170,20 +203,26 @@ template <class T> class Span {
         if (!error_ && !view.is_packed())
             error_ = {CUTPLANE_ERROR_BUFFER,
                       "an array has gaps or is column-major, and this call needs it packed by rows"};
-        if (!error_) data_ = view.first(), size_ = view.reach(), row_length_ = view.row_length();
+        if (error_) return;
+        data_ = view.first(), size_ = view.reach();
+        inner_[0] = view.inner_extent(0), inner_[1] = view.inner_extent(1);
     }
 
     Error error() const { return error_; }
     T *data() const { return data_; }
     size_t size() const { return size_; }
-    bool has_rows_of(size_t length) const { return row_length_ == 0 || row_length_ == length; }
+    // A flat array has rows of any length.
+    bool has_rows_of(size_t length) const { return inner_[0] == 1 || length == 1 || inner_[0] == length; }
     T *begin() const { return data_; }
     T *end() const { return data_ + size_; }
     T &operator[](size_t index) const { return data_[index]; }
 
   private:
+    template <class> friend class View;
+
     T *data_ = nullptr;
-    size_t size_ = 0, row_length_ = 0;
+    // The extents of the last axis and of the one before it, as View::inner_extent gives them.
+    size_t size_ = 0, inner_[2] = {1, 1};
     Error error_;
 };
 
