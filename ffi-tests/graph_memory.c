@@ -114,10 +114,30 @@ static void bad_specs_leave_the_memory_alone(void) {
     CHECK(error.needed == bytes_of(valid) && optimum() == 5);
 }
 
+/* Under valgrind this shows any use of memory that was never written, and forbidden labels make NaNs. */
+static void unwritten_memory_gives_the_same_answer(void) {
+    enum { SIDE = 4, LABELS = 5, CELLS = SIDE * SIDE };
+    const cutplane_lattice lattice = lattice_of(SIDE, SIDE, 1, 8);
+    const cutplane_graph_spec spec = spec_of(CELLS, LABELS, 4 * CELLS, 0);
+    uint8_t unwritten[1 << 16];
+    real costs[CELLS * LABELS];
+    double found[2];
+    for (size_t i = 0; i < COUNT(costs); i++) costs[i] = i % 7 == 3 ? INFINITY : (real)random_below(1000) / 300;
+    for (int run = 0; run < 2; run++) {
+        OK(TYPED(graph_init)(&graph, &spec, run ? unwritten : memory, sizeof unwritten, &error));
+        OK(GRAPH(add_variables, CELLS, LABELS, ALL(costs), NULL));
+        OK(GRAPH(add_lattice, 0, &lattice, POTENTIAL(potts)(), (const real[]){-1, 1, 1}, NULL));
+        OK(GRAPH(clamp, 5, 0));
+        found[run] = optimum();
+    }
+    CHECK(found[0] == found[1]);
+}
+
 int main(void) {
     macros_cover_the_query();
     reserving_adds_up_totals();
     any_alignment_gives_the_same_answer();
     bad_specs_leave_the_memory_alone();
+    unwritten_memory_gives_the_same_answer();
     return 0;
 }

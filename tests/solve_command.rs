@@ -117,7 +117,7 @@ fn bad_input_and_bad_usage_are_told_apart() {
     folder.refuses("solve pair.wcsp --evidence bad.evid", 1, "bad.evid, line 2: variable 0 has no state 2");
     folder.refuses("solve missing.uai", 1, "missing.uai");
     folder.refuses("solve pair.wcsp --evidence seen.evid -o seen.evid", 1, "would replace an input");
-    folder.refuses("solve pair.wcsp --memory 9000PB", 1, "(8.0 PiB needed); try a smaller --memory");
+    folder.refuses("solve pair.wcsp --memory 9000PB", 1, "(7.9 EiB needed); try a smaller --memory");
     folder.refuses("solve pair.wcsp -o other.wcsp", 2, "only as .uai or .LG");
     folder.refuses("solve pair.wcsp -o labels.npy", 2, "not written as .npy");
     folder.refuses("solve", 2, "<MODEL>");
@@ -150,7 +150,7 @@ fn people_see_the_first_labels_and_this_command_s_defaults() {
         |arguments| String::from_utf8(with_glass(6).command(arguments).output().unwrap().stdout).unwrap();
     let report = printed("solve glass.LG --max-iterations 5");
     assert!(report.starts_with("status ") && report.ends_with("... (all with -o or --json)\n"), "{report}");
-    assert!(printed("solve --help").contains("[default: 1e-6]"));
+    assert!(printed("solve --help").contains("[default: 1e-6, or 0 if"));
 }
 
 #[test]

@@ -43,7 +43,7 @@ template <class Real> struct Chain {
         Report refused;
         CUTPLANE_TYPE_OF_REAL(chain_spec) plain = {};
         if ((refused.error = detail::convert(spec, plain))) return refused;
-        const char *cause = CUTPLANE_WANTS(Real, "wrong shape; the costs must be a row for each frame, frames x labels of ");
+        const char *cause = CUTPLANE_WANTS(Real, "wrong shape; the costs want a row a frame: frames x labels of ");
         if ((refused.error = detail::check_rows(costs, spec.labels, cause))) return refused;
         return detail::outcome<Report>(CUTPLANE_CALL_OF_REAL(chain_decode), &plain, costs, costs.size(), labels,
                                        labels.size(), memory, memory.size());

@@ -156,7 +156,8 @@ template <class Real> class Graph : public detail::Handle<CUTPLANE_TYPE_OF_REAL(
         size_t labels = 0;
         if (values.has_rows_of(0)) return {};
         Real *const no_costs = nullptr;
-        if (Error error = call(CUTPLANE_CALL_OF_REAL(graph_costs), variable, no_costs, size_t{0}, &labels)) return error;
+        if (Error error = call(CUTPLANE_CALL_OF_REAL(graph_costs), variable, no_costs, size_t{0}, &labels))
+            return error;
         return detail::check_rows(values, labels, by_variable);
     }
 

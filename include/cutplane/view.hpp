@@ -80,7 +80,7 @@ template <class T> class View {
             if (array.empty()) {
                 add_axis(0, 1);
             } else if (array.depth() != detail::depth<std::remove_const_t<T>>) {
-                error_ = {CUTPLANE_ERROR_ARGUMENT, CUTPLANE_WANTS(T, "a cv::Mat has the wrong depth; this call wants ")};
+                error_ = {CUTPLANE_ERROR_ARGUMENT, CUTPLANE_WANTS(T, "a cv::Mat has the wrong depth; it must be ")};
             } else {
                 data_ = static_cast<T *>(static_cast<void *>(array.data));
                 for (int axis = 0; axis < array.dims; axis++) add_axis(array.size[axis], array.step[axis] / sizeof(T));

@@ -71,7 +71,7 @@ impl<T: Real> Method<T> {
 
     /// Goes on until it has a proof or the budget ends: assignment where that applies, else `TRWS`,
     /// and then cutting planes, elimination, branch and bound and neighbourhood search, in the spare
-    /// memory. A hard graph needs a budget.
+    /// memory.
     pub const AUTO: Self = Self {
         then: Some(|graph, meter| graph.finish(meter)),
         ..Self::new(

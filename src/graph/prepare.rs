@@ -2,9 +2,10 @@
 
 use super::Graph;
 use super::costs::{Summary, is_whole};
+use super::dual::Dual;
 use super::model::{NO_LABEL, role};
 use super::progress::{Flow, Meter, Progress};
-use super::rows::Lowest;
+use super::rows::{BLOCK, Lowest};
 use super::solve::Task;
 use crate::accumulator::Accumulator;
 use crate::arena::{cast_mut, span_mut};
@@ -78,6 +79,7 @@ impl<T: Real> Graph<'_, T> {
         self.domains.forget_trail();
         if self.stale == Stale::Structure {
             self.model.index(cast_mut(self.domains.trail.unused()));
+            self.clear_padding();
             self.stale = Stale::Costs;
         }
         let (extremes, finest) = self.survey()?;
@@ -109,6 +111,16 @@ impl<T: Real> Graph<'_, T> {
         (self.stale, self.root_cursor, self.task) = (Stale::Nothing, 0, Task::default());
         (self.sweep, self.fitted, self.dual.is_fresh) = (Default::default(), 0, false);
         Ok(())
+    }
+
+    /// Blocks of lanes read past the ends of rows. What they find there changes no result, but valgrind
+    /// cannot tell that, and reports memory that was never written.
+    fn clear_padding(&mut self) {
+        let Dual { messages, copy, room, .. } = &mut self.dual;
+        for unused in [self.model.costs.unused(), messages.unused()] {
+            span_mut(unused, 0, BLOCK).fill(T::ZERO);
+        }
+        [&mut **copy, room.out, room.values].into_iter().for_each(|scratch| scratch.fill(T::ZERO));
     }
 
     /// Also returns the size of a small cost.

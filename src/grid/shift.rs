@@ -26,17 +26,21 @@ pub(super) fn shift<T: Pod>(
     let against = |motion: isize| if motion > 0 { Direction::Backward } else { Direction::Forward };
     let (strip_order, step_order) = (against(dy), against(origins[usize::from(strips >= 0)].1));
 
+    // The columns and rows whose cells have a source.
+    let (columns, rows) = (dx.max(0)..width.min(width + dx), dy.max(0)..height.min(height + dy));
+    let (mut kept, mut masks, mut rest) = (0..0, [Lanes::<T>::zeroed(); 2], Lanes::splat(vacant));
     for strip in (0..geometry.strips).map(|order| strip_order.nth(order, geometry.strips)) {
         for step in (0..geometry.steps).map(|order| step_order.nth(order, geometry.steps)) {
-            let is_kept = |lane: usize| {
-                let (x, y) = (step as isize - lane as isize, (strip * LANES + lane) as isize);
-                let inside = |x, y| (0..width).contains(&x) && (0..height).contains(&y);
-                inside(x, y) && inside(x - dx, y - dy)
-            };
-            let (mut masks, mut rest) = ([Lanes::<T>::zeroed(); 2], Lanes::splat(vacant));
-            for lane in (0..LANES).filter(|&lane| is_kept(lane)) {
-                bytes_of_mut(&mut masks[usize::from(lane >= lanes as usize)].0[lane]).fill(0xff);
-                rest.0[lane] = T::zeroed();
+            let (x, y) = (step as isize, (strip * LANES) as isize);
+            let first = (x + 1 - columns.end).max(rows.start - y).max(0);
+            let end = (x + 1 - columns.start).min(rows.end - y).min(LANES as isize);
+            if core::mem::replace(&mut kept, first..end) != kept {
+                (masks, rest) = ([Lanes::zeroed(); 2], Lanes::splat(vacant));
+                for lane in kept.clone() {
+                    let (mask, lane) = (&mut masks[usize::from(lane >= lanes)], lane as usize % LANES);
+                    bytes_of_mut(&mut mask.0[lane]).fill(0xff);
+                    rest.0[lane] = T::zeroed();
+                }
             }
             let sources = origins.map(|(strips, steps)| {
                 let place = Place {

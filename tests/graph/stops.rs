@@ -66,6 +66,29 @@ fn a_solve_that_is_stopped_again_and_again_ends_with_the_same_bits() {
 }
 
 #[test]
+fn the_bound_holds_wherever_the_callback_stops() {
+    let mut memory = Vec::new();
+    for seed in 0..400 {
+        let random = &mut Random(seed);
+        let problem = Problem::frustrated(random);
+        let (optimum, mut labels) = (problem.optimum(), vec![0; problem.costs.len()]);
+        let method = random.pick(&[Method::AUTO, Method::AUTO, Method::MPLP.tightened()]);
+        let mut graph = problem.build::<f64>(&mut memory, false, random.pick(&[0, 1 << 13, 1 << 17]));
+        let has_ended = (0..100_000).any(|_| {
+            let mut polls = 6 + random.below(3);
+            let mut stop = |_: &Report| {
+                polls = polls.saturating_sub(1);
+                polls == 0
+            };
+            let report = graph.solve(method, Budget::new().stop(&mut stop), &mut labels).unwrap();
+            problem.check(optimum, 1e-6, &report, &labels);
+            report.status != Status::Limit
+        });
+        assert!(has_ended, "seed {seed}");
+    }
+}
+
+#[test]
 fn a_stop_finds_a_labelling_about_as_good_as_an_iteration_limit() {
     const SIDE: usize = 48;
     let lattice = Lattice::new(SIDE, SIDE, 1, 8).unwrap();

@@ -28,7 +28,7 @@ pub unsafe extern "C" fn bytes(
 /// Writes the cheapest label for each frame. `costs` has a cost for each label, frame after frame, for
 /// up to 2^26 frames, and `memory` is scratch. Of equal paths it takes the lowest last label, then the
 /// lowest before that. The status is CUTPLANE_OPTIMAL; CUTPLANE_INFEASIBLE, with labels of 0; or
-/// CUTPLANE_STALLED if rounding leaves a gap above 1e-6 (1e-3 in float).
+/// CUTPLANE_STALLED if rounding leaves a gap above 1e-6 (1e-3 in float), measured as in a budget.
 #[unsafe(export_name = symbol!("cutplane_chain_decode"))]
 pub unsafe extern "C" fn decode(
     spec: *const cutplane_chain_spec<Float>,

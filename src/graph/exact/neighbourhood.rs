@@ -80,6 +80,9 @@ fn choose<T: Real>(
     (seed, passed): (u64, &mut usize),
 ) -> Option<usize> {
     const SEEN: u32 = NONE - 1;
+    if chosen.room() == 0 {
+        return None;
+    }
     let is_free = |variable: u32| {
         model.variable(variable as usize).of(kept).iter().filter(|&&kept| kept != 0).nth(1).is_some()
     };
@@ -88,9 +91,6 @@ fn choose<T: Real>(
     let mut roots =
         (start..count).chain(0..start).skip(*passed).inspect(|_| *passed += 1).map(|root| root as u32);
     let (mut work, noise) = (0, 8 << (mix(seed, 1) % 4));
-    if chosen.room() == 0 {
-        return None;
-    }
     let strongest = (0..near.len()).max_by_key(|&place| near.at(place)[1]);
     let variable = match strongest.zip(near.last().copied()) {
         Some((place, last)) => {

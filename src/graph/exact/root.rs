@@ -92,6 +92,7 @@ impl<T: Real> Graph<'_, T> {
             level.head.constant =
                 held.map(|variable| source.cost_of_variable(variable)).fold(0, super::cost::add);
             root.cursor = Some(0);
+            meter.poll(progress)?;
         }
         let Some(mut level) = Level::open(stack) else { return Ok(false) };
         while let Some((factor, view)) = root.cursor.and_then(|factor| Some((factor, model.view(factor)?))) {
@@ -99,6 +100,8 @@ impl<T: Real> Graph<'_, T> {
             root.cursor = work.map(|_| factor + 1);
             let Some(work) = work else { return Ok(false) };
             meter.spend(progress, work)?;
+            // Converting costs takes longer than reading them, above all where `f64` is in software.
+            meter.pass_time(progress, 3 * work)?;
         }
         Steps::new(&mut task.finish.bookmark, meter, progress).run(|steps| level.normalise(steps))?;
         root.cursor = None;
@@ -133,7 +136,7 @@ impl<T: Real> Graph<'_, T> {
                 .each(variables, |variable| dual.visit(model, domains.live, variable, &Plan::LOOK, tally))?;
             let at_labels = steps.each(slots.len(), |variable| {
                 let record = model.variable(variable);
-                let (kept, mut work) = (record.of_mut(kept), 8);
+                let (kept, mut work) = (record.of_mut(kept), 8 * usize::from(record.labels));
                 copy(kept, record.of(domains.live));
                 if has_dual && domains.count(variable) > 1 {
                     // The bound without this variable and its tables, which each label then prices afresh.
@@ -144,7 +147,7 @@ impl<T: Real> Graph<'_, T> {
                     {
                         rest.add(-minima.at(member.factor as usize), T::ZERO);
                     }
-                    work += dual.visit(model, domains.live, variable, &PULL_ALL, &mut Tally::default());
+                    work += 2 * dual.visit(model, domains.live, variable, &PULL_ALL, &mut Tally::default());
                     // Sums of infinite terms are NaN here, and rule nothing out.
                     let (rest, best) =
                         (rest.lower::<T>(survey.constant), minimum(span(dual.belief, 0, kept.len())));

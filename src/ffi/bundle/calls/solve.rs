@@ -115,7 +115,8 @@ pub unsafe extern "C" fn report(
 }
 
 /// Asks `oracle` until the status is no longer CUTPLANE_LIMIT or the budget ends, then reports in the
-/// same way. `stop` is called before each question. If a reply is refused, the earlier ones are kept.
+/// same way. `stop` is called before each question, and after each step of a master problem. If a
+/// reply is refused, the earlier ones are kept.
 #[unsafe(export_name = symbol!("cutplane_bundle_solve"))]
 pub unsafe extern "C" fn solve(
     bundle: *mut cutplane_bundle<Float>,

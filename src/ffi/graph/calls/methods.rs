@@ -5,7 +5,7 @@ use crate::ffi::graph::method::cutplane_graph_method;
 use crate::graph::{Method, Schedule};
 
 /// Goes on until it has a proof or the budget ends: assignment where that applies, else trws, and then
-/// cutting planes and search in the spare memory. A hard graph needs a budget.
+/// cutting planes and search in the spare memory.
 #[unsafe(export_name = symbol!("cutplane_graph_method_auto"))]
 pub extern "C" fn auto() -> *const cutplane_graph_method<Float> {
     &const { cutplane_graph_method(Method::AUTO) }
