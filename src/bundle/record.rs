@@ -147,7 +147,10 @@ impl<T: Real> Bundle<'_, T> {
         let (size, magnitude) = (self.record.objective.abs(), self.record.magnitude);
         let error = dot_error::<T>(self.store.dimension).wide();
         let is_zero = size <= smaller(8.0 * error * magnitude, gap);
-        gap.is_finite() && gap <= if is_zero { 64.0 * error * magnitude } else { 16.0 * error * size }
+        let at_kink = if is_zero { 64.0 * error * magnitude } else { 16.0 * error * size };
+        let rise = if size <= gap { self.surroundings.rise(self.best_value).wide() } else { 0.0 };
+        let at_smooth = NEAR_ZERO * T::USUAL_GAP * rise;
+        gap.is_finite() && gap <= larger(at_kink, at_smooth)
     }
 
     /// At an optimum of 0 the tolerance is finer than the slopes that a master problem can tell from none,

@@ -41,7 +41,8 @@ impl<T, F: FnMut(&[T], &mut [T]) -> T> Oracle<T> for F {
 
 impl<T: Real> Bundle<'_, T> {
     /// Asks `oracle` until the status is no longer [`Status::Limit`] or the budget ends. The stop
-    /// callback is polled before each question, and after each step of a master problem. If a reply is refused, the earlier ones are kept.
+    /// callback is polled before each question, and after each step of a master problem. If a
+    /// reply is refused, the earlier ones are kept.
     #[inline(never)]
     pub fn solve(&mut self, oracle: &mut dyn Oracle<T>, mut budget: Budget) -> Result<Report> {
         budget.check()?;

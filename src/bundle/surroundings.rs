@@ -5,6 +5,9 @@ use crate::real::Real;
 use crate::scalar::{larger, smaller};
 use crate::vector::norm;
 
+/// The rise is that of the steepest direction, so until a method stalls only this share of it counts.
+const RISE_SHARE: f32 = 1e-4;
+
 #[derive(Clone, Copy)]
 pub(super) struct Surroundings<T> {
     /// The largest norm of a point so far, up to 1. It gives a size to a best point near 0.
@@ -41,6 +44,12 @@ impl<T: Real> Surroundings<T> {
 
     /// The size of the terms at the `best` point, where `f` is `value`.
     pub fn magnitude(&self, best: &[T], value: T) -> T {
-        value.abs() + larger(self.slope * larger(norm(best), self.extent), self.highest - value)
+        value.abs()
+            + larger(self.slope * larger(norm(best), self.extent), T::from(RISE_SHARE) * self.rise(value))
+    }
+
+    /// How much `f` rises around the best point, where it is `value`.
+    pub fn rise(&self, value: T) -> T {
+        self.highest - value
     }
 }

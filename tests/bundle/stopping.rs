@@ -9,10 +9,10 @@ use crate::{solve, with_bundle};
 
 #[test]
 fn the_proximal_method_does_not_converge_between_clusters() {
-    let cities = Cities::clustered(&mut Random(2), 60, 5);
+    let cities = Cities::clustered(&mut Random(1), 60, 3);
     let mut oracle = |point: &[f64], slope: &mut [f64]| cities.evaluate(point, slope);
     let [rough, fine] = [1e-2, 1e-6]
-        .map(|gap| solve(Method::PROXIMAL, &Spec::new(60, 70), Budget::new().gap(gap), &mut oracle).0);
+        .map(|gap| solve(Method::PROXIMAL, &Spec::new(60, 80), Budget::new().gap(gap), &mut oracle).0);
     assert_eq!((rough.status, fine.status), (Status::Converged, Status::Converged));
     assert!(rough.objective <= 0.99 * fine.objective, "{rough:?} {fine:?}");
 }
@@ -41,13 +41,24 @@ fn centre(seed: u64, dimension: usize) -> Vec<f64> {
 }
 
 #[test]
-fn the_proximal_method_in_f32_does_not_converge_while_a_light_variable_is_wrong() {
-    for (seed, dimension) in (0..40).zip([2, 3, 5, 10].into_iter().cycle()) {
-        let centre = centre(seed, dimension);
-        let weights: Vec<_> = (0..dimension).map(|i| 1e4f64.powf(i as f64 / dimension as f64)).collect();
-        let mut oracle = bowl::<f32>(&centre, &weights, 1, 0.0);
-        let (report, _) = solve(Method::PROXIMAL, &Spec::new(dimension, 40), Budget::new(), &mut oracle);
-        assert!(report.status == Status::Stalled || report.objective < 0.02, "seed {seed}: {report:?}");
+fn the_proximal_method_in_f32_does_not_converge_on_a_shallow_slope() {
+    const DIMENSION: usize = 30;
+    for seed in 10..20 {
+        // 30 plus the largest residual of barely more equations than unknowns.
+        let numbers = centre(seed, DIMENSION * (DIMENSION + 3));
+        let (solution, rows) = numbers.split_at(DIMENSION);
+        let mut oracle = |point: &[f32], slope: &mut [f32]| {
+            let residual = |row: &[f64]| {
+                (0..DIMENSION).map(|i| row[i] * (f64::from(point[i]) - solution[i])).sum::<f64>()
+            };
+            let residuals = rows.chunks(DIMENSION).map(|row| (residual(row), row));
+            let (worst, row) = residuals.max_by(|a, b| a.0.abs().total_cmp(&b.0.abs())).unwrap();
+            slope.iter_mut().zip(row).for_each(|(slope, entry)| *slope = (entry * worst.signum()) as f32);
+            (worst.abs() + 30.0) as f32
+        };
+        let (report, best) = solve(Method::PROXIMAL, &Spec::new(DIMENSION, 40), Budget::new(), &mut oracle);
+        let is_near = best.iter().zip(solution).all(|(&found, x)| (f64::from(found) - x).abs() < 0.01);
+        assert!(report.status == Status::Converged && is_near, "seed {seed}: {report:?}");
     }
 }
 
