@@ -14,6 +14,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod bayes;
 mod closing;
 mod entries;
 mod evidence;
@@ -50,15 +51,15 @@ impl<T: Real> GraphFile<T> {
     /// # Errors
     /// The file cannot be read, breaks its format, or is past a limit.
     pub fn read(path: &Path) -> Result<Self, FileError> {
-        let is_packed = ["gz", "xz", "bz2"].into_iter().any(|ending| has_ending(path, ending));
-        let name = if is_packed { path.with_extension("") } else { path.into() };
+        let is_compressed = ["gz", "xz", "bz2"].iter().any(|ending| has_ending(path, ending));
+        let name = if is_compressed { path.with_extension("") } else { path.into() };
         let open = || words::Words::open(path);
         if has_ending(&name, "uai") {
             uai::read(&mut open()?, entries::cost_of_probability)
         } else if has_ending(&name, "lg") {
             uai::read(&mut open()?, entries::cost_of_logarithm)
         } else if has_ending(&name, "wcsp") {
-            wcsp::read(&mut open()?)
+            wcsp::read(&mut words::Words::open_named(path)?)
         } else {
             let cause = "the name must end in .uai, .LG or .wcsp, or in one of them and .gz, .xz or .bz2";
             Err(FileError::new(path, cause))
