@@ -159,7 +159,8 @@ typedef struct cutplane_report {
 } cutplane_report;
 
 // The limits on one call to a solver. Start it from CUTPLANE_BUDGET_INIT, which runs to the
-// solver's usual gap on one thread; a null budget means the same.
+// solver's usual gap on one thread; a null budget means the same. With no limit on iterations or
+// work and no `stop`, a solver of the core applies a generous limit of its own, so that the call ends.
 typedef struct cutplane_budget {
     size_t struct_size;
     // Use up to this many threads; 0 is one for each core. The answer does not depend on it. A
@@ -170,10 +171,11 @@ typedef struct cutplane_budget {
     // Stop after this much more work, in the solver's own unit, or CUTPLANE_BUDGET_UNLIMITED.
     uint64_t work;
     // Stop, as optimal, at this relative gap. A negative value means 1e-3, or 1e-6 for solvers
-    // in double.
+    // in double; a graph whose costs are integers is then solved exactly. The gap is a share of the
+    // objective's size, or of its height above the sum of each term's least cost if that is smaller.
     double gap;
-    // Also stop, as optimal, when objective - bound is at most this. A negative value means a
-    // thousandth of `gap`, times the size of the objective's terms, while 0 lies between the two.
+    // Also stop, as optimal, when objective - bound is at most this. A negative value covers
+    // rounding.
     double absolute_gap;
     // Null, or called often on the calling thread with the progress so far. Any result but 0 ends
     // the solve. It must return, and must not call into the solver.
@@ -595,7 +597,7 @@ typedef struct cutplane_stereo_outputs {
     cutplane_output_i16 fixed_point;
     // The labels whose energy the report gives, before any check or filter. Label 0 is min_disparity.
     cutplane_output_u16 labels;
-    // By how much the best belief leads that of any label but its neighbours, up to 255; 0 for no match.
+    // By how much the best belief leads that of any label but its neighbours, from 1 to 255; 0 for no match.
     cutplane_output_f32 confidence;
     // Depths along the optical axis; NaN for no match, and INFINITY at or past infinity.
     cutplane_output_f32 depth;
@@ -629,7 +631,8 @@ int32_t cutplane_stereo_init(cutplane_stereo **stereo, const cutplane_stereo_spe
                              size_t bytes, cutplane_error *error);
 
 // Matches a frame: the left and right images, each height x width x channels. The status is
-// CUTPLANE_CONVERGED, or CUTPLANE_OPTIMAL if the objective equals the bound.
+// CUTPLANE_CONVERGED, or CUTPLANE_OPTIMAL if the objective equals the bound. It drops any frame that was
+// being pushed, and the next push starts a new one.
 //
 // Of the budget it reads `threads`, `work` and `stop`. A unit of work is one label of one pixel in one
 // sweep. If the budget ends first, the status is CUTPLANE_LIMIT, and the rows that were not finished have
@@ -1050,7 +1053,7 @@ typedef struct cutplane_graph_options {
 #define CUTPLANE_GRAPH_OPTIONS_INIT {sizeof(cutplane_graph_options), 0}
 
 // Goes on until it has a proof or the budget ends: assignment where that applies, else trws, and then
-// cutting planes and search in the spare memory. A hard graph needs a budget.
+// cutting planes and search in the spare memory.
 const cutplane_graph_method_f32 *cutplane_graph_method_auto_f32(void);
 const cutplane_graph_method_f64 *cutplane_graph_method_auto_f64(void);
 
@@ -1285,7 +1288,7 @@ int32_t cutplane_chain_bytes_f64(const cutplane_chain_spec_f64 *spec, size_t fra
 // Writes the cheapest label for each frame. `costs` has a cost for each label, frame after frame, for
 // up to 2^26 frames, and `memory` is scratch. Of equal paths it takes the lowest last label, then the
 // lowest before that. The status is CUTPLANE_OPTIMAL; CUTPLANE_INFEASIBLE, with labels of 0; or
-// CUTPLANE_STALLED if rounding leaves a gap above 1e-6 (1e-3 in float).
+// CUTPLANE_STALLED if rounding leaves a gap above 1e-6 (1e-3 in float), measured as in a budget.
 int32_t cutplane_chain_decode_f32(const cutplane_chain_spec_f32 *spec, const float *costs,
                                   size_t costs_length, uint16_t *labels, size_t labels_length, void *memory,
                                   size_t bytes, cutplane_report *report, cutplane_error *error);
@@ -1657,7 +1660,8 @@ int32_t cutplane_bundle_report_f64(cutplane_bundle_f64 *bundle, const cutplane_b
                                    size_t length, cutplane_report *report, cutplane_error *error);
 
 // Asks `oracle` until the status is no longer CUTPLANE_LIMIT or the budget ends, then reports in the
-// same way. `stop` is called before each question. If a reply is refused, the earlier ones are kept.
+// same way. `stop` is called before each question, and after each step of a master problem. If a
+// reply is refused, the earlier ones are kept.
 int32_t cutplane_bundle_solve_f32(cutplane_bundle_f32 *bundle, const cutplane_oracle_f32 *oracle,
                                   const cutplane_budget *budget, float *best, size_t length,
                                   cutplane_report *report, cutplane_error *error);

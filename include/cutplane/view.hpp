@@ -26,6 +26,7 @@ namespace detail {
 template <class T> inline constexpr int depth = -1;
 template <> inline constexpr int depth<uint8_t> = 0;
 template <> inline constexpr int depth<uint16_t> = 2;
+template <> inline constexpr int depth<int16_t> = 3;
 template <> inline constexpr int depth<float> = 5;
 template <> inline constexpr int depth<double> = 6;
 
@@ -33,6 +34,7 @@ template <> inline constexpr int depth<double> = 6;
 #define CUTPLANE_WANTS(T, words)                                                                                       \
     (::cutplane::detail::depth<std::remove_const_t<T>> == 0   ? words "uint8_t (CV_8U)"                                \
      : ::cutplane::detail::depth<std::remove_const_t<T>> == 2 ? words "uint16_t (CV_16U)"                              \
+     : ::cutplane::detail::depth<std::remove_const_t<T>> == 3 ? words "int16_t (CV_16S)"                               \
      : ::cutplane::detail::depth<std::remove_const_t<T>> == 5 ? words "float (CV_32F)"                                 \
                                                               : words "double (CV_64F)")
 

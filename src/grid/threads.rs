@@ -112,7 +112,8 @@ impl Grid<'_> {
 }
 
 impl Pipeline<'_, '_> {
-    /// Sweeps bands until none is left. `stop` is asked after each, with the number begun so far.
+    /// Sweeps bands until none is left. `stop` is asked at each exchange, with the number of bands
+    /// before this one. A band that is begun is finished, since the next may wait for it.
     fn work(&self, finished: &Mutex<Vec<Option<Sums>>>, stop: &mut dyn FnMut(usize) -> bool) {
         let (geometry, width) = (&self.model.geometry, self.model.format.width);
         let mut measure = Arena::measuring();
@@ -122,15 +123,16 @@ impl Pipeline<'_, '_> {
 
         while !self.stopped.load(Ordering::Relaxed) {
             let Some((order, mut band)) = lock(&self.waiting).next() else { break };
-            self.sweep(order, &mut band, &mut front);
+            self.sweep(order, &mut band, &mut front, &mut || {
+                if !self.stopped.load(Ordering::Relaxed) && stop(order) {
+                    self.stopped.store(true, Ordering::Relaxed);
+                }
+            });
             lock(finished)[order] = Some(front.sums);
-            if stop(order + 1) {
-                self.stopped.store(true, Ordering::Relaxed);
-            }
         }
     }
 
-    fn sweep(&self, order: usize, band: &mut Strip, front: &mut Front) {
+    fn sweep(&self, order: usize, band: &mut Strip, front: &mut Front, poll: &mut dyn FnMut()) {
         let geometry = &self.model.geometry;
         front.position = 0;
         while front.position < geometry.diagonals() {
@@ -144,6 +146,7 @@ impl Pipeline<'_, '_> {
             let written = from.saturating_sub(BAND - 1)..to.saturating_sub(BAND - 1);
             copy(&front.seam, &mut lock(&self.seam), written.clone());
             self.published[order].store(written.end, Ordering::Release);
+            poll();
         }
     }
 }

@@ -40,9 +40,7 @@ impl<'a> Record<'a> {
     /// starts at 0.
     pub fn new(mut budget: Budget<'a>, pass: u64) -> Result<Self> {
         budget.check()?;
-        if budget.iterations == u64::MAX && budget.work == u64::MAX && budget.stop.is_none() {
-            budget.work = USUAL_PASSES.saturating_mul(pass);
-        }
+        budget.work = budget.work_or(USUAL_PASSES.saturating_mul(pass));
         let (objective, magnitude, noise) = (f64::INFINITY, 0.0, 0.0);
         Ok(Self {
             budget,

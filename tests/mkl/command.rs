@@ -152,7 +152,7 @@ fn bad_input_is_refused_by_name() {
         ("--kernels linear,chi-squared:2@1-2", 1, "chi-squared:2@1-2: this kernel compares histograms"),
         ("--kernels linear@2-4000000000", 1, "reads feature 4000000000, but the rows have 2"),
         ("--kernels linear@0", 1, "counted from 1"),
-        ("--memory 1KB", 1, "bytes needed"),
+        ("--memory 1KB", 1, "iB needed"),
         ("--kernels gaussian", 2, "gaussian:WIDTH"),
         ("--kernels linear@2-1", 2, "range"),
         ("--method silp --penalty l1", 2, "l1-squared"),

@@ -73,7 +73,8 @@ unsafe fn weights<'a>(planes: [*const cutplane_output<f32>; 2]) -> Result<[Plane
 }
 
 /// Matches a frame: the left and right images, each height x width x channels. The status is
-/// CUTPLANE_CONVERGED, or CUTPLANE_OPTIMAL if the objective equals the bound.
+/// CUTPLANE_CONVERGED, or CUTPLANE_OPTIMAL if the objective equals the bound. It drops any frame that was
+/// being pushed, and the next push starts a new one.
 ///
 /// Of the budget it reads `threads`, `work` and `stop`. A unit of work is one label of one pixel in one
 /// sweep. If the budget ends first, the status is CUTPLANE_LIMIT, and the rows that were not finished have
