@@ -53,7 +53,19 @@ def run_cutplane(command: str, images: list[Array], labels: int) -> tuple[Array,
         left, right, output = (str(Path(folder) / name) for name in ("left.png", "right.png", "found.pfm"))
         cv2.imwrite(left, images[0])
         cv2.imwrite(right, images[1])
-        call = [command, "stereo", left, right, "--labels", str(labels), "--threads", "1", "--json", "-o", output]
+        call = [
+            command,
+            "stereo",
+            left,
+            right,
+            "--labels",
+            str(labels),
+            "--threads",
+            "1",
+            "--json",
+            "-o",
+            output,
+        ]
         reports = [json.loads(subprocess.check_output(call)) for _ in range(REPEATS)]
         disparities = np.asarray(cv2.imread(output, cv2.IMREAD_UNCHANGED))
     return disparities, min(report["seconds"] for report in reports), reports[0]["gap"]
@@ -76,11 +88,18 @@ def main(command: str, data: Path) -> None:
     for name, (labels, scale) in SCENES.items():
         left, right, truth = (read(data, f"{name}-{part}") for part in ("left", "right", "truth"))
         for exposure, images in exposures(left, right):
-            (ours, seconds, gap), (theirs, peer_seconds) = run_cutplane(command, images, labels), run_sgbm(images, labels)
-            bad, matched = zip(*(score(found, truth / scale, labels) for found in (ours, theirs)), strict=True)
+            (ours, seconds, gap), (theirs, peer_seconds) = (
+                run_cutplane(command, images, labels),
+                run_sgbm(images, labels),
+            )
+            bad, matched = zip(
+                *(score(found, truth / scale, labels) for found in (ours, theirs)), strict=True
+            )
             figures = [*bad, *matched, 1e3 * seconds, 1e3 * peer_seconds, peer_seconds / seconds]
             scene = f"{name}, {left.shape[1]}x{left.shape[0]}x{labels}"
-            print(f"| {scene} | {exposure} |", *(f"{figure:.1f} |" for figure in figures), f"{100 * gap:.0f} |")
+            print(
+                f"| {scene} | {exposure} |", *(f"{figure:.1f} |" for figure in figures), f"{100 * gap:.0f} |"
+            )
 
 
 if __name__ == "__main__":

@@ -52,7 +52,13 @@ def run_cutplane(command: str, pair: Pair, options: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "labels.npy"
         call = [command, "stereo", *map(str, pair.paths[:2]), "--labels", str(pair.labels), "-o", str(output)]
-        call += ["--cost", "difference", "--json", *options.split(), *([] if "--threads" in options else ["--threads", "1"])]
+        call += [
+            "--cost",
+            "difference",
+            "--json",
+            *options.split(),
+            *([] if "--threads" in options else ["--threads", "1"]),
+        ]
         reports = [json.loads(subprocess.check_output(call)) for _ in range(REPEATS)]
         seconds = min(report["seconds"] for report in reports)
         pair.row(f"cutplane `{options}`", seconds, np.load(output), f"{reports[0]['bound']:.0f}")

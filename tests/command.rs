@@ -172,6 +172,19 @@ fn constants_and_wide_numbers_change_no_label() {
     let report = solve(0.99 * plain);
     assert!(report["status"] == "optimal" && report["gap"].as_f64().unwrap() <= 0.05, "{report}");
 
+    folder.array("table.npy", "<f8", "False", "1, 1", &0.1f64.to_le_bytes());
+    folder.array("costs.npy", "|u1", "False", "1, 2, 1", &[0, 0]);
+    assert_eq!(folder.report("grid costs.npy --table table.npy")["status"], "optimal");
+    folder.array(
+        "table.npy",
+        "<f8",
+        "False",
+        "2, 2",
+        &[1e8, 1e8 + 3.0, 1e8 + 3.0, 1e8].map(f64::to_le_bytes).concat(),
+    );
+    folder.array("costs.npy", "|u1", "False", "1, 3, 2", &ROW);
+    folder.refuses("grid costs.npy --table table.npy", 1, "take a constant off");
+
     // No float32 holds the cost of the label that the cell is clamped to.
     folder.array("costs.npy", "<f8", "False", "1, 1, 2", &[0.0, 1e8 + 3.0].map(f64::to_le_bytes).concat());
     folder.floats("cells.npy", "1, 1", &[1.0]);

@@ -184,17 +184,26 @@ pub(super) fn read_values(file: Reader) -> io::Result<Values> {
     }
 }
 
-/// A finite cost must not turn into a forbidden one, nor all costs into zeros.
+/// A finite value must not turn into a forbidden one, nor all values into zeros, nor their differences into noise.
 fn narrow(file: Reader) -> io::Result<Values> {
-    let mut largest = 0.0f64;
+    let (mut low, mut high, mut error) = (f64::INFINITY, f64::NEG_INFINITY, 0.0f64);
     let values = convert(file, |value: f64| {
-        largest = if value.is_finite() { largest.max(value.abs()) } else { largest };
+        if value.is_finite() {
+            (low, high, error) =
+                (low.min(value), high.max(value), error.max((f64::from(value as f32) - value).abs()));
+        }
         Some(value as f32).filter(|rounded| rounded.is_finite() == value.is_finite())
     })?;
+    let largest = high.max(-low);
     if 0.0 < largest && largest < f32::MIN_POSITIVE.into() {
         return Err(io::Error::other(format!(
             "float32 cannot hold values of at most {largest:e}; scale them up"
         )));
+    }
+    if low < high && error > 1e-3 * (high - low) {
+        let cause =
+            format!("float32 cannot tell values from {low} to {high} apart; take a constant off them");
+        return Err(io::Error::other(cause));
     }
     Ok(values)
 }
