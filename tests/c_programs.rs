@@ -111,8 +111,13 @@ fn stereo_example_agrees_with_rust() {
     let picture = std::fs::read(&paths[2]).unwrap();
     let found: Vec<u16> =
         picture[picture.len() - width * height..].iter().map(|&grey| (u16::from(grey) + 8) / 16).collect();
-    // Occluded pixels, and those that the right camera cannot see, are black.
-    assert!(scene.wrong_share(&found) < 0.15);
+    let matched: Vec<_> = found.iter().zip(&scene.disparities).filter(|(found, _)| **found > 0).collect();
+    let wrong = matched.iter().filter(|(found, truth)| found.abs_diff(**truth) > 1).count();
+    assert!(
+        matched.len() > width * height * 3 / 4 && wrong < matched.len() / 25,
+        "{wrong} of {}",
+        matched.len()
+    );
 }
 
 #[test]

@@ -17,6 +17,8 @@ const WORK_BETWEEN_POLLS: u64 = if HAS_VECTORS && !cfg!(debug_assertions) { 1 <<
 
 /// The exact methods hold integers up to this size, and their sums, without rounding.
 const LARGEST_EXACT: f64 = (1u64 << 48) as f64;
+/// Rounding closes a gap only up to this share of the objective's height above the least costs.
+const ROUNDING_SHARE: f64 = 1e-6;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Progress {
@@ -78,8 +80,13 @@ impl Progress {
             let size = smaller(energy.magnitude, energy.total - self.terms.least);
             self.is_exact = self.whole && size < self.most_for_fractions && energy.magnitude < LARGEST_EXACT;
             let epsilon = if self.is_exact { 0.0 } else { f64::EPSILON };
-            self.terms.rounding = 2.0 * (energy.total - energy.at_least) + 4.0 * epsilon * energy.magnitude;
-            self.termwise_rounding = 32.0 * epsilon * self.term_count * larger(energy.magnitude, self.finest);
+            let summing = 2.0 * (energy.total - energy.at_least) + 4.0 * epsilon * energy.magnitude;
+            let termwise = 32.0 * epsilon * self.term_count * larger(energy.magnitude, self.finest);
+            // Large terms that cancel may round by more than labellings differ. That proves nothing.
+            let height = energy.total - self.terms.least;
+            let most = ROUNDING_SHARE * if height > summing { height } else { self.finest };
+            self.terms.rounding = smaller(summing, most + 4.0 * epsilon * energy.total.abs());
+            self.termwise_rounding = smaller(termwise, most);
             self.bound = smaller(self.bound, if self.is_feasible() { self.objective } else { f64::INFINITY });
         }
         is_better

@@ -90,12 +90,32 @@ impl Affine<'_> {
         let count = (PRODUCTS / (columns * (length + 1))).clamp(ROWS[0], ROWS[1]);
         let (mut exact, mut rough, mut buffer) =
             (vec![0.0; count * columns], vec![0.0; count * columns], Vec::new());
-        for (draw, (exact, rough)) in (0..).zip(exact.chunks_mut(columns).zip(rough.chunks_mut(columns))) {
-            let row = rows.row((mix(0, draw) % rows.len() as u64) as usize).lend(features, &mut buffer);
+        let drawn = (0..).map(|draw| (mix(0, draw) % rows.len() as u64) as usize);
+        let tried = self.largest_rows(rows, count / 8).into_iter().chain(drawn);
+        for (index, (exact, rough)) in tried.zip(exact.chunks_mut(columns).zip(rough.chunks_mut(columns))) {
+            let row = rows.row(index).lend(features, &mut buffer);
             desktop.scores(row, exact)?;
             device.scores(Features { indices: row.indices, values: &narrow(row.values) }, rough)?;
         }
         Ok(relative_error(&exact, &rough, columns, self.has_classes))
+    }
+
+    /// The rows whose scores have the largest terms. They lose the most digits, and may be too rare to be drawn.
+    fn largest_rows(&self, rows: &Rows, count: usize) -> Vec<usize> {
+        let size = |feature: usize| {
+            let factor = self.scaling.map_or(1.0, |scaling| scaling.factors[feature]);
+            self.weights.iter().map(|weights| (weights[feature] * factor).abs()).fold(0.0, f64::max)
+        };
+        let sizes: Vec<f64> = (0..self.features()).map(size).collect();
+        let mut largest: Vec<(f64, usize)> = Vec::new();
+        for index in 0..rows.len() {
+            let mut sum = 0.0;
+            rows.row(index)
+                .for_each(|feature, value| sum += sizes.get(feature).map_or(0.0, |size| size * value.abs()));
+            largest.insert(largest.partition_point(|&(other, _)| other >= sum), (sum, index));
+            largest.truncate(count);
+        }
+        largest.into_iter().map(|(_, index)| index).collect()
     }
 
     /// What training measured. Failing that, it is judged from the terms that must cancel in a score: the

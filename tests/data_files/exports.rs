@@ -134,6 +134,22 @@ macro_rules! classes_by_header {
 }
 
 #[test]
+fn rare_rows_that_floats_cannot_hold_make_a_header_of_doubles() {
+    let (folder, mut random) = (Folder::new(), Random(2));
+    let row = |index: usize| {
+        let (class, start) = (random.chance(0.5), 1.7e9 + 1e6 * random.unit());
+        let sign = if class { 1.0 } else { -1.0 };
+        match index % 200 {
+            0 => format!("{sign} 1:{start} 2:{}\n", start + 20.0 * sign),
+            _ => format!("{sign} 3:{}\n", sign * (0.5 + random.unit())),
+        }
+    };
+    folder.write("data", (0..2000).map(row).collect::<String>().as_bytes());
+    folder.printed("train linear data --loss logistic -o model");
+    assert!(folder.printed("export model")[0].contains("typedef double"));
+}
+
+#[test]
 fn the_default_header_gives_every_row_its_class() {
     type Make = fn(f64, f64) -> Vec<f64>;
     let (timestamp, counts): (Make, Make) =

@@ -143,3 +143,22 @@ fn passing_in_f32_proves_as_much_with_offsets_and_seeds() {
         assert!((found - expected).abs() <= 1e-3 * expected, "{found} {expected}");
     }
 }
+
+#[test]
+fn constants_that_cancel_do_not_loosen_the_tolerance() {
+    for (seed, huge) in (0..60).zip([1e12, 1e14, 1e30].into_iter().cycle()) {
+        let plain = clique(&mut Random(seed), 10, 1.0);
+        let mut problem = plain.clone();
+        for variable in 0..6 {
+            problem.factors.push(dense(&[variable], &[if variable % 2 == 0 { huge } else { -huge }; 2]));
+        }
+        for method in [Method::<f64>::AUTO, Method::TRWS] {
+            let (report, labels) = solve(&problem, method, 1 << 16);
+            assert!(report.bound <= plain.optimum(), "{huge} {report:?}");
+            assert!(
+                report.status != Status::Optimal || plain.energy(&labels).0 == plain.optimum(),
+                "{huge} {report:?}"
+            );
+        }
+    }
+}

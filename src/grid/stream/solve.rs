@@ -170,12 +170,12 @@ impl<V: Width> Energy<V> for Terms<'_, V> {
         }
         for (side, (factor, low)) in self.factors(place, direction).into_iter().zip(low).enumerate() {
             for (one_side, terms) in self.scratch[0].iter_mut().zip(&*terms) {
-                *one_side = terms[side];
+                *one_side = terms[side % 2];
             }
             let [given, sent] = &mut self.scratch;
             V::send(&self.pairs, direction, (given, low), (factor, self.weighted), self.hull, sent);
             for (terms, &sent) in terms.iter_mut().zip(&**sent) {
-                terms[side] = sent;
+                terms[side % 2] = sent;
             }
         }
     }
@@ -191,7 +191,7 @@ impl<V: Width> Energy<V> for Terms<'_, V> {
         let (factors, behind) =
             (self.factors(place, Direction::Backward), self.penalties(place, Direction::Backward));
         for (side, factor) in factors.into_iter().enumerate() {
-            self.charge(place, side, [factor, behind.slopes[side], behind.caps[side]], scores);
+            self.charge(place, side, [factor, behind.slopes[side % 2], behind.caps[side % 2]], scores);
         }
         let chosen = cheapest(scores, least(scores));
         let lows = low[0].lanes().iter().zip(low[1].lanes());
