@@ -26,8 +26,10 @@ fn auto_proves<T: Real>(seeds: std::ops::Range<u64>, gap: f64) {
         problem.check(optimum, gap, &report, &labels);
         // An optimum exactly at the ceiling is beyond rounded sums.
         let is_borderline = problem.ceiling.is_some() && report.status == Status::Stalled;
+        // Beside an unavoidable 1e20, doubles round by more than the other costs may differ.
+        let is_blurred = optimum > 1e19 && report.gap < 1e-13;
         assert!(
-            is_proved(&report) || is_borderline,
+            is_proved(&report) || is_borderline || is_blurred,
             "seed {seed}: {report:?}, optimum {optimum}, {problem:?}"
         );
     }
