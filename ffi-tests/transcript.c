@@ -194,8 +194,8 @@ SOLVERS(float, floats, f32)
 SOLVERS(double, doubles, f64)
 
 int main(void) {
-    for (int trial = 0; trial < 24; trial++) windows();
     puts(cutplane_instructions());
+    for (int trial = 0; trial < 24; trial++) windows();
     for (int32_t costs = CUTPLANE_U8; costs <= CUTPLANE_F32; costs *= 2)
         for (int32_t messages = CUTPLANE_I16; messages <= CUTPLANE_I64; messages *= 2)
             for (int variant = 0; variant < 16; variant++) grid(costs, messages, variant % 4, variant / 4 % 2);
