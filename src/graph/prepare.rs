@@ -44,7 +44,7 @@ struct Extremes {
 }
 
 impl Extremes {
-    /// Returns the size of one of the term's costs, which is 0 only if all are.
+    /// Returns the size of one of the term's costs, or their range if that is less. It is 0 only if all are.
     fn add<T: Real>(&mut self, summary: Summary<T>, weight: T) -> T {
         self.has_fractions |= !(summary.whole && is_whole(weight));
         if summary.low > summary.high {
@@ -66,7 +66,9 @@ impl Extremes {
             // The exact methods take their unit from the magnitude, so it must not underflow in `f32`.
             self.magnitude.settled += (weight.wide() * low.wide()).abs();
         }
-        (weight * if low == T::ZERO { high } else { low }).abs()
+        let range = (high - low).abs();
+        let size = if low == T::ZERO || (range > T::ZERO && range < low.abs()) { range } else { low };
+        (weight * size).abs()
     }
 }
 

@@ -17,7 +17,7 @@ const WORK_BETWEEN_POLLS: u64 = if HAS_VECTORS && !cfg!(debug_assertions) { 1 <<
 
 /// The exact methods hold integers up to this size, and their sums, without rounding.
 const LARGEST_EXACT: f64 = (1u64 << 48) as f64;
-/// Rounding closes a gap only up to this share of the objective's height above the least costs.
+/// Rounding closes a gap only up to this share of the objective's size, and of its height above the least costs.
 const ROUNDING_SHARE: f64 = 1e-6;
 
 #[derive(Clone, Copy, Default)]
@@ -84,7 +84,9 @@ impl Progress {
             let termwise = 32.0 * epsilon * self.term_count * larger(energy.magnitude, self.finest);
             // Large terms that cancel may round by more than labellings differ. That proves nothing.
             let height = energy.total - self.terms.least;
-            let most = ROUNDING_SHARE * if height > summing { height } else { self.finest };
+            let unit = smaller(self.finest, 1.0);
+            let height = if height > summing { height } else { unit };
+            let most = ROUNDING_SHARE * smaller(height, larger(energy.total.abs(), unit));
             self.terms.rounding = smaller(summing, most + 4.0 * epsilon * energy.total.abs());
             self.termwise_rounding = smaller(termwise, most);
             self.bound = smaller(self.bound, if self.is_feasible() { self.objective } else { f64::INFINITY });

@@ -145,6 +145,37 @@ fn passing_in_f32_proves_as_much_with_offsets_and_seeds() {
 }
 
 #[test]
+fn rows_that_cancel_do_not_loosen_the_tolerance() {
+    let mut problem = binary(
+        3,
+        vec![
+            dense(&[0, 1], &[-1e30, -1e30, 11.5, 17.5]),
+            dense(&[0, 2], &[1e30, 1e30, 4.25, 3.0]),
+            dense(&[1, 2], &[2.25, 3.75, 7.75, 3.25]),
+        ],
+    );
+    (problem.costs[1], problem.costs[2]) = (vec![5.75, 2.0], vec![3.75, 8.5]);
+    for method in [Method::<f64>::AUTO, Method::TRWS] {
+        let (report, labels) = solve(&problem, method, 1 << 16);
+        assert!(report.bound <= 11.75, "{report:?}");
+        assert!(report.status != Status::Optimal || labels == [0, 0, 0], "{report:?}");
+    }
+}
+
+#[test]
+fn terms_that_are_all_huge_do_not_loosen_the_tolerance() {
+    let huge = 2f64.powi(52);
+    let pair = [1.0, 2.0, 6.0, 0.0].map(|cost| cost - 2.0 * huge);
+    let mut problem = binary(2, vec![dense(&[0, 1], &pair)]);
+    problem.costs = vec![vec![huge + 8.0, huge], vec![huge + 3.0, huge + 8.0]];
+    for method in [Method::<f64>::AUTO, Method::TRWS] {
+        let (report, labels) = solve(&problem, method, 1 << 16);
+        assert!(report.bound <= 8.0, "{report:?}");
+        assert!(report.status != Status::Optimal || labels == [1, 1], "{report:?}");
+    }
+}
+
+#[test]
 fn constants_that_cancel_do_not_loosen_the_tolerance() {
     for (seed, huge) in (0..60).zip([1e12, 1e14, 1e30].into_iter().cycle()) {
         let plain = clique(&mut Random(seed), 10, 1.0);
