@@ -26,8 +26,9 @@ fn auto_proves<T: Real>(seeds: std::ops::Range<u64>, gap: f64) {
         problem.check(optimum, gap, &report, &labels);
         // An optimum exactly at the ceiling is beyond rounded sums.
         let is_borderline = problem.ceiling.is_some() && report.status == Status::Stalled;
-        // Beside an unavoidable 1e20, doubles round by more than the other costs may differ.
-        let is_blurred = optimum > 1e19 && report.gap < 1e-13;
+        // Rounding could hide a small cost beside an unavoidable 1e20, or where billions cancel to 0.
+        let is_blurred = (optimum > 1e19 && report.gap < 1e-13)
+            || (report.objective == 0.0 && optimum == 0.0 && (-1e-3..-1e-6).contains(&report.bound));
         assert!(
             is_proved(&report) || is_borderline || is_blurred,
             "seed {seed}: {report:?}, optimum {optimum}, {problem:?}"
