@@ -51,6 +51,8 @@ pub mod scene;
 mod simd;
 mod sort;
 pub mod stereo;
+#[cfg(feature = "std")]
+mod threads;
 mod vector;
 mod view;
 #[cfg(feature = "std")]

@@ -5,12 +5,11 @@ use std::path::Path;
 use std::vec::Vec;
 use std::{format, fs, writeln};
 
-use image::codecs::png::PngEncoder;
-use image::{ExtendedColorType, ImageEncoder};
+use image::ExtendedColorType;
 
 use super::FileError;
 use super::npy::Array;
-use super::picture::{Picture, Samples};
+use super::picture::{Picture, Samples, write_png};
 
 /// KITTI's 16-bit PNG holds disparities times this, and 0 for none.
 const KITTI_SCALE: f32 = 256.0;
@@ -55,15 +54,6 @@ pub fn write_kitti(out: &mut dyn Write, disparities: &[f32], width: usize) -> io
         |&disparity: &f32| if disparity.is_finite() { (disparity * KITTI_SCALE).max(1.0) as u16 } else { 0 };
     let samples: Vec<u16> = disparities.iter().map(sample).collect();
     write_png(out, bytemuck::cast_slice(&samples), [width, samples.len() / width], ExtendedColorType::L16)
-}
-
-fn write_png(
-    out: &mut dyn Write,
-    bytes: &[u8],
-    [width, height]: [usize; 2],
-    colour: ExtendedColorType,
-) -> io::Result<()> {
-    PngEncoder::new(out).write_image(bytes, width as u32, height as u32, colour).map_err(io::Error::other)
 }
 
 /// Writes the finite ones of the `points` as a binary PLY file. They and their `colours` have three values each.

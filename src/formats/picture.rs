@@ -151,6 +151,14 @@ pub fn write_labels(out: &mut dyn Write, labels: &[u16], width: usize, count: us
     } else {
         (labels.iter().copied().map(grey).collect(), ExtendedColorType::L8)
     };
-    let height = labels.len() / width.max(1);
-    PngEncoder::new(out).write_image(&pixels, width as u32, height as u32, colour).map_err(io::Error::other)
+    write_png(out, &pixels, [width, labels.len() / width.max(1)], colour)
+}
+
+pub(super) fn write_png(
+    out: &mut dyn Write,
+    bytes: &[u8],
+    [width, height]: [usize; 2],
+    colour: ExtendedColorType,
+) -> io::Result<()> {
+    PngEncoder::new(out).write_image(bytes, width as u32, height as u32, colour).map_err(io::Error::other)
 }

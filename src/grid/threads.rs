@@ -3,8 +3,8 @@
 //! Every step sees the inputs that it would on one thread, and the bands' sums are added in order,
 //! so the bits are the same.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::vec::Vec;
 use std::{thread, vec};
 
@@ -16,6 +16,7 @@ use super::routines::Routines;
 use super::schedule::{BAND, STRIPS};
 use crate::arena::Arena;
 use crate::budget::Budget;
+use crate::threads::{cores, lock};
 
 /// Starting a thread takes about as long as this much work.
 const MIN_WORK_FOR_A_THREAD: usize = 1 << 19;
@@ -55,7 +56,7 @@ impl Grid<'_> {
             return None;
         }
         if budget.threads == 0 {
-            budget.threads = thread::available_parallelism().map_or(1, usize::from);
+            budget.threads = cores();
         }
 
         let (mut progress, model, state) = (self.progress(), &self.model, &mut self.state);
@@ -156,8 +157,4 @@ fn copy(from: &Seam, to: &mut Seam, columns: core::ops::Range<usize>) {
     let bytes = columns.start * column_bytes..columns.end * column_bytes;
     to.messages[bytes.clone()].copy_from_slice(&from.messages[bytes]);
     to.labels[columns.clone()].copy_from_slice(&from.labels[columns]);
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

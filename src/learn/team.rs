@@ -17,7 +17,7 @@ impl Team {
         if threads == 1 {
             return Self::ALONE;
         }
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let cores = crate::threads::cores();
         let threads = if threads == 0 { cores } else { threads.min(4 * cores) };
         Self(ThreadPoolBuilder::new().num_threads(threads).build().ok())
     }

@@ -5,13 +5,14 @@
 
 use core::sync::atomic::{AtomicBool, Ordering};
 use core::time::Duration;
+use std::sync::Mutex;
 use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use crate::budget::Budget;
 use crate::error::{ErrorKind, Result, require};
 use crate::report::{Report, Status};
+use crate::threads::lock;
 
 /// A job is long if its longest step may take more operations than this, which is a few milliseconds.
 const LONG_STEP: f64 = 2e6;
@@ -72,7 +73,7 @@ fn runs_apart(budget: &mut Budget, job: Job) -> bool {
         return false;
     };
     let latest = Mutex::new(Report::new(Status::Limit, f64::INFINITY, 0.0, 0, 0));
-    let progress = &|| latest.lock().unwrap_or_else(PoisonError::into_inner);
+    let progress = &|| lock(&latest);
     let (is_stopped, halt) = (&AtomicBool::new(false), &AtomicBool::new(false));
     std::thread::scope(|scope| {
         let ((ask, questions), (answer, answers)) = (channel(), channel());

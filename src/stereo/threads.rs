@@ -3,8 +3,8 @@
 //! A block's features and backward sweep need nothing from other blocks. Its forward sweep waits for that
 //! of the block above, and so do its filters, so every step sees what it would on one thread.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 use super::features::{Images, REACH};
@@ -14,6 +14,7 @@ use super::{Outputs, Progress, Spec, Stereo};
 use crate::arena::Arena;
 use crate::budget::Budget;
 use crate::grid::window::Block;
+use crate::threads::{cores, lock};
 use crate::workspace::Workspace;
 
 /// Starting a thread and mapping its window take about as long as this many labels of pixels.
@@ -43,7 +44,7 @@ impl<T> InOrder<T> {
         while self.turn.load(Ordering::Acquire) != block.first {
             (!stop()).then(thread::yield_now)?;
         }
-        let result = work(&mut self.state.lock().unwrap_or_else(PoisonError::into_inner), stop)?;
+        let result = work(&mut lock(&self.state), stop)?;
         self.turn.store(block.end(), Ordering::Release);
         Some(result)
     }
@@ -78,7 +79,7 @@ impl Stereo<'_> {
             return false;
         }
         let threads = match budget.threads {
-            0 => thread::available_parallelism().map_or(1, usize::from),
+            0 => cores(),
             threads => threads,
         };
         let pipeline = Pipeline {
@@ -113,14 +114,14 @@ impl Stereo<'_> {
 
 impl Pipeline<'_, '_, '_> {
     fn progress(&self) -> Progress {
-        *self.progress.lock().unwrap_or_else(PoisonError::into_inner)
+        *lock(&self.progress)
     }
 
     /// Solves blocks until none is left. `None` if `stop` ended that.
     fn work(&self, matcher: &mut Matcher, stop: &mut dyn FnMut() -> bool) -> Option<()> {
         let (spec, height) = (self.spec, self.spec.height);
         loop {
-            let mut next = self.next.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut next = lock(&self.next);
             if *next == height {
                 return Some(());
             }
@@ -152,8 +153,7 @@ impl Pipeline<'_, '_, '_> {
                     progress.popped = finished;
                 }
                 progress.add(spec, block, bound);
-                progress.pushed = height;
-                *self.progress.lock().unwrap_or_else(PoisonError::into_inner) = progress;
+                *lock(&self.progress) = progress;
                 Some(())
             })?;
         }

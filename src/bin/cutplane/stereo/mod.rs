@@ -102,8 +102,7 @@ pub fn run(arguments: &Arguments) -> Fallible {
     let mut run = Run::start(labelling, inputs, [output, files.depth.as_deref()], method.is_streaming())?;
     let wanted = files.wanted(output, scene.is_some(), labelling.confidence.is_some());
     let (solved, maps) = method.solve(arguments, spec, &pictures, wanted, &mut run)?;
-    let [first, depth] = run.stop(&solved.report);
-    files.write([first, depth], output, &maps, &spec, &pictures[0])?;
+    files.write(run.stop(&solved.report), output, &maps, &spec, &pictures[0])?;
 
     let mut extras = describe(&maps, truth.as_deref(), width);
     if let Some(scene) = scene {

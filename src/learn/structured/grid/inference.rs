@@ -1,7 +1,7 @@
 //! Loss-augmented inference on an image. Each image keeps a grid solver, which starts from its last
 //! messages. Where that leaves a gap, the relaxation may be loose, and the LP solver takes over.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::vec;
 use std::vec::Vec;
 
@@ -16,6 +16,7 @@ use crate::learn::structured::problem::{Effort, Structure};
 use crate::learn::structured::unaries::Unaries;
 use crate::learn::{Rows, Watch};
 use crate::predict;
+use crate::threads::lock;
 use crate::view::Plane;
 
 /// The LP solver is far slower, so it waits for a gap of this many tolerances.
@@ -84,7 +85,7 @@ impl<'a> Grids<'a> {
         }
         let planes: [Vec<f32>; 2] =
             [0, 1].map(|it| edge_costs.iter().skip(it).step_by(2).map(|&it| round_down(it)).collect());
-        let mut solver = self.solvers[image].lock().unwrap_or_else(PoisonError::into_inner);
+        let mut solver = lock(&self.solvers[image]);
         predict::grid::load(&mut solver, self.shapes[image][1], &costs, [&planes[0], &planes[1]])?;
         let mut stop = |_: &_| self.watch.is_halted();
         let budget = Budget::new().gap(0.0).absolute_gap(tolerance).iterations(100).stop(&mut stop);
