@@ -6,7 +6,7 @@ use std::time::Duration;
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
 use cutplane::grid::{CostType, Grid, MessageWidth, Smoothness, Spec};
-use cutplane::scene::Scene;
+use cutplane::stereo::Scene;
 use cutplane::{Budget, Instructions, Volume, Workspace};
 
 fn stereo(width: usize, height: usize, labels: usize) -> Spec<'static> {

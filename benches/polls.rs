@@ -17,7 +17,7 @@ use cutplane::bundle::{self, Bundle, Domain, Penalty};
 use cutplane::formats::graph::GraphFile;
 use cutplane::graph::{self, Choice, Graph, Lattice, Method, Potential};
 use cutplane::grid::{self, CostType, Grid, Smoothness};
-use cutplane::scene::Scene;
+use cutplane::stereo::Scene;
 use cutplane::{Budget, Plane, Report, Result, Volume, Workspace, chain, project};
 use random::Random;
 

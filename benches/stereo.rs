@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
 use cutplane::grid::{self, CostType, MessageWidth, Row, Schedule, Smoothness, Stream};
-use cutplane::scene::Scene;
+use cutplane::stereo::Scene;
 use cutplane::stereo::{Outputs, Spec, Stereo};
 use cutplane::{Budget, Instructions, Plane, Volume, Workspace};
 

@@ -16,12 +16,9 @@
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
-mod accumulator;
-mod arena;
-mod budget;
+mod api;
 pub mod bundle;
 pub mod chain;
-mod enclosure;
 mod error;
 #[cfg(feature = "capi")]
 mod ffi;
@@ -38,34 +35,20 @@ pub mod graph;
 pub mod grid;
 #[cfg(feature = "std")]
 pub mod learn;
-mod list;
-mod min_plus;
+mod memory;
+mod numeric;
 pub mod predict;
 pub mod project;
-mod random;
-mod real;
-mod report;
-mod scalar;
-#[cfg(feature = "std")]
-pub mod scene;
-mod simd;
-mod sort;
 pub mod stereo;
-#[cfg(feature = "std")]
-mod threads;
-mod vector;
-mod view;
-#[cfg(feature = "std")]
-mod workspace;
 
-pub use budget::Budget;
+pub use api::budget::Budget;
+pub use api::report::{Report, Status};
+pub use api::view::{Plane, Volume};
 pub use error::{Error, ErrorKind, Result};
-pub use real::Real;
-pub use report::{Report, Status};
-pub use simd::Instructions;
-pub use view::{Plane, Volume};
 #[cfg(feature = "std")]
-pub use workspace::Workspace;
+pub use memory::workspace::Workspace;
+pub use numeric::real::Real;
+pub use numeric::simd::Instructions;
 
 /// The language requires a handler. `.ci/check-archive` shows that nothing calls it.
 #[cfg(all(feature = "panic-handler", not(feature = "std"), not(test)))]

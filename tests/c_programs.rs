@@ -10,7 +10,7 @@ use cutplane::formats::libsvm::Legend;
 use cutplane::formats::model::ModelFile;
 use cutplane::learn::linear::{self, Data};
 use cutplane::learn::{Loss, Rows};
-use cutplane::scene::Scene;
+use cutplane::stereo::Scene;
 use cutplane::stereo::{Outputs, Spec, Stereo};
 use cutplane::{Budget, Volume, Workspace};
 

@@ -7,10 +7,11 @@
 
 use super::cholesky::Cholesky;
 use super::{Flow, Poll};
-use crate::arena::{Arena, row};
-use crate::real::Real;
-use crate::scalar::{larger, smaller};
-use crate::vector::{Total, add_scaled, dot, sum};
+use crate::memory::arena::Arena;
+use crate::memory::slices::{Access, row};
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller};
+use crate::numeric::vector::{add_scaled, dot, sum};
 
 /// The factor is rebuilt when its shift is this far from the scale of the cuts.
 const SHIFT_DRIFT: f32 = 100.0;

@@ -6,10 +6,10 @@ use super::region::Kind;
 use super::spec::LineSearch;
 use super::store::{Aggregate, Role};
 use super::{Bundle, Flow, MASTER_SHARE, Poll};
-use crate::enclosure::Enclosure;
-use crate::real::Real;
-use crate::scalar::{larger, smaller};
-use crate::vector::{add_scaled, copy, count, dot, dot_error, norm, sum};
+use crate::numeric::enclosure::Enclosure;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller};
+use crate::numeric::vector::{add_scaled, copy, count, dot, dot_error, norm, sum};
 
 /// After an exact search, the cut is made this share of the way on to the model's minimiser.
 const CUT_SHARE: f32 = 0.1;
@@ -53,7 +53,7 @@ pub(super) fn choose<T: Real>(bundle: &mut Bundle<T>, poll: Poll) -> Flow {
     let bound = bound(bundle);
     bundle.record.raise_bound(bound);
 
-    crate::vector::subtract(bundle.direction, bundle.point, bundle.best);
+    crate::numeric::vector::subtract(bundle.direction, bundle.point, bundle.best);
     match bundle.line_search {
         LineSearch::None => {}
         LineSearch::Oracle => move_from_best(bundle, bundle.search.share),

@@ -1,9 +1,9 @@
 //! A Cholesky factor that gains and loses one row at a time, in quadratic time.
 
-use crate::arena::{row, row_mut};
-use crate::real::Real;
-use crate::scalar::larger;
-use crate::vector::{Total, add_scaled, dot};
+use crate::memory::slices::{Access, row, row_mut};
+use crate::numeric::real::Real;
+use crate::numeric::scalar::larger;
+use crate::numeric::vector::{add_scaled, dot};
 
 /// A pivot is kept above this many roundings of its diagonal, so dependent rows do no harm.
 const PIVOT_FLOOR: f32 = 4.0;
@@ -21,7 +21,7 @@ impl<T: Real> Cholesky<'_, T> {
         self.solve_lower(column);
         let pivot = larger(diagonal - dot(column, column), T::from(PIVOT_FLOOR) * T::EPSILON * diagonal);
         let last = row_mut(self.entries, self.size, self.stride);
-        crate::vector::copy(last, column);
+        crate::numeric::vector::copy(last, column);
         last.set(self.size, pivot.sqrt());
         self.size += 1;
     }
@@ -32,7 +32,7 @@ impl<T: Real> Cholesky<'_, T> {
         for target in index..self.size {
             let (above, below) =
                 self.entries.split_at_mut_checked((target + 1) * self.stride).unwrap_or_default();
-            crate::vector::copy(
+            crate::numeric::vector::copy(
                 row_mut(above, target, self.stride),
                 below.get(..target + 2).unwrap_or_default(),
             );

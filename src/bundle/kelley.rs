@@ -5,7 +5,7 @@
 
 use super::store::Role;
 use super::{Bundle, Flow, Poll};
-use crate::real::Real;
+use crate::numeric::real::Real;
 
 /// The tableau is rebuilt after this many cuts, or after as many as it has rows if that is more.
 const CUTS_BETWEEN_REBUILDS: usize = 16;

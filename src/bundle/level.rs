@@ -9,9 +9,10 @@
 use super::record::MIN_PROGRESS;
 use super::store::Role;
 use super::{Bundle, Flow, MASTER_SHARE, Poll};
-use crate::real::Real;
-use crate::scalar::larger;
-use crate::vector::{Total, norm};
+use crate::memory::slices::Access;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::larger;
+use crate::numeric::vector::norm;
 
 /// The level lies this share of the gap above the bound.
 const LEVEL_SHARE: f64 = 0.5;

@@ -9,10 +9,11 @@ use super::active_set::ActiveSet;
 use super::region::{Kind, Region};
 use super::store::{Role, Store};
 use super::{Flow, Poll};
-use crate::arena::{Arena, row, row_mut};
-use crate::real::Real;
-use crate::scalar::{larger, smaller};
-use crate::vector::{Total, add_scaled, copy, dot, sum};
+use crate::memory::arena::Arena;
+use crate::memory::slices::{Access, row, row_mut};
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller};
+use crate::numeric::vector::{add_scaled, copy, dot, sum};
 
 /// Besides two for each cut, since a step may do no more than free one coordinate.
 const NEWTON_STEPS: usize = 40;

@@ -5,8 +5,8 @@ use super::spec::{Domain, LineSearch, Penalty, Spec};
 use super::store::Role;
 use super::{Bundle, Flow, Poll, bmrm, kelley, level, proximal, reply};
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::real::Real;
-use crate::vector::dot;
+use crate::numeric::real::Real;
+use crate::numeric::vector::dot;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Family {

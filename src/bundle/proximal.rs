@@ -9,10 +9,11 @@
 
 use super::store::Role;
 use super::{Bundle, Flow, MASTER_SHARE, Poll};
-use crate::real::Real;
-use crate::report::Status;
-use crate::scalar::{larger, smaller};
-use crate::vector::{Total, dot, norm, subtract, sum};
+use crate::api::report::Status;
+use crate::memory::slices::Access;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller};
+use crate::numeric::vector::{dot, norm, subtract, sum};
 
 /// The share of the predicted decrease that moves the centre.
 const SERIOUS: f32 = 0.1;

@@ -1,12 +1,12 @@
 //! What the replies so far have established, and the status that follows.
 
 use super::Bundle;
-use crate::budget::{Budget, NEAR_ZERO};
+use crate::api::budget::{Budget, NEAR_ZERO};
+use crate::api::report::{Report, Status};
 use crate::error::Result;
-use crate::real::Real;
-use crate::report::{Report, Status};
-use crate::scalar::{larger, smaller};
-use crate::vector::dot_error;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller};
+use crate::numeric::vector::dot_error;
 
 /// The predicted decrease only estimates what is left to gain, so it counts this many times.
 const PREDICTION_MARGIN: f64 = 10.0;

@@ -1,10 +1,10 @@
 //! The domain: the nearest point in it, and the least of a linear function over it.
 
+use crate::api::report::Status;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller};
+use crate::numeric::vector::{count, dot, dot_error, norm, sum};
 use crate::project;
-use crate::real::Real;
-use crate::report::Status;
-use crate::scalar::{larger, smaller};
-use crate::vector::{count, dot, dot_error, norm, sum};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {

@@ -3,12 +3,12 @@
 use super::region::Kind;
 use super::store::Role;
 use super::{Bundle, Flow, Poll, Stop, bmrm};
-use crate::enclosure::Enclosure;
+use crate::api::report::Status;
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::real::Real;
-use crate::report::Status;
-use crate::scalar::larger;
-use crate::vector::{copy, dot, dot_error, norm, subtract};
+use crate::numeric::enclosure::Enclosure;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::larger;
+use crate::numeric::vector::{copy, dot, dot_error, norm, subtract};
 
 /// What the solver needs to know next.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -9,10 +9,10 @@ use super::store::Store;
 use super::surroundings::Surroundings;
 use super::tableau::Tableau;
 use super::{Bundle, bmrm, level, proximal};
-use crate::arena::Arena;
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::real::Real;
-use crate::vector::{copy, dot};
+use crate::memory::arena::Arena;
+use crate::numeric::real::Real;
+use crate::numeric::vector::{copy, dot};
 
 impl<'a, T: Real> Bundle<'a, T> {
     /// The bytes of memory that any method needs for `spec`, at any alignment.

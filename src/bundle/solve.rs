@@ -1,10 +1,10 @@
 //! A loop that puts the solver's questions to an oracle.
 
 use super::{Bundle, Question, Stop};
-use crate::budget::Budget;
+use crate::api::budget::Budget;
+use crate::api::report::{Report, Status};
 use crate::error::{Error, ErrorKind, Result, cause};
-use crate::real::Real;
-use crate::report::{Report, Status};
+use crate::numeric::real::Real;
 
 /// The limit of a budget that has none.
 const USUAL_ITERATIONS: u64 = 1 << 20;

@@ -4,11 +4,12 @@
 //! rounded down, and the doubt covers the rounding of merged slopes, so every cut stays true.
 
 use super::region::Region;
-use crate::arena::{Arena, row, row_mut};
-use crate::enclosure::Enclosure;
-use crate::real::Real;
-use crate::scalar::larger;
-use crate::vector::{Total, add_scaled, copy, count, dot, dot_error, norm, subtract};
+use crate::memory::arena::Arena;
+use crate::memory::slices::{Access, row, row_mut};
+use crate::numeric::enclosure::Enclosure;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::larger;
+use crate::numeric::vector::{add_scaled, copy, count, dot, dot_error, norm, subtract};
 
 /// What a cut is of.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -162,7 +163,7 @@ impl<'a, T: Real> Store<'a, T> {
 
     /// The cut that the weights prove: their sum, scaled to give the cuts of `role` a weight of 1.
     pub fn aggregate(&self, role: Role, slope: &mut [T]) -> Option<Aggregate<T>> {
-        let total = crate::vector::sum(
+        let total = crate::numeric::vector::sum(
             self.weighted().filter(|&(slot, _)| self.is(slot, role)).map(|(_, weight)| weight),
         );
         let parts =

@@ -1,9 +1,9 @@
 //! How much `f` varies around the best point. Near an optimum of 0, where a relative gap means nothing,
 //! that stands in for the size of the objective's terms.
 
-use crate::real::Real;
-use crate::scalar::{larger, smaller};
-use crate::vector::norm;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller};
+use crate::numeric::vector::norm;
 
 /// The rise is that of the steepest direction, so until a method stalls only this share of it counts.
 const RISE_SHARE: f32 = 1e-4;

@@ -7,10 +7,11 @@
 use super::region::{Kind, Region};
 use super::store::{Role, Store};
 use super::{Flow, Poll};
-use crate::arena::{Arena, row, row_mut};
-use crate::real::Real;
-use crate::scalar::larger;
-use crate::vector::{Total, add_scaled, sum};
+use crate::memory::arena::Arena;
+use crate::memory::slices::{Access, row, row_mut};
+use crate::numeric::real::Real;
+use crate::numeric::scalar::larger;
+use crate::numeric::vector::{add_scaled, sum};
 
 pub(super) struct Tableau<'a, T> {
     /// A row for each basic variable, with its rate in each of the others.
@@ -206,7 +207,7 @@ impl<'a, T: Real> Tableau<'a, T> {
         let ratio = |column: usize| self.costs.at(column).abs() / rates.at(column).abs();
         let limit = candidates()
             .map(|column| ratio(column) + leeway / effect(column))
-            .reduce(crate::scalar::smaller)?;
+            .reduce(crate::numeric::scalar::smaller)?;
         candidates()
             .filter(|&column| ratio(column) <= limit)
             .reduce(|a, b| if effect(b) > effect(a) { b } else { a })
@@ -236,7 +237,7 @@ impl<'a, T: Real> Tableau<'a, T> {
                 *value = if other == index { bound } else { *value + factor * (change / rate) };
             }
         }
-        crate::vector::copy(row_mut(self.entries, index, columns), solved);
+        crate::numeric::vector::copy(row_mut(self.entries, index, columns), solved);
         self.shift(entering as usize, change / rate);
         self.basic.set(index, entering);
         self.nonbasic.set(column, leaving);

@@ -1,13 +1,13 @@
 //! The recursion itself, with no checks. A score is the least cost of a path that ends in a label.
 //!
-//! Call these under [`Instructions::run`](crate::simd::Instructions::run). Every choice of
+//! Call these under [`Instructions::run`](crate::numeric::simd::Instructions::run). Every choice of
 //! instructions gives the same bits.
 
-use crate::arena::{row, split_off};
-use crate::min_plus::down_columns;
-use crate::real::Real;
-use crate::scalar::smaller;
-use crate::simd::HAS_VECTORS;
+use crate::memory::slices::{row, split_off};
+use crate::numeric::min_plus::down_columns;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::smaller;
+use crate::numeric::simd::HAS_VECTORS;
 
 /// Writes the cheapest path of `path.len()` frames, and returns the least score of the last frame.
 ///

@@ -1,8 +1,8 @@
 //! What a chain is before any frame, and the checks on its costs.
 
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::real::Real;
-use crate::vector::copy;
+use crate::numeric::real::Real;
+use crate::numeric::vector::copy;
 
 /// The most labels that a chain can have.
 pub const MAX_LABELS: usize = 1 << 15;

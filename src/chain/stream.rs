@@ -2,10 +2,11 @@
 
 use super::kernel::{add_and_shift, cheapest, min_plus_recording};
 use super::spec::{NOT_A_FRAME, Spec, check_costs, output};
-use crate::arena::{Arena, row_mut, split_off};
 use crate::error::{ErrorKind, Result, cause, require};
-use crate::real::Real;
-use crate::simd::Instructions;
+use crate::memory::arena::Arena;
+use crate::memory::slices::{row_mut, split_off};
+use crate::numeric::real::Real;
+use crate::numeric::simd::Instructions;
 
 /// A decoder that labels each frame `lag` frames after it came, in the caller's memory.
 ///

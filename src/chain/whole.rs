@@ -5,12 +5,13 @@
 
 use super::kernel::{add_and_shift, best_path, cheapest};
 use super::spec::{MAX_FRAMES, NOT_A_FRAME, Spec, check_costs, output};
-use crate::arena::{Arena, row};
+use crate::api::report::{Report, Status};
 use crate::error::{ErrorKind, Result, cause, require};
-use crate::real::Real;
-use crate::report::{Report, Status};
-use crate::scalar::{larger, smaller, two_sum};
-use crate::simd::Instructions;
+use crate::memory::arena::Arena;
+use crate::memory::slices::row;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller, two_sum};
+use crate::numeric::simd::Instructions;
 
 /// Enough memory for a static buffer, in this and every later release. Of the spec it reads only the
 /// number of labels.

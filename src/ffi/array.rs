@@ -3,8 +3,8 @@
 use core::ffi::CStr;
 
 use super::boundary::{borrow, check};
+use crate::api::view::{Plane, Volume};
 use crate::error::{ErrorKind, Result, cause, require};
-use crate::view::{Plane, Volume};
 
 /// An input of height x width x channels values; in a cost volume the channels are the labels.
 /// The value (x, y, c) is `data[y * row_stride + x * column_stride + c * channel_stride]`.

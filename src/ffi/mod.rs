@@ -31,7 +31,7 @@ mod stereo;
 
 use core::ffi::c_char;
 
-use crate::simd::Instructions;
+use crate::numeric::simd::Instructions;
 
 /// The version of the library, such as "0.1.0".
 #[unsafe(no_mangle)]

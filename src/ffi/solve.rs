@@ -3,9 +3,9 @@
 use core::ffi::{c_char, c_void};
 
 use super::boundary::Growing;
-use crate::budget::Budget;
+use crate::api::budget::Budget;
+use crate::api::report::{Report, Status};
 use crate::error::{Result, cause};
-use crate::report::{Report, Status};
 
 /// In a spec: leave the choice to the library.
 pub const CUTPLANE_AUTO: i32 = 0;

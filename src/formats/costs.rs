@@ -14,10 +14,10 @@ use npyz::TypeChar;
 
 use super::FileError;
 use super::npy::{self, Array, Reader, Values};
-use crate::enclosure::Enclosure;
+use crate::api::report::{Report, Status};
 use crate::grid::MASKED;
-use crate::report::{Report, Status};
-use crate::scalar::two_sum;
+use crate::numeric::enclosure::Enclosure;
+use crate::numeric::scalar::two_sum;
 
 /// Height x width x labels costs.
 #[derive(Clone, Debug)]

@@ -7,7 +7,7 @@ use std::vec::Vec;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
-use crate::report::Report;
+use crate::api::report::Report;
 
 /// The reports of one solve, each with its time in seconds.
 #[derive(Clone, Debug, Default)]

@@ -4,10 +4,10 @@ use super::Graph;
 use super::inspect::Energy;
 use super::progress::{Flow, Meter};
 use super::rounding::Rounded;
-use crate::real::Real;
-use crate::report::Status;
-use crate::scalar::{larger, smaller};
-use crate::vector::copy;
+use crate::api::report::Status;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller};
+use crate::numeric::vector::copy;
 
 /// Dead ends that the first rounding may meet. Each rounding that gives up allows the next twice as
 /// many, and with no budget to end the search, no more than the second figure.

@@ -11,12 +11,12 @@ use super::ascend::Trial;
 use super::model::{Model, NONE, role};
 use super::progress::{Flow, Meter};
 use super::spec::Spec;
-use crate::arena::Arena;
-use crate::list::List;
-use crate::real::Real;
-use crate::report::Status;
-use crate::scalar::smaller;
-use crate::vector::Total;
+use crate::api::report::Status;
+use crate::memory::arena::Arena;
+use crate::memory::list::List;
+use crate::memory::slices::Access;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::smaller;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]

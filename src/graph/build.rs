@@ -6,8 +6,9 @@ use super::kinds::{Choice, Potential};
 use super::model::{Factor, Member, NO_LABEL, Variable, role};
 use super::prepare::Stale;
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::real::Real;
-use crate::vector::{Total, copy};
+use crate::memory::slices::Access;
+use crate::numeric::real::Real;
+use crate::numeric::vector::copy;
 
 /// What some new factors take from the capacities.
 #[derive(Clone, Copy, Default)]

@@ -4,10 +4,10 @@ use super::Graph;
 use super::costs::check_costs;
 use super::model::{NO_LABEL, Variable};
 use super::prepare::Stale;
-use crate::arena::span_mut;
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::real::Real;
-use crate::vector::{Total, copy};
+use crate::memory::slices::{Access, span_mut};
+use crate::numeric::real::Real;
+use crate::numeric::vector::copy;
 
 pub(super) const NO_SUCH_FACTOR: Error = Error::new(ErrorKind::Argument, cause!("there is no such factor"));
 

@@ -12,9 +12,9 @@ use super::model::{Member, Model, role};
 use super::progress::{Flow, Meter};
 use super::rows::{Lowest, update};
 use super::visit::{Plan, Shares};
-use crate::arena::{span, span_mut};
-use crate::real::Real;
-use crate::vector::{Total, copy, count};
+use crate::memory::slices::{Access, span, span_mut};
+use crate::numeric::real::Real;
+use crate::numeric::vector::{copy, count};
 
 pub(super) const STAR: Plan =
     Plan { pull: role::SWEEPS, store: true, push: role::SWEEPS, shares: Shares::Star, ..Plan::LOOK };

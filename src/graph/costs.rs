@@ -1,9 +1,9 @@
 //! Which numbers may be costs, and what is worth knowing about a set of them.
 
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::real::Real;
-use crate::scalar::{larger, smaller};
-use crate::simd::{HAS_VECTORS, keep_lanes_together};
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller};
+use crate::numeric::simd::{HAS_VECTORS, keep_lanes_together};
 
 const TOO_LARGE: Error = Error::new(
     ErrorKind::Argument,

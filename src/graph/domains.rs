@@ -3,9 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::model::{Model, NO_LABEL};
-use crate::list::List;
-use crate::real::Real;
-use crate::vector::Total;
+use crate::memory::list::List;
+use crate::memory::slices::Access;
+use crate::numeric::real::Real;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]

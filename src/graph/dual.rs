@@ -10,11 +10,11 @@ use super::domains::Domains;
 use super::kinds::{Inputs, Room};
 use super::model::{Member, Model, role};
 use super::rows::update;
-use crate::accumulator::Accumulator;
-use crate::arena::span;
-use crate::enclosure::Enclosure;
-use crate::list::List;
-use crate::real::Real;
+use crate::memory::list::List;
+use crate::memory::slices::span;
+use crate::numeric::accumulator::Accumulator;
+use crate::numeric::enclosure::Enclosure;
+use crate::numeric::real::Real;
 
 pub(super) struct Dual<'a, T> {
     pub messages: List<'a, T>,

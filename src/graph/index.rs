@@ -1,11 +1,10 @@
 //! Works out, from the factors, each variable's members and the order of the sweeps.
 
 use super::model::{Member, Model, NONE, role};
-use crate::arena::{span, span_mut};
-use crate::list::List;
-use crate::real::Real;
-use crate::sort::{count_to_ends, take_place};
-use crate::vector::Total;
+use crate::memory::list::List;
+use crate::memory::slices::{Access, span, span_mut};
+use crate::numeric::real::Real;
+use crate::numeric::sort::{count_to_ends, take_place};
 
 impl<T: Real> Model<'_, T> {
     /// `ranks` is room for a number for each variable.

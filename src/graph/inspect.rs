@@ -2,11 +2,11 @@
 
 use super::Graph;
 use super::model::{Model, NO_LABEL};
-use crate::accumulator::Accumulator;
-use crate::enclosure::Enclosure;
 use crate::error::{Error, ErrorKind, Result, cause};
-use crate::real::Real;
-use crate::vector::Total;
+use crate::memory::slices::Access;
+use crate::numeric::accumulator::Accumulator;
+use crate::numeric::enclosure::Enclosure;
+use crate::numeric::real::Real;
 
 /// The cost of a labelling.
 #[derive(Clone, Copy)]

@@ -3,7 +3,7 @@
 use super::Graph;
 use super::kinds::Potential;
 use crate::error::{ErrorKind, Result, cause, require};
-use crate::real::Real;
+use crate::numeric::real::Real;
 
 /// A box of cells, numbered with x fastest, then y, then z, and which of them are neighbours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,10 +8,9 @@ use super::kinds::View;
 use super::model::{NONE, role};
 use super::progress::{Flow, Meter};
 use super::rows::{Lowest, combine, update};
-use crate::arena::{span, span_mut};
-use crate::list::List;
-use crate::real::Real;
-use crate::vector::Total;
+use crate::memory::list::List;
+use crate::memory::slices::{Access, span, span_mut};
+use crate::numeric::real::Real;
 
 /// A subtree has at most this many variables, and this many labels unless its root has more.
 pub(super) const TREE_VARIABLES: usize = 256;

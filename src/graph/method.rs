@@ -3,9 +3,9 @@
 use super::Graph;
 use super::ascend::Step;
 use super::progress::{Flow, Meter};
+use crate::api::report::Status;
 use crate::error::{ErrorKind, Result, cause, require};
-use crate::real::Real;
-use crate::report::Status;
+use crate::numeric::real::Real;
 
 pub(super) type Run<T> = fn(&mut Graph<T>, &mut Meter) -> Flow<Status>;
 

@@ -70,7 +70,7 @@ pub use method::Method;
 pub use relax::{MAX_TUPLES, Marginals, Schedule};
 pub use spec::{MAX_CAPACITY, MAX_LABELS, Spec};
 
-use crate::real::Real;
+use crate::numeric::real::Real;
 
 /// A factor graph and the state of its solver, in the caller's memory.
 pub struct Graph<'a, T: Real> {

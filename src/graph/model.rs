@@ -11,11 +11,10 @@ use bytemuck::{Pod, Zeroable};
 use super::kinds::{KindPointer, View};
 use super::spec::Spec;
 use super::tables::Tables;
-use crate::arena::span;
-use crate::list::List;
-use crate::real::Real;
-use crate::simd::Instructions;
-use crate::vector::Total;
+use crate::memory::list::List;
+use crate::memory::slices::{Access, span};
+use crate::numeric::real::Real;
+use crate::numeric::simd::Instructions;
 
 /// In place of a label: none.
 pub(super) const NO_LABEL: u16 = u16::MAX;
@@ -103,7 +102,7 @@ impl Member {
 
     #[inline(always)]
     pub fn of_mut<T>(self, messages: &mut [T]) -> &mut [T] {
-        crate::arena::span_mut(messages, self.message as usize, self.length())
+        crate::memory::slices::span_mut(messages, self.message as usize, self.length())
     }
 }
 

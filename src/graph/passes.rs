@@ -3,7 +3,7 @@
 use super::Graph;
 use super::progress::Meter;
 use crate::error::Result;
-use crate::vector::copy;
+use crate::numeric::vector::copy;
 
 impl Graph<'_, f64> {
     /// One for each label of each member of each factor, in the order in which they were added. A

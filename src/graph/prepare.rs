@@ -7,14 +7,13 @@ use super::model::{NO_LABEL, role};
 use super::progress::{Flow, Meter, Progress};
 use super::rows::{BLOCK, Lowest};
 use super::solve::Task;
-use crate::accumulator::Accumulator;
-use crate::arena::{cast_mut, span_mut};
-use crate::budget::Terms;
-use crate::enclosure::Enclosure;
+use crate::api::budget::Terms;
 use crate::error::Result;
-use crate::real::Real;
-use crate::scalar::{larger, smaller};
-use crate::vector::Total;
+use crate::memory::slices::{Access, cast_mut, span_mut};
+use crate::numeric::accumulator::Accumulator;
+use crate::numeric::enclosure::Enclosure;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller};
 
 /// What has changed since the last solve. Each includes those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

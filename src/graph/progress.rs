@@ -1,10 +1,10 @@
 //! What is known of the optimum so far, and the budget that ends the search for more.
 
 use super::inspect::Energy;
-use crate::budget::{Budget, Terms};
-use crate::report::{Report, Status};
-use crate::scalar::{larger, smaller};
-use crate::simd::HAS_VECTORS;
+use crate::api::budget::{Budget, Terms};
+use crate::api::report::{Report, Status};
+use crate::numeric::scalar::{larger, smaller};
+use crate::numeric::simd::HAS_VECTORS;
 
 /// The solve is to end: the gap is closed, or the budget is spent. Every task keeps its place.
 pub(super) struct Stop;

@@ -4,8 +4,8 @@
 use super::Graph;
 use super::model::role;
 use super::progress::{Flow, Meter};
-use crate::real::Real;
-use crate::vector::Total;
+use crate::memory::slices::Access;
+use crate::numeric::real::Real;
 
 impl<T: Real> Graph<'_, T> {
     /// Follows up the changes on the trail, until none is left or `domains.failed`.

@@ -9,9 +9,9 @@ use super::Graph;
 use super::model::{NONE, role};
 use super::progress::{Flow, Meter};
 use super::rows::{Lowest, combine, update};
-use crate::arena::{span, span_mut};
-use crate::real::Real;
-use crate::vector::{Total, copy};
+use crate::memory::slices::{Access, span, span_mut};
+use crate::numeric::real::Real;
+use crate::numeric::vector::copy;
 
 #[derive(Clone, Copy)]
 pub(super) struct Rounding {

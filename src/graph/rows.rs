@@ -3,9 +3,9 @@
 //! Rows are short, and the compiler's own vector loops only start at 32 elements. These take
 //! blocks of 8, then of 4, then single elements.
 
-use crate::real::Real;
-use crate::scalar::smaller;
-use crate::simd::{HAS_VECTORS, keep_lanes_together};
+use crate::numeric::real::Real;
+use crate::numeric::scalar::smaller;
+use crate::numeric::simd::{HAS_VECTORS, keep_lanes_together};
 
 pub(super) const BLOCK: usize = 8;
 

@@ -11,11 +11,11 @@ use super::prepare::Stale;
 use super::rows::BLOCK;
 use super::spec::Spec;
 use super::tables::{Table, Tables};
-use crate::arena::Arena;
 use crate::error::{Result, cause};
-use crate::list::List;
-use crate::real::Real;
-use crate::simd::Instructions;
+use crate::memory::arena::Arena;
+use crate::memory::list::List;
+use crate::numeric::real::Real;
+use crate::numeric::simd::Instructions;
 
 impl<'a, T: Real> Graph<'a, T> {
     /// The least memory for a graph, at any alignment. Message passing and assignment need no more.

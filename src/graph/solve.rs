@@ -7,11 +7,11 @@ use super::local::Stage;
 use super::method::Method;
 use super::progress::{Flow, Meter};
 use super::rounding::Rounding;
-use crate::budget::Budget;
+use crate::api::budget::Budget;
+use crate::api::report::{Report, Status};
 use crate::error::Result;
-use crate::real::Real;
-use crate::report::{Report, Status};
-use crate::vector::copy;
+use crate::numeric::real::Real;
+use crate::numeric::vector::copy;
 
 /// The limit of a budget that has none: this much work, and enough for about a thousand iterations.
 const USUAL_WORK: (u64, u64) = (1 << 32, 1 << 12);
@@ -55,7 +55,7 @@ impl<T: Real> Graph<'_, T> {
         let mut meter = Meter::new(budget, (T::USUAL_GAP, usual_work), &self.progress);
         meter.seed = method.seed;
         let ended = self.run(method, &mut meter).unwrap_or(Status::Limit);
-        copy(labels, crate::arena::span(self.best, 0, self.variable_count()));
+        copy(labels, crate::memory::slices::span(self.best, 0, self.variable_count()));
         Ok(self.progress.report(meter.status(&self.progress, ended)))
     }
 

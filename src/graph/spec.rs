@@ -1,7 +1,7 @@
 //! The capacities of a graph.
 
 use crate::error::{ErrorKind, Result, cause, require};
-use crate::simd::Instructions;
+use crate::numeric::simd::Instructions;
 
 /// The most labels that one variable may have.
 pub const MAX_LABELS: usize = u16::MAX as usize - 1;

@@ -3,12 +3,12 @@
 use super::Graph;
 use super::costs::{Summary, check_costs};
 use super::model::NONE;
-use crate::arena::{row, span, span_mut};
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::list::List;
-use crate::real::Real;
-use crate::sort::sort_by;
-use crate::vector::{Total, copy};
+use crate::memory::list::List;
+use crate::memory::slices::{Access, row, span, span_mut};
+use crate::numeric::real::Real;
+use crate::numeric::sort::sort_by;
+use crate::numeric::vector::copy;
 
 /// It has no padding; see `Arena::take_filled`.
 #[derive(Clone, Copy)]
@@ -255,10 +255,10 @@ fn summarise_sparse<T: Real>(costs: &[T], default: T) -> Result<Summary<T>> {
 
 fn index_as_bits<T: Real>(index: usize) -> T {
     let mut slot = [T::ZERO];
-    crate::arena::cast_mut(&mut slot).set(0, index as u32);
+    crate::memory::slices::cast_mut(&mut slot).set(0, index as u32);
     slot[0]
 }
 
 fn bits_as_index<T: Real>(slot: &T) -> usize {
-    crate::arena::cast::<T, u32>(core::slice::from_ref(slot)).at(0) as usize
+    crate::memory::slices::cast::<T, u32>(core::slice::from_ref(slot)).at(0) as usize
 }

@@ -11,8 +11,8 @@ use super::model::role;
 use super::progress::{Flow, Meter};
 use super::visit::{Plan, Shares};
 use crate::error::{Error, ErrorKind, Result, cause};
-use crate::real::Real;
-use crate::vector::Total;
+use crate::memory::slices::Access;
+use crate::numeric::real::Real;
 
 /// How far an iteration has come.
 #[derive(Clone, Copy, Default)]
@@ -95,7 +95,7 @@ impl<T: Real> Graph<'_, T> {
                 let variable = model.order.at(if backward { variables - 1 - step } else { step }) as usize;
                 dual.visit(model, domains.live, variable, &plan, &mut Tally::default());
                 let out = model.variable(variable).of_mut(beliefs);
-                let lowest = super::rows::minimum(crate::arena::span(dual.belief, 0, out.len()));
+                let lowest = super::rows::minimum(crate::memory::slices::span(dual.belief, 0, out.len()));
                 out.iter_mut().zip(&*dual.belief).for_each(|(out, &belief)| *out = belief - lowest);
             }
         }

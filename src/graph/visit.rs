@@ -16,11 +16,11 @@ use super::model::{Member, Model, role};
 use super::rows::{
     LANES, Lowest, block, blocks, blocks_mut, least, least_in, store_within, update, with_width,
 };
-use crate::arena::{span, span_mut};
-use crate::real::Real;
-use crate::scalar::{larger, smaller};
-use crate::simd::prefetch;
-use crate::vector::{Total, count};
+use crate::memory::slices::{Access, span, span_mut};
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller};
+use crate::numeric::simd::prefetch;
+use crate::numeric::vector::count;
 
 /// What a member costs a visit, besides its labels.
 const MEMBER_WORK: usize = 8;

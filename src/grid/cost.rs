@@ -6,8 +6,8 @@ use super::message::Message;
 use super::spec::CostType;
 use super::sum::Sum;
 use crate::error::{ErrorKind, Result, cause, require};
-use crate::scalar::{power_of_two, smaller};
-use crate::simd::Lanes;
+use crate::numeric::scalar::{power_of_two, smaller};
+use crate::numeric::simd::Lanes;
 
 /// `u8`, `u16` or `f32`.
 pub trait Cost: Conversion {

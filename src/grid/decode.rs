@@ -8,7 +8,7 @@ use super::message::Message;
 use super::model::{Edges, Model, as_messages};
 use super::send::Lookup;
 use super::spec::MASKED;
-use crate::simd::Lanes;
+use crate::numeric::simd::Lanes;
 
 /// A step as the sweep finds it.
 pub(super) struct Decoder<'a, M> {

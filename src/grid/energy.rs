@@ -6,8 +6,8 @@ use super::model::Model;
 use super::pair::{Pair, Shape};
 use super::spec::{CostType, MASKED};
 use super::sum::Sum;
-use crate::enclosure::Enclosure;
-use crate::simd::{HAS_VECTORS, LANES, Lanes};
+use crate::numeric::enclosure::Enclosure;
+use crate::numeric::simd::{HAS_VECTORS, LANES, Lanes};
 
 /// A running sum, with the pair costs kept before their weight.
 #[derive(Clone, Copy, Default)]

@@ -8,9 +8,9 @@ use super::kernel::BYTE_RANGE;
 use super::message::Message;
 use super::pair::{Pair, Shape, is_whole};
 use super::spec::{CostType, MessageWidth, Spec};
-use crate::enclosure::Enclosure;
 use crate::error::{Error, ErrorKind, Result, cause};
-use crate::scalar::{binary_exponent, larger, power_of_two, smaller};
+use crate::numeric::enclosure::Enclosure;
+use crate::numeric::scalar::{binary_exponent, larger, power_of_two, smaller};
 
 /// Keeps `2^exponent` within `f32`.
 const MAX_EXPONENT: i32 = 126;

@@ -6,8 +6,8 @@ use super::model::Model;
 use super::routines::Routines;
 use super::schedule::{BAND, STRIPS};
 use super::spec::{CostType, MASKED, MessageWidth};
-use crate::arena::Arena;
-use crate::simd::{HAS_VECTORS, LANES, Lanes};
+use crate::memory::arena::Arena;
+use crate::numeric::simd::{HAS_VECTORS, LANES, Lanes};
 
 #[derive(Clone, Copy)]
 pub(super) struct Pass {

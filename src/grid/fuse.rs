@@ -11,10 +11,9 @@ use super::geometry::Geometry;
 use super::model::Model;
 use super::schedule::BAND;
 use super::spec::MASKED;
-use crate::arena::{cast, cast_mut};
-use crate::enclosure::Enclosure;
-use crate::simd::{HAS_VECTORS, LANES, Lanes};
-use crate::vector::Total;
+use crate::memory::slices::{Access, cast, cast_mut};
+use crate::numeric::enclosure::Enclosure;
+use crate::numeric::simd::{HAS_VECTORS, LANES, Lanes};
 
 /// A larger patch is tried in parts.
 const MAX_PATCH: usize = 2048;

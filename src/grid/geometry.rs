@@ -9,7 +9,7 @@
 
 use core::ops::Range;
 
-use crate::simd::{HAS_VECTORS, LANES, Lanes};
+use crate::numeric::simd::{HAS_VECTORS, LANES, Lanes};
 
 /// How many more steps than columns a strip has.
 pub(super) const SKEW: usize = LANES - 1;

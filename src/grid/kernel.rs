@@ -6,7 +6,7 @@
 //! the energy, and the minima sum to a bound.
 
 use super::message::Message;
-use crate::simd::{Bytes, Instructions, LANES, Lanes, Vector};
+use crate::numeric::simd::{Bytes, Instructions, LANES, Lanes, Vector};
 
 /// The largest pair cost, and so the largest message, that bytes hold. Four of them stay below 255, so
 /// a belief that saturates is never a cell's least. Saturation only lowers a cost, which keeps the bound.

@@ -6,11 +6,11 @@ use super::geometry::{Geometry, Place};
 use super::model::Model;
 use super::pair::{MAX_PAIR_COST, Pair};
 use super::spec::{CostType, FREE};
-use crate::arena::{cast_mut, row_mut};
+use crate::api::view::{Plane, Volume};
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::scalar::{larger, smaller};
-use crate::simd::Lanes;
-use crate::view::{Plane, Volume};
+use crate::memory::slices::{cast_mut, row_mut};
+use crate::numeric::scalar::{larger, smaller};
+use crate::numeric::simd::Lanes;
 
 impl Grid<'_> {
     /// Copies in new costs, height x width x labels. The messages stay, so the next solve starts
@@ -140,7 +140,7 @@ impl Model<'_> {
 
 #[inline(always)]
 fn copy_lane<C: Cost>(cell: &[C], stride: usize, lane: usize, out: &mut [Lanes<C>]) {
-    let lane = lane % crate::simd::LANES;
+    let lane = lane % crate::numeric::simd::LANES;
     if stride == 1 {
         out.iter_mut().zip(cell).for_each(|(out, &cost)| out.0[lane] = cost);
     } else {

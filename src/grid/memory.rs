@@ -6,8 +6,8 @@ use super::fuse::patch_capacity;
 use super::geometry::Geometry;
 use super::schedule::BAND;
 use super::spec::{MessageWidth, Smoothness, Spec};
-use crate::arena::Arena;
-use crate::simd::{LANES, Lanes};
+use crate::memory::arena::Arena;
+use crate::numeric::simd::{LANES, Lanes};
 
 /// See `Model` and `State` for what each array holds.
 pub(super) struct Arrays<'a> {

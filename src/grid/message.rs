@@ -10,8 +10,8 @@ use core::ops::{Add, BitAnd, Mul, Shl, Shr, Sub};
 use bytemuck::Pod;
 
 use super::spec::MessageWidth;
-use crate::scalar::smaller;
-use crate::simd::{Lanes, clamp_to_integer};
+use crate::numeric::scalar::smaller;
+use crate::numeric::simd::{Lanes, clamp_to_integer};
 
 impl MessageWidth {
     /// The bits in use. 64-bit messages leave room to sum a step's lanes.

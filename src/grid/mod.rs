@@ -67,10 +67,10 @@ pub use stream::{Row, Schedule, Stream};
 #[cfg(feature = "std")]
 pub use widening::{Answer, solve_widening};
 
-use crate::arena::cast_mut;
+use crate::api::view::Plane;
 use crate::error::{ErrorKind, Result, cause, require};
-use crate::simd::Lanes;
-use crate::view::Plane;
+use crate::memory::slices::cast_mut;
+use crate::numeric::simd::Lanes;
 
 /// A grid problem and its solver, in the caller's memory.
 pub struct Grid<'a> {

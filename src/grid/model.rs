@@ -8,8 +8,8 @@ use super::message::Message;
 use super::pair::Pair;
 use super::send::Pairs;
 use super::spec::{CostType, FREE, MASKED};
-use crate::arena::{cast, row};
-use crate::simd::{Instructions, Lanes};
+use crate::memory::slices::{cast, row};
+use crate::numeric::simd::{Instructions, Lanes};
 
 pub(super) struct Model<'a> {
     pub geometry: Geometry,

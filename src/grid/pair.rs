@@ -1,9 +1,9 @@
 //! The cost between neighbours as the caller stated it, before any rounding to fixed point.
 
 use super::spec::{Smoothness, Spec};
-use crate::enclosure::Enclosure;
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::scalar::{larger, smaller};
+use crate::numeric::enclosure::Enclosure;
+use crate::numeric::scalar::{larger, smaller};
 
 /// The largest pair cost, weights included.
 pub(super) const MAX_PAIR_COST: f64 = f32::MAX as f64;

@@ -1,7 +1,7 @@
 //! The quadratic distance transform in time linear in the labels, one lane at a time.
 
 use super::message::Message;
-use crate::simd::{LANES, Lanes};
+use crate::numeric::simd::{LANES, Lanes};
 
 /// `out(b) = min(cap, min over a of (terms(a) - low + slope (a - b)^2))`, exactly.
 ///

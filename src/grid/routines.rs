@@ -14,8 +14,8 @@ use super::model::Model;
 use super::spec::MessageWidth;
 use super::survey::{Survey, repair, survey};
 use super::sweep::advance;
-use crate::arena::cast_mut;
-use crate::simd::Lanes;
+use crate::memory::slices::cast_mut;
+use crate::numeric::simd::Lanes;
 
 #[derive(Clone, Copy)]
 pub(super) struct Routines {

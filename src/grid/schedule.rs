@@ -6,7 +6,7 @@
 //! processor stops at the same place with the same bits.
 
 use super::geometry::{Direction, Geometry, Place};
-use crate::simd::{HAS_VECTORS, LANES};
+use crate::numeric::simd::{HAS_VECTORS, LANES};
 
 /// The rows of a band.
 pub(super) const BAND: usize = 16;

@@ -8,8 +8,8 @@ use super::kernel::Sender;
 use super::message::Message;
 use super::model::Edges;
 use super::parabolas::lower_envelope;
-use crate::arena::cast;
-use crate::simd::{Instructions, Lanes};
+use crate::memory::slices::cast;
+use crate::numeric::simd::{Instructions, Lanes};
 
 /// Up to this reach, trying each distance in all lanes at once beats an envelope for each lane.
 const WINDOW_LIMIT: u16 = 64;

@@ -12,9 +12,9 @@ use super::pair::{MAX_PAIR_COST, Pair};
 use super::routines::Routines;
 use super::spec::{CostType, FREE, MASKED, MessageWidth, Spec};
 use super::state::State;
-use crate::arena::Arena;
 use crate::error::{ErrorKind, Result, cause, require};
-use crate::simd::{Instructions, Lanes};
+use crate::memory::arena::Arena;
+use crate::numeric::simd::{Instructions, Lanes};
 
 impl<'a> Grid<'a> {
     /// The bytes of memory that `spec` needs, at any alignment.

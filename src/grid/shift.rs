@@ -3,8 +3,8 @@
 use bytemuck::{Pod, Zeroable, bytes_of_mut};
 
 use super::geometry::{Direction, Geometry, Place};
-use crate::arena::{cast, cast_mut};
-use crate::simd::{LANES, Lanes};
+use crate::memory::slices::{cast, cast_mut};
+use crate::numeric::simd::{LANES, Lanes};
 
 /// Cell (x, y) takes the values of (x - dx, y - dy), or `vacant` if that is outside the grid.
 /// `array` has `depth` rows of lanes for each step.

@@ -8,13 +8,13 @@ use super::schedule::BAND;
 use super::spec::CostType;
 use super::state::State;
 use super::survey::Survey;
-use crate::budget::{Budget, Terms};
-use crate::enclosure::Enclosure;
+use crate::api::budget::{Budget, Terms};
+use crate::api::report::{Report, Status};
+use crate::api::view::Plane;
 use crate::error::{Error, ErrorKind, Result, cause};
-use crate::report::{Report, Status};
-use crate::scalar::{larger, smaller};
-use crate::simd::HAS_VECTORS;
-use crate::view::Plane;
+use crate::numeric::enclosure::Enclosure;
+use crate::numeric::scalar::{larger, smaller};
+use crate::numeric::simd::HAS_VECTORS;
 
 pub(super) const USUAL_GAP: f64 = 1e-3;
 /// The most work between two polls of the stop callback, unless a single step is more.

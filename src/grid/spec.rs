@@ -1,7 +1,7 @@
 //! What a grid is before it has costs: its size, its smoothness and its number formats.
 
 use crate::error::{ErrorKind, Result, cause, require};
-use crate::simd::Instructions;
+use crate::numeric::simd::Instructions;
 
 /// The most labels that a grid can have.
 pub const MAX_LABELS: usize = 4096;

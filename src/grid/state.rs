@@ -7,9 +7,9 @@ use super::model::Model;
 use super::routines::Routines;
 use super::schedule::STRIPS;
 use super::spec::MASKED;
-use crate::arena::{span, span_mut};
-use crate::simd::Lanes;
-use crate::vector::copy;
+use crate::memory::slices::{span, span_mut};
+use crate::numeric::simd::Lanes;
+use crate::numeric::vector::copy;
 
 pub(super) struct State<'a> {
     /// Every message lies in `0..=RANGE`.

@@ -2,10 +2,10 @@
 
 use super::Grid;
 use super::geometry::{Geometry, Place};
-use crate::arena::cast_mut;
+use crate::api::view::Volume;
 use crate::error::{ErrorKind, Result, cause, require};
-use crate::simd::{LANES, Lanes};
-use crate::view::Volume;
+use crate::memory::slices::cast_mut;
+use crate::numeric::simd::{LANES, Lanes};
 
 /// Grey images leave two of the channels at 0.
 type Colours = [Lanes<u8>; 3];

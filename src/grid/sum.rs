@@ -2,8 +2,8 @@
 
 use super::cost::Cost;
 use super::spec::CostType;
-use crate::accumulator::Accumulator;
-use crate::enclosure::Enclosure;
+use crate::numeric::accumulator::Accumulator;
+use crate::numeric::enclosure::Enclosure;
 
 #[derive(Clone, Copy, Default)]
 pub struct Sum {

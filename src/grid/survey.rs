@@ -6,9 +6,9 @@ use super::geometry::Direction;
 use super::model::Model;
 use super::spec::{CostType, FREE, MASKED};
 use super::sum::Sum;
-use crate::accumulator::Accumulator;
-use crate::enclosure::Enclosure;
-use crate::simd::{HAS_VECTORS, LANES, Lanes};
+use crate::numeric::accumulator::Accumulator;
+use crate::numeric::enclosure::Enclosure;
+use crate::numeric::simd::{HAS_VECTORS, LANES, Lanes};
 
 /// What the problem gives before any message is passed.
 #[derive(Clone, Copy, Default)]

@@ -17,8 +17,8 @@ use super::model::{Edges, Model};
 use super::schedule::member;
 use super::send::send;
 use super::spec::MASKED;
-use crate::arena::{cast, cast_mut, row, row_mut, split_off};
-use crate::simd::{LANES, Lanes, prefetch};
+use crate::memory::slices::{cast, cast_mut, row, row_mut, split_off};
+use crate::numeric::simd::{LANES, Lanes, prefetch};
 
 /// How many rows of lanes ahead of the sweep its costs and messages are fetched, at least.
 const PREFETCH_ROWS: usize = 32;

@@ -14,9 +14,9 @@ use super::geometry::Direction;
 use super::model::Model;
 use super::routines::Routines;
 use super::schedule::{BAND, STRIPS};
-use crate::arena::Arena;
-use crate::budget::Budget;
-use crate::threads::{cores, lock};
+use crate::api::budget::Budget;
+use crate::api::threads::{cores, lock};
+use crate::memory::arena::Arena;
 
 /// Starting a thread takes about as long as this much work.
 const MIN_WORK_FOR_A_THREAD: usize = 1 << 19;

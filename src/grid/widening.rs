@@ -5,11 +5,11 @@ use std::vec::Vec;
 
 use super::solve::USUAL_GAP;
 use super::{Grid, MessageWidth, Spec};
-use crate::budget::{Budget, Terms};
+use crate::api::budget::{Budget, Terms};
+use crate::api::report::{Report, Status};
+use crate::api::view::Plane;
 use crate::error::{Error, ErrorKind, Result};
-use crate::report::{Report, Status};
-use crate::view::Plane;
-use crate::workspace::Workspace;
+use crate::memory::workspace::Workspace;
 
 /// What [`solve_widening`] found.
 #[derive(Clone, Debug)]

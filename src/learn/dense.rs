@@ -3,8 +3,8 @@
 use std::vec;
 
 use super::Watch;
-use crate::simd::{Instructions, Strided, add_product};
-use crate::vector::dot;
+use crate::numeric::simd::{Instructions, Strided, add_product};
+use crate::numeric::vector::dot;
 
 /// The columns that are factorised by hand between two products.
 const PANEL: usize = 32;
@@ -119,7 +119,7 @@ mod tests {
     use std::vec::Vec;
 
     use super::*;
-    use crate::random::mix;
+    use crate::numeric::random::mix;
 
     #[test]
     fn factors_of_gram_matrices_solve_their_systems() {

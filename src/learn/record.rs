@@ -1,9 +1,9 @@
 //! The best objective and bound of a training run, and the rule for when it stops.
 
 use super::Watch;
-use crate::budget::Budget;
+use crate::api::budget::Budget;
+use crate::api::report::{Report, Status};
 use crate::error::Result;
-use crate::report::{Report, Status};
 
 /// The default relative gap of all training.
 pub const DEFAULT_GAP: f64 = 1e-3;

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Rows, Scaling};
 use crate::error::{ErrorKind, Result, require};
+use crate::numeric::random::mix;
+use crate::numeric::vector::norm;
 use crate::predict::{self, Features, LinearModel};
-use crate::random::mix;
-use crate::vector::norm;
 
 /// The rows that are tried: as many as take about so many products, within these limits.
 const PRODUCTS: usize = 1 << 17;

@@ -1,6 +1,6 @@
 //! One row of features, and its products with weights, in a fixed order of summation.
 
-use crate::simd::prefetch_start_of;
+use crate::numeric::simd::prefetch_start_of;
 
 /// The values of a matrix's entries. Slices of `f32` and `f64` convert to it.
 #[derive(Clone, Copy, Debug)]

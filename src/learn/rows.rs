@@ -176,7 +176,7 @@ impl<'a> Rows<'a> {
     #[inline(always)]
     pub(super) fn prefetch_start(&self, index: usize) {
         if let Some((starts, _)) = self.pattern {
-            crate::simd::prefetch(&starts[index], 0);
+            crate::numeric::simd::prefetch(&starts[index], 0);
         }
     }
 

@@ -9,7 +9,7 @@ use super::require_memory;
 use super::rows::Rows;
 use super::table::{Stored, Table};
 use crate::error::Result;
-use crate::scalar::{binary_exponent, power_of_two, smaller};
+use crate::numeric::scalar::{binary_exponent, power_of_two, smaller};
 
 /// Turns a feature `x` into `(x - mean) * factor`. It is the owned form of
 /// [`predict::Scaling`](crate::predict::Scaling).

@@ -1,6 +1,6 @@
 //! Seeded orders of examples.
 
-use crate::random::mix;
+use crate::numeric::random::mix;
 
 /// Puts `items` in the order that `seed` gives to this `round`, by Fisher and Yates's method.
 pub(super) fn shuffle<T>(items: &mut [T], seed: u64, round: u64) {

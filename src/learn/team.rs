@@ -17,7 +17,7 @@ impl Team {
         if threads == 1 {
             return Self::ALONE;
         }
-        let cores = crate::threads::cores();
+        let cores = crate::api::threads::cores();
         let threads = if threads == 0 { cores } else { threads.min(4 * cores) };
         Self(ThreadPoolBuilder::new().num_threads(threads).build().ok())
     }

@@ -9,10 +9,10 @@ use std::sync::Mutex;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Instant;
 
-use crate::budget::Budget;
+use crate::api::budget::Budget;
+use crate::api::report::{Report, Status};
+use crate::api::threads::lock;
 use crate::error::{ErrorKind, Result, require};
-use crate::report::{Report, Status};
-use crate::threads::lock;
 
 /// A job is long if its longest step may take more operations than this, which is a few milliseconds.
 const LONG_STEP: f64 = 2e6;

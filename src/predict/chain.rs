@@ -1,11 +1,12 @@
 //! Labels a sequence of rows with a trained chain.
 
 use super::{Features, LinearModel};
-use crate::arena::{Arena, row, row_mut};
+use crate::api::report::Report;
 use crate::chain::{self, Spec};
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::real::Real;
-use crate::report::Report;
+use crate::memory::arena::Arena;
+use crate::memory::slices::{row, row_mut};
+use crate::numeric::real::Real;
 
 /// A chain in borrowed memory. To label frames as they come, push their [`costs`](Self::costs) into a
 /// [`Stream`](crate::chain::Stream) of its [`spec`](Self::spec).

@@ -1,7 +1,7 @@
 //! The features of one example, and their scaling.
 
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::real::Real;
+use crate::numeric::real::Real;
 
 /// One row of finite features, which count from 0. A model ignores those that it does not know.
 #[derive(Clone, Copy, Debug)]

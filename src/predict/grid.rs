@@ -1,14 +1,15 @@
 //! Labels an image with a trained grid model.
 
 use super::{Features, LinearModel};
-use crate::arena::{Arena, row, row_mut};
-use crate::budget::Budget;
+use crate::api::budget::Budget;
+use crate::api::report::Report;
+use crate::api::view::{Plane, Volume};
 use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::grid::{self, CostType, MessageWidth, Spec};
-use crate::real::Real;
-use crate::report::Report;
-use crate::vector::dot;
-use crate::view::{Plane, Volume};
+use crate::memory::arena::Arena;
+use crate::memory::slices::{row, row_mut};
+use crate::numeric::real::Real;
+use crate::numeric::vector::dot;
 
 /// The features of one image.
 #[derive(Clone, Copy, Debug)]

@@ -2,8 +2,8 @@
 
 use super::{Features, Scaling, Similarity};
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::real::Real;
-use crate::vector::Total;
+use crate::memory::slices::Access;
+use crate::numeric::real::Real;
 
 /// The kernels of a [`KernelModel`]. All arrays but `members` have an entry for each kernel.
 #[derive(Clone, Copy, Debug)]
@@ -95,7 +95,7 @@ impl<'a, T: Real> KernelModel<'a, T> {
                 let other = |column: u32| rows.at(index * columns.len() + column as usize);
                 let value = match similarity {
                     Similarity::Precomputed => scaled.at(members.at(index) as usize),
-                    _ => similarity.finish(crate::vector::sum(
+                    _ => similarity.finish(crate::numeric::vector::sum(
                         members.iter().map(|&column| measure.term(own(column), other(column))),
                     )),
                 };

@@ -1,8 +1,8 @@
 //! The functions that kernels are made of.
 
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::real::Real;
-use crate::scalar::smaller;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::smaller;
 
 /// How alike two rows `x` and `z` are.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,7 +2,7 @@
 
 use super::{Features, Scaling};
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::real::Real;
+use crate::numeric::real::Real;
 
 /// A linear model in borrowed memory.
 #[derive(Clone, Copy, Debug)]

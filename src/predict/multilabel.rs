@@ -2,14 +2,14 @@
 //! `sum_i y_i cost_i + sum_edges edge_cost_ij y_i y_j`.
 
 use super::{Features, LinearModel};
-use crate::arena::Arena;
-use crate::budget::Budget;
+use crate::api::budget::Budget;
+use crate::api::report::Report;
 use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::graph::{Graph, Method, Potential, Spec};
-use crate::real::Real;
-use crate::report::Report;
-use crate::scalar::smaller;
-use crate::vector::Total;
+use crate::memory::arena::Arena;
+use crate::memory::slices::Access;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::smaller;
 
 /// The search for a proof ends after this much work, unless the budget has a limit on work.
 const USUAL_WORK: u64 = 10_000_000;

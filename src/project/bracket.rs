@@ -4,7 +4,7 @@
 //! the median of the floats in the interval takes none, so it works in place. Each step settles one
 //! bit of the multiplier, so there are at most 32 or 64 passes whatever the number of entries.
 
-use crate::real::Real;
+use crate::numeric::real::Real;
 
 /// A multiplier, and by how much the sum there falls short of its goal.
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@ use core::ffi::CStr;
 
 use super::problem::{Problem, Values};
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::real::Real;
+use crate::numeric::real::Real;
 
 // In tables, messages take less flash than in code.
 const WRONG_LENGTHS: [&CStr; 5] = [

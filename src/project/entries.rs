@@ -4,8 +4,8 @@ use super::entry::{Entry, indirect, only_if};
 use super::problem::{Problem, Values};
 use super::search::{Curve, Point};
 use super::sum::{Block, Sample, WIDTH, add_blocks, add_tail, run_apart};
-use crate::real::Real;
-use crate::simd::{HAS_VECTORS, Instructions};
+use crate::numeric::real::Real;
+use crate::numeric::simd::{HAS_VECTORS, Instructions};
 
 /// Values in blocks. A shared value has no blocks and stands in for each, so one loop serves both.
 struct Column<'a, T> {

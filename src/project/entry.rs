@@ -3,8 +3,8 @@
 use super::problem::Problem;
 use super::search::Point;
 use super::sum::Sample;
-use crate::real::Real;
-use crate::scalar::{larger, smaller};
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller};
 
 #[derive(Clone, Copy)]
 pub(super) struct Entry<T> {

@@ -5,10 +5,10 @@ use super::problem::Problem;
 use super::search::{Curve, Found, Point, Search, estimate};
 use super::sum::Sample;
 use super::{Options, Outcome, check};
+use crate::api::report::Status;
 use crate::error::Result;
-use crate::real::Real;
-use crate::report::Status;
-use crate::scalar::{larger, smaller};
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller};
 
 /// Each round of refinement gains nearly a float's width of digits, so these span its exponents.
 const ROUNDS: u32 = 40;

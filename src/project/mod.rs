@@ -34,10 +34,10 @@ mod threshold;
 pub use problem::{Active, Problem, Values};
 pub use threshold::{l1_ball, simplex, trim};
 
+use crate::api::report::Status;
 use crate::error::{ErrorKind, Result, cause, require};
-use crate::real::Real;
-use crate::report::Status;
-use crate::simd::Instructions;
+use crate::numeric::real::Real;
+use crate::numeric::simd::Instructions;
 
 /// How to search. No option changes the answer by more than rounding.
 #[derive(Clone, Copy, Debug)]

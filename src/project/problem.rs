@@ -2,7 +2,7 @@
 
 use super::{Options, Outcome, general};
 use crate::error::Result;
-use crate::real::Real;
+use crate::numeric::real::Real;
 
 /// A number for each entry. Numbers, slices and references to arrays convert to it.
 #[derive(Clone, Copy, Debug)]

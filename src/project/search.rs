@@ -7,9 +7,9 @@
 
 use super::bracket::{Bracket, End, neighbour};
 use super::sum::{Sample, WIDTH};
-use crate::real::Real;
-use crate::scalar::larger;
-use crate::vector::count;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::larger;
+use crate::numeric::vector::count;
 
 /// A sum this near its goal is accepted, in units of `EPSILON * magnitude`.
 const ACCEPTED: f32 = 4.0;

@@ -4,9 +4,9 @@
 //! nothing cancels and a plain sum will do.
 
 use super::{Options, Outcome};
-use crate::real::Real;
-use crate::report::Status;
-use crate::scalar::{larger, smaller};
+use crate::api::report::Status;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller};
 
 pub(super) const LONGEST: usize = 16;
 

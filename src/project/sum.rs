@@ -1,8 +1,8 @@
 //! One pass over the entries: a vector sum whose error does not grow with their number.
 
-use crate::real::Real;
-use crate::scalar::two_sum;
-use crate::simd::{HAS_VECTORS, Instructions};
+use crate::numeric::real::Real;
+use crate::numeric::scalar::two_sum;
+use crate::numeric::simd::{HAS_VECTORS, Instructions};
 
 /// Entries in a block. With the sixteen of `Lanes`, the running sums in `f64` outgrow the registers
 /// and the stack passes 2 KB.

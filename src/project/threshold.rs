@@ -6,11 +6,11 @@
 use super::search::{Curve, Found, Point, Search, estimate};
 use super::sum::{Sample, WIDTH, add_blocks, add_tail, join_lanes, run_apart};
 use super::{Options, Outcome, check, short};
+use crate::api::report::Status;
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::real::Real;
-use crate::report::Status;
-use crate::scalar::{larger, smaller};
-use crate::simd::Instructions;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller};
+use crate::numeric::simd::Instructions;
 
 /// Projects `values` onto `x >= 0, sum x_i = total`, in place: `x_i = max(v_i - t, 0)`.
 /// A value of `-inf` gives 0; if all are `-inf`, a positive total is infeasible.

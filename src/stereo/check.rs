@@ -4,8 +4,8 @@ use super::cost::slope;
 use super::features::{EDGES, is_level};
 use super::matcher::Match;
 use super::spec::Spec;
-use crate::arena::span;
-use crate::simd::clamp_to_integer;
+use crate::memory::slices::span;
+use crate::numeric::simd::clamp_to_integer;
 
 /// A disparity is kept as 16 times its label plus this, so that 0 can stand for no match.
 pub(super) const ORIGIN: u16 = 16;

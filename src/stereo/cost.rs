@@ -4,11 +4,11 @@ use core::ops::Range;
 
 use super::features::{EDGES, Features};
 use super::spec::Spec;
-use crate::arena::cast_mut;
 use crate::grid::Direction;
 use crate::grid::kernel::Penalties;
 use crate::grid::window::Shape;
-use crate::simd::{Bytes, MAX_LANES};
+use crate::memory::slices::cast_mut;
+use crate::numeric::simd::{Bytes, MAX_LANES};
 
 /// Gradients that differ by more than this cost no more.
 const GRADIENT_LIMIT: u8 = 14;

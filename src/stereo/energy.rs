@@ -4,12 +4,12 @@
 use super::cost::{OUTSIDE, cost, planes, slope};
 use super::features::{EDGES, Pair, REACH};
 use super::{Outputs, Sample, Spec, Stereo};
-use crate::arena::{cast, span, span_mut};
-use crate::budget::Budget;
+use crate::api::budget::Budget;
+use crate::api::view::{Plane, Volume};
 use crate::error::{Error, ErrorKind, Result, cause};
-use crate::simd::{Bytes, ForBytes, MAX_LANES};
-use crate::vector::copy;
-use crate::view::{Plane, Volume};
+use crate::memory::slices::{cast, span, span_mut};
+use crate::numeric::simd::{Bytes, ForBytes, MAX_LANES};
+use crate::numeric::vector::copy;
 
 /// Writes a row's costs from the features of the left and right images.
 struct WriteCosts(fn(&Spec, [&[u32]; 2], &mut [u8]));

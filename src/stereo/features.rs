@@ -4,10 +4,11 @@
 //! and contrasts are measured against the mean of their own row, so a hot pixel touches only its rows.
 
 use super::spec::Spec;
-use crate::arena::{Arena, row, row_mut, span};
+use crate::api::view::Volume;
 use crate::error::{Error, Result, cause};
-use crate::simd::clamp_to_integer;
-use crate::view::Volume;
+use crate::memory::arena::Arena;
+use crate::memory::slices::{row, row_mut, span};
+use crate::numeric::simd::clamp_to_integer;
 
 /// The rows above and below a pixel that its features depend on.
 pub(super) const REACH: usize = 2;

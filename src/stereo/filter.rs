@@ -3,7 +3,8 @@
 use super::check::{drop_blank, energy, find_winners, refine};
 use super::matcher::Match;
 use super::spec::Spec;
-use crate::arena::{Arena, cast_mut, row, row_mut, span, span_mut};
+use crate::memory::arena::Arena;
+use crate::memory::slices::{cast_mut, row, row_mut, span, span_mut};
 
 /// A patch that is taller than this is no speckle, so that a row need not wait for longer. It is the rows
 /// of the window, within these limits.

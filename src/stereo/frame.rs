@@ -3,10 +3,10 @@
 use super::features::{Images, Pair, REACH};
 use super::matcher::{Given, Sweep};
 use super::{Outputs, Progress, Sample, Stereo};
-use crate::budget::Budget;
+use crate::api::budget::Budget;
+use crate::api::report::Report;
+use crate::api::view::Volume;
 use crate::error::Result;
-use crate::report::Report;
-use crate::view::Volume;
 
 impl Stereo<'_> {
     /// Matches a frame: the left and right images, each height x width x channels. It drops any frame

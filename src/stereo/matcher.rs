@@ -5,11 +5,12 @@ use bytemuck::{Pod, Zeroable};
 use super::cost::{Planes, Smoothness, cost, right_steps, skew};
 use super::features::Features;
 use super::spec::Spec;
-use crate::arena::{Arena, cast, row_mut, span};
 use crate::grid::kernel::{Messages, Penalties, least};
 use crate::grid::window::{Block, Energy, Shape, Step, Window};
 use crate::grid::{Direction, Place};
-use crate::simd::{Bytes, ForBytes, MAX_LANES};
+use crate::memory::arena::Arena;
+use crate::memory::slices::{cast, row_mut, span};
+use crate::numeric::simd::{Bytes, ForBytes, MAX_LANES};
 
 /// A pixel's label, and the beliefs that say how good it is. Loops over whole words vectorise.
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -47,6 +47,8 @@ mod filter;
 mod frame;
 mod matcher;
 mod output;
+#[cfg(feature = "std")]
+mod scene;
 mod score;
 mod spec;
 #[cfg(feature = "std")]
@@ -54,14 +56,16 @@ mod threads;
 
 pub use features::Sample;
 pub use output::{Camera, Outputs};
+#[cfg(feature = "std")]
+pub use scene::Scene;
 pub use score::Score;
 pub use spec::{MAX_DISPARITY, MAX_LABELS, MAX_WIDTH, Spec};
 
-use crate::arena::Arena;
+use crate::api::report::Report;
+use crate::api::view::Volume;
 use crate::error::{Result, cause};
 use crate::grid::window::{self, Block};
-use crate::report::Report;
-use crate::view::Volume;
+use crate::memory::arena::Arena;
 use features::REACH;
 use filter::Filter;
 use matcher::Matcher;

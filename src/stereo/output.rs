@@ -3,10 +3,10 @@
 use super::check::ORIGIN;
 use super::filter::Finished;
 use super::spec::Spec;
-use crate::arena::{cast_mut, span_mut};
+use crate::api::view::Plane;
 use crate::error::{ErrorKind, Result, cause, require};
-use crate::vector::copy;
-use crate::view::Plane;
+use crate::memory::slices::{cast_mut, span_mut};
+use crate::numeric::vector::copy;
 
 /// The geometry of a rectified pair. A disparity `d` is at a depth of
 /// `focal_length * baseline / (d + disparity_offset)`.

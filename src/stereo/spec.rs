@@ -5,7 +5,7 @@ use super::output::Camera;
 use crate::error::{ErrorKind, Result, cause, require};
 use crate::grid::kernel::BYTE_RANGE;
 use crate::grid::{MAX_CELLS, Smoothness};
-use crate::simd::{HAS_VECTORS, Instructions, padded_rows};
+use crate::numeric::simd::{HAS_VECTORS, Instructions, padded_rows};
 
 /// The most disparities that can be searched.
 pub const MAX_LABELS: usize = 2000;

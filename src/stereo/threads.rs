@@ -11,11 +11,11 @@ use super::features::{Images, REACH};
 use super::filter::Filter;
 use super::matcher::{Given, Matcher, Sweep};
 use super::{Outputs, Progress, Spec, Stereo};
-use crate::arena::Arena;
-use crate::budget::Budget;
+use crate::api::budget::Budget;
+use crate::api::threads::{cores, lock};
 use crate::grid::window::Block;
-use crate::threads::{cores, lock};
-use crate::workspace::Workspace;
+use crate::memory::arena::Arena;
+use crate::memory::workspace::Workspace;
 
 /// Starting a thread and mapping its window take about as long as this many labels of pixels.
 const MIN_WORK_FOR_A_THREAD: usize = 1 << 20;

@@ -5,7 +5,7 @@ use core::ffi::c_void;
 use crate::bundle::{Oracle, Question, Reply};
 use crate::error::cause;
 use crate::ffi::boundary::Growing;
-use crate::real::Real;
+use crate::numeric::real::Real;
 
 /// Reply: the value and subgradient are of the objective f.
 pub const CUTPLANE_REPLY_VALUE: i32 = 0;

@@ -4,7 +4,7 @@ use crate::bundle::{Domain, LineSearch, Penalty, Spec};
 use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::ffi::array::slice;
 use crate::ffi::boundary::Growing;
-use crate::real::Real;
+use crate::numeric::real::Real;
 
 /// Domain: the point may lie anywhere.
 pub const CUTPLANE_DOMAIN_UNCONSTRAINED: i32 = 0;

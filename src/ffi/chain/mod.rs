@@ -16,7 +16,7 @@ use super::array::{COSTS, list, slice};
 use super::boundary::Growing;
 use crate::chain::{Spec, Stream};
 use crate::error::{Result, cause};
-use crate::real::Real;
+use crate::numeric::real::Real;
 
 /// The costs that all frames of a chain share. Start it from CUTPLANE_CHAIN_SPEC_INIT. Any cost may
 /// be INFINITY, which forbids. A finite one is at most 1e30 in size, or 1e290 in double.

@@ -5,7 +5,7 @@ use core::ffi::CStr;
 use crate::error::cause;
 use crate::ffi::boundary::Growing;
 use crate::graph::Method;
-use crate::real::Real;
+use crate::numeric::real::Real;
 
 /// A way to solve a graph. Get one from a cutplane_graph_method function; it is constant.
 pub struct cutplane_graph_method<T: Real>(pub(super) Method<T>);

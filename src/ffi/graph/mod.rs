@@ -22,7 +22,7 @@ mod in_f64 {
 use super::boundary::{borrow, borrow_mut, call, counting_handle, cutplane_error, handle_bytes, optional};
 use crate::error::{Result, cause};
 use crate::graph::Graph;
-use crate::real::Real;
+use crate::numeric::real::Real;
 
 /// A factor graph, and its solver.
 pub struct cutplane_graph<T: Real>(Graph<'static, T>);

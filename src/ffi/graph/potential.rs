@@ -5,7 +5,7 @@ use core::ffi::c_void;
 use crate::error::{Result, cause};
 use crate::ffi::boundary::borrow;
 use crate::graph::Potential;
-use crate::real::Real;
+use crate::numeric::real::Real;
 
 /// How a factor prices its labels, before its weight. Get one from a cutplane_potential function; a
 /// program links only the kinds that it names. The fields are private.

@@ -5,7 +5,7 @@ use crate::ffi::array::slice;
 use crate::ffi::boundary::Growing;
 use crate::ffi::solve::CUTPLANE_AUTO;
 use crate::grid::{CostType, MessageWidth, Smoothness, Spec};
-use crate::simd::Instructions;
+use crate::numeric::simd::Instructions;
 
 /// Costs are uint8_t.
 pub const CUTPLANE_U8: i32 = 1;

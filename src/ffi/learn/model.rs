@@ -8,7 +8,7 @@ use std::vec::Vec;
 
 use super::data::cutplane_data;
 use super::{c_string, file_fault, free, give, guarded, path, text};
-use crate::budget::Budget;
+use crate::api::budget::Budget;
 use crate::error::Result;
 use crate::ffi::boundary::{borrow, borrow_mut, cutplane_error};
 use crate::ffi::solve::{cutplane_budget, cutplane_report, solve_within};

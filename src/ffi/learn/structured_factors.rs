@@ -6,7 +6,7 @@ use super::guarded;
 use super::rows::{self, cutplane_rows};
 use super::structured_oracle::{WEIGHTS, train_weights};
 use super::structured_spec::cutplane_structured_spec;
-use crate::budget::Budget;
+use crate::api::budget::Budget;
 use crate::error::{Error, Result};
 use crate::ffi::array::{LABELS, list, list_mut};
 use crate::ffi::boundary::{borrow, cutplane_error};

@@ -5,7 +5,7 @@ use std::vec::Vec;
 
 use super::guarded;
 use super::structured_spec::{cutplane_structured_spec, with_spec};
-use crate::budget::Budget;
+use crate::api::budget::Budget;
 use crate::error::{ErrorKind, Result, require};
 use crate::ffi::array::list_mut;
 use crate::ffi::boundary::{Growing, borrow_mut, cutplane_error};

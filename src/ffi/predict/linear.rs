@@ -3,8 +3,8 @@
 use crate::error::{Result, cause};
 use crate::ffi::array::list;
 use crate::ffi::boundary::{Growing, borrow};
+use crate::numeric::real::Real;
 use crate::predict::{Features, Scaling};
-use crate::real::Real;
 
 /// One row of finite features, which count from 0. A model ignores those that it does not know.
 #[repr(C)]

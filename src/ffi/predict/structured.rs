@@ -4,8 +4,8 @@ use super::linear::scaling;
 use crate::error::{Result, cause};
 use crate::ffi::array::list;
 use crate::ffi::boundary::Growing;
+use crate::numeric::real::Real;
 use crate::predict::LinearModel;
-use crate::real::Real;
 
 /// A trained chain, multi-label model or grid model. Each label of a frame, a row or a pixel costs
 /// weights . scaled features + bias. `cutplane export` writes one; otherwise start it from

@@ -18,9 +18,9 @@ use core::mem::offset_of;
 use super::array::slice;
 use super::boundary::Growing;
 use crate::error::{ErrorKind, Result, cause, require};
+use crate::numeric::real::Real;
+use crate::numeric::simd::Instructions;
 use crate::project::{Active, Options, Outcome, Problem, Values};
-use crate::real::Real;
-use crate::simd::Instructions;
 
 /// Flag: use only the instructions that every processor of the target has. The bits are the same.
 pub const CUTPLANE_PROJECT_BASELINE: u64 = 1;

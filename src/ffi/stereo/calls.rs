@@ -3,6 +3,7 @@
 use core::ffi::c_void;
 
 use super::spec::{cutplane_stereo_outputs, cutplane_stereo_spec, read_outputs, read_spec};
+use crate::api::view::{Plane, Volume};
 use crate::error::{Result, cause};
 use crate::ffi::array::{
     COSTS, LABELS, cutplane_output, cutplane_plane, cutplane_volume, output, plane, slice_mut, volume,
@@ -10,7 +11,6 @@ use crate::ffi::array::{
 use crate::ffi::boundary::{Growing, bare, borrow_mut, call, cutplane_error, give_bytes, place};
 use crate::ffi::solve::{cutplane_budget, cutplane_report, solve_within};
 use crate::stereo::Stereo;
-use crate::view::{Plane, Volume};
 
 /// A stereo matcher.
 pub struct cutplane_stereo(Stereo<'static>);

@@ -5,7 +5,7 @@ use core::ffi::CStr;
 use crate::error::{ErrorKind, Result, cause, require};
 use crate::ffi::array::{cutplane_output, optional_output};
 use crate::ffi::boundary::Growing;
-use crate::simd::Instructions;
+use crate::numeric::simd::Instructions;
 use crate::stereo::{Camera, Outputs, Spec};
 
 /// The rows of the default window.

@@ -9,7 +9,7 @@ use super::Precision;
 use crate::error::{ErrorKind, Result, require};
 use crate::formats::libsvm::Legend;
 use crate::learn::{Affine, Scaling};
-use crate::random::mix;
+use crate::numeric::random::mix;
 
 const LINE_WIDTH: usize = 110;
 

@@ -8,7 +8,7 @@ use std::string::String;
 
 use super::GraphFile;
 use super::model::Table;
-use crate::real::Real;
+use crate::numeric::real::Real;
 
 /// How far from 1 the sum of a distribution may be, when it is printed with few digits.
 const TOLERANCE: f64 = 0.02;

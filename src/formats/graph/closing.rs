@@ -9,7 +9,7 @@ use super::model::{Choices, Table};
 use super::words::Words;
 use super::{GraphFile, Outcome};
 use crate::graph::Choice;
-use crate::real::Real;
+use crate::numeric::real::Real;
 
 pub(super) fn read<T: Real>(words: &mut Words, model: &mut GraphFile<T>) -> Outcome {
     let mut has_more = words.advance()?;

@@ -7,7 +7,7 @@ use std::vec::Vec;
 use super::Outcome;
 use super::word::{Key, parse};
 use super::words::Words;
-use crate::real::{Float, Real};
+use crate::numeric::real::{Float, Real};
 
 const ENTRY: &str = "a table's entry";
 /// The cache stays within a processor's second level, and a small file touches little of it.

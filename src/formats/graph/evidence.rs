@@ -8,7 +8,7 @@ use super::GraphFile;
 use super::scopes::{no_such_state, no_such_variable};
 use super::words::Words;
 use crate::formats::FileError;
-use crate::real::Real;
+use crate::numeric::real::Real;
 
 const NUMBER: &str = "a count, a variable or a state";
 

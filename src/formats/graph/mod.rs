@@ -34,7 +34,7 @@ pub use model::GraphFile;
 pub use write::{write_lg, write_result, write_uai};
 
 use super::FileError;
-use crate::real::Real;
+use crate::numeric::real::Real;
 
 /// The most bytes of text in one file, after any decompression.
 pub const MAX_BYTES: u64 = 1 << 32;

@@ -7,7 +7,7 @@ use std::vec::Vec;
 use super::store::Store;
 use crate::error::Result;
 use crate::graph::{Choice, Graph, Potential, Spec};
-use crate::real::Real;
+use crate::numeric::real::Real;
 
 /// The variables and factors of a file, as costs. A graph borrows its dense tables.
 #[derive(Debug)]

@@ -7,7 +7,7 @@ use std::vec::Vec;
 use super::words::Words;
 use super::{GraphFile, MAX_COSTS, MAX_PARTS, Outcome};
 use crate::graph::MAX_LABELS;
-use crate::real::Real;
+use crate::numeric::real::Real;
 
 /// The most variables in one scope.
 pub(super) const MAX_ARITY: usize = u16::MAX as usize;

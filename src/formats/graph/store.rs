@@ -5,9 +5,9 @@ use core::ops::{Deref, DerefMut};
 
 use super::words::Words;
 use super::{MAX_COSTS, Outcome};
-use crate::arena::{cast, cast_mut};
-use crate::real::Real;
-use crate::workspace::Workspace;
+use crate::memory::slices::{cast, cast_mut};
+use crate::memory::workspace::Workspace;
+use crate::numeric::real::Real;
 
 const HUGE_PAGE: usize = 2 << 20;
 

@@ -5,7 +5,7 @@ use super::model::{Factor, Table};
 use super::scopes::{MAX_ARITY, Scopes};
 use super::words::Words;
 use super::{GraphFile, MAX_COSTS, MAX_PARTS, Outcome};
-use crate::real::Real;
+use crate::numeric::real::Real;
 
 pub(super) fn read<T: Real>(words: &mut Words, conversion: Conversion) -> Outcome<GraphFile<T>> {
     if !words.is("MARKOV") && !words.is("BAYES") {

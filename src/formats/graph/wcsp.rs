@@ -9,7 +9,7 @@ use super::model::{Factor, Table};
 use super::scopes::{MAX_ARITY, Scopes, no_such_state};
 use super::words::Words;
 use super::{GraphFile, MAX_COSTS, MAX_PARTS, Outcome};
-use crate::real::Real;
+use crate::numeric::real::Real;
 
 /// A table is dense if it lists at least one in this many of its tuples,
 const DENSE_SHARE: usize = 8;

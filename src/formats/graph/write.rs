@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use crate::error::{ErrorKind, Result, require};
 use crate::graph::Graph;
-use crate::real::Real;
+use crate::numeric::real::Real;
 
 /// Writes `graph` as an LG file, whose costs read back exactly; see [`Graph::dump`].
 ///

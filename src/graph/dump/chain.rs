@@ -5,12 +5,11 @@
 
 use super::printer::Printer;
 use super::{tuples, weighted};
-use crate::arena::row;
 use crate::error::Result;
 use crate::graph::kinds::View;
 use crate::graph::tables::Table;
-use crate::real::Real;
-use crate::vector::Total;
+use crate::memory::slices::{Access, row};
+use crate::numeric::real::Real;
 
 /// A sparse table up to this size is enumerated, even if its chain would be smaller.
 const SMALL_TABLE: usize = 1 << 12;

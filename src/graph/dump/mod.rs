@@ -13,8 +13,8 @@ use super::Graph;
 use super::kinds::View;
 use super::model::{Model, NO_LABEL};
 use crate::error::{Error, ErrorKind, Result, cause};
-use crate::real::Real;
-use crate::vector::Total;
+use crate::memory::slices::Access;
+use crate::numeric::real::Real;
 
 /// The most entries in all tables of a file.
 pub(crate) const MAX_ENTRIES: usize = 1 << 29;
@@ -149,7 +149,7 @@ fn write_closing<T: Real>(model: &Model<T>, out: &mut Printer) -> Result<()> {
     if model.ceiling < f64::INFINITY {
         out.new_line()?;
         out.word(b"CEILING")?;
-        out.number(crate::scalar::larger(model.ceiling, f64::MIN))?;
+        out.number(crate::numeric::scalar::larger(model.ceiling, f64::MIN))?;
     }
     out.finish()
 }

@@ -5,11 +5,11 @@ use super::cost::{FORBIDDEN, cheapest};
 use super::level::Level;
 use super::steps::{Partial, Steps};
 use super::sweep::penalise;
-use crate::arena::{span, span_mut};
 use crate::graph::model::NONE;
-use crate::random::mix;
-use crate::scalar::smaller;
-use crate::vector::{Total, copy};
+use crate::memory::slices::{Access, span, span_mut};
+use crate::numeric::random::mix;
+use crate::numeric::scalar::smaller;
+use crate::numeric::vector::copy;
 
 /// The first temperatures to choose from, in 32nds of what it costs on average to move one variable.
 const HEATS: [i64; 4] = [6, 9, 12, 24];

@@ -1,13 +1,12 @@
 //! Branch and bound on the graph itself, for when its level does not fit the spare memory. It is
 //! slower, but takes no memory and any kind of factor.
 
-use crate::arena::span;
 use crate::graph::Graph;
 use crate::graph::progress::{Flow, Meter};
 use crate::graph::rows::Lowest;
-use crate::real::Real;
-use crate::scalar::smaller;
-use crate::vector::Total;
+use crate::memory::slices::{Access, span};
+use crate::numeric::real::Real;
+use crate::numeric::scalar::smaller;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Branching {

@@ -1,10 +1,9 @@
 //! Integer costs, and loops along one axis of a table of them.
 
-use crate::arena::{row_mut, span};
 use crate::graph::rows::{Axis, BLOCK, combine, update};
-use crate::scalar::smaller;
-use crate::simd::{HAS_VECTORS, keep_lanes_together};
-use crate::vector::Total;
+use crate::memory::slices::{Access, row_mut, span};
+use crate::numeric::scalar::smaller;
+use crate::numeric::simd::{HAS_VECTORS, keep_lanes_together};
 
 /// Seven of these add up without overflow. Every cost that matters is under a sixteenth of it.
 pub(super) const FORBIDDEN: i64 = 1 << 60;

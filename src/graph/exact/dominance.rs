@@ -5,11 +5,10 @@
 use super::cost::{FORBIDDEN, least_of, update_all};
 use super::level::Level;
 use super::steps::{Partial, Steps};
-use crate::arena::{row, span_mut};
 use crate::graph::rows::{combine, update};
-use crate::scalar::{larger, smaller};
-use crate::simd::Instructions;
-use crate::vector::Total;
+use crate::memory::slices::{Access, row, span_mut};
+use crate::numeric::scalar::{larger, smaller};
+use crate::numeric::simd::Instructions;
 
 /// How much more an entry costs than its rival. Where it is forbidden, the rival cannot be worse.
 #[inline(always)]

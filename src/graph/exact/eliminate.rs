@@ -8,12 +8,13 @@ use bytemuck::{Pod, Zeroable};
 
 use super::cost::{FORBIDDEN, add, cheapest, clip, update_all};
 use super::level::{Level, Table, WIDEST};
-use crate::arena::{Arena, cast_mut, row, row_mut, span, span_mut};
 use crate::graph::model::NONE;
 use crate::graph::rows::update;
-use crate::scalar::smaller;
-use crate::simd::{HAS_VECTORS, Instructions};
-use crate::vector::{Total, copy};
+use crate::memory::arena::Arena;
+use crate::memory::slices::{Access, cast_mut, row, row_mut, span, span_mut};
+use crate::numeric::scalar::smaller;
+use crate::numeric::simd::{HAS_VECTORS, Instructions};
+use crate::numeric::vector::copy;
 
 /// Axes join the block while it has at most this many entries.
 const BLOCK_ENTRIES: usize = if HAS_VECTORS { 256 } else { 32 };
@@ -143,7 +144,7 @@ impl Level<'_> {
         }
         let (scope, key) =
             (span_mut(&mut scope, 0, arity), |other: &u32| (self.groups.at(*other as usize), *other));
-        crate::sort::sort_by(scope, |a, b| key(a) < key(b));
+        crate::numeric::sort::sort_by(scope, |a, b| key(a) < key(b));
         let is_adding = has_made_one && self.tables().last()?.scope(self.scopes).iter().eq(&*scope);
         if is_adding { Some(true) } else { self.add_table(scope).map(|_| false) }
     }

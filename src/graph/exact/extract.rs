@@ -7,13 +7,12 @@ use super::level::{Level, NARROW, NOWHERE, Shape, Table, WIDEST};
 use super::scale::{BITS, Scale};
 use super::shrink::count_on;
 use super::steps::{Partial, Steps};
-use crate::arena::{span, span_mut};
 use crate::graph::kinds::View;
 use crate::graph::model::{Factor, Member, Model, NONE, role};
+use crate::memory::slices::{Access, span, span_mut};
 
-use crate::real::Real;
-use crate::scalar::{larger, smaller};
-use crate::vector::Total;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller};
 
 pub(super) struct Source<'s, 'a, T: Real> {
     pub model: &'s Model<'a, T>,
@@ -119,7 +118,7 @@ impl<T: Real> Source<'_, '_, T> {
             }
         }
         let axes = span_mut(&mut axes, 0, arity);
-        crate::sort::sort_by(axes, |a, b| a.0 < b.0);
+        crate::numeric::sort::sort_by(axes, |a, b| a.0 < b.0);
         let mut scope = [0; WIDEST];
         scope.iter_mut().zip(&*axes).for_each(|(variable, axis)| *variable = axis.0);
         let scope = span(&scope, 0, arity);

@@ -11,11 +11,11 @@ use super::root::{Root, Spare};
 use super::search::{Event, Search};
 use super::steps::{Bookmark, Steps};
 use super::turns::Activity;
+use crate::api::report::Status;
 use crate::graph::Graph;
 use crate::graph::ascend::Step;
 use crate::graph::progress::{Flow, Meter};
-use crate::real::Real;
-use crate::report::Status;
+use crate::numeric::real::Real;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Phase {

@@ -6,9 +6,9 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::cost::{FORBIDDEN, add};
-use crate::arena::{ALIGNMENT, Arena, cast_mut, span, span_mut};
 use crate::graph::model::NONE;
-use crate::vector::Total;
+use crate::memory::arena::{ALIGNMENT, Arena};
+use crate::memory::slices::{Access, cast_mut, span, span_mut};
 
 /// The most variables in a table. Each has two labels or more.
 pub(super) const WIDEST: usize = 28;
@@ -287,7 +287,10 @@ impl<'a> Level<'a> {
             Table { start: used.entries, size, scope: used.members, arity: scope.len() as u32, next: NONE };
         let entries = used.entries.checked_add(size).filter(|&end| end as usize <= self.entries.len())?;
         *self.tables.get_mut(used.tables as usize)? = table;
-        crate::vector::copy(self.scopes.get_mut(used.members as usize..)?.get_mut(..scope.len())?, scope);
+        crate::numeric::vector::copy(
+            self.scopes.get_mut(used.members as usize..)?.get_mut(..scope.len())?,
+            scope,
+        );
         self.head.used =
             Shape { tables: used.tables + 1, members: used.members + table.arity, entries, ..used };
         Some(used.tables)
@@ -324,12 +327,14 @@ impl<'a> Level<'a> {
         let Shape { variables, tables, members, .. } = self.head.used;
         let starts = span_mut(self.link_starts, 0, variables as usize + 1);
         let named = span(self.scopes, 0, members as usize).iter().map(|&variable| variable as usize);
-        crate::sort::count_to_ends(starts, named);
+        crate::numeric::sort::count_to_ends(starts, named);
         for number in (0..tables).rev() {
             let mut stride = 1;
             for &variable in self.tables.at(number as usize).scope(self.scopes).iter().rev() {
-                self.links
-                    .set(crate::sort::take_place(starts, variable as usize), Link { table: number, stride });
+                self.links.set(
+                    crate::numeric::sort::take_place(starts, variable as usize),
+                    Link { table: number, stride },
+                );
                 stride *= self.variables.at(variable as usize).labels;
             }
         }

@@ -7,9 +7,8 @@
 use super::cost::{FORBIDDEN, add};
 use super::level::{Level, Table, WIDEST};
 use super::shrink::{Axis, count_on};
-use crate::arena::{span, span_mut};
 use crate::graph::model::NONE;
-use crate::vector::Total;
+use crate::memory::slices::{Access, span, span_mut};
 
 /// In `groups`, a leader. A follower has its link to the edge there.
 const LEADS: u32 = NONE - 1;
@@ -94,7 +93,7 @@ impl Level<'_> {
             }
         }
         let scope = span_mut(&mut scope, 0, arity);
-        crate::sort::sort_by(scope, |a, b| a < b);
+        crate::numeric::sort::sort_by(scope, |a, b| a < b);
         let mut places = [0u8; WIDEST];
         for (place, axis) in places.iter_mut().zip(axes) {
             *place = scope.iter().position(|&leader| leader == self.groups.at(axis.0 as usize))? as u8;

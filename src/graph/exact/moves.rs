@@ -8,8 +8,8 @@ use super::level::head;
 use super::node::{Node, open_below, state};
 use super::search::{Event, Search};
 use super::steps::{Halt, Partial, Steps};
-use crate::simd::Instructions;
-use crate::vector::Total;
+use crate::memory::slices::Access;
+use crate::numeric::simd::Instructions;
 
 /// Shares of a level's entries that are left: all, and so few that a node is worth copying.
 const ALL: usize = 256;

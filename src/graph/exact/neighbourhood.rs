@@ -11,14 +11,14 @@ use super::root::Spare;
 use super::scale::Scale;
 use super::search::{Event, Search};
 use super::steps::{Halt, Partial, Steps};
-use crate::arena::{ALIGNMENT, Arena};
 use crate::graph::Graph;
 use crate::graph::model::{Model, NONE, role};
 use crate::graph::progress::{Flow, Meter, Progress};
-use crate::list::List;
-use crate::random::mix;
-use crate::real::Real;
-use crate::vector::Total;
+use crate::memory::arena::{ALIGNMENT, Arena};
+use crate::memory::list::List;
+use crate::memory::slices::Access;
+use crate::numeric::random::mix;
+use crate::numeric::real::Real;
 
 /// What a step of the search takes outside its loops.
 const STEP_WORK: usize = 256;
@@ -245,7 +245,7 @@ impl<T: Real> Graph<'_, T> {
             })?;
             steps.act(|| {
                 near.iter().for_each(|tie| slots.set(tie[0] as usize, NONE));
-                crate::sort::sort_by(&mut chosen, |a, b| a < b);
+                crate::numeric::sort::sort_by(&mut chosen, |a, b| a < b);
                 chosen.iter().zip(0..).for_each(|(&variable, slot)| slots.set(variable as usize, slot));
                 attempt.work += choosing as u64;
             });

@@ -7,10 +7,10 @@ use bytemuck::{Pod, Zeroable};
 
 use super::level::{Level, WIDEST};
 use super::steps::{Halt, Partial, Steps};
-use crate::arena::{Arena, row, row_mut, span};
 use crate::graph::model::NONE;
-use crate::random::mix;
-use crate::vector::Total;
+use crate::memory::arena::Arena;
+use crate::memory::slices::{Access, row, row_mut, span};
+use crate::numeric::random::mix;
 
 /// The adjacency is a matrix of bits, so larger levels are not ordered.
 pub(super) const MAX_VARIABLES: usize = 4096;

@@ -2,8 +2,7 @@
 
 use super::cost::{FORBIDDEN, add_along, clip, lower_along};
 use super::level::{Level, Table};
-use crate::arena::row_mut;
-use crate::vector::Total;
+use crate::memory::slices::{Access, row_mut};
 
 /// Where an edge's two variables are in a table.
 #[derive(Clone, Copy)]

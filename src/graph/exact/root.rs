@@ -6,7 +6,6 @@ use super::level::Level;
 use super::node::hand_down;
 use super::scale::Scale;
 use super::steps::Steps;
-use crate::arena::{ALIGNMENT, Arena, span, span_mut};
 use crate::graph::Graph;
 use crate::graph::ascend::Trial;
 use crate::graph::dual::Tally;
@@ -14,9 +13,11 @@ use crate::graph::model::{Model, NONE, role};
 use crate::graph::progress::{Flow, Meter};
 use crate::graph::rows::{least, minimum};
 use crate::graph::visit::Plan;
-use crate::real::Real;
-use crate::scalar::{larger, smaller};
-use crate::vector::{Total, copy, count};
+use crate::memory::arena::{ALIGNMENT, Arena};
+use crate::memory::slices::{Access, span, span_mut};
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller};
+use crate::numeric::vector::{copy, count};
 
 /// A larger level would make the steps between polls too long.
 const MAX_ENTRIES: usize = 1 << 24;

@@ -2,10 +2,10 @@
 //! graph, and integer costs stay exact.
 
 use super::cost::{FORBIDDEN, add};
-use crate::enclosure::Enclosure;
 use crate::graph::progress::Progress;
-use crate::real::Real;
-use crate::scalar::{binary_exponent, larger, power_of_two, smaller};
+use crate::numeric::enclosure::Enclosure;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{binary_exponent, larger, power_of_two, smaller};
 
 /// Converts between the graph's costs and a level's.
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -12,8 +12,8 @@ use super::level::{Head, Level, NARROW, NOWHERE, WIDEST, head};
 use super::node::{Node, hand_down, open_below, part_awaited, slack_of_each, state};
 use super::steps::{Halt, Partial, Steps};
 use crate::graph::progress::Flow;
-use crate::simd::Instructions;
-use crate::vector::Total;
+use crate::memory::slices::Access;
+use crate::numeric::simd::Instructions;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Event {

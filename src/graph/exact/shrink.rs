@@ -4,9 +4,8 @@
 use super::cost::{FORBIDDEN, add, cheapest, least};
 use super::level::{Level, Shape, Table, WIDEST};
 use super::steps::{Halt, Partial, Steps};
-use crate::arena::{row, span};
 use crate::graph::model::NONE;
-use crate::vector::Total;
+use crate::memory::slices::{Access, row, span};
 
 /// Which part of a level to copy.
 #[derive(Clone, Copy)]
@@ -142,7 +141,7 @@ impl Level<'_> {
             }
         }
         let (axes, source) = (axes.get_mut(..arity)?, table.of(self.entries).get(start..)?);
-        crate::sort::sort_by(axes, |a, b| a.0 < b.0);
+        crate::numeric::sort::sort_by(axes, |a, b| a.0 < b.0);
         match *axes {
             _ if is_merged => child.add_merged(axes, source)?,
             [] => child.head.constant = add(child.head.constant, source.at(0)),

@@ -5,7 +5,7 @@
 //! the last of them, and it must make the same calls each time. Its work is counted when it ends.
 
 use crate::graph::progress::{Flow, Meter, Progress, Stop};
-use crate::vector::Total;
+use crate::memory::slices::Access;
 
 /// The most loops and actions in a task.
 const MAX_PARTS: usize = 18;

@@ -3,11 +3,11 @@
 use super::cost::{FORBIDDEN, Share, add, add_along, cheapest, clip, least, least_along, update_all};
 use super::level::{Level, Table};
 use super::steps::{Partial, Steps};
-use crate::arena::span_mut;
 use crate::graph::rows::update;
-use crate::scalar::smaller;
-use crate::simd::Instructions;
-use crate::vector::{Total, copy};
+use crate::memory::slices::{Access, span_mut};
+use crate::numeric::scalar::smaller;
+use crate::numeric::simd::Instructions;
+use crate::numeric::vector::copy;
 
 /// Adds a cost to a score. Where every label is forbidden, the one that breaks least is the best guess.
 pub(super) fn penalise(score: i64, cost: i64) -> i64 {
@@ -110,7 +110,7 @@ impl Level<'_> {
                     let [scores, moved] = &mut self.rows;
                     let moved = span_mut(moved, 0, labels);
                     least_along(
-                        crate::arena::row(table.of(self.entries), block, stride * labels),
+                        crate::memory::slices::row(table.of(self.entries), block, stride * labels),
                         stride,
                         moved,
                     );

@@ -5,10 +5,10 @@ use super::finish::Phase;
 use super::level::head;
 use super::root::Spare;
 use super::steps::{Halt, Steps};
+use crate::api::report::Status;
 use crate::graph::Graph;
 use crate::graph::progress::{Flow, Meter};
-use crate::real::Real;
-use crate::report::Status;
+use crate::numeric::real::Real;
 
 impl<T: Real> Graph<'_, T> {
     pub(in crate::graph) fn tighten(&mut self, meter: &mut Meter) -> Flow<Status> {

@@ -9,7 +9,7 @@ use super::root::Spare;
 use super::steps::{Halt, Steps};
 use crate::graph::Graph;
 use crate::graph::progress::{Flow, Meter};
-use crate::real::Real;
+use crate::numeric::real::Real;
 
 /// With less than this share of a level's entries left, out of 256, a smaller copy is worth a new start.
 const WORTH_A_RESTART: usize = 64;

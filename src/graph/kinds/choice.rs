@@ -9,9 +9,9 @@ use crate::graph::Graph;
 use crate::graph::costs::Summary;
 use crate::graph::domains::Domains;
 use crate::graph::model::{Member, Model};
-use crate::real::Real;
-use crate::scalar::smaller;
-use crate::vector::Total;
+use crate::memory::slices::Access;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::smaller;
 
 /// That a variable takes a label.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,7 +109,7 @@ impl<T: Real> Kind<T> for One {
     /// so the result is also minus the factor's minimum once it is the target's message.
     fn send(&self, view: &View<T>, target: usize, inputs: Inputs<T>, room: &mut Room<T>) -> usize {
         let start = view.members.first().map_or(0, |first| (first.message - inputs.base) as usize);
-        let prices = crate::arena::span(inputs.values, start, view.members.len());
+        let prices = crate::memory::slices::span(inputs.values, start, view.members.len());
         let least = |prices: &[T]| crate::graph::rows::least(prices, prices, |price, _| -price);
         let (before, after) = (prices.get(..target), prices.get(target + 1..));
         let others = smaller(least(before.unwrap_or_default()), least(after.unwrap_or_default()));

@@ -1,17 +1,16 @@
 //! A table with a cost for every tuple. The last variable varies fastest.
 
 use super::{Inputs, Kind, Potential, Room, View};
-use crate::arena::{row, span, span_mut};
 use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::graph::costs::weighted;
 use crate::graph::domains::Domains;
 use crate::graph::model::Model;
 use crate::graph::rows::{Axis, least, update};
 use crate::graph::tables::NO_SUCH_TABLE;
-use crate::min_plus::down_columns;
-use crate::real::Real;
-use crate::scalar::smaller;
-use crate::vector::Total;
+use crate::memory::slices::{Access, row, span, span_mut};
+use crate::numeric::min_plus::down_columns;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::smaller;
 
 struct Dense;
 

@@ -6,15 +6,15 @@
 //! vectorised window is as fast.
 
 use super::{Inputs, Kind, Potential, Room, View};
-use crate::arena::span_mut;
 use crate::error::{ErrorKind, Result, cause, require};
 use crate::graph::costs::Summary;
 use crate::graph::model::{Member, Model};
 use crate::graph::rows::{LANES, block, blocks, blocks_mut, least, least_in, update, with_width};
-use crate::real::Real;
-use crate::scalar::smaller;
+use crate::memory::slices::{Access, span_mut};
+use crate::numeric::real::Real;
+use crate::numeric::scalar::smaller;
 
-use crate::vector::{Total, count};
+use crate::numeric::vector::count;
 
 struct Distance<const SQUARED: bool>;
 

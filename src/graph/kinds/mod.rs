@@ -14,10 +14,9 @@ use super::costs::{Summary, weighted};
 use super::domains::Domains;
 use super::model::{Factor, Member, Model, NONE};
 use super::tables::Table;
-use crate::arena::{span, span_mut};
 use crate::error::{ErrorKind, Result, cause, require};
-use crate::real::Real;
-use crate::vector::Total;
+use crate::memory::slices::{Access, span, span_mut};
+use crate::numeric::real::Real;
 
 /// How a factor's labels are priced, before its weight.
 #[derive(Clone, Copy)]

@@ -1,13 +1,12 @@
 //! `[a != b]`. A message takes time in proportion to the labels.
 
 use super::{Inputs, Kind, Potential, Room, View};
-use crate::arena::{span, span_mut};
 use crate::graph::costs::Summary;
 use crate::graph::model::Model;
 use crate::graph::rows::{Lowest, least, update};
-use crate::real::Real;
-use crate::scalar::smaller;
-use crate::vector::Total;
+use crate::memory::slices::{Access, span, span_mut};
+use crate::numeric::real::Real;
+use crate::numeric::scalar::smaller;
 
 struct Potts;
 

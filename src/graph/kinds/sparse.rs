@@ -7,15 +7,14 @@
 use core::ops::Range;
 
 use super::{Inputs, Kind, Potential, Room, View};
-use crate::arena::{row, span_mut};
 use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::graph::costs::weighted;
 use crate::graph::model::Model;
 use crate::graph::rows::Lowest;
 use crate::graph::tables::NO_SUCH_TABLE;
-use crate::real::Real;
-use crate::scalar::{larger, smaller};
-use crate::vector::Total;
+use crate::memory::slices::{Access, row, span_mut};
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller};
 
 struct Sparse;
 

@@ -22,12 +22,12 @@ use super::drive::Solver;
 use super::memory::{Relaxation, State};
 use super::terms::Term;
 use super::tuples::Tuples;
-use crate::arena::span_mut;
 use crate::graph::rows::{least, minimum, update};
+use crate::memory::slices::{Access, span_mut};
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller};
+use crate::numeric::vector::{copy, count};
 use crate::project::{Options, trim};
-use crate::real::Real;
-use crate::scalar::{larger, smaller};
-use crate::vector::{Total, copy, count};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Admm {

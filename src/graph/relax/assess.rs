@@ -11,11 +11,11 @@ use bytemuck::{Pod, Zeroable};
 use super::memory::Relaxation;
 use super::terms::{Term, covered};
 use super::tuples::Tuples;
-use crate::arena::{span, span_mut};
 use crate::graph::rows::update;
-use crate::real::Real;
-use crate::scalar::{larger, smaller};
-use crate::vector::{Total, copy, count, sum};
+use crate::memory::slices::{Access, span, span_mut};
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller};
+use crate::numeric::vector::{copy, count, sum};
 
 /// Sums over the terms.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]

@@ -5,14 +5,14 @@ use super::assess::Assessment;
 use super::judge::Verdict;
 use super::memory::{Relaxation, Shape, State};
 use super::terms::Term;
-use crate::arena::Arena;
+use crate::api::report::Status;
 use crate::graph::Graph;
 use crate::graph::ascend::Step;
 use crate::graph::progress::{Flow, Meter, Progress};
-use crate::real::Real;
-use crate::report::Status;
-use crate::scalar::{larger, smaller};
-use crate::vector::copy;
+use crate::memory::arena::Arena;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller};
+use crate::numeric::vector::copy;
 
 /// The sweeps of one iteration. A bound and an assessment cost about three.
 const SWEEPS: u32 = 16;

@@ -11,8 +11,8 @@ use super::drive::Solver;
 use super::memory::{Relaxation, State};
 use super::soft;
 use super::terms::Term;
-use crate::real::Real;
-use crate::vector::count;
+use crate::numeric::real::Real;
+use crate::numeric::vector::count;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Gradient {

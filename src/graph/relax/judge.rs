@@ -4,8 +4,8 @@ use bytemuck::{Pod, Zeroable};
 
 use super::memory::State;
 use crate::graph::progress::{Meter, Progress};
-use crate::real::Real;
-use crate::scalar::{larger, smaller};
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller};
 
 /// With nothing else to end the solve, a method that creeps is given up after this many iterations.
 const MAX_ITERATIONS: u64 = 1 << 12;

@@ -2,13 +2,13 @@
 
 use super::memory::Relaxation;
 use super::terms::Term;
-use crate::arena::span_mut;
 use crate::graph::model::role;
 use crate::graph::progress::Progress;
 use crate::graph::rows::{combine, minimum};
-use crate::real::Real;
-use crate::scalar::{larger, smaller};
-use crate::vector::{Total, copy, count};
+use crate::memory::slices::{Access, span_mut};
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller};
+use crate::numeric::vector::{copy, count};
 
 impl<T: Real> Relaxation<'_, '_, T> {
     /// Copies what a term needs from the graph, and samples its costs.

@@ -6,13 +6,14 @@ use super::drive::phase;
 use super::memory::{Relaxation, Shape};
 use super::terms::Term;
 use super::tuples::Tuples;
-use crate::arena::{Arena, split_off};
 use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::graph::Graph;
 use crate::graph::prepare::Stale;
-use crate::real::Real;
-use crate::scalar::smaller;
-use crate::vector::{Total, copy};
+use crate::memory::arena::Arena;
+use crate::memory::slices::{Access, split_off};
+use crate::numeric::real::Real;
+use crate::numeric::scalar::smaller;
+use crate::numeric::vector::copy;
 
 /// What is known of the marginals that [`Graph::marginals`] wrote, and of the LP optimum.
 #[derive(Clone, Copy, Debug, PartialEq)]

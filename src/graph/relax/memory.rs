@@ -8,14 +8,14 @@ use super::assess::Assessment;
 use super::gradient::Momentum;
 use super::judge::Record;
 use super::tuples::{MAX_TUPLES, Tuples};
-use crate::arena::Arena;
 use crate::error::{Error, ErrorKind, Result, cause};
 use crate::graph::method::{Method, needs_two_messages};
 use crate::graph::model::Model;
 use crate::graph::{Graph, Spec};
-use crate::random::mix;
-use crate::real::Real;
-use crate::scalar::{larger, smaller};
+use crate::memory::arena::Arena;
+use crate::numeric::random::mix;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller};
 
 /// How many costs are sampled for their median.
 const SAMPLES: usize = 63;

@@ -26,7 +26,7 @@ pub use marginals::Marginals;
 pub use tuples::MAX_TUPLES;
 
 use super::method::Method;
-use crate::real::Real;
+use crate::numeric::real::Real;
 use admm::Admm;
 use gradient::Gradient;
 use star::Star;

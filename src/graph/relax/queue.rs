@@ -1,8 +1,8 @@
 //! A priority queue over a fixed set of items, as a tournament tree.
 
-use crate::real::Real;
-use crate::scalar::larger;
-use crate::vector::Total;
+use crate::memory::slices::Access;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::larger;
 
 /// Two numbers for each item. The second half are the priorities, and node `n` of the first half
 /// holds the larger of nodes `2n` and `2n + 1`. It is valid once every priority has been set.

@@ -10,9 +10,9 @@
 use super::memory::{Relaxation, State};
 use super::terms::Term;
 use crate::graph::rows::minimum;
-use crate::real::Real;
-use crate::scalar::larger;
-use crate::vector::sum;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::larger;
+use crate::numeric::vector::sum;
 
 /// The first temperature, as a share of the scale.
 pub(super) const FIRST_TEMPERATURE: f64 = 0.1;

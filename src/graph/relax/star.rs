@@ -12,12 +12,12 @@ use super::queue::Queue;
 use super::soft::{self, Softness};
 use super::terms::Term;
 use super::tuples::Tuples;
-use crate::arena::span_mut;
 use crate::graph::model::{Member, role};
 use crate::graph::rows::{combine, minimum, update};
-use crate::real::Real;
-use crate::scalar::{larger, smaller};
-use crate::vector::{Total, copy, count};
+use crate::memory::slices::{Access, span_mut};
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller};
+use crate::numeric::vector::{copy, count};
 
 pub(super) struct Star(pub Schedule);
 

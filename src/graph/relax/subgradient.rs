@@ -8,8 +8,9 @@ use super::drive::Solver;
 use super::memory::{Relaxation, State};
 use super::terms::Term;
 use crate::graph::rows::{minimum, update};
-use crate::real::Real;
-use crate::vector::{Total, copy, count};
+use crate::memory::slices::Access;
+use crate::numeric::real::Real;
+use crate::numeric::vector::{copy, count};
 
 pub(super) struct Subgradient;
 

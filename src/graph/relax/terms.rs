@@ -3,12 +3,12 @@
 use super::memory::Relaxation;
 use super::tuples::Tuples;
 use super::{Family, admm, soft};
-use crate::arena::{span, span_mut};
 use crate::graph::model::{Member, Model};
 use crate::graph::progress::{Flow, Meter, Progress};
 use crate::graph::rows::update;
-use crate::real::Real;
-use crate::vector::{Total, copy};
+use crate::memory::slices::{Access, span, span_mut};
+use crate::numeric::real::Real;
+use crate::numeric::vector::copy;
 
 /// A variable or a factor.
 #[derive(Clone, Copy)]

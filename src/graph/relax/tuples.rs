@@ -4,13 +4,13 @@
 
 use core::ops::Range;
 
-use crate::arena::{span, span_mut};
 use crate::graph::costs::weighted;
 use crate::graph::kinds::View;
 use crate::graph::model::{Member, role};
 use crate::graph::rows::update;
-use crate::real::Real;
-use crate::vector::{Total, copy};
+use crate::memory::slices::{Access, span, span_mut};
+use crate::numeric::real::Real;
+use crate::numeric::vector::copy;
 
 /// The most tuples that a factor may have for the methods that solve the LP.
 pub const MAX_TUPLES: usize = 1 << 22;

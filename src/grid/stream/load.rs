@@ -5,12 +5,12 @@ use super::Stream;
 use super::rows::{Rows, base};
 use super::width::Width;
 use super::window::{Block, Entry};
-use crate::arena::{cast_mut, row_mut};
 use crate::grid::Place;
 use crate::grid::cost::Cost;
 use crate::grid::message::Arithmetic;
 use crate::grid::spec::{CostType, FREE, MASKED};
-use crate::simd::MAX_LANES;
+use crate::memory::slices::{cast_mut, row_mut};
+use crate::numeric::simd::MAX_LANES;
 
 #[inline(always)]
 pub(super) fn load<C: Cost, V: Width>(stream: &mut Stream, block: Block) {

@@ -22,12 +22,12 @@ pub use setup::Schedule;
 use super::cost::Cost;
 use super::format::Format;
 use super::spec::CostType;
-use crate::arena::row;
-use crate::enclosure::Enclosure;
+use crate::api::report::Report;
 use crate::error::{Error, ErrorKind, Result, cause};
-use crate::report::Report;
-use crate::simd::Instructions;
-use crate::vector::copy;
+use crate::memory::slices::row;
+use crate::numeric::enclosure::Enclosure;
+use crate::numeric::simd::Instructions;
+use crate::numeric::vector::copy;
 use window::{Block, Window};
 
 /// A grid that takes its costs row by row, and gives each row's labels [`lag`](Self::lag) rows later.

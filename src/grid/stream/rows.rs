@@ -1,17 +1,17 @@
 //! The caller's rows as they came, for as long as the window holds them.
 
 use super::window::Block;
-use crate::arena::{cast, cast_mut, row, row_mut};
-use crate::enclosure::Enclosure;
+use crate::api::view::Volume;
 use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::grid::cost::Cost;
 use crate::grid::energy::Energy;
 use crate::grid::load::{check_cells, check_costs, check_weight};
 use crate::grid::pair::Pair;
 use crate::grid::spec::{CostType, FREE, MASKED};
-use crate::scalar::smaller;
-use crate::vector::copy;
-use crate::view::Volume;
+use crate::memory::slices::{cast, cast_mut, row, row_mut};
+use crate::numeric::enclosure::Enclosure;
+use crate::numeric::scalar::smaller;
+use crate::numeric::vector::copy;
 
 /// One row of a grid.
 #[derive(Clone, Copy, Debug)]

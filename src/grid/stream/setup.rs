@@ -7,15 +7,16 @@ use super::solve::solve;
 use super::width::Width;
 use super::window::{Shape, Window};
 use super::{Progress, Stream};
-use crate::arena::{Arena, cast_mut};
 use crate::error::{ErrorKind, Result, cause, require};
 use crate::grid::cost::Cost;
 use crate::grid::format::{Demand, Format};
 use crate::grid::message::Message;
 use crate::grid::setup::choose_format;
 use crate::grid::spec::{CostType, MessageWidth, Smoothness, Spec};
-use crate::simd::{Bytes, ForBytes, HAS_VECTORS, Instructions, Lanes};
-use crate::vector::copy;
+use crate::memory::arena::Arena;
+use crate::memory::slices::cast_mut;
+use crate::numeric::simd::{Bytes, ForBytes, HAS_VECTORS, Instructions, Lanes};
+use crate::numeric::vector::copy;
 
 /// How a [`Stream`] sweeps.
 #[derive(Clone, Copy, Debug)]

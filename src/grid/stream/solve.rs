@@ -4,7 +4,6 @@ use super::Stream;
 use super::load::load;
 use super::width::Width;
 use super::window::{Block, Energy, Shape, Step};
-use crate::arena::{cast, cast_mut, row, row_mut, span_mut};
 use crate::grid::cost::Cost;
 use crate::grid::format::Coupling;
 use crate::grid::kernel::{Penalties, Sender, least};
@@ -12,8 +11,9 @@ use crate::grid::message::Arithmetic;
 use crate::grid::send::Pairs;
 use crate::grid::spec::{FREE, MASKED};
 use crate::grid::{Direction, Place};
-use crate::simd::MAX_LANES;
-use crate::vector::copy;
+use crate::memory::slices::{cast, cast_mut, row, row_mut, span_mut};
+use crate::numeric::simd::MAX_LANES;
+use crate::numeric::vector::copy;
 
 /// Solves the block that starts at the next row to be popped.
 pub(super) fn solve<C: Cost, V: Width>(stream: &mut Stream) {

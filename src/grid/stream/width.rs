@@ -6,7 +6,7 @@ use crate::grid::kernel::{Messages, Penalties};
 use crate::grid::message::Message;
 use crate::grid::model::Edges;
 use crate::grid::send::{Lookup, Pairs, send_side};
-use crate::simd::{Bytes, Lanes};
+use crate::numeric::simd::{Bytes, Lanes};
 
 pub(super) trait Width: Messages {
     const IS_ALWAYS_LINEAR: bool;

@@ -10,12 +10,13 @@
 
 use core::ops::Range;
 
-use crate::arena::{Arena, cast_mut, row, row_mut, span_mut, split_off};
+use crate::api::report::{Report, Status};
 use crate::error::{ErrorKind, Result, cause, require};
 use crate::grid::kernel::{Messages, Penalties, Sender, Splitter};
 use crate::grid::{Direction, Place};
-use crate::report::{Report, Status};
-use crate::simd::{HAS_VECTORS, prefetch};
+use crate::memory::arena::Arena;
+use crate::memory::slices::{cast_mut, row, row_mut, span_mut, split_off};
+use crate::numeric::simd::{HAS_VECTORS, prefetch};
 
 /// The most labels of cells that a sweep takes between two polls, unless a single step has more.
 const POLL_WORK: usize = if HAS_VECTORS { 1 << 17 } else { 1 << 10 };

@@ -7,7 +7,7 @@ use std::vec::Vec;
 use super::Sign;
 use super::problem::{Problem, add_product, add_row};
 use crate::learn::radius;
-use crate::vector::{add_scaled, norm};
+use crate::numeric::vector::{add_scaled, norm};
 
 /// Rows are tested for a change in runs of this many, so that the test takes no branch.
 const RUN: usize = 256;

@@ -5,9 +5,9 @@ use std::vec::Vec;
 
 use super::descent::Descent;
 use super::problem::Problem;
+use crate::api::report::Status;
 use crate::learn::Rows;
 use crate::project::{self, Options};
-use crate::report::Status;
 
 const MAX_STEPS: usize = 30;
 const STAGE_SHARE: f64 = 0.2;

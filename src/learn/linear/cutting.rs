@@ -12,12 +12,12 @@ use super::loss::{LIMP, Line};
 use super::problem::Problem;
 use super::search::{Parabola, by_kinks, by_slopes};
 use super::state::State;
-use crate::budget::Budget;
+use crate::api::budget::Budget;
+use crate::api::report::Status;
 use crate::bundle::{self, Bundle, Domain, LineSearch, Penalty, Question};
 use crate::error::Result;
-use crate::report::Status;
-use crate::vector::{add_scaled, norm};
-use crate::workspace::Workspace;
+use crate::memory::workspace::Workspace;
+use crate::numeric::vector::{add_scaled, norm};
 
 const MAX_CUTS: usize = 320;
 /// OCAS proves its objective, by a pass of its own, at least this often.

@@ -7,7 +7,7 @@ use super::direction::Curvature;
 use super::loss::{LIMP, Line};
 use super::problem::Problem;
 use super::search::{Parabola, by_slopes};
-use crate::vector::{add_scaled, dot};
+use crate::numeric::vector::{add_scaled, dot};
 
 /// A line search ends when the slope has fallen to this share.
 const SLOPE_SHARE: f64 = 0.2;

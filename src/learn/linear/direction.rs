@@ -7,7 +7,7 @@ use std::vec::Vec;
 use super::loss::LIMP;
 use super::problem::{Problem, add_row};
 use crate::learn::dense::{add_gram, cholesky, solve_cholesky};
-use crate::vector::{add_scaled, dot};
+use crate::numeric::vector::{add_scaled, dot};
 
 /// A factorisation is worth the work of this many passes over the rows.
 const PASSES_OF_A_FACTORISATION: f64 = 100.0;

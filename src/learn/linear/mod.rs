@@ -44,9 +44,9 @@ use self::prepare::Prepared;
 use self::problem::Problem;
 use self::state::{Start, State};
 use super::{Trained, Watch, check_lambda};
-use crate::budget::Budget;
+use crate::api::budget::Budget;
+use crate::api::report::Status;
 use crate::error::Result;
-use crate::report::Status;
 
 /// The share of the objective that rounding the biases may cost.
 const BIAS_ROUNDING: f64 = 1e-6;

@@ -5,7 +5,7 @@
 use super::descent::Descent;
 use super::loss::LIMP;
 use super::state::State;
-use crate::vector::add_scaled;
+use crate::numeric::vector::add_scaled;
 
 /// The stiffness of a cold start, as a share of the targets' spread.
 const FIRST_STIFFNESS: f64 = 2.0;

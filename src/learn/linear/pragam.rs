@@ -11,7 +11,7 @@ use super::aggregate::Aggregate;
 use super::bias;
 use super::problem::Problem;
 use super::state::State;
-use crate::vector::add_scaled;
+use crate::numeric::vector::add_scaled;
 
 /// Each iteration first tries the last constant times this, and doubles it until it holds.
 const OPTIMISM: f64 = 0.85;

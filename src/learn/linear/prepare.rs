@@ -8,7 +8,7 @@ use super::loss::{self, Block, RowLoss, ranking};
 use super::problem::{LOSS_OPERATIONS, Problem, Sizes};
 use super::space::Space;
 use super::{Data, Method, Sign, Spec};
-use crate::budget::Budget;
+use crate::api::budget::Budget;
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::learn::classes::position;
 use crate::learn::memory::store_limit;

@@ -9,8 +9,8 @@ use std::vec::Vec;
 use super::Sign;
 use super::loss::{Block, Line, RowLoss, ranking};
 use crate::learn::{Row, Rows, Team, Watch};
-use crate::scalar::{larger, smaller, two_sum};
-use crate::vector::{add_scaled, dot};
+use crate::numeric::scalar::{larger, smaller, two_sum};
+use crate::numeric::vector::{add_scaled, dot};
 
 /// The rows of one job in a pass, unless that would take more operations than this.
 const BLOCK_ROWS: usize = 8192;

@@ -10,7 +10,7 @@ use super::{Data, Model, Spec};
 use crate::error::{ErrorKind, Result, require};
 use crate::learn::rows::check_values;
 use crate::learn::{Loss, Rows, Scaling, Table};
-use crate::scalar::two_sum;
+use crate::numeric::scalar::two_sum;
 
 pub struct Space<'a> {
     given: Rows<'a>,

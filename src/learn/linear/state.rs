@@ -8,7 +8,7 @@ use super::aggregate::Aggregate;
 use super::balance::balance;
 use super::loss::LIMP;
 use super::problem::Problem;
-use crate::budget::Budget;
+use crate::api::budget::Budget;
 use crate::error::Result;
 use crate::learn::record::Record;
 

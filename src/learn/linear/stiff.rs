@@ -7,10 +7,10 @@ use super::prepare::norms;
 use super::problem::Problem;
 use super::state::{Start, State};
 use super::{Method, auto, newton};
+use crate::api::report::Status;
 use crate::error::Result;
 use crate::learn::{DEFAULT_GAP, Rows, Scaling, Trained, Values, radius, require_memory};
-use crate::report::Status;
-use crate::scalar::two_sum;
+use crate::numeric::scalar::two_sum;
 
 /// Features are capped at this many times the size at which the penalty matters as much as the loss.
 const CAP: f64 = 1e3;

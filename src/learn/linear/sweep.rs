@@ -12,8 +12,8 @@ use super::state::State;
 
 use crate::learn::Row;
 use crate::learn::shuffle::shuffle;
-use crate::random::mix;
-use crate::simd::prefetch;
+use crate::numeric::random::mix;
+use crate::numeric::simd::prefetch;
 
 /// Rows are shuffled within windows of this many, which stay in the cache.
 const WINDOW_ROWS: usize = 512;

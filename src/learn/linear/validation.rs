@@ -8,12 +8,12 @@ use super::prepare::{self, Prepared, normalise};
 use super::problem::Problem;
 use super::state::{Start, State};
 use super::{Data, Model, Spec, finish, stiff};
-use crate::budget::Budget;
+use crate::api::budget::Budget;
+use crate::api::report::{Report, Status};
 use crate::error::{ErrorKind, Result, require};
 use crate::learn::record::USUAL_PASSES;
 use crate::learn::shuffle::shuffle;
 use crate::learn::{Trained, require_memory};
-use crate::report::{Report, Status};
 
 /// The folds of the command and of C, unless they are told otherwise.
 pub const DEFAULT_FOLDS: usize = 5;

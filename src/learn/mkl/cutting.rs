@@ -11,12 +11,12 @@ use std::vec::Vec;
 use super::Method;
 use super::judge::Judge;
 use super::svm::Svm;
-use crate::budget::Budget;
+use crate::api::budget::Budget;
+use crate::api::report::Status;
 use crate::bundle::{self, Bundle, Domain, Question};
-use crate::enclosure::Enclosure;
 use crate::error::Result;
-use crate::report::Status;
-use crate::vector::dot;
+use crate::numeric::enclosure::Enclosure;
+use crate::numeric::vector::dot;
 
 /// The most cuts that the level method keeps.
 const LEVEL_CAPACITY: usize = 300;

@@ -18,7 +18,7 @@ impl Model {
         let (arrays, total) = (self.arrays()?, self.coefficients.iter().sum::<f64>());
         let mut sums = vec![0.0; self.columns.len()];
         for (row, &coefficient) in self.rows.iter().zip(&self.coefficients) {
-            crate::vector::add_scaled(&mut sums, coefficient, row);
+            crate::numeric::vector::add_scaled(&mut sums, coefficient, row);
         }
         let (mut weights, mut bias) = ([vec![0.0; self.features]], self.bias[0]);
         let mut members = arrays.members.iter().map(|&column| column as usize);

@@ -9,10 +9,10 @@ use std::vec::Vec;
 use super::bank::Bank;
 use super::loss::KernelLoss;
 use super::penalty::Weighted;
-use crate::enclosure::Enclosure;
 use crate::learn::record::Record;
-use crate::scalar::{binary_exponent, power_of_two};
-use crate::vector::{add_scaled, dot};
+use crate::numeric::enclosure::Enclosure;
+use crate::numeric::scalar::{binary_exponent, power_of_two};
+use crate::numeric::vector::{add_scaled, dot};
 
 const EPSILON: f64 = f64::EPSILON;
 /// A kernel with less than this share of the weight is left out of a model.
@@ -200,7 +200,7 @@ fn balance(duals: &mut [f64]) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random::mix;
+    use crate::numeric::random::mix;
 
     #[test]
     fn balanced_duals_add_up_to_exactly_zero_and_only_shrink() {

@@ -4,9 +4,9 @@
 
 use std::vec::Vec;
 
-use crate::enclosure::Enclosure;
 use crate::error::{Error, ErrorKind, Result};
 use crate::learn::Loss;
+use crate::numeric::enclosure::Enclosure;
 
 const EPSILON: f64 = f64::EPSILON;
 

@@ -9,7 +9,7 @@ use super::judge::{Judge, mass};
 use super::loss::Smoothed;
 use super::penalty::Shrunk;
 use crate::learn::dense::{add_gram, cholesky, solve_cholesky};
-use crate::vector::{add_scaled, dot};
+use crate::numeric::vector::{add_scaled, dot};
 
 const MAX_STEPS: usize = 60;
 /// A Newton step is at most this many times as long as `r`.

@@ -7,7 +7,7 @@ use std::vec::Vec;
 use libm::pow;
 
 use super::Penalty;
-use crate::enclosure::Enclosure;
+use crate::numeric::enclosure::Enclosure;
 
 const EPSILON: f64 = f64::EPSILON;
 /// Nearer than these to `l1`, a conjugate is smooth but too steep for one step.

@@ -11,7 +11,7 @@ use std::vec::Vec;
 
 use super::judge::{Judge, Scan};
 use super::newton::{Block, Inner, Point, Steps};
-use crate::vector::{add_scaled, dot};
+use crate::numeric::vector::{add_scaled, dot};
 
 /// Steps are in units that make them independent of the problem's scale. Longer ones gain more, but are
 /// harder for Newton's method, and magnify rounding.

@@ -7,7 +7,7 @@ use std::vec::Vec;
 
 use super::loss::KernelLoss;
 use crate::learn::Watch;
-use crate::vector::{add_scaled, dot};
+use crate::numeric::vector::{add_scaled, dot};
 
 /// A pair whose slopes differ by less than this is level, up to rounding.
 const LEVEL: f64 = 1e-13;
@@ -135,7 +135,7 @@ impl Svm {
 
 /// How far along a line of this slope and curvature the top is.
 fn peak((slope, curvature): (f64, f64)) -> f64 {
-    slope / crate::scalar::larger(curvature, 1e-100)
+    slope / crate::numeric::scalar::larger(curvature, 1e-100)
 }
 
 /// Twice what a step to the top would gain.

@@ -3,8 +3,8 @@
 //! A matrix is kept as the tiles of 4 by 4 entries on and below its diagonal. A strip is the tiles of
 //! four rows, and ends with its diagonal tile. Vectors are padded with zeros to whole tiles.
 
+use crate::numeric::simd::{Instructions, keep_lanes_together, prefetch};
 use crate::predict::{Measure, Similarity};
-use crate::simd::{Instructions, keep_lanes_together, prefetch};
 
 pub(super) const SIDE: usize = 4;
 pub(super) type Quad = [f64; SIDE];

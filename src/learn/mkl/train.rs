@@ -10,14 +10,14 @@ use super::penalty::Weighted;
 use super::source::Source;
 use super::tiles::SIDE;
 use super::{Data, Method, Model, Spec, cutting, spicy};
-use crate::budget::Budget;
+use crate::api::budget::Budget;
+use crate::api::report::Status;
 use crate::bundle::Bundle;
 use crate::error::{ErrorKind, Result, require};
 use crate::learn::memory::store_limit;
 use crate::learn::record::Record;
 use crate::learn::rows::check_values;
 use crate::learn::{Team, Trained, Watch, require_memory, watch};
-use crate::report::Status;
 
 /// With more rows than these, in all and for each kernel, factorisations cost more than cuts.
 const ROWS_FOR_CUTS: usize = 500;

@@ -5,12 +5,12 @@
 //! either way. They give the same costs, with less penalty. Their bound is of another problem, so none is reported.
 
 use super::{LabelCosts, Rule, Spec, Start};
-use crate::budget::Budget;
-use crate::enclosure::Enclosure;
+use crate::api::budget::Budget;
+use crate::api::report::{Report, Status};
 use crate::error::Result;
 use crate::learn::record::Record;
 use crate::learn::{Rows, Scaling, Trained};
-use crate::report::{Report, Status};
+use crate::numeric::enclosure::Enclosure;
 
 /// Sizes of a feature, in units of the root of `lambda` times the examples. Passes grow with their square.
 const HOPELESS: f64 = 3e3;

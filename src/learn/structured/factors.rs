@@ -10,12 +10,12 @@ use super::layout::Layout;
 use super::net::Net;
 use super::problem::{Effort, Problem, Structure};
 use super::{Spec, learn};
-use crate::budget::Budget;
+use crate::api::budget::Budget;
+use crate::api::report::Report;
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::graph::{MAX_TUPLES, Method};
 use crate::learn::rows::check_values;
 use crate::learn::{MAX_CLASSES, Rows, Trained, Watch, watch};
-use crate::report::Report;
 
 /// The spare memory with which [`FeatureGraph::predict`] tightens and searches: so many bytes, and so many
 /// for each tuple.

@@ -157,8 +157,8 @@ impl<'a> Frame<'a> {
                     .zip(row)
                     .for_each(|(to, from)| *to = *from);
             }
-            crate::vector::copy(&mut start[biases.clone()], &old.bias);
-            crate::vector::copy(&mut start[biases.end..], old_pairs);
+            crate::numeric::vector::copy(&mut start[biases.clone()], &old.bias);
+            crate::numeric::vector::copy(&mut start[biases.end..], old_pairs);
             check_values(&start, start.len())?;
         }
         Ok((layout, start))

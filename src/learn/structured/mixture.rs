@@ -6,7 +6,7 @@ use std::vec::Vec;
 use super::cut::Cut;
 use super::problem::Problem;
 use crate::learn::radius;
-use crate::vector::{dot, dot_error, norm};
+use crate::numeric::vector::{dot, dot_error, norm};
 
 /// A sum of cuts. Divided by a total that is at least each example's factors times the number of
 /// examples, it lies below the mean loss: the truth, whose cut is 0, makes up the rest.

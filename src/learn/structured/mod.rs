@@ -58,7 +58,7 @@ pub use spec::{DEFAULT_LAMBDA, Loss, Method, Part, Rule, Spec, Start};
 use std::vec::Vec;
 
 use super::{Team, Trained};
-use crate::budget::Budget;
+use crate::api::budget::Budget;
 use crate::error::{Error, ErrorKind, Result};
 use dual::Dual;
 use problem::Problem;

@@ -9,12 +9,12 @@ use super::cut::Cut;
 use super::mixture::Mixture;
 use super::problem::Problem;
 use super::session::Session;
-use crate::budget::Budget;
+use crate::api::budget::Budget;
 use crate::bundle::{self, Bundle, Domain, Penalty, Question};
 use crate::error::Result;
 use crate::learn::radius;
-use crate::vector::{dot, dot_error, norm};
-use crate::workspace::Workspace;
+use crate::memory::workspace::Workspace;
+use crate::numeric::vector::{dot, dot_error, norm};
 
 const MAX_CUTS: usize = 200;
 const FEWEST_CUTS: usize = 8;

@@ -32,7 +32,7 @@ use super::cut::{Answer, Extent};
 use super::layout::Layout;
 use super::problem::{Effort, Problem, Structure};
 use super::{Method, Spec, learn};
-use crate::budget::Budget;
+use crate::api::budget::Budget;
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::learn::{MAX_VALUE, Trained, Watch};
 

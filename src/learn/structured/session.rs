@@ -6,13 +6,13 @@ use std::vec::Vec;
 use super::cut::{Answer, Cut};
 use super::mixture::Mixture;
 use super::problem::{Effort, Problem};
-use crate::budget::Budget;
-use crate::enclosure::Enclosure;
+use crate::api::budget::Budget;
+use crate::api::report::{Report, Status};
 use crate::error::{ErrorKind, Result, require};
 use crate::learn::record::Record;
 use crate::learn::{Team, Trained};
-use crate::report::{Report, Status};
-use crate::vector::norm;
+use crate::numeric::enclosure::Enclosure;
+use crate::numeric::vector::norm;
 
 /// A run has stalled if doubling its length gains less than this share.
 const LEAST_GAIN: f64 = 1e-3;

@@ -13,9 +13,9 @@ use std::vec::Vec;
 use super::mixture::Mixture;
 use super::problem::Effort;
 use super::session::{Average, Session};
+use crate::api::report::Status;
 use crate::error::Result;
 use crate::learn::shuffle::shuffle;
-use crate::report::Status;
 
 /// The rounds of star updates before each step of `dlpw`.
 pub(super) const STARS: Effort = Effort::Stars(2);
@@ -43,7 +43,7 @@ pub(super) fn descend(session: &mut Session, stars: Option<Effort>) -> Result<()
             }
             total += batch.len() as f64;
             if inertia == 0.0 {
-                let square = crate::vector::dot(&mixture.slope, &mixture.slope);
+                let square = crate::numeric::vector::dot(&mixture.slope, &mixture.slope);
                 inertia = INERTIA * square / (problem.lambda * total * session.record.objective);
             }
             for ((weight, start), slope) in weights.iter_mut().zip(&start).zip(&mixture.slope) {

@@ -4,7 +4,7 @@ use core::ops::Range;
 use std::vec::Vec;
 
 use crate::learn::{Row, Rows};
-use crate::simd::{Instructions, keep_lanes_together};
+use crate::numeric::simd::{Instructions, keep_lanes_together};
 
 /// The doubles in a vector register.
 const WIDTH: usize = 4;
@@ -68,7 +68,7 @@ impl Unaries<'_> {
                             _ => price::<WIDTH, 8>(row, weights, first, costs),
                         }
                     }
-                    crate::vector::add_scaled(costs, 1.0, bias);
+                    crate::numeric::vector::add_scaled(costs, 1.0, bias);
                 }
             },
         );

@@ -6,7 +6,7 @@ mod matching;
 use std::path::PathBuf;
 
 use cutplane::formats::picture::Picture;
-use cutplane::scene::Scene;
+use cutplane::stereo::Scene;
 use cutplane::stereo::{Score, Spec};
 use serde_json::json;
 

@@ -38,7 +38,7 @@ unsafe fn conclude(
     };
     // SAFETY: as above.
     unsafe { solve_within(budget, report, solve)? };
-    crate::vector::copy(best.unwrap_or_default(), bundle.best());
+    crate::numeric::vector::copy(best.unwrap_or_default(), bundle.best());
     Ok(())
 }
 

@@ -50,7 +50,7 @@ pub unsafe extern "C" fn costs(
                 let short = Error::new(ErrorKind::Buffer, cause!("the array for the costs is too short"));
                 return Err(short.needing(row.len()));
             }
-            crate::vector::copy(costs, row);
+            crate::numeric::vector::copy(costs, row);
             give(row.len());
             Ok(())
         })

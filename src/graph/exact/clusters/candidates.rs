@@ -5,16 +5,16 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::pool::Pool;
-use crate::arena::{Arena, row, span, span_mut};
 use crate::graph::exact::cost::{FORBIDDEN, update_all};
 use crate::graph::exact::level::Level;
 use crate::graph::exact::steps::{Partial, Steps};
 use crate::graph::model::NONE;
 use crate::graph::rows::update;
-use crate::list::List;
-use crate::random::mix;
-use crate::scalar::smaller;
-use crate::vector::Total;
+use crate::memory::arena::Arena;
+use crate::memory::list::List;
+use crate::memory::slices::{Access, row, span, span_mut};
+use crate::numeric::random::mix;
+use crate::numeric::scalar::smaller;
 
 /// The most triangles, and the most squares, that are priced for one edge.
 const TRIES: usize = 48;

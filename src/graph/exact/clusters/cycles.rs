@@ -8,16 +8,17 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::candidates::{Candidates, Corner};
-use crate::arena::{Arena, row, span_mut};
 use crate::graph::exact::cost::{FORBIDDEN, add, cheapest, least, least_along};
 use crate::graph::exact::level::Level;
 use crate::graph::exact::steps::{Halt, Partial, Steps};
 use crate::graph::model::NONE;
 use crate::graph::rows::update;
-use crate::list::List;
-use crate::random::mix;
-use crate::scalar::smaller;
-use crate::vector::{Total, copy};
+use crate::memory::arena::Arena;
+use crate::memory::list::List;
+use crate::memory::slices::{Access, row, span_mut};
+use crate::numeric::random::mix;
+use crate::numeric::scalar::smaller;
+use crate::numeric::vector::copy;
 
 const LONGEST_CYCLE: usize = 64;
 /// The most variables that the search for one path may reach.

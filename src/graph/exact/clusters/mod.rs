@@ -16,9 +16,9 @@ use super::level::Level;
 use super::node::open_below;
 use super::shrink::Part;
 use super::steps::{Halt, Partial, Steps};
-use crate::arena::{ALIGNMENT, Arena};
-use crate::simd::Instructions;
-use crate::vector::Total;
+use crate::memory::arena::{ALIGNMENT, Arena};
+use crate::memory::slices::Access;
+use crate::numeric::simd::Instructions;
 use pool::{Pool, Size};
 
 const WORK_IN_A_STEP: usize = 1 << 16;
@@ -193,7 +193,7 @@ mod tests {
     use crate::graph::exact::level::{NOWHERE, Shape};
     use crate::graph::model::NONE;
     use crate::graph::progress::{Meter, Progress};
-    use crate::random::mix;
+    use crate::numeric::random::mix;
 
     const COUNT: u32 = 6;
     const LABELS: u32 = 3;

@@ -2,17 +2,16 @@
 //! two variables, and treats its clusters as a variable treats its tables.
 
 use super::pool::{Cluster, Pool, sides};
-use crate::arena::{row, row_mut, span_mut};
 use crate::graph::exact::cost::{FORBIDDEN, Share, add, clip, least, least_of, update_all};
 use crate::graph::exact::level::{Level, Table};
+use crate::memory::slices::{Access, row, row_mut, span_mut};
 
 use crate::graph::exact::steps::{Partial, Steps};
 use crate::graph::exact::sweep::penalise;
 use crate::graph::model::NONE;
 use crate::graph::rows::update;
-use crate::scalar::smaller;
-use crate::simd::Instructions;
-use crate::vector::Total;
+use crate::numeric::scalar::smaller;
+use crate::numeric::simd::Instructions;
 
 /// Parts that cancel each other may grow, and must stay under this.
 const LARGEST_PART: i64 = FORBIDDEN >> 3;
@@ -41,7 +40,7 @@ fn counts(level: &Level, cluster: &Cluster) -> [usize; 3] {
 #[inline(always)]
 fn parts_of<'p>(parts: &'p mut [i64], cluster: &Cluster, [x, y, z]: [usize; 3]) -> [&'p mut [i64]; 3] {
     let mut rest = span_mut(parts, cluster.starts[0] as usize, x * y + x * z + y * z);
-    let mut take = |size| crate::arena::split_off(&mut rest, size);
+    let mut take = |size| crate::memory::slices::split_off(&mut rest, size);
     [take(x * y), take(x * z), take(y * z)]
 }
 

@@ -2,14 +2,14 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::arena::{Arena, span, span_mut};
 use crate::graph::exact::cost::{FORBIDDEN, add, clip, least_of};
 use crate::graph::exact::level::{Level, WIDEST};
 use crate::graph::exact::steps::{Partial, Steps};
 use crate::graph::model::NONE;
-use crate::list::List;
-use crate::scalar::smaller;
-use crate::vector::Total;
+use crate::memory::arena::Arena;
+use crate::memory::list::List;
+use crate::memory::slices::{Access, span, span_mut};
+use crate::numeric::scalar::smaller;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Size {
@@ -126,7 +126,7 @@ impl<'a> Pool<'a> {
                 let first = cycle.at(place);
                 if place + 1 < length {
                     let mut corners = [first, cycle.at(place + 1), cycle.at((place + 2) % length)];
-                    crate::sort::sort_by(&mut corners, |a, b| a < b);
+                    crate::numeric::sort::sort_by(&mut corners, |a, b| a < b);
                     let [x, y, z] = corners;
                     match self.add(level, &[[x, y], [x, z], [y, z]], NONE) {
                         Some(is_new) => {
@@ -150,7 +150,7 @@ impl<'a> Pool<'a> {
         steps.each(level.tables().len(), |number| {
             let (number, mut work) = (number as u32, 1);
             let (table, mut scope) = (level.tables.at(number as usize), [0; WIDEST]);
-            crate::vector::copy(&mut scope, table.scope(level.scopes));
+            crate::numeric::vector::copy(&mut scope, table.scope(level.scopes));
             let mut rest = span(&scope, 0, if table.arity > 2 { table.arity as usize } else { 0 });
             while let Some(&a) = rest.split_off_first() {
                 for &b in rest {

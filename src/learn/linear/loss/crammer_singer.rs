@@ -5,7 +5,7 @@
 use std::vec::Vec;
 
 use super::{Kink, Line, RowLoss};
-use crate::scalar::larger;
+use crate::numeric::scalar::larger;
 
 /// For this many classes.
 pub struct CrammerSinger(pub usize);

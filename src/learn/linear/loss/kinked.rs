@@ -4,7 +4,7 @@
 use std::vec::Vec;
 
 use super::{Kink, Line, Scalar};
-use crate::scalar::{larger, smaller};
+use crate::numeric::scalar::{larger, smaller};
 
 pub struct Kinked {
     /// `None` for the hinge, whose range runs from 0 to the sign of the target.

@@ -150,7 +150,7 @@ pub trait RowLoss: Send + Sync {
             self.curvature(target, duals, stiffness, out);
             out.iter_mut()
                 .zip(least)
-                .for_each(|(bend, &least)| *bend = share * crate::scalar::larger(*bend, least));
+                .for_each(|(bend, &least)| *bend = share * crate::numeric::scalar::larger(*bend, least));
         }
     }
 

@@ -89,7 +89,7 @@ fn mean(shares: &[f64], [a, b]: [&[f64]; 2], term: impl Fn(f64, f64) -> f64) -> 
     let runs = shares.chunks(terms.len()).zip(a.chunks(terms.len()).zip(b.chunks(terms.len())));
     runs.map(|(shares, (a, b))| {
         terms.iter_mut().zip(a.iter().zip(b)).for_each(|(out, (&a, &b))| *out = term(a, b));
-        crate::vector::dot(shares, &terms)
+        crate::numeric::vector::dot(shares, &terms)
     })
     .sum()
 }

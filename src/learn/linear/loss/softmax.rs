@@ -3,7 +3,7 @@
 
 use super::crammer_singer::{chances, chances_to_duals};
 use super::{RowLoss, entropy, entropy_of_rest};
-use crate::scalar::larger;
+use crate::numeric::scalar::larger;
 
 /// For this many classes.
 pub struct Softmax(pub usize);

@@ -2,7 +2,7 @@
 //! `a y - softness a^2 / 2`; the hinge's `a` has the sign of `y`.
 
 use super::Scalar;
-use crate::scalar::larger;
+use crate::numeric::scalar::larger;
 
 pub struct Squared {
     softness: f64,

@@ -11,7 +11,7 @@ use crate::learn::structured::frame::{Truth, VOID};
 use crate::learn::structured::net::{Net, augment};
 use crate::learn::structured::problem::{Effort, Structure};
 use crate::learn::structured::unaries::Unaries;
-use crate::simd::Instructions;
+use crate::numeric::simd::Instructions;
 
 pub(super) struct Chains<'a> {
     pub unaries: Unaries<'a>,

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::frame::{Frame, check_starts};
 use super::problem::Problem;
 use super::{LabelCosts, Method, Spec, Start, capped, learn};
-use crate::budget::Budget;
+use crate::api::budget::Budget;
 use crate::error::{ErrorKind, Result, require};
 use crate::learn::{Rows, Trained, Watch, watch};
 use crate::predict;

@@ -14,7 +14,7 @@ use std::vec::Vec;
 
 use super::inference::Chains;
 use super::projection::{block, project};
-use crate::budget::Budget;
+use crate::api::budget::Budget;
 use crate::error::Result;
 use crate::learn::structured::cut::{Answer, Cut};
 use crate::learn::structured::mixture::Mixture;
@@ -22,7 +22,7 @@ use crate::learn::structured::net::augment;
 use crate::learn::structured::problem::Problem;
 use crate::learn::structured::session::Session;
 use crate::learn::{Team, Trained};
-use crate::vector::{add_scaled, dot};
+use crate::numeric::vector::{add_scaled, dot};
 
 /// The state of one stretch of tokens with no void among them.
 struct Run {

@@ -10,8 +10,8 @@ use core::ops::Range;
 use std::vec;
 
 use crate::error::Result;
+use crate::numeric::vector::{add_scaled, dot};
 use crate::project::{Options, simplex};
-use crate::vector::{add_scaled, dot};
 
 const MAX_STEPS: usize = 200;
 
@@ -58,7 +58,7 @@ pub(super) fn project(
         }
         // A multiplier moves `labels` entries of each of two distributions.
         add_scaled(&mut ahead, 0.5 / labels as f64, &disagreement);
-        crate::vector::subtract(&mut moved, &ahead, multipliers);
+        crate::numeric::vector::subtract(&mut moved, &ahead, multipliers);
         multipliers.copy_from_slice(&ahead);
         run = if dot(&moved, &disagreement) < 0.0 { 0.0 } else { run + 1.0 };
         add_scaled(&mut ahead, run / (run + 3.0), &moved);

@@ -6,7 +6,9 @@ use std::vec;
 use std::vec::Vec;
 
 use super::Images;
-use crate::budget::Budget;
+use crate::api::budget::Budget;
+use crate::api::threads::lock;
+use crate::api::view::Plane;
 use crate::error::Result;
 use crate::grid::{FREE, Grid, MASKED};
 use crate::learn::structured::cut::{Answer, Extent};
@@ -16,8 +18,6 @@ use crate::learn::structured::problem::{Effort, Structure};
 use crate::learn::structured::unaries::Unaries;
 use crate::learn::{Rows, Watch};
 use crate::predict;
-use crate::threads::lock;
-use crate::view::Plane;
 
 /// The LP solver is far slower, so it waits for a gap of this many tolerances.
 const LOOSE: f64 = 4.0;
@@ -48,7 +48,8 @@ impl<'a> Grids<'a> {
         let (count, mut solvers, mut extents) = (unaries.classes, Vec::new(), Vec::new());
         for (image, &[height, width]) in images.shapes.iter().enumerate() {
             let (spec, span) = (predict::grid::spec(width, height, count), unaries.span(image));
-            let mut solver = Grid::new(&spec, crate::arena::split_off(&mut memory, Grid::bytes(&spec)?))?;
+            let mut solver =
+                Grid::new(&spec, crate::memory::slices::split_off(&mut memory, Grid::bytes(&spec)?))?;
             let (labels, stakes) = truth.of(span.clone());
             let cells: Vec<u16> =
                 labels.iter().map(|&label| if label == VOID { MASKED } else { FREE }).collect();

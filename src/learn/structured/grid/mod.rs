@@ -17,12 +17,12 @@ use serde::{Deserialize, Serialize};
 use super::frame::Frame;
 use super::problem::Problem;
 use super::{LabelCosts, Part, Rule, Spec, Start, capped, learn};
-use crate::budget::Budget;
+use crate::api::budget::Budget;
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::learn::memory::require_available;
 use crate::learn::{Rows, Trained, Watch, watch};
+use crate::memory::workspace::Workspace;
 use crate::predict;
-use crate::workspace::Workspace;
 use inference::Grids;
 
 /// About the bytes that inference takes while it runs, for each pixel and for each of its classes.

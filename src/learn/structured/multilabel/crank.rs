@@ -15,7 +15,8 @@ use std::vec::Vec;
 use super::inference::Sets;
 use super::search::Search;
 use super::trees::heaviest_tree;
-use crate::budget::Budget;
+use crate::api::budget::Budget;
+use crate::api::report::{Report, Status};
 use crate::error::{ErrorKind, Result, require};
 use crate::learn::record::Record;
 use crate::learn::structured::ascent::{SOME_CUTS, frank_wolfe};
@@ -24,8 +25,7 @@ use crate::learn::structured::problem::{Effort, Problem, Structure};
 use crate::learn::structured::session::Session;
 use crate::learn::structured::{Method, learn};
 use crate::learn::{Team, Trained};
-use crate::random::mix;
-use crate::report::{Report, Status};
+use crate::numeric::random::mix;
 
 /// The gap to which the model with all edges is trained, before the searches.
 const ROUGH_GAP: f64 = 0.02;

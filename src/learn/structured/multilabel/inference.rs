@@ -45,7 +45,7 @@ impl Row<'_> {
     fn cost(&self, given: &[f64]) -> f64 {
         let edges = self.edges.iter().zip(&self.edge_costs);
         let pairs = edges.map(|(edge, &cost)| cost * both(cost, edge.map(|label| given[usize::from(label)])));
-        crate::vector::dot(&self.costs, given) + pairs.sum::<f64>()
+        crate::numeric::vector::dot(&self.costs, given) + pairs.sum::<f64>()
     }
 
     /// The cheapest marginals that follow the signs of `leanings`, but for halves on the weakest few.
@@ -146,7 +146,8 @@ impl Structure for Sets<'_> {
                 (given, least)
             } else {
                 // The net's costs also have the loss of giving no label.
-                let (offset, mut beliefs) = (crate::vector::dot(stakes, &right), vec![[0.0; 2]; count]);
+                let (offset, mut beliefs) =
+                    (crate::numeric::vector::dot(stakes, &right), vec![[0.0; 2]; count]);
                 net().with_graph(0, messages, |graph| {
                     let mut round = 0;
                     loop {

@@ -17,12 +17,12 @@ use serde::{Deserialize, Serialize};
 use super::frame::{Frame, Truth, VOID, check_starts};
 use super::problem::Problem;
 use super::{LabelCosts, Spec, Start, capped, learn};
-use crate::budget::Budget;
+use crate::api::budget::Budget;
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::learn::classes::position;
 use crate::learn::{Rows, Trained, Watch, watch};
+use crate::memory::workspace::Workspace;
 use crate::predict;
-use crate::workspace::Workspace;
 use inference::Sets;
 
 /// Rows, each with a set of labels.

@@ -4,11 +4,11 @@ use std::vec;
 use std::vec::Vec;
 
 use super::{Difference, Net};
-use crate::budget::Budget;
+use crate::api::budget::Budget;
 use crate::error::Result;
 use crate::graph::{Graph, Method};
 use crate::learn::structured::problem::Effort;
-use crate::scalar::smaller;
+use crate::numeric::scalar::smaller;
 
 /// An LP solve ends after this much work for each tuple, or this much in all if that is more.
 const WORK_FOR_TUPLE: u64 = 2_000;
@@ -71,10 +71,14 @@ impl Net<'_> {
             let mut stride = table.len();
             for &variable in self.scope(factor) {
                 let message = messages.split_off(..self.count(variable)).unwrap_or_default();
-                crate::vector::add_scaled(&mut beliefs[self.firsts[variable as usize]..], 1.0, message);
+                crate::numeric::vector::add_scaled(
+                    &mut beliefs[self.firsts[variable as usize]..],
+                    1.0,
+                    message,
+                );
                 for block in table.chunks_exact_mut(stride) {
                     match stride / message.len() {
-                        1 => crate::vector::add_scaled(block, -1.0, message),
+                        1 => crate::numeric::vector::add_scaled(block, -1.0, message),
                         run => (block.chunks_exact_mut(run).zip(message))
                             .for_each(|(costs, sent)| costs.iter_mut().for_each(|cost| *cost -= sent)),
                     }

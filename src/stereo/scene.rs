@@ -2,7 +2,7 @@
 
 use std::vec::Vec;
 
-use crate::random::mix;
+use crate::numeric::random::mix;
 
 /// A rectified pair of RGB images, and the disparity of each pixel of the left one.
 #[derive(Clone, Debug)]

@@ -12,8 +12,8 @@ use core::ops::{Add, BitAnd, Mul, Sub};
 use bytemuck::Pod;
 pub(crate) use bytes::{Bytes, ForBytes, MAX_LANES, padded_rows};
 
-use crate::arena::{cast, cast_mut};
-use crate::scalar::{larger, smaller};
+use crate::memory::slices::{cast, cast_mut};
+use crate::numeric::scalar::{larger, smaller};
 
 pub(crate) const LANES: usize = if HAS_VECTORS { 16 } else { 1 };
 

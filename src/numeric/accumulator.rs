@@ -2,10 +2,10 @@
 
 use core::ops::AddAssign;
 
-use crate::enclosure::Enclosure;
-use crate::real::Real;
-use crate::scalar::two_sum;
-use crate::simd::HAS_VECTORS;
+use crate::numeric::enclosure::Enclosure;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::two_sum;
+use crate::numeric::simd::HAS_VECTORS;
 
 /// A sum in `S`, which is `f64` or an `Enclosure`.
 ///
@@ -76,7 +76,7 @@ impl Accumulator<Enclosure> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random::mix;
+    use crate::numeric::random::mix;
 
     #[test]
     fn deferred_terms_lose_nothing() {

@@ -4,7 +4,7 @@
 
 use core::ops::{Add, AddAssign, Mul, Sub};
 
-use crate::scalar::two_sum;
+use crate::numeric::scalar::two_sum;
 
 /// A real number that lies within `radius` of `value`. The radius stays 0 while every operation is
 /// exact, so sums of integers stay integers.

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use crate::scalar::larger;
+use crate::numeric::scalar::larger;
 
 /// How a solve ended. The numbers are the C status codes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! Dense vector operations, in a fixed order so that every processor gives the same bits.
 
-use crate::real::Real;
+use crate::numeric::real::Real;
 
 const ACCUMULATORS: usize = 8;
 
@@ -53,26 +53,4 @@ pub(crate) fn sum<T: Real>(values: impl IntoIterator<Item = T>) -> T {
 pub(crate) fn count<T: Real>(count: usize) -> T {
     // A signed conversion is one instruction.
     T::from(count as isize as f32)
-}
-
-/// Indexing that cannot panic, for indices that the algorithm keeps in range.
-pub(crate) trait Total<T> {
-    fn at(&self, index: usize) -> T;
-    fn set(&mut self, index: usize, value: T);
-}
-
-impl<T: bytemuck::Pod> Total<T> for [T] {
-    #[inline(always)]
-    fn at(&self, index: usize) -> T {
-        debug_assert!(index < self.len());
-        self.get(index).map_or(T::zeroed(), |&value| value)
-    }
-
-    #[inline(always)]
-    fn set(&mut self, index: usize, value: T) {
-        debug_assert!(index < self.len());
-        if let Some(slot) = self.get_mut(index) {
-            *slot = value;
-        }
-    }
 }

@@ -1,8 +1,8 @@
 //! When a solve should stop.
 
+use crate::api::report::Report;
 use crate::error::{ErrorKind, Result, cause, require};
-use crate::report::Report;
-use crate::scalar::{larger, smaller};
+use crate::numeric::scalar::{larger, smaller};
 
 /// The limits on one call to a solver. The default runs to the solver's usual gap, on one thread.
 ///

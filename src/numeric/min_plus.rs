@@ -1,9 +1,9 @@
 //! The message across a dense table, from its rows to its columns. Chains and graphs share it.
 
-use crate::arena::{span, span_mut};
-use crate::real::Real;
-use crate::scalar::smaller;
-use crate::simd::{HAS_VECTORS, keep_lanes_together};
+use crate::memory::slices::{span, span_mut};
+use crate::numeric::real::Real;
+use crate::numeric::scalar::smaller;
+use crate::numeric::simd::{HAS_VECTORS, keep_lanes_together};
 
 /// `out[b]` is the least `price(inputs[a], table[a][b])` over the rows `a` whose input `counts`.
 #[inline(always)]

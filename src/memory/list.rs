@@ -56,7 +56,7 @@ impl<'a, T: Copy> List<'a, T> {
 
     /// Adds `count` items of arbitrary content, or none if there is no room for all.
     pub fn grow(&mut self, count: usize) -> &mut [T] {
-        let added = crate::arena::span_mut(self.store, self.length, count);
+        let added = crate::memory::slices::span_mut(self.store, self.length, count);
         self.length += added.len();
         added
     }

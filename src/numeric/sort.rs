@@ -1,6 +1,6 @@
 //! Heapsort and counting sort. The standard library's sorts can panic, and take 4 KB of stack.
 
-use crate::vector::Total;
+use crate::memory::slices::Access;
 
 /// Sorts `items` so that none is `less` than one before it.
 pub(crate) fn sort_by<T: Copy>(items: &mut [T], less: impl Fn(&T, &T) -> bool) {

@@ -7,7 +7,7 @@ use core::ops::{Add, BitAnd, BitOr, BitXor, Range, Sub};
 use bytemuck::{Pod, Zeroable};
 
 use super::{HAS_VECTORS, Instructions, Vector};
-use crate::arena::span;
+use crate::memory::slices::span;
 
 /// The most lanes that any register has.
 pub(crate) const MAX_LANES: usize = 32;
