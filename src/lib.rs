@@ -35,6 +35,9 @@ pub mod graph;
 pub mod grid;
 #[cfg(feature = "std")]
 pub mod learn;
+#[cfg(all(doctest, feature = "pictures"))]
+#[path = "../tests/support/doctests.rs"]
+mod manual;
 mod memory;
 mod numeric;
 pub mod predict;

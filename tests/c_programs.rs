@@ -1,5 +1,9 @@
-//! Builds the static library without and with `std`, then compiles and runs the C tests and examples.
+//! Builds the static library without and with `std`, then compiles and runs the C tests, the examples
+//! and the manual's programs.
 #![cfg(all(unix, feature = "std"))]
+
+#[path = "support/manual.rs"]
+mod manual;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -32,22 +36,41 @@ fn library(variant: &str, features: &str) -> PathBuf {
     folder.join(host).join("capi/libcutplane.a")
 }
 
+/// What the command prints, or else why it failed.
+fn output(command: &mut Command) -> Result<String, String> {
+    let done = command.output().map_err(|cause| format!("{command:?}: {cause}"))?;
+    let [printed, errors] = [&done.stdout, &done.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    if !done.status.success() {
+        return Err(format!("{command:?}: {}\n{printed}{errors}", done.status));
+    }
+    Ok(printed.into())
+}
+
 fn run(command: &mut Command) -> String {
-    let done = command.current_dir(ROOT).output().unwrap_or_else(|cause| panic!("{command:?}: {cause}"));
-    assert!(done.status.success(), "{command:?}: {}\n{}", done.status, String::from_utf8_lossy(&done.stderr));
-    String::from_utf8(done.stdout).unwrap()
+    output(command.current_dir(ROOT)).unwrap_or_else(|cause| panic!("{cause}"))
+}
+
+/// A command that compiles `source` to `program`, as C or C++ by its extension, and allows no warning.
+fn compiler(source: &Path, program: &Path, with_std: bool) -> Command {
+    let is_cpp = source.extension().is_some_and(|extension| extension == "cpp");
+    let (variable, name, standard) =
+        if is_cpp { ("CXX", "c++", "-std=c++17") } else { ("CC", "cc", "-std=c99") };
+    let (library, std_options): (&Path, &[&str]) =
+        if with_std { (&WITH_STD, &["-DCUTPLANE_STD", "-pthread", "-ldl"]) } else { (&PLAIN, &[]) };
+    let mut command = Command::new(std::env::var_os(variable).unwrap_or(name.into()));
+    command
+        .current_dir(ROOT)
+        .arg(standard)
+        .args("-O1 -Wall -Wextra -Werror -pedantic -Iinclude".split(' '))
+        .args([source, library, "-lm".as_ref(), "-o".as_ref(), program])
+        .args(std_options);
+    command
 }
 
 fn compile(source: &str, options: &[&str]) -> Command {
     let needs_std = source.starts_with("ffi-tests/learn_") || source.starts_with("examples/train_");
-    let (library, std_options): (&Path, &[&str]) =
-        if needs_std { (&WITH_STD, &["-DCUTPLANE_STD", "-pthread", "-ldl"]) } else { (&PLAIN, &[]) };
     let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(source.replace(['/', '.'], "-"));
-    run(Command::new(std::env::var_os("CC").unwrap_or("cc".into()))
-        .args("-std=c99 -O1 -Wall -Wextra -Werror -pedantic -Iinclude".split(' '))
-        .args([source.as_ref(), library, "-lm".as_ref(), "-o".as_ref(), &program])
-        .args(options)
-        .args(std_options));
+    run(compiler(source.as_ref(), &program, needs_std).args(options));
     Command::new(program)
 }
 
@@ -79,6 +102,26 @@ fn examples_pass() {
             assert!(!run(&mut compile(&source, &[])).is_empty(), "{source}");
         }
     }
+}
+
+/// Each runs in an empty folder. It gets the library with `std` only if it mentions `CUTPLANE_STD`, so an
+/// example that needs that option must say so.
+#[test]
+fn the_manual_s_programs_pass() {
+    let mut programs = manual::blocks();
+    programs.retain(|block| ["c", "cpp"].contains(&&*block.language) && block.code.contains("int main("));
+    assert!(!programs.is_empty());
+    let failures = programs.iter().filter_map(|manual::Block { page, line, language, code }| {
+        let folder = tempfile::tempdir().unwrap();
+        let program = folder.path().join("program");
+        let source = program.with_extension(language);
+        std::fs::write(&source, format!("#line {} \"{page}\"\n{code}", line + 1)).unwrap();
+        let outcome = output(&mut compiler(&source, &program, code.contains("CUTPLANE_STD")))
+            .and_then(|_| output(Command::new(program).current_dir(&folder)));
+        outcome.err().map(|cause| format!("{page}:{line}: {cause}\n"))
+    });
+    let failures: String = failures.collect();
+    assert!(failures.is_empty(), "{failures}");
 }
 
 #[test]
