@@ -24,9 +24,8 @@ mod error;
 mod ffi;
 /// A plain `cargo test` checks how C's structs grow, without compiling every call.
 #[cfg(all(test, not(feature = "capi")))]
-#[allow(dead_code, unsafe_code, non_camel_case_types)]
+#[allow(dead_code, unused_imports, unsafe_code, non_camel_case_types)]
 mod ffi {
-    mod array;
     mod boundary;
 }
 #[cfg(feature = "std")]

@@ -22,6 +22,7 @@ mod bundle;
 mod chain;
 mod graph;
 mod grid;
+mod handle;
 #[cfg(feature = "std")]
 mod learn;
 mod predict;

@@ -74,7 +74,7 @@ extern "C" {
 
 // ---- Errors -----------------------------------------------------------------------------------------------
 
-#include "boundary.rs"
+#include "boundary/error.rs"
 
 // In cutplane_error: no single element is at fault.
 #define CUTPLANE_NO_INDEX SIZE_MAX

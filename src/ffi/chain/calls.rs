@@ -6,8 +6,9 @@ use super::Float;
 use crate::chain::{self, Stream};
 use crate::error::{Result, cause};
 use crate::ffi::array::{COSTS, LABELS, list, list_mut, slice, slice_mut};
-use crate::ffi::boundary::{Growing, borrow, borrow_mut, call, cutplane_error, give_bytes, place};
+use crate::ffi::boundary::{Growing, borrow, borrow_mut, call, cutplane_error};
 use crate::ffi::chain::{CUTPLANE_NO_LABEL_YET, cutplane_chain_spec, cutplane_chain_stream, read_spec};
+use crate::ffi::handle::{give_bytes, place};
 use crate::ffi::solve::cutplane_report;
 
 const NULL: &core::ffi::CStr = cause!("the stream is null");

@@ -19,7 +19,8 @@ mod in_f64 {
     mod calls;
 }
 
-use super::boundary::{borrow, borrow_mut, call, counting_handle, cutplane_error, handle_bytes, optional};
+use super::boundary::{borrow, borrow_mut, call, cutplane_error, optional};
+use super::handle::{counting_handle, handle_bytes};
 use crate::error::{Result, cause};
 use crate::graph::Graph;
 use crate::numeric::real::Real;

@@ -4,7 +4,8 @@ use core::ffi::c_void;
 
 use super::spec::{cost_type, cutplane_grid_spec, read_spec};
 use crate::error::{Error, Result};
-use crate::ffi::boundary::{bare, call, cutplane_error, give_bytes, place};
+use crate::ffi::boundary::{call, cutplane_error};
+use crate::ffi::handle::{bare, give_bytes, place};
 use crate::grid::{CostType, Grid, Plan, Spec};
 
 /// A labelling problem on a grid, and its solver.

@@ -5,7 +5,8 @@ use core::ffi::c_void;
 use super::spec::{cost_type, cutplane_grid_spec, read_spec};
 use crate::error::{ErrorKind, Result, cause, require};
 use crate::ffi::array::{COSTS, LABELS, cutplane_plane, cutplane_volume, plane, slice_mut, volume};
-use crate::ffi::boundary::{Growing, bare, borrow_mut, call, cutplane_error, give_bytes, place};
+use crate::ffi::boundary::{Growing, borrow_mut, call, cutplane_error};
+use crate::ffi::handle::{bare, give_bytes, place};
 use crate::ffi::solve::cutplane_report;
 use crate::grid::{Cost, Row, Schedule, Stream};
 

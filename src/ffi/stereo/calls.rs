@@ -8,7 +8,8 @@ use crate::error::{Result, cause};
 use crate::ffi::array::{
     COSTS, LABELS, cutplane_output, cutplane_plane, cutplane_volume, output, plane, slice_mut, volume,
 };
-use crate::ffi::boundary::{Growing, bare, borrow_mut, call, cutplane_error, give_bytes, place};
+use crate::ffi::boundary::{Growing, borrow_mut, call, cutplane_error};
+use crate::ffi::handle::{bare, give_bytes, place};
 use crate::ffi::solve::{cutplane_budget, cutplane_report, solve_within};
 use crate::stereo::Stereo;
 

@@ -6,9 +6,10 @@ use core::ffi::c_void;
 
 use super::Float;
 use crate::bundle::{Bundle, Method};
-use crate::ffi::boundary::{bare, call, cutplane_error, give_bytes, place};
+use crate::ffi::boundary::{call, cutplane_error};
 use crate::ffi::bundle::cutplane_bundle;
 use crate::ffi::bundle::spec::{cutplane_bundle_spec, read_spec};
+use crate::ffi::handle::{bare, give_bytes, place};
 
 unsafe fn init(
     bundle: *mut *mut cutplane_bundle<Float>,

@@ -13,9 +13,10 @@ mod variables;
 use core::ffi::c_void;
 
 use super::Float;
-use crate::ffi::boundary::{bare, call, cutplane_error, give_bytes, place};
+use crate::ffi::boundary::{call, cutplane_error};
 use crate::ffi::graph::spec::{cutplane_graph_spec, read_spec};
 use crate::ffi::graph::{change, cutplane_graph};
+use crate::ffi::handle::{bare, give_bytes, place};
 use crate::graph::Graph;
 
 /// The least bytes for a graph, at any alignment. Message passing and assignment need no more. For a
