@@ -64,7 +64,7 @@ fn every_factor_and_change() -> Result<()> {
     graph.set_weights(0, &[2.0])?;
     graph.set_table(copied, &table)?;
     graph.set_borrowed_table(borrowed, &table)?;
-    graph.set_sparse_table(sparse, &[1, 0], &[1.0], 0.0)?;
+    graph.set_sparse_table(sparse, &[0, 1], &[2.0], 0.0)?;
     graph.set_ceiling(100.0)?;
     graph.clamp(3, 1)?;
     graph.release(3)?;
