@@ -2,7 +2,7 @@
 //! `gen-header` feature, it also writes `cutplane.h` to `OUT_DIR`. `.ci/header` uses it.
 
 #[cfg(feature = "gen-header")]
-#[path = "src/ffi/generate.rs"]
+#[path = "src/ffi/generate/mod.rs"]
 mod generate;
 
 fn main() {
