@@ -27,7 +27,7 @@ pub enum ErrorKind {
     Oracle = 9,
     /// A file cannot be read or written. Only C gets this; Rust gets a `FileError`.
     File = 10,
-    /// The library has a bug. Only C gets this; Rust gets a panic.
+    /// The library has a bug, so it gives no report. Set the solver up again before you use it.
     Internal = 11,
 }
 

@@ -2,6 +2,8 @@
 
 use core::fmt;
 
+use crate::error::Result;
+use crate::memory::fault::{Checkpoint, INTERNAL, broken};
 use crate::numeric::scalar::larger;
 
 /// How a solve ended. The numbers are the C status codes.
@@ -72,6 +74,12 @@ impl Report {
             f64::INFINITY
         };
         Self { status, objective, bound, gap, iterations, work, degraded: false }
+    }
+
+    /// The report, unless it contradicts itself or there has been a fault since the solver was `set_up`.
+    pub(crate) fn checked(self, set_up: Checkpoint) -> Result<Self> {
+        set_up.check()?;
+        if self.bound <= self.objective { Ok(self) } else { Err(broken(INTERNAL)) }
     }
 
     /// This report combined with an `earlier` solve of the same problem: the better objective, the

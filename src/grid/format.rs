@@ -9,6 +9,7 @@ use super::message::Message;
 use super::pair::{Pair, Shape, is_whole};
 use super::spec::{CostType, MessageWidth, Spec};
 use crate::error::{Error, ErrorKind, Result, cause};
+use crate::memory::slices::cast_mut;
 use crate::numeric::enclosure::Enclosure;
 use crate::numeric::scalar::{binary_exponent, larger, power_of_two, smaller};
 
@@ -125,10 +126,10 @@ impl Format {
     }
 
     /// Fills in what `Pairs::units` holds, if the coupling needs it.
-    pub fn write_pair_units<M: Message>(&self, demand: &Demand, units: &mut [M]) {
+    pub fn write_pair_units<M: Message>(&self, demand: &Demand, units: &mut [u8]) {
         if self.coupling == Coupling::Table {
             let origin = if demand.table.is_empty() { demand.labels - 1 } else { 0 };
-            for (index, units) in units.iter_mut().enumerate() {
+            for (index, units) in cast_mut::<_, M>(units).iter_mut().enumerate() {
                 *units = M::narrow(self.entry(demand, index.abs_diff(origin)));
             }
         }

@@ -51,7 +51,7 @@ fn reformat<M: Message>(model: &mut Model, messages: &mut [u8], excess: f64) {
     let units: &mut [u8] = core::mem::take(&mut model.pair_units);
     let demand = model.demand(excess);
     let format = Format::new(M::WIDTH, &demand);
-    format.write_pair_units::<M>(&demand, cast_mut(units));
+    format.write_pair_units::<M>(&demand, units);
     let change = format.exponent - model.format.exponent;
     let bits = change.unsigned_abs().min(M::WIDTH.bits_in_use() as u32 - 1);
     if change != 0 {

@@ -17,7 +17,7 @@ use super::model::{Edges, Model};
 use super::schedule::member;
 use super::send::send;
 use super::spec::MASKED;
-use crate::memory::slices::{cast, cast_mut, row, row_mut, split_off};
+use crate::memory::slices::{Access, cast, cast_mut, row, row_mut, span_mut, split_off};
 use crate::numeric::simd::{LANES, Lanes, prefetch};
 
 /// How many rows of lanes ahead of the sweep its costs and messages are fetched, at least.
@@ -99,16 +99,18 @@ fn run_steps<C: Cost, M: Message>(
             known => known.insert(Links::new(model, place, pass)),
         };
         let (costs, stored) = (row(all_costs, place.step, labels), row_mut(all_stored, place.step, labels));
-        let entering = if first_strip { geometry.width } else { position };
-        let leaving = position.checked_sub(SKEW).unwrap_or(geometry.width);
+        // The columns of the cells that face the strips before and after, where there are such cells.
+        let entering = (!first_strip && position < geometry.width).then_some(position);
+        let leaving = position.checked_sub(SKEW);
 
         // Reading the column messages one element off moves each to the next lane. That leaves the
         // lane at the seam, which the strip before has filled.
-        let shifted = cast_mut::<_, M>(along).get_mut(shift..shift + labels * LANES).unwrap_or_default();
-        let shifted: &mut [Lanes<M>] = cast_mut(shifted);
-        match row(seam, entering, labels) {
-            [] => shifted.iter_mut().for_each(|message| message.0[entry_lane] = M::ZERO),
-            seam => shifted.iter_mut().zip(seam).for_each(|(message, &entry)| message.0[entry_lane] = entry),
+        let shifted: &mut [Lanes<M>] = cast_mut(span_mut(cast_mut::<_, M>(along), shift, labels * LANES));
+        if let Some(x) = entering {
+            let entries = row(seam, x, labels);
+            shifted.iter_mut().zip(entries).for_each(|(message, &entry)| message.0[entry_lane] = entry);
+        } else {
+            shifted.iter_mut().for_each(|message| message.0[entry_lane] = M::ZERO);
         }
 
         let base = model.base::<C>(index);
@@ -122,15 +124,15 @@ fn run_steps<C: Cost, M: Message>(
         }
         if pass.decodes {
             let decoder = Decoder { cells: links.cells, unary, ahead: stored };
-            let entry = front.seam.labels.get(entering).map_or(MASKED, |&label| label);
+            let entry = entering.map_or(MASKED, |x| front.seam.labels.at(x));
             let behind = [*chosen, direction.carry(*chosen, entry)];
             *chosen = decoder.labels(model, direction, behind, &links.behind);
             front.sums.energy.add_step(model, place, direction, costs, *chosen, behind);
             if let Some(slot) = strip.labels.get_mut(place.step) {
                 *slot = *chosen;
             }
-            if let Some(slot) = front.seam.labels.get_mut(leaving) {
-                *slot = direction.leaving(chosen);
+            if let Some(x) = leaving {
+                front.seam.labels.set(x, direction.leaving(chosen));
             }
             if let Some(slot) = strip.margins.get_mut(place.step) {
                 *slot = decoder.margins(model, costs, base, [across, shifted]);
@@ -147,11 +149,13 @@ fn run_steps<C: Cost, M: Message>(
         };
         front.sums.units += i128::from(M::sum(low[0] + low[1]));
 
-        let along = along.get_mut(1..labels + 1).unwrap_or_default();
+        let along = span_mut(along, 1, labels);
         let sent = ([&*terms.terms[0], &*terms.terms[1]], low);
         send(&pairs, direction, sent, &links.ahead, front.hull, [across, along]);
-        for (exit, message) in row_mut(seam, leaving, labels).iter_mut().zip(along) {
-            *exit = message.0[SKEW - entry_lane];
+        if let Some(x) = leaving {
+            for (exit, message) in row_mut(seam, x, labels).iter_mut().zip(along) {
+                *exit = message.0[SKEW - entry_lane];
+            }
         }
     }
 }

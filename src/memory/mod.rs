@@ -2,6 +2,7 @@
 //! them that cannot panic.
 
 pub(crate) mod arena;
+pub(crate) mod fault;
 pub(crate) mod list;
 pub(crate) mod slices;
 #[cfg(feature = "std")]

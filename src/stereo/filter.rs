@@ -151,8 +151,9 @@ impl<'a> Filter<'a> {
         let (width, rows) = (self.width, (spec.height - y).min(self.speckle_rows + 1));
         let mut starts = [0; SPECKLE_ROWS[1] + 1];
         starts.iter_mut().zip(y..y + rows).for_each(|(start, y)| *start = self.slot(y) * width);
-        let above = if y == 0 { usize::MAX / 2 } else { self.slot(y - 1) * width };
-        let (here, up) = (row(self.disparities, self.slot(y), width), span(self.disparities, above, width));
+        let above = y.checked_sub(1).map(|y| self.slot(y) * width);
+        let here = row(self.disparities, self.slot(y), width);
+        let up = above.map_or(&[][..], |above| span(self.disparities, above, width));
         // A patch starts at a pixel that is joined to neither the one on its left nor the one above.
         let seeds: &mut [u8] = cast_mut(self.ranks);
         spec.run(
@@ -186,7 +187,7 @@ impl<'a> Filter<'a> {
     /// Gathers the patch that has pixel `x` of the first of these rows. A patch that reaches the row
     /// `above` was kept there.
     #[inline(never)]
-    fn remove_if_small(&mut self, x: usize, above: usize, starts: &[usize]) {
+    fn remove_if_small(&mut self, x: usize, above: Option<usize>, starts: &[usize]) {
         let (pixels, width, rows) = (&mut *self.disparities, self.width, self.speckle_rows);
         let index = |[x, row]: [u16; 2]| {
             starts.get(usize::from(row)).map_or(usize::MAX, |start| start + usize::from(x))
@@ -204,7 +205,8 @@ impl<'a> Filter<'a> {
             let Some(&[x, row]) = self.patch.get(done) else { break };
             let at = |pixels: &[u16], index: usize| pixels.get(index).map_or(0, |&pixel| pixel);
             let here = at(pixels, index([x, row])) & !VISITED;
-            is_small = row > 0 || !is_joined(here, at(pixels, above + usize::from(x)));
+            is_small =
+                row > 0 || above.is_none_or(|above| !is_joined(here, at(pixels, above + usize::from(x))));
             for place in [[x, row.wrapping_sub(1)], [x + 1, row], [x.wrapping_sub(1), row], [x, row + 1]] {
                 if is_small && usize::from(place[0]) < width && is_joined(here, at(pixels, index(place))) {
                     is_small = add(place, pixels, self.patch, &mut length).is_some();

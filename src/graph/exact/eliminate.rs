@@ -108,10 +108,10 @@ impl Level<'_> {
             let (first, gap) = (*block, limit - self.head.constant);
             let each = length * (self.labels(variable) + 2) + 4 * bucket.inputs.len();
             for _ in 0..=WORK_IN_A_STEP / each.max(1) {
-                let out = row_mut(out, *block as usize, length);
-                if out.is_empty() {
+                if *block as usize * length >= out.len() {
                     break;
                 }
+                let out = row_mut(out, *block as usize, length);
                 bucket.seek(*block, span(&counts, 0, outer));
                 instructions.run(
                     #[inline(always)]
@@ -240,11 +240,8 @@ impl Bucket<'_> {
     fn fill(&mut self, out: &mut [i64], sources: &[i64], gap: i64, is_adding: bool) {
         let length = out.len();
         update_all(self.least, |_| FORBIDDEN);
-        for label in 0.. {
+        for label in 0..(self.common.len() / length.max(1)) as u32 {
             let common = row(self.common, label as usize, length);
-            if common.is_empty() {
-                break;
-            }
             let source = |input: &Input| {
                 sources.get((input.at + label * input.own_stride) as usize..).unwrap_or_default()
             };

@@ -139,7 +139,7 @@ pub(super) struct Level<'a> {
 }
 
 pub(super) fn head(stack: &mut [u8], at: u64) -> Option<&mut Head> {
-    cast_mut(span_mut(stack, at as usize, size_of::<Head>())).first_mut()
+    cast_mut(stack.get_mut(at as usize..)?.get_mut(..size_of::<Head>())?).first_mut()
 }
 
 impl<'a> Level<'a> {

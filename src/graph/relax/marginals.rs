@@ -94,7 +94,7 @@ impl<T: Real> Graph<'_, T> {
             let term = Term::numbered(model, number, place)?;
             relaxation.assess(&term);
             place = place.wrapping_add(term.size);
-            if term.factor.is_some() {
+            if term.factor.is_some() && !factors.is_empty() {
                 copy(split_off(&mut factors, term.size), relaxation.table);
             }
         }

@@ -123,8 +123,10 @@ impl Rows<'_> {
         let kept = row_mut(self.cells, slot, width);
         kept.fill(FREE);
         copy(kept, cells.unwrap_or_default());
-        for (x, kept) in row_mut(self.weights, slot, width).iter_mut().enumerate() {
-            *kept = weights.map(|weights| weights.get(x).map_or(1.0, |&weight| weight));
+        if !self.weights.is_empty() {
+            for (x, kept) in row_mut(self.weights, slot, width).iter_mut().enumerate() {
+                *kept = weights.map(|weights| weights.get(x).map_or(1.0, |&weight| weight));
+            }
         }
         Ok(())
     }

@@ -10,11 +10,9 @@ use super::{Progress, Stream};
 use crate::error::{ErrorKind, Result, cause, require};
 use crate::grid::cost::Cost;
 use crate::grid::format::{Demand, Format};
-use crate::grid::message::Message;
 use crate::grid::setup::choose_format;
 use crate::grid::spec::{CostType, MessageWidth, Smoothness, Spec};
 use crate::memory::arena::Arena;
-use crate::memory::slices::cast_mut;
 use crate::numeric::simd::{Bytes, ForBytes, HAS_VECTORS, Instructions, Lanes};
 use crate::numeric::vector::copy;
 
@@ -56,7 +54,7 @@ impl<C: Cost> Routines<C> {
             lanes: V::LANES,
             element: size_of::<V::Element>(),
             solve: solve::<C, V>,
-            write_pair_units: write_pair_units::<V::Units>,
+            write_pair_units: Format::write_pair_units::<V::Units>,
             costs: PhantomData,
         }
     }
@@ -66,10 +64,6 @@ impl<C: Cost> ForBytes for Routines<C> {
     fn of<B: Bytes>() -> Self {
         Self::new::<B>()
     }
-}
-
-fn write_pair_units<M: Message>(format: &Format, demand: &Demand, units: &mut [u8]) {
-    format.write_pair_units::<M>(demand, cast_mut(units));
 }
 
 impl<'a> Stream<'a> {

@@ -202,8 +202,11 @@ impl<'a> Window<'a> {
                 let place = Place { strip, step: direction.nth(position, width + last_lane) };
                 let entries = row_mut(all_entries, self.shape.index(place), labels);
                 let penalties = energy.penalties(place, direction);
-                let column = |lane: usize| place.step.checked_sub(lane).map_or(width, |x| x.min(width));
-                let entering = if FORWARD || order > 0 { row(seam, column(entry_lane), labels) } else { &[] };
+                let column = |lane: usize| place.step.checked_sub(lane).filter(|&x| x < width);
+                let entering = match column(entry_lane) {
+                    Some(x) if FORWARD || order > 0 => row(seam, x, labels),
+                    _ => &[],
+                };
 
                 let (arrays, costs) =
                     ((&mut *entries, &mut *sent, span_mut(scores, 1, labels)), energy.costs(place));
@@ -221,9 +224,10 @@ impl<'a> Window<'a> {
                 } else {
                     energy.send(place, direction, low, sent);
                 }
-                if FORWARD || strip > 0 {
-                    for (exit, [_, along]) in row_mut(seam, column(exit_lane), labels).iter_mut().zip(&*sent)
-                    {
+                if let Some(x) = column(exit_lane)
+                    && (FORWARD || strip > 0)
+                {
+                    for (exit, [_, along]) in row_mut(seam, x, labels).iter_mut().zip(&*sent) {
                         *exit = along.lanes().get(exit_lane % V::LANES).map_or(*exit, |&message| message);
                     }
                 }
