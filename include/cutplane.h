@@ -2042,11 +2042,11 @@ int32_t cutplane_data_view(const cutplane_data *data, cutplane_rows *rows, cutpl
 // Frees the data, unless it is null.
 void cutplane_data_free(cutplane_data *data);
 
-#define CUTPLANE_READING_INIT {sizeof(cutplane_reading), 1, NULL, CUTPLANE_LABELS_CLASS, -1}
-
 // Makes the model remember how the file of `data` spelled its labels, and counted its features.
 // Without this call, its files count features from 1, and its classes are named by their numbers.
 int32_t cutplane_model_set_legend(cutplane_model *model, const cutplane_data *data, cutplane_error *error);
+
+#define CUTPLANE_READING_INIT {sizeof(cutplane_reading), 1, NULL, CUTPLANE_LABELS_CLASS, -1}
 
 // Reads and checks a model file. `name` is its path, in UTF-8.
 int32_t cutplane_model_load(cutplane_model **model, const char *name, cutplane_error *error);

@@ -1,66 +1,28 @@
 //! Reads and writes the files of the `cutplane` command.
+//!
+//! | Module | Holds |
+//! | --- | --- |
+//! | [`graph`], [`libsvm`] | Factor graphs, and training data |
+//! | [`model`], [`export`], `header` | Trained models as JSON and for other programs, and the pieces of a C header |
+//! | `arrays`, `plot` | Arrays, images and plots, which need the feature `pictures` |
+//! | `source`, `output`, `error` | Opening a packed file, replacing a file whole, and naming a fault |
 
 #[cfg(feature = "pictures")]
-mod bars;
-#[cfg(feature = "pictures")]
-pub mod costs;
-#[cfg(feature = "pictures")]
-pub mod disparity;
+mod arrays;
+mod error;
 pub mod export;
-#[cfg(feature = "pictures")]
-pub mod grams;
 pub mod graph;
-#[cfg(feature = "pictures")]
-pub mod images;
+mod header;
 pub mod libsvm;
 pub mod model;
-#[cfg(feature = "pictures")]
-pub mod npy;
 mod output;
 #[cfg(feature = "pictures")]
-pub mod picture;
+mod plot;
 mod source;
+
 #[cfg(feature = "pictures")]
-pub mod trace;
-
-use core::fmt;
-use std::path::{Path, PathBuf};
-use std::string::{String, ToString};
-
+pub use arrays::{costs, disparity, grams, images, npy, picture};
+pub use error::FileError;
 pub use output::Output;
-
-/// Why a file could not be read or written.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct FileError {
-    /// The file.
-    pub path: PathBuf,
-    /// The line of a text file, from 1.
-    pub line: Option<usize>,
-    /// The cause, in words.
-    pub cause: String,
-}
-
-impl FileError {
-    /// A fault in the file at `path`.
-    pub fn new(path: &Path, cause: impl fmt::Display) -> Self {
-        Self { path: path.into(), line: None, cause: cause.to_string() }
-    }
-
-    /// The same fault, on a line of the file.
-    #[must_use]
-    pub fn at(self, line: usize) -> Self {
-        Self { line: Some(line), ..self }
-    }
-}
-
-impl fmt::Display for FileError {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.line {
-            Some(line) => write!(out, "{}, line {line}: {}", self.path.display(), self.cause),
-            None => write!(out, "{}: {}", self.path.display(), self.cause),
-        }
-    }
-}
-
-impl core::error::Error for FileError {}
+#[cfg(feature = "pictures")]
+pub use plot::trace;

@@ -1,13 +1,15 @@
 //! Files that are replaced whole or not at all.
 
-use std::io::{self, BufWriter, Write};
-#[cfg(unix)]
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::io;
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::FileError;
+use super::error::FileError;
+
+#[cfg(unix)]
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
 /// A file that is about to be replaced. Until [`Output::write`] succeeds, the old one is untouched.
 #[derive(Debug)]

@@ -12,7 +12,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 use lzma_rust2::XzReader;
 
-use super::FileError;
+use super::error::FileError;
 
 /// Deflate cannot shrink anything by more, nor can LZMA2 and bzip2.
 const GZIP_GROWTH: u64 = 1032;

@@ -2,7 +2,7 @@
 
 use std::vec;
 
-use super::Watch;
+use super::run::deadline::Watch;
 use crate::numeric::simd::{Instructions, Strided, add_product};
 use crate::numeric::vector::dot;
 

@@ -3,58 +3,33 @@
 //!
 //! Each kind of model has a `train(data, spec, budget)`. Its `Data` borrows [`Rows`] and their `targets`.
 //! The same data, spec and seed give the same bits at any thread count.
+//!
+//! | Module | Holds |
+//! | --- | --- |
+//! | [`linear`], [`structured`], [`mkl`] | The three families of models, each with its methods |
+//! | `data` | The rows and classes that they all train on |
+//! | `loss` | The losses of linear and kernel models |
+//! | `run` | What a training run has besides its method: the record, the deadline, threads and memory |
+//! | `dense` | Cholesky's method, for the Newton steps of `linear` and `mkl` |
 
-mod classes;
+mod data;
 mod dense;
-mod lend;
 pub mod linear;
 mod loss;
-mod memory;
 pub mod mkl;
-mod record;
-mod rounding;
-mod row;
-mod rows;
-mod scaling;
-mod shuffle;
+mod run;
 pub mod structured;
-mod table;
-mod team;
-mod watch;
 
-pub use classes::{ClassWeights, MAX_CLASSES};
+pub use data::classes::{ClassWeights, MAX_CLASSES};
+pub use data::row::{Row, Values};
+pub use data::rows::{MAX_FEATURES, MAX_VALUE, Rows};
+pub use data::scaling::Scaling;
+pub(crate) use data::single_precision::Affine;
+pub(crate) use data::table::Stored;
+pub use data::table::Table;
 pub use loss::Loss;
-pub(crate) use memory::is_available;
-pub use record::{DEFAULT_GAP, Trained};
-pub(crate) use rounding::Affine;
-pub use row::{Row, Values};
-pub use rows::{MAX_FEATURES, MAX_VALUE, Rows};
-pub use scaling::Scaling;
-pub(crate) use table::Stored;
-pub use table::Table;
-pub(crate) use team::Team;
-
-use self::memory::require_memory;
-use self::watch::Watch;
-use crate::error::{ErrorKind, Result, require};
-
-/// The memory that training may use beyond the data, unless it is told otherwise.
-pub const DEFAULT_MEMORY: usize = 1 << 30;
-/// The least weight of a penalty.
-pub const MIN_LAMBDA: f64 = 1e-30;
-/// The largest weight of a penalty.
-pub const MAX_LAMBDA: f64 = 1e30;
-
-fn check_lambda(lambda: f64) -> Result<()> {
-    require(
-        (MIN_LAMBDA..=MAX_LAMBDA).contains(&lambda),
-        ErrorKind::Argument,
-        c"lambda must lie from 1e-30 to 1e30",
-    )
-}
-
-/// Safely above the norm of the optimal weights under `lambda |w|^2 / 2`, since their penalty alone is at
-/// most the `objective` of any model.
-fn radius(objective: f64, lambda: f64) -> f64 {
-    1.001 * (2.0 * objective / lambda).sqrt()
-}
+pub use run::lambda::{MAX_LAMBDA, MIN_LAMBDA};
+pub use run::memory::DEFAULT_MEMORY;
+pub(crate) use run::memory::is_available;
+pub(crate) use run::pool::Team;
+pub use run::record::{DEFAULT_GAP, Trained};

@@ -6,8 +6,8 @@ use cutplane::formats::FileError;
 use cutplane::formats::export::{Precision, c_header, least_precision, liblinear};
 use cutplane::formats::model::ModelFile;
 
-use crate::Fallible;
-use crate::options::{misuse, not_misnamed, open_outputs, write_or_print};
+use crate::failure::{Fallible, misuse};
+use crate::options::{not_misnamed, open_outputs, write_or_print};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {

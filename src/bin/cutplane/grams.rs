@@ -7,7 +7,7 @@ use cutplane::formats::model::{Model, ModelFile};
 use cutplane::formats::{FileError, grams};
 use cutplane::learn::Values;
 
-use crate::Fallible;
+use crate::failure::Fallible;
 
 /// Joins the precomputed kernels at `paths` to the rows of `data`.
 pub fn add_grams(data: &mut Dataset, paths: &[PathBuf], file: &ModelFile, model_path: &Path) -> Fallible {

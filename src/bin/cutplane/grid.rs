@@ -9,9 +9,9 @@ use cutplane::grid::{Cost, CostType, FREE, Grid, MASKED, Row, Schedule, Smoothne
 use cutplane::{Plane, Volume, Workspace};
 use serde_json::json;
 
-use crate::Fallible;
+use crate::failure::{Fallible, misuse};
 use crate::labelling::{Labelling, NOTHING_SOLVED, Run, Solved};
-use crate::options::{ending, has_ending, misuse};
+use crate::options::{ending, has_ending};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Shape {

@@ -10,7 +10,7 @@ use cutplane::grid::{Answer, Grid, MessageWidth, Spec, solve_widening};
 use cutplane::{Budget, ErrorKind, Report, Status};
 use serde_json::json;
 
-use crate::Fallible;
+use crate::failure::Fallible;
 use crate::monitor::{self, Extra, Monitor};
 use crate::options::{Options, ending, open_outputs};
 

@@ -1,6 +1,14 @@
 //! The `cutplane` command: parses arguments, calls the library and prints.
+//!
+//! | File | Holds |
+//! | --- | --- |
+//! | `stereo`, `grid`, `solve`, `train`, `predict`, `export` | One subcommand each |
+//! | `labelling` | What `stereo` and `grid` share |
+//! | `grams`, `predict_grid` | Precomputed kernels and grid models, for `train` and `predict` |
+//! | `options`, `monitor`, `failure` | The options, the progress and the failures of all |
 
 mod export;
+mod failure;
 mod grams;
 mod grid;
 mod labelling;
@@ -15,9 +23,6 @@ mod train;
 use std::process::ExitCode;
 
 use clap::Parser;
-
-/// Any failure that ends the command with exit code 1.
-type Fallible<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
 /// Optimisation with proved bounds.
 ///

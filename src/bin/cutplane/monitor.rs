@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
-use crate::Fallible;
+use crate::failure::Fallible;
 use crate::options::write_or_print;
 
 const SECONDS_BETWEEN_DRAWS: f64 = 0.1;

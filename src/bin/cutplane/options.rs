@@ -1,13 +1,14 @@
 //! The options that every solving command shares.
 
-use std::io::{self, BufWriter, Write};
+use std::io;
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 use clap::builder::TypedValueParser;
 use cutplane::formats::{FileError, Output};
 
-use crate::Fallible;
+use crate::failure::Fallible;
 
 /// Without a limit from the user, these keep a command from seeming to hang.
 const DEFAULT_ITERATIONS: u64 = 1000;
@@ -139,9 +140,4 @@ pub fn write_or_print(
 
 pub fn first_index() -> impl TypedValueParser<Value = u32> {
     clap::value_parser!(u32).range(0..=1)
-}
-
-/// Ends the command for options that do not go together.
-pub fn misuse(cause: &str) -> ! {
-    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{cause}\n")).exit()
 }

@@ -1,14 +1,15 @@
 //! `cutplane predict`
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 use std::path::PathBuf;
 
 use cutplane::formats::FileError;
 use cutplane::formats::libsvm::{Dataset, Labels, Legend, Reading};
 use cutplane::formats::model::{Model, ModelFile, Predictions};
 
-use crate::Fallible;
-use crate::options::{first_index, has_ending, misuse, not_misnamed, open_outputs, write_or_print};
+use crate::failure::{Fallible, misuse};
+use crate::options::{first_index, has_ending, not_misnamed, open_outputs, write_or_print};
 use crate::predict_grid::{self, GridOptions};
 
 #[derive(clap::Args)]

@@ -6,7 +6,7 @@ use cutplane::formats::images::ImageSet;
 use cutplane::formats::{FileError, Output};
 use cutplane::learn::structured::grid::{Images, Model};
 
-use crate::Fallible;
+use crate::failure::Fallible;
 use crate::options::write_or_print;
 
 #[derive(clap::Args)]

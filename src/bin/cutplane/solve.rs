@@ -10,9 +10,9 @@ use cutplane::graph::{Graph, Method, Schedule};
 use cutplane::{Budget, Report, Workspace};
 use serde_json::json;
 
-use crate::Fallible;
+use crate::failure::{Fallible, misuse};
 use crate::monitor::{self, Extra, Monitor};
-use crate::options::{Options, has_ending, misuse, not_misnamed, open_outputs};
+use crate::options::{Options, has_ending, not_misnamed, open_outputs};
 
 const DEFAULT_GAP: f64 = 1e-6;
 /// The only default limit, since an iteration may take a microsecond or a minute.

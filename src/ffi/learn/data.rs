@@ -2,12 +2,13 @@
 
 use core::ffi::{CStr, c_char};
 use core::ptr::null;
+use std::sync::OnceLock;
 
+use super::host::{file_fault, free, give, guarded, path};
 use super::model::{cutplane_model, model};
 use super::rows::{cutplane_rows, cutplane_targets};
-use super::{file_fault, free, give, guarded, path};
 use crate::error::{Error, ErrorKind, Result};
-use crate::ffi::boundary::{Growing, borrow, cutplane_error};
+use crate::ffi::boundary::{Growing, borrow, borrow_mut, cutplane_error};
 use crate::formats::libsvm::{Dataset, Labels, Reading};
 use crate::learn::{Stored, Table};
 
@@ -21,7 +22,7 @@ pub const CUTPLANE_LABELS_LIST: i32 = 2;
 pub const CUTPLANE_LABELS_SEQUENCE: i32 = 3;
 
 /// The content of a file in LIBSVM's format. It owns its memory: end with cutplane_data_free.
-pub struct cutplane_data(pub(super) Dataset);
+pub struct cutplane_data(Dataset);
 
 /// How to read a data file. Start it from CUTPLANE_READING_INIT.
 #[repr(C)]
@@ -129,4 +130,23 @@ pub unsafe extern "C" fn cutplane_data_view(
 pub unsafe extern "C" fn cutplane_data_free(data: *mut cutplane_data) {
     // SAFETY: the header's rules for pointers.
     unsafe { free(data) }
+}
+
+/// Makes the model remember how the file of `data` spelled its labels, and counted its features.
+/// Without this call, its files count features from 1, and its classes are named by their numbers.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutplane_model_set_legend(
+    model: *mut cutplane_model,
+    data: *const cutplane_data,
+    error: *mut cutplane_error,
+) -> i32 {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guarded(error, || {
+            let (model, data) =
+                (borrow_mut(model, c"the model is null")?, borrow(data, c"the data is null")?);
+            (model.file.legend, model.names) = (data.0.legend.clone(), OnceLock::new());
+            Ok(())
+        })
+    }
 }

@@ -3,7 +3,7 @@
 use core::ffi::CStr;
 use core::ptr::null_mut;
 
-use super::guarded;
+use super::host::guarded;
 use super::linear_spec::{cutplane_linear_spec, with_spec};
 use super::model::{cutplane_model, train_into};
 use super::rows::{self, cutplane_rows, cutplane_targets};

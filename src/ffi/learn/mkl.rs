@@ -2,7 +2,7 @@
 
 use core::ffi::CStr;
 
-use super::guarded;
+use super::host::guarded;
 use super::mkl_spec::{self, cutplane_kernel, cutplane_mkl_spec};
 use super::model::{self, cutplane_model, train_into};
 use super::rows::{self, cutplane_rows, cutplane_targets};

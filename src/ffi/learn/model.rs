@@ -6,14 +6,14 @@ use std::string::String;
 use std::sync::OnceLock;
 use std::vec::Vec;
 
-use super::data::cutplane_data;
-use super::{c_string, file_fault, free, give, guarded, path, text};
+use super::host::{c_string, file_fault, free, give, guarded, path, text};
 use crate::api::budget::Budget;
 use crate::error::Result;
-use crate::ffi::boundary::{borrow, borrow_mut, cutplane_error};
+use crate::ffi::boundary::{borrow, cutplane_error};
 use crate::ffi::solve::{cutplane_budget, cutplane_report, solve_within};
 use crate::formats::Output;
-use crate::formats::export::{Precision, c_header, least_precision, liblinear};
+use crate::formats::export::Precision;
+use crate::formats::export::{c_header, least_precision, liblinear};
 use crate::formats::libsvm::Legend;
 use crate::formats::model::{Model, ModelFile};
 use crate::learn::Trained;
@@ -64,25 +64,6 @@ pub(super) unsafe fn train_into<M: Into<Model>>(
                 Ok(cutplane_model::new(ModelFile::new(Legend::default(), model)))
             })?;
             Ok(outcome.expect("a model comes with a report"))
-        })
-    }
-}
-
-/// Makes the model remember how the file of `data` spelled its labels, and counted its features.
-/// Without this call, its files count features from 1, and its classes are named by their numbers.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutplane_model_set_legend(
-    model: *mut cutplane_model,
-    data: *const cutplane_data,
-    error: *mut cutplane_error,
-) -> i32 {
-    // SAFETY: the header's rules for pointers.
-    unsafe {
-        guarded(error, || {
-            let (model, data) =
-                (borrow_mut(model, c"the model is null")?, borrow(data, c"the data is null")?);
-            (model.file.legend, model.names) = (data.0.legend.clone(), OnceLock::new());
-            Ok(())
         })
     }
 }

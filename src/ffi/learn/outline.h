@@ -66,19 +66,19 @@
 
 // ---- Structured models ------------------------------------------------------------------------------------
 
-#include "structured_spec.rs"
+#include "structured/spec.rs"
 
 #define CUTPLANE_STRUCTURED_SPEC_INIT \
     {sizeof(cutplane_structured_spec), (size_t)1 << 30, CUTPLANE_LAMBDA_DEFAULT, 0, CUTPLANE_LOSS_HAMMING, \
      CUTPLANE_AUTO, NULL, 0, NULL, 0, NULL, NULL, 0, NULL, 0}
 
-#include "structured.rs"
+#include "structured/models.rs"
 
 #define CUTPLANE_MULTILABEL_EDGES_INIT {sizeof(cutplane_multilabel_edges), CUTPLANE_EDGES_FULL, 4, NULL, 0}
 #define CUTPLANE_IMAGES_INIT {sizeof(cutplane_images), NULL, 0, NULL, NULL}
 
-#include "structured_oracle.rs"
+#include "structured/oracle.rs"
 
 #define CUTPLANE_STRUCTURED_ORACLE_INIT {sizeof(cutplane_structured_oracle), 0, NULL, NULL, NULL}
 
-#include "structured_factors.rs"
+#include "structured/factors.rs"

@@ -3,7 +3,7 @@
 use core::ffi::{CStr, c_char};
 use core::ptr::null;
 
-use super::guarded;
+use super::host::guarded;
 use super::model::{self, cutplane_model};
 use super::rows::{self, cutplane_rows};
 use crate::error::{Error, ErrorKind, Result};

@@ -1,29 +1,19 @@
 //! Trained models for other programs: as a C header, or as liblinear's model file.
 
-mod header;
 mod liblinear;
 
 use std::string::String;
 
-pub(crate) use header::Header;
-pub use liblinear::liblinear;
-
+use super::header::Header;
 use super::model::{Kind, ModelFile};
 use crate::error::{ErrorKind, Result, require};
+
+pub use super::header::Precision;
+pub use liblinear::liblinear;
 
 /// Errors of a score, as shares of a typical one. The first is what rounding does to an ordinary model.
 const HARMLESS_ERROR: f64 = 5e-5;
 const GROSS_ERROR: f64 = 3e-3;
-
-/// The type of the numbers in a header.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Precision {
-    /// `float`, for the `_f32` functions.
-    Single,
-    /// `double`, for the `_f64` functions. The scores are then the desktop's.
-    Double,
-}
 
 /// Floats, unless they would change the model's scores on its training rows, or that cannot be told.
 pub fn least_precision(file: &ModelFile) -> Result<Precision> {

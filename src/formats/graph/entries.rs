@@ -4,9 +4,9 @@ use core::f64::consts::LN_10;
 use std::vec;
 use std::vec::Vec;
 
-use super::Outcome;
-use super::word::{Key, parse};
-use super::words::Words;
+use super::lexer::word::{Key, parse};
+use super::lexer::words::Words;
+use crate::formats::error::Outcome;
 use crate::numeric::real::{Float, Real};
 
 const ENTRY: &str = "a table's entry";

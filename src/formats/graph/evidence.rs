@@ -4,9 +4,9 @@ use std::path::Path;
 use std::vec;
 use std::vec::Vec;
 
-use super::GraphFile;
+use super::lexer::words::Words;
+use super::model::GraphFile;
 use super::scopes::{no_such_state, no_such_variable};
-use super::words::Words;
 use crate::formats::FileError;
 use crate::numeric::real::Real;
 

@@ -13,37 +13,37 @@
 //! println!("{}", graph.solve(Method::AUTO, Budget::new(), &mut labels)?);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! | File | Holds |
+//! | --- | --- |
+//! | `model`, `store`, `limits` | A model as a file gave it, its costs, and how large it may be |
+//! | `uai`, `wcsp`, `evidence` | The reader of each format |
+//! | `bayes`, `trailer` | The check of a Bayesian network, and what a dump has behind its tables |
+//! | `lexer`, `scopes`, `entries` | What the readers share |
+//! | `write` | The writers |
 
 mod bayes;
-mod closing;
 mod entries;
 mod evidence;
+mod lexer;
+mod limits;
 mod model;
 mod scopes;
 mod store;
-mod text;
+mod trailer;
 mod uai;
 mod wcsp;
-mod word;
-mod words;
 mod write;
 
 use std::path::Path;
 
-pub use model::GraphFile;
-pub use write::{write_lg, write_result, write_uai};
-
+use self::lexer::words::Words;
 use super::FileError;
 use crate::numeric::real::Real;
 
-/// The most bytes of text in one file, after any decompression.
-pub const MAX_BYTES: u64 = 1 << 32;
-/// The most variables in a file, the most labels of all of them together, and the most factors.
-pub const MAX_PARTS: usize = 1 << 27;
-/// The most costs in all tables together, and the most labels in all scopes together.
-pub const MAX_COSTS: usize = crate::graph::dump::MAX_ENTRIES;
-
-type Outcome<V = ()> = Result<V, FileError>;
+pub use limits::{MAX_BYTES, MAX_COSTS, MAX_PARTS};
+pub use model::GraphFile;
+pub use write::{write_lg, write_result, write_uai};
 
 impl<T: Real> GraphFile<T> {
     /// Reads a `.uai`, `.LG` or `.wcsp` file, each also with `.gz`, `.xz` or `.bz2` behind it, in either case.
@@ -53,13 +53,13 @@ impl<T: Real> GraphFile<T> {
     pub fn read(path: &Path) -> Result<Self, FileError> {
         let is_compressed = ["gz", "xz", "bz2"].iter().any(|ending| has_ending(path, ending));
         let name = if is_compressed { path.with_extension("") } else { path.into() };
-        let open = || words::Words::open(path);
+        let open = || Words::open(path);
         if has_ending(&name, "uai") {
             uai::read(&mut open()?, entries::cost_of_probability)
         } else if has_ending(&name, "lg") {
             uai::read(&mut open()?, entries::cost_of_logarithm)
         } else if has_ending(&name, "wcsp") {
-            wcsp::read(&mut words::Words::open_named(path)?)
+            wcsp::read(&mut Words::open_named(path)?)
         } else {
             let cause = "the name must end in .uai, .LG or .wcsp, or in one of them and .gz, .xz or .bz2";
             Err(FileError::new(path, cause))

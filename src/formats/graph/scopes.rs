@@ -4,8 +4,10 @@ use core::ops::Range;
 use std::vec;
 use std::vec::Vec;
 
-use super::words::Words;
-use super::{GraphFile, MAX_COSTS, MAX_PARTS, Outcome};
+use super::lexer::words::Words;
+use super::limits::{MAX_COSTS, MAX_PARTS};
+use super::model::GraphFile;
+use crate::formats::error::Outcome;
 use crate::graph::MAX_LABELS;
 use crate::numeric::real::Real;
 

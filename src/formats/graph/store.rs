@@ -3,8 +3,9 @@
 use core::marker::PhantomData;
 use core::ops::{Deref, DerefMut};
 
-use super::words::Words;
-use super::{MAX_COSTS, Outcome};
+use super::lexer::words::Words;
+use super::limits::MAX_COSTS;
+use crate::formats::error::Outcome;
 use crate::memory::slices::{cast, cast_mut};
 use crate::memory::workspace::Workspace;
 use crate::numeric::real::Real;

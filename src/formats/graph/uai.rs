@@ -1,10 +1,11 @@
 //! UAI and LG: a header, label counts, all scopes, then all tables.
 
 use super::entries::{Conversion, Entries};
-use super::model::{Factor, Table};
+use super::lexer::words::Words;
+use super::limits::{MAX_COSTS, MAX_PARTS};
+use super::model::{Factor, GraphFile, Table};
 use super::scopes::{MAX_ARITY, Scopes};
-use super::words::Words;
-use super::{GraphFile, MAX_COSTS, MAX_PARTS, Outcome};
+use crate::formats::error::Outcome;
 use crate::numeric::real::Real;
 
 pub(super) fn read<T: Real>(words: &mut Words, conversion: Conversion) -> Outcome<GraphFile<T>> {
@@ -45,6 +46,6 @@ pub(super) fn read<T: Real>(words: &mut Words, conversion: Conversion) -> Outcom
     if is_bayesian {
         super::bayes::check_order(&model).map_err(|cause| words.file_fault(cause))?;
     }
-    super::closing::read(words, &mut model)?;
+    super::trailer::read(words, &mut model)?;
     Ok(model)
 }

@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, HashMap};
 use std::vec::Vec;
 
 use super::entries::{MIXER, narrow};
-use super::model::{Factor, Table};
+use super::lexer::words::Words;
+use super::limits::{MAX_COSTS, MAX_PARTS};
+use super::model::{Factor, GraphFile, Table};
 use super::scopes::{MAX_ARITY, Scopes, no_such_state};
-use super::words::Words;
-use super::{GraphFile, MAX_COSTS, MAX_PARTS, Outcome};
+use crate::formats::error::Outcome;
 use crate::numeric::real::Real;
 
 /// A table is dense if it lists at least one in this many of its tuples,

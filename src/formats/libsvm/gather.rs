@@ -7,9 +7,10 @@ use std::path::Path;
 use std::string::String;
 use std::vec::Vec;
 
+use super::dataset::{Dataset, Legend, Targets};
 use super::matrix::{Matrix, Room, append};
 use super::piece::{Mark, Piece};
-use super::{Dataset, Labels, Legend, Reading, Targets};
+use super::reading::{Labels, Reading};
 use crate::formats::FileError;
 use crate::learn::Rows;
 

@@ -6,8 +6,8 @@ use std::string::String;
 use std::vec::Vec;
 
 use super::blocks::Blocks;
+use super::reading::{Labels, Reading};
 use super::word::{self, first_word, next_line, skip_blanks};
-use super::{Labels, Reading};
 use crate::formats::source::quote;
 
 #[derive(Clone)]

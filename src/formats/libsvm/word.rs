@@ -3,7 +3,7 @@
 use std::format;
 use std::string::String;
 
-use super::Labels;
+use super::reading::Labels;
 use crate::formats::source::quote;
 use crate::learn::{MAX_FEATURES, MAX_VALUE};
 

@@ -1,15 +1,15 @@
 //! The text of a model file.
 
-use std::format;
-use std::io::{self, Read, Write};
+use std::io::{Read, Write};
 use std::path::Path;
 use std::string::{String, ToString};
 use std::vec::Vec;
+use std::{format, io};
 
 use serde::{Deserialize, Serialize};
 use serde_json::ser::{Formatter, Serializer};
 
-use super::{Model, ModelFile};
+use super::file::{Model, ModelFile};
 use crate::formats::libsvm::Legend;
 use crate::formats::{FileError, source};
 
@@ -20,6 +20,22 @@ const FIRST_BYTES: u64 = 1 << 16;
 /// The parser's messages quote the file.
 const LONGEST_CAUSE: usize = 200;
 
+impl ModelFile {
+    /// Reads and checks a file, which may be packed by gzip, xz or bzip2.
+    pub fn read(path: &Path) -> Result<Self, FileError> {
+        let file = read(path)?;
+        file.checked()
+            .map_err(|cause| FileError::new(path, format_args!("the model is damaged: {cause}")))?;
+        Ok(file)
+    }
+
+    /// Writes the JSON, unless [`read`](Self::read) would refuse it.
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.checked().map_err(io::Error::other)?;
+        write(self, out)
+    }
+}
+
 #[derive(Deserialize)]
 struct Opening {
     format: u64,
@@ -27,7 +43,7 @@ struct Opening {
 }
 
 /// Each part is parsed from the whole text, since a flattened struct's faults would lose their lines.
-pub(super) fn read(path: &Path) -> Result<ModelFile, FileError> {
+fn read(path: &Path) -> Result<ModelFile, FileError> {
     let (mut source, mut text) = (source::open(path)?.0.take(MAX_BYTES), Vec::new());
     let unreadable = |cause| FileError::new(path, format_args!("cannot be read: {cause}"));
     source.by_ref().take(FIRST_BYTES).read_to_end(&mut text).map_err(unreadable)?;
@@ -68,7 +84,7 @@ struct Fields<'a> {
     model: &'a Model,
 }
 
-pub(super) fn write(ModelFile { legend, model }: &ModelFile, out: &mut dyn Write) -> io::Result<()> {
+fn write(ModelFile { legend, model }: &ModelFile, out: &mut dyn Write) -> io::Result<()> {
     let fields = Fields { format: FORMAT, kind: model.name(), legend, model };
     Ok(fields.serialize(&mut Serializer::with_formatter(out, FieldALine { depth: 0 }))?)
 }

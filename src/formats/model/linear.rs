@@ -2,9 +2,9 @@
 
 use std::string::ToString;
 
-use super::{Kind, Predictions};
+use super::kind::{Kind, Predictions};
 use crate::error::Result;
-use crate::formats::export::Header;
+use crate::formats::header::Header;
 use crate::formats::libsvm::{Labels, Targets};
 use crate::learn::Rows;
 use crate::learn::linear::Model;

@@ -3,7 +3,8 @@
 use std::vec;
 use std::vec::Vec;
 
-use super::{Model, ModelFile, Predictions};
+use super::file::{Model, ModelFile};
+use super::kind::Predictions;
 use crate::formats::libsvm::{Dataset, Labels};
 use crate::learn::Loss;
 

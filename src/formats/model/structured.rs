@@ -4,9 +4,10 @@ use std::format;
 use std::string::{String, ToString};
 use std::vec::Vec;
 
-use super::{Kind, Model, Predictions};
+use super::file::Model;
+use super::kind::{Kind, Predictions};
 use crate::error::{Error, ErrorKind, Result};
-use crate::formats::export::Header;
+use crate::formats::header::Header;
 use crate::formats::libsvm::{Labels, Targets};
 use crate::learn::Rows;
 use crate::learn::structured::{LabelCosts, Start, chain, grid, multilabel};

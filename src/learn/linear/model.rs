@@ -5,7 +5,7 @@ use std::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{ErrorKind, Result, require};
-use crate::learn::rounding::Rounding;
+use crate::learn::data::single_precision::Rounding;
 use crate::learn::{Affine, Loss, Rows, Scaling};
 use crate::predict::{self, Features, LinearModel};
 

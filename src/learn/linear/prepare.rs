@@ -4,16 +4,18 @@ use core::cell::OnceCell;
 use std::boxed::Box;
 use std::vec::Vec;
 
-use super::loss::{self, Block, RowLoss, ranking};
-use super::problem::{LOSS_OPERATIONS, Problem, Sizes};
-use super::space::Space;
-use super::{Data, Method, Sign, Spec};
+use super::problem::{LOSS_OPERATIONS, Problem, Sizes, normalise, norms};
+use super::spec::{Data, Method, Sign, Spec};
+use super::transform::Space;
 use crate::api::budget::Budget;
 use crate::error::{Error, ErrorKind, Result, require};
-use crate::learn::classes::position;
-use crate::learn::memory::store_limit;
-use crate::learn::rows::check_values;
-use crate::learn::{ClassWeights, Loss, Rows, Team, Watch, require_memory, watch};
+use crate::learn::data::classes::position;
+use crate::learn::data::rows::check_values;
+use crate::learn::loss::row::{Block, RowLoss};
+use crate::learn::loss::{self, ranking};
+use crate::learn::run::deadline::{self, Watch};
+use crate::learn::run::memory::{require_memory, store_limit};
+use crate::learn::{ClassWeights, Loss, Team};
 
 /// How many arrays the methods keep for each score, and for each weight.
 const ARRAYS: [f64; 2] = [12.0, 12.0];
@@ -61,13 +63,9 @@ pub fn run<R: Send>(
     let equations =
         (entries * entries / rows * columns * columns + ((features + 1.0) * columns).powi(3)) / 300.0;
     let operations = if is_plain { pass + equations.min(SEARCH_PASSES * pass) } else { SEARCH_PASSES * pass };
-    watch::run(budget, operations, |budget, watch| {
+    deadline::run(budget, operations, |budget, watch| {
         solve(&Prepared::new(data, spec, (classes, loss), Team::new(budget.threads), watch)?, budget)
     })
-}
-
-pub fn norms(rows: &Rows) -> Vec<f64> {
-    rows.iter().map(|row| row.squared_norm().sqrt()).collect()
 }
 
 impl<'a> Prepared<'a> {
@@ -218,11 +216,4 @@ fn shares_of(data: &Data, spec: &Spec, classes: &[f64]) -> Result<Vec<f64>> {
     };
     require(classes.iter().all(counts), ErrorKind::Argument, c"every row of one class has a weight of 0")?;
     Ok(shares)
-}
-
-/// Scales `weights` to a sum of 1, if they have any.
-pub fn normalise(weights: &mut [f64]) -> bool {
-    let total: f64 = weights.iter().sum();
-    weights.iter_mut().for_each(|weight| *weight /= total);
-    total > 0.0
 }

@@ -6,9 +6,11 @@ use core::ops::Range;
 use std::vec;
 use std::vec::Vec;
 
-use super::Sign;
-use super::loss::{Block, Line, RowLoss, ranking};
-use crate::learn::{Row, Rows, Team, Watch};
+use super::spec::Sign;
+use crate::learn::loss::ranking;
+use crate::learn::loss::row::{Block, Line, RowLoss};
+use crate::learn::run::deadline::Watch;
+use crate::learn::{Row, Rows, Team};
 use crate::numeric::scalar::{larger, smaller, two_sum};
 use crate::numeric::vector::{add_scaled, dot};
 
@@ -286,4 +288,15 @@ pub fn add_row(row: Row, factor: f64, column: &mut [f64]) {
 pub fn add_product([high, low]: &mut [f64; 2], a: f64, b: f64) {
     let (sum, error) = two_sum(*high, a * b);
     (*high, *low) = (sum, *low + (error + a.mul_add(b, -(a * b))));
+}
+
+pub fn norms(rows: &Rows) -> Vec<f64> {
+    rows.iter().map(|row| row.squared_norm().sqrt()).collect()
+}
+
+/// Scales `weights` to a sum of 1, if they have any.
+pub fn normalise(weights: &mut [f64]) -> bool {
+    let total: f64 = weights.iter().sum();
+    weights.iter_mut().for_each(|weight| *weight /= total);
+    total > 0.0
 }

@@ -1,6 +1,6 @@
 //! What to train: the data and the options.
 
-use super::Model;
+use super::model::Model;
 use crate::learn::{ClassWeights, DEFAULT_MEMORY, Loss, Rows};
 
 /// How to minimise. Every method stops on a true duality gap.

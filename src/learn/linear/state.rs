@@ -4,13 +4,13 @@
 use std::vec;
 use std::vec::Vec;
 
-use super::aggregate::Aggregate;
-use super::balance::balance;
-use super::loss::LIMP;
+use super::bound::aggregate::Aggregate;
+use super::bound::balance::balance;
 use super::problem::Problem;
 use crate::api::budget::Budget;
 use crate::error::Result;
-use crate::learn::record::Record;
+use crate::learn::loss::row::LIMP;
+use crate::learn::run::record::Record;
 
 /// A method has stalled when this many reviews, and as many as came before, leave the gap as it was.
 const PATIENCE: u64 = 40;

@@ -3,17 +3,21 @@
 use std::collections::BTreeMap;
 use std::vec::Vec;
 
-use super::loss::ranking;
-use super::prepare::{self, Prepared, normalise};
-use super::problem::Problem;
+use super::methods::ill_conditioned;
+use super::model::Model;
+use super::prepare::{self, Prepared};
+use super::problem::{Problem, normalise};
+use super::spec::{Data, Spec};
 use super::state::{Start, State};
-use super::{Data, Model, Spec, finish, stiff};
+use super::train::finish;
 use crate::api::budget::Budget;
 use crate::api::report::{Report, Status};
 use crate::error::{ErrorKind, Result, require};
-use crate::learn::record::USUAL_PASSES;
-use crate::learn::shuffle::shuffle;
-use crate::learn::{Trained, require_memory};
+use crate::learn::Trained;
+use crate::learn::loss::ranking;
+use crate::learn::run::memory::require_memory;
+use crate::learn::run::record::USUAL_PASSES;
+use crate::learn::run::shuffle::shuffle;
 
 /// The folds of the command and of C, unless they are told otherwise.
 pub const DEFAULT_FOLDS: usize = 5;
@@ -86,7 +90,7 @@ fn follow_path(prepared: &Prepared, folds: usize, mut budget: Budget) -> Result<
                 .stop(&mut stop);
             let mut state =
                 State::new(prepared.problem(&training, lambda), fold_budget, core::mem::take(start))?;
-            stiff::solve(&mut state, spec.method)?;
+            ill_conditioned::solve(&mut state, spec.method)?;
             if state.record.is_interrupted() {
                 break;
             }

@@ -18,27 +18,30 @@
 //! assert_eq!(trained.model.predict(&data.rows)?, data.targets);
 //! # Ok::<(), cutplane::Error>(())
 //! ```
+//!
+//! | File | Holds |
+//! | --- | --- |
+//! | `spec`, `kernel` | What goes in |
+//! | `train` | Checks it, divides the memory, and runs a method |
+//! | `gram` | The Gram matrices |
+//! | `methods` | The methods, which propose models and dual variables |
+//! | `state`, `penalty` | The objective and the bound that those prove |
+//! | `model`, `predict`, `single_precision` | What comes out, how it predicts, and how it fares in floats |
 
-mod bank;
-mod cutting;
-mod export;
-mod given;
-mod judge;
+mod gram;
 mod kernel;
 mod loss;
+mod methods;
 mod model;
-mod newton;
 mod penalty;
 mod predict;
-mod source;
+mod single_precision;
 mod spec;
-mod spicy;
-mod svm;
-mod tiles;
+mod state;
 mod train;
 
 #[cfg(feature = "pictures")]
-pub(crate) use given::asymmetry;
+pub(crate) use gram::precomputed::asymmetry;
 pub use kernel::{Kernel, MAX_KERNELS};
 pub use model::{Chosen, Model};
 pub use spec::{Data, Method, Penalty, Spec, default_lambda};

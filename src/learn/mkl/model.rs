@@ -1,13 +1,11 @@
 //! A trained kernel model.
 
-use std::collections::BTreeSet;
 use std::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::judge::Solution;
-use super::source::Source;
-use super::{Kernel, Penalty, Similarity, Spec};
+use super::kernel::Kernel;
+use super::spec::Penalty;
 use crate::learn::{Loss, Scaling};
 
 /// A kernel that the model uses.
@@ -60,36 +58,6 @@ pub struct Model {
 }
 
 impl Model {
-    pub(super) fn new(spec: &Spec, classes: Vec<f64>, source: &Source, solution: &Solution) -> Self {
-        let support: Vec<_> = (0..source.rows).filter(|&row| solution.coefficients[row] != 0.0).collect();
-        let computed = solution.kernels.iter().filter_map(|&index| spec.kernels.get(index));
-        let columns: BTreeSet<_> = computed.flat_map(|kernel| kernel.reads(source.features)).collect();
-        let choose = |(&index, &weight): (&usize, &f64)| {
-            let kernel = spec.kernels.get(index).cloned().unwrap_or_else(|| {
-                let first = source.features + (index - spec.kernels.len()) * source.rows;
-                Kernel::new(Similarity::Precomputed).on(support.iter().map(|row| (first + row) as u32))
-            });
-            Chosen { index, weight, scale: source.profiles[index].scale, kernel }
-        };
-        let values = |&row: &usize| columns.iter().map(|&feature| source.column(feature)[row]).collect();
-        Self {
-            loss: spec.loss,
-            penalty: spec.penalty,
-            lambda: spec.lambda,
-            classes,
-            features: source.features,
-            training_rows: source.rows,
-            grams: source.profiles.len() - spec.kernels.len(),
-            scaling: source.scaling.clone(),
-            kernels: solution.kernels.iter().zip(&solution.weights).map(choose).collect(),
-            bias: [solution.bias].into(),
-            coefficients: support.iter().map(|&row| solution.coefficients[row]).collect(),
-            columns: columns.iter().map(|&feature| feature as u32).collect(),
-            rows: support.iter().map(values).collect(),
-            support,
-        }
-    }
-
     /// The number of features of the training rows.
     pub const fn features(&self) -> usize {
         self.features

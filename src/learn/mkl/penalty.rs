@@ -6,7 +6,7 @@ use std::vec::Vec;
 
 use libm::pow;
 
-use super::Penalty;
+use super::spec::Penalty;
 use crate::numeric::enclosure::Enclosure;
 
 const EPSILON: f64 = f64::EPSILON;

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::vec;
 use std::vec::Vec;
 
-use super::{Model, Similarity};
+use super::Similarity;
+use super::model::Model;
 use crate::error::{ErrorKind, Result, require};
 use crate::learn::{MAX_FEATURES, Rows, Stored, Table, Values};
 use crate::predict::{self, KernelModel, Kernels, Support};

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Kernel;
+use super::kernel::Kernel;
 use crate::error::{ErrorKind, Result, require};
-use crate::learn::{DEFAULT_MEMORY, Loss, Rows, Values, check_lambda};
+use crate::learn::run::lambda::check_lambda;
+use crate::learn::{DEFAULT_MEMORY, Loss, Rows, Values};
 
 /// The penalty, in terms of the norm `x` of each kernel's part of the score.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

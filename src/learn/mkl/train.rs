@@ -1,23 +1,28 @@
 //! Checks a job, shares out its memory, and runs its method.
 
+use std::collections::BTreeSet;
 use std::vec::Vec;
 
-use super::bank::Bank;
-use super::judge::{Judge, Solution};
-use super::kernel::check_count;
+use super::Similarity;
+use super::gram::cache::Bank;
+use super::gram::source::Source;
+use super::gram::tiles::SIDE;
+use super::kernel::{Kernel, check_count};
 use super::loss::KernelLoss;
+use super::methods::{cutting_planes, spicy};
+use super::model::{Chosen, Model};
 use super::penalty::Weighted;
-use super::source::Source;
-use super::tiles::SIDE;
-use super::{Data, Method, Model, Spec, cutting, spicy};
+use super::spec::{Data, Method, Spec};
+use super::state::{Judge, Solution};
 use crate::api::budget::Budget;
 use crate::api::report::Status;
 use crate::bundle::Bundle;
 use crate::error::{ErrorKind, Result, require};
-use crate::learn::memory::store_limit;
-use crate::learn::record::Record;
-use crate::learn::rows::check_values;
-use crate::learn::{Team, Trained, Watch, require_memory, watch};
+use crate::learn::data::rows::check_values;
+use crate::learn::run::deadline::{self, Watch};
+use crate::learn::run::memory::{require_memory, store_limit};
+use crate::learn::run::record::Record;
+use crate::learn::{Team, Trained};
 
 /// With more rows than these, in all and for each kernel, factorisations cost more than cuts.
 const ROWS_FOR_CUTS: usize = 500;
@@ -31,7 +36,7 @@ pub fn train(data: &Data, spec: &Spec, budget: Budget) -> Result<Trained<Model>>
     let [rows, features] = [data.rows.len(), data.rows.features()].map(|size| size as f64);
     let kernels = (spec.kernels.len() + data.grams.len()) as f64;
     let operations = rows * rows * (kernels * (4.0 + features / 8.0) + rows / 32.0);
-    watch::run(budget, operations, |budget, watch| solve(data, spec, budget, watch))
+    deadline::run(budget, operations, |budget, watch| solve(data, spec, budget, watch))
 }
 
 fn solve(data: &Data, spec: &Spec, budget: Budget, watch: Watch) -> Result<Trained<Model>> {
@@ -71,14 +76,14 @@ fn solve(data: &Data, spec: &Spec, budget: Budget, watch: Watch) -> Result<Train
     // have cost about as much as that would.
     let is_auto = spec.method == Method::Auto;
     if method != Method::Spicy && !judge.is_over() {
-        cutting::solve(&mut judge, method, if is_auto { (rows as u64).pow(2) / 4 } else { u64::MAX })?;
+        cutting_planes::solve(&mut judge, method, if is_auto { (rows as u64).pow(2) / 4 } else { u64::MAX })?;
     }
     if (method == Method::Spicy || is_auto) && !judge.is_over() {
         spicy::solve(&mut judge);
     }
     judge.record.note_halt(watch);
     judge.record.work = judge.bank.reads();
-    let model = Model::new(spec, classes, &judge.bank.source, &judge.best);
+    let model = build_model(spec, classes, &judge.bank.source, &judge.best);
     Ok(Trained { model, report: judge.record.report(Status::Stalled) })
 }
 
@@ -100,7 +105,7 @@ fn grams_that_fit(data: &Data, spec: &Spec, method: Method) -> Result<usize> {
     let side = data.rows.len().next_multiple_of(SIDE) as f64;
     let master = match method {
         Method::Spicy => 0,
-        _ => Bundle::bytes(&cutting::bundle_spec(method, kernels))? / 8,
+        _ => Bundle::bytes(&cutting_planes::bundle_spec(method, kernels))? / 8,
     };
     // The square matrix, the features and the model's copy of them, two vectors for each kernel, and the
     // vectors, panels and strips of the methods.
@@ -110,4 +115,35 @@ fn grams_that_fit(data: &Data, spec: &Spec, method: Method) -> Result<usize> {
     let gram = side * (side + SIDE as f64) / 2.0;
     let store = store_limit(spec.memory - (8.0 * needed) as usize, 8.0 * gram * kernels as f64, needed);
     Ok(kernels.min((store as f64 / (8.0 * gram)) as usize))
+}
+
+/// The model that keeps only the kernels, the rows and the features that `solution` needs.
+fn build_model(spec: &Spec, classes: Vec<f64>, source: &Source, solution: &Solution) -> Model {
+    let support: Vec<_> = (0..source.rows).filter(|&row| solution.coefficients[row] != 0.0).collect();
+    let computed = solution.kernels.iter().filter_map(|&index| spec.kernels.get(index));
+    let columns: BTreeSet<_> = computed.flat_map(|kernel| kernel.reads(source.features)).collect();
+    let choose = |(&index, &weight): (&usize, &f64)| {
+        let kernel = spec.kernels.get(index).cloned().unwrap_or_else(|| {
+            let first = source.features + (index - spec.kernels.len()) * source.rows;
+            Kernel::new(Similarity::Precomputed).on(support.iter().map(|row| (first + row) as u32))
+        });
+        Chosen { index, weight, scale: source.profiles[index].scale, kernel }
+    };
+    let values = |&row: &usize| columns.iter().map(|&feature| source.column(feature)[row]).collect();
+    Model {
+        loss: spec.loss,
+        penalty: spec.penalty,
+        lambda: spec.lambda,
+        classes,
+        features: source.features,
+        training_rows: source.rows,
+        grams: source.profiles.len() - spec.kernels.len(),
+        scaling: source.scaling.clone(),
+        kernels: solution.kernels.iter().zip(&solution.weights).map(choose).collect(),
+        bias: [solution.bias].into(),
+        coefficients: support.iter().map(|&row| solution.coefficients[row]).collect(),
+        columns: columns.iter().map(|&feature| feature as u32).collect(),
+        rows: support.iter().map(values).collect(),
+        support,
+    }
 }

@@ -4,18 +4,22 @@
 use std::vec;
 use std::vec::Vec;
 
-use super::cut::{Answer, Extent};
-use super::frame::{Truth, VOID, class_weights};
-use super::layout::Layout;
-use super::net::Net;
-use super::problem::{Effort, Problem, Structure};
-use super::{Spec, learn};
+use super::inference::cut::{Answer, Extent};
+use super::inference::factor_graph::Net;
+use super::inference::structure::{Effort, Structure};
+use super::loss::{Truth, VOID};
+use super::methods::dispatch::learn;
+use super::problem::Problem;
+use super::setup::layout::Layout;
+use super::setup::prepare::class_weights;
+use super::spec::Spec;
 use crate::api::budget::Budget;
 use crate::api::report::Report;
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::graph::{MAX_TUPLES, Method};
-use crate::learn::rows::check_values;
-use crate::learn::{MAX_CLASSES, Rows, Trained, Watch, watch};
+use crate::learn::data::rows::check_values;
+use crate::learn::run::deadline::{self, Watch};
+use crate::learn::{MAX_CLASSES, Rows, Trained};
 
 /// The spare memory with which [`FeatureGraph::predict`] tightens and searches: so many bytes, and so many
 /// for each tuple.
@@ -59,7 +63,7 @@ pub fn train(
 ) -> Result<Trained<Vec<f64>>> {
     let factors = examples.iter().flat_map(|example| example.0.factors);
     let pass = factors.map(|it| it.features.entries() as f64 + 500.0 * it.features.len() as f64).sum::<f64>();
-    watch::run(budget, pass + dimension as f64, |budget, watch| {
+    deadline::run(budget, pass + dimension as f64, |budget, watch| {
         solve(examples, dimension, spec, budget, watch)
     })
 }

@@ -22,65 +22,30 @@
 //! assert_eq!(trained.model.predict(&rows, data.sequence_starts)?, data.targets);
 //! # Ok::<(), cutplane::Error>(())
 //! ```
+//!
+//! | File | Holds |
+//! | --- | --- |
+//! | `chain`, `multilabel`, `grid` | The kinds of model that the command trains, each with its inference |
+//! | `factors`, `oracle` | Any factor graph, and the caller's own inference |
+//! | `spec`, `loss`, `model` | What goes in, and what comes out |
+//! | `setup`, `problem` | The problem as the methods see it |
+//! | `inference` | What the kinds share for loss-augmented inference |
+//! | `methods` | The methods, and the objective and the bound that they prove |
 
-// The models.
 pub mod chain;
 pub mod factors;
 pub mod grid;
 pub mod multilabel;
 pub mod oracle;
 
-// What they share.
-mod capped;
-mod cut;
-mod frame;
-mod label_costs;
-mod layout;
-mod limits;
-mod net;
+mod inference;
+mod loss;
+mod methods;
+mod model;
 mod problem;
+mod setup;
 mod spec;
-mod unaries;
 
-// The learners, and what they share.
-mod ascent;
-mod dual;
-mod mixture;
-mod one_slack;
-mod point;
-mod session;
-mod stochastic;
-mod working_set;
-
-pub use label_costs::LabelCosts;
-pub use spec::{DEFAULT_LAMBDA, Loss, Method, Part, Rule, Spec, Start};
-
-use std::vec::Vec;
-
-use super::{Team, Trained};
-use crate::api::budget::Budget;
-use crate::error::{Error, ErrorKind, Result};
-use dual::Dual;
-use problem::Problem;
-use session::Session;
-
-/// Runs any method that needs only the [`Structure`](problem::Structure).
-fn learn(problem: &Problem, method: Method, start: &[f64], budget: Budget) -> Result<Trained<Vec<f64>>> {
-    if method == Method::Pragam {
-        return Err(Error::new(ErrorKind::Argument, c"pragam trains only chains"));
-    }
-    let team = Team::new(budget.threads);
-    let mut session = Session::new(problem, &team, start, budget)?;
-    match method {
-        Method::Sgd => stochastic::descend(&mut session, None),
-        Method::Dlpw => stochastic::descend(&mut session, Some(stochastic::STARS)),
-        Method::NSlack => ascent::n_slack(&mut session),
-        Method::OneSlack => one_slack::one_slack(&mut session),
-        Method::Bcfw => ascent::frank_wolfe(&mut session, &mut Dual::new(problem, 1), 0),
-        Method::Auto | Method::Pragam => {
-            let mut dual = Dual::new(problem, ascent::SOME_CUTS);
-            ascent::frank_wolfe(&mut session, &mut dual, problem.structure.dearness())
-        }
-    }?;
-    session.finish()
-}
+pub use loss::Loss;
+pub use model::label_costs::LabelCosts;
+pub use spec::{DEFAULT_LAMBDA, Method, Part, Rule, Spec, Start};

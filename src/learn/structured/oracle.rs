@@ -28,13 +28,16 @@
 
 use std::vec::Vec;
 
-use super::cut::{Answer, Extent};
-use super::layout::Layout;
-use super::problem::{Effort, Problem, Structure};
-use super::{Method, Spec, learn};
+use super::inference::cut::{Answer, Extent};
+use super::inference::structure::{Effort, Structure};
+use super::methods::dispatch::learn;
+use super::problem::Problem;
+use super::setup::layout::Layout;
+use super::spec::{Method, Spec};
 use crate::api::budget::Budget;
 use crate::error::{Error, ErrorKind, Result, require};
-use crate::learn::{MAX_VALUE, Trained, Watch};
+use crate::learn::run::deadline::Watch;
+use crate::learn::{MAX_VALUE, Trained};
 
 /// The joint features of an example and one output, whose cost is their product with the weights.
 #[derive(Debug, Default)]

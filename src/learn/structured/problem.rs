@@ -1,65 +1,22 @@
-//! What every learner needs of a model: its examples, and inference on one of them.
+//! The problem as the methods see it: a structure, the constraints on its weights, and passes of inference.
 
 use std::vec::Vec;
 
-use super::ascent::MANY_CUTS;
-use super::cut::{Answer, Cut, Entry};
-use super::layout::Layout;
-use super::limits::Limits;
+use super::inference::cut::{Answer, Cut, Entry};
+use super::inference::structure::{Effort, Structure};
+use super::setup::constraints::Limits;
+use super::setup::layout::Layout;
 use super::spec::{Method, Spec};
-use super::unaries::Unaries;
 use crate::error::{ErrorKind, Result, require};
-use crate::learn::memory::store_limit;
-use crate::learn::{Team, Watch, check_lambda, require_memory};
+use crate::learn::Team;
+use crate::learn::run::deadline::Watch;
+use crate::learn::run::lambda::check_lambda;
+use crate::learn::run::memory::{require_memory, store_limit};
 
+/// The most cuts that an example keeps under any method, which is `n-slack`. It sizes their store.
+pub(super) const MANY_CUTS: usize = 64;
 /// Fewer operations than this are done before other threads have woken.
 const WORTH_SHARING: f64 = 1e6;
-
-/// How hard inference tries.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Effort {
-    /// Until the cut's value is within this of the bound.
-    Within(f64),
-    /// This many rounds of star updates. The cut is then a subgradient of the bound at those
-    /// messages, and may lie above the hinge loss.
-    Stars(usize),
-}
-
-/// A kind of model, with its training data.
-pub(super) trait Structure: Sync {
-    fn examples(&self) -> usize;
-
-    /// The rows that this structure's cuts refer to, if they do.
-    fn unaries(&self) -> Option<&Unaries<'_>> {
-        None
-    }
-
-    /// Finds the labelling whose cost less its loss is least. `messages` are the example's own, as
-    /// the last call left them, or empty.
-    fn infer(
-        &self,
-        example: usize,
-        weights: &[f64],
-        effort: Effort,
-        messages: &mut Vec<f64>,
-    ) -> Result<Answer>;
-
-    /// How many messages all examples keep at this effort.
-    fn messages(&self, effort: Effort) -> f64;
-
-    /// About how many looks at an example's old answers take as long as inference.
-    fn dearness(&self) -> usize;
-
-    /// About how many operations inference takes on one example, if that may be few.
-    fn operations(&self, _: Effort) -> f64 {
-        f64::INFINITY
-    }
-
-    /// Whether inference is the caller's, which no watch can halt, and which may take any time.
-    fn is_foreign(&self) -> bool {
-        false
-    }
-}
 
 #[derive(Clone)]
 pub(super) struct Problem<'a> {

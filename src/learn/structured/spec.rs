@@ -1,23 +1,13 @@
 //! How to train: the loss, the method and the rules for the weights.
 
-use serde::{Deserialize, Serialize};
-
-use super::{LabelCosts, chain, grid, multilabel};
+use super::LabelCosts;
+use super::loss::Loss;
+use super::model::{chain, grid, multilabel};
+use crate::learn::run::memory::require_memory;
 use crate::learn::{ClassWeights, DEFAULT_MEMORY};
 
 /// The `lambda` of the command and of C, unless they are told otherwise.
 pub const DEFAULT_LAMBDA: f64 = 0.01;
-
-/// What a wrong labelling of one example loses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "name", rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Loss {
-    /// The sum, over the wrong variables, of the weight of the true class.
-    Hamming,
-    /// That sum over the number of variables that are not void.
-    HammingMean,
-}
 
 /// How to minimise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -158,6 +148,6 @@ impl Spec<'_> {
 
     /// Refuses the job unless so many more `numbers` fit. The size that it names is that of the whole.
     pub(super) fn require_memory(&self, numbers: f64) -> crate::Result<()> {
-        crate::learn::require_memory(numbers + self.taken as f64 / 8.0, self.memory)
+        require_memory(numbers + self.taken as f64 / 8.0, self.memory)
     }
 }

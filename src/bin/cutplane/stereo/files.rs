@@ -6,9 +6,9 @@ use cutplane::formats::picture::Picture;
 use cutplane::formats::{Output, disparity, npy};
 use cutplane::stereo::{Camera, Spec};
 
-use super::matching::{Maps, Wanted};
-use crate::Fallible;
-use crate::options::{between, ending, has_ending, misuse};
+use super::maps::{Maps, Wanted};
+use crate::failure::{Fallible, misuse};
+use crate::options::{between, ending, has_ending};
 
 const SCENE_PICTURE: &str = "disparity.png";
 

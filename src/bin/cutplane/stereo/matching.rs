@@ -1,13 +1,14 @@
 //! Runs the matcher, or a whole grid before it.
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::cast_slice_mut;
 use cutplane::formats::picture::{Picture, Samples};
 use cutplane::grid::{self, CostType, Grid, Smoothness};
 use cutplane::stereo::{Outputs, Sample, Spec, Stereo};
 use cutplane::{Budget, Plane, Report, Status, Volume, Workspace};
 
-use super::Arguments;
-use crate::Fallible;
+use super::arguments::Arguments;
+use super::maps::{Maps, Wanted, plane};
+use crate::failure::Fallible;
 use crate::labelling::{NOTHING_SOLVED, Run, Solved};
 
 #[derive(Clone, Copy)]
@@ -19,36 +20,6 @@ pub enum Method {
     /// With the limit of a difference, or else with the census.
     Whole(Smoothness<'static>, Option<u8>),
 }
-
-/// Which maps the files and the report need.
-#[derive(Clone, Copy)]
-pub struct Wanted {
-    pub disparities: bool,
-    pub labels: bool,
-    pub confidence: bool,
-    pub depths: bool,
-    pub points: bool,
-}
-
-/// Those that are not wanted are empty.
-pub struct Maps {
-    /// On huge pages, since faulting small ones in would take a twentieth of the time.
-    disparities: Option<Workspace>,
-    pub labels: Vec<u16>,
-    pub depths: Vec<f32>,
-    pub points: Vec<f32>,
-}
-
-impl Maps {
-    pub fn disparities(&self) -> Option<&[f32]> {
-        self.disparities.as_deref().map(cast_slice)
-    }
-}
-
-fn plane<T>(values: &mut [T]) -> Option<Plane<&mut [T]>> {
-    (!values.is_empty()).then(|| Plane::packed_mut(values))
-}
-
 impl Method {
     pub fn is_streaming(self) -> bool {
         matches!(self, Self::Streaming { .. })

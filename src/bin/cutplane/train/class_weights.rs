@@ -3,7 +3,7 @@
 use cutplane::Error;
 use cutplane::learn::ClassWeights;
 
-use crate::options::misuse;
+use crate::failure::misuse;
 
 pub fn number(text: &str) -> Result<f64, &'static str> {
     text.trim().parse().ok().filter(|number: &f64| number.is_finite()).ok_or("expected a number")

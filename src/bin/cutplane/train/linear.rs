@@ -9,13 +9,12 @@ use cutplane::learn::linear::{self, DEFAULT_FOLDS, Data, Method, Spec, Trial};
 use cutplane::learn::{ClassWeights, Loss, Row};
 use serde_json::json;
 
-use super::Training;
 use super::class_weights::Weighting;
 use super::losses::Losses;
+use super::run::Training;
 use super::signs::Signs;
-use crate::Fallible;
+use crate::failure::{Fallible, misuse};
 use crate::monitor::Extra;
-use crate::options::misuse;
 
 /// More classes than this, with hardly a row each, are likely to be values.
 const FEW_CLASSES: usize = 16;
@@ -45,7 +44,7 @@ enum Lambda {
 fn lambda(text: &str) -> Result<Lambda, String> {
     match text {
         "auto" => Ok(Lambda::Auto),
-        _ => super::lambda(text)
+        _ => super::run::lambda(text)
             .map(Lambda::Given)
             .map_err(|cause| cause.replace("expected", "expected auto, or")),
     }

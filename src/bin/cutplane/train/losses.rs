@@ -5,7 +5,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use cutplane::formats::libsvm::Labels;
 use cutplane::learn::Loss;
 
-use crate::options::{misuse, not_negative};
+use crate::failure::misuse;
+use crate::options::not_negative;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum LossName {

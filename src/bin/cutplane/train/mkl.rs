@@ -10,13 +10,13 @@ use cutplane::learn::Loss;
 use cutplane::learn::mkl::{self, Data, Kernel, Method, Penalty, Similarity, Spec};
 use serde_json::json;
 
-use super::Training;
 use super::kernels::{self, Named};
 use super::losses::{self, LossName, Losses};
-use crate::Fallible;
+use super::run::Training;
+use crate::failure::{Fallible, misuse};
 use crate::grams::Grams;
 use crate::monitor::Extra;
-use crate::options::{between, misuse};
+use crate::options::between;
 
 /// The most kernels that the report for people and the plot name.
 const SHOWN: usize = 60;
@@ -70,7 +70,7 @@ pub struct Arguments {
     #[arg(long, default_value = "l1-squared")]
     penalty: PenaltyName,
     /// The weight of the penalty [default: 1 / rows^2, or 1 / rows with --no-normalize]
-    #[arg(long, value_name = "L", value_parser = super::lambda, allow_negative_numbers = true)]
+    #[arg(long, value_name = "L", value_parser = super::run::lambda, allow_negative_numbers = true)]
     lambda: Option<f64>,
     /// For --penalty elastic-net: from 0, which is l1, to 1, which weighs all kernels alike [default: 0.5]
     #[arg(long, value_parser = between(0.0, 1.0), allow_negative_numbers = true)]

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use cutplane::formats::libsvm::Dataset;
 use cutplane::learn::linear::Sign;
 
-use crate::options::misuse;
+use crate::failure::misuse;
 
 /// `None` is all of them.
 #[derive(Clone)]

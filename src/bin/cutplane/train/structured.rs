@@ -15,10 +15,9 @@ use serde_json::json;
 
 use super::class_weights::{Weighting, number};
 use super::rules::Rules;
-use super::{Run, Training};
-use crate::Fallible;
+use super::run::{Run, Training};
+use crate::failure::{Fallible, misuse};
 use crate::monitor::degraded;
-use crate::options::misuse;
 use crate::predict_grid::check_edges;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -63,7 +62,7 @@ pub struct Arguments {
     #[arg(long, default_value = "hamming")]
     loss: LossName,
     /// The weight of the penalty
-    #[arg(long, value_name = "L", default_value_t = DEFAULT_LAMBDA, value_parser = super::lambda, allow_negative_numbers = true)]
+    #[arg(long, value_name = "L", default_value_t = DEFAULT_LAMBDA, value_parser = super::run::lambda, allow_negative_numbers = true)]
     lambda: f64,
     /// The label that means unknown. In a list, it makes the labels that are not listed unknown
     #[arg(long, value_name = "LABEL", value_parser = number, allow_negative_numbers = true)]

@@ -6,11 +6,11 @@ use std::vec::Vec;
 
 use crate::chain::kernel::best_path;
 use crate::error::Result;
-use crate::learn::structured::cut::{Answer, Extent};
-use crate::learn::structured::frame::{Truth, VOID};
-use crate::learn::structured::net::{Net, augment};
-use crate::learn::structured::problem::{Effort, Structure};
-use crate::learn::structured::unaries::Unaries;
+use crate::learn::structured::inference::cut::{Answer, Extent};
+use crate::learn::structured::inference::factor_graph::Net;
+use crate::learn::structured::inference::structure::{Effort, Structure};
+use crate::learn::structured::inference::unaries::Unaries;
+use crate::learn::structured::loss::{Truth, VOID, augment};
 use crate::numeric::simd::Instructions;
 
 pub(super) struct Chains<'a> {

@@ -4,21 +4,22 @@ mod inference;
 mod pragam;
 mod projection;
 
-use std::vec;
 use std::vec::Vec;
 
-use serde::{Deserialize, Serialize};
-
-use super::frame::{Frame, check_starts};
+use self::inference::Chains;
+use super::methods::dispatch::learn;
+use super::model::chain::BAD_SEQUENCES;
 use super::problem::Problem;
-use super::{LabelCosts, Method, Spec, Start, capped, learn};
+use super::setup::prepare::Frame;
+use super::setup::rescale;
+use super::{Method, Spec, Start};
 use crate::api::budget::Budget;
-use crate::error::{ErrorKind, Result, require};
-use crate::learn::{Rows, Trained, Watch, watch};
-use crate::predict;
-use inference::Chains;
+use crate::error::Result;
+use crate::learn::data::rows::check_starts;
+use crate::learn::run::deadline::{self, Watch};
+use crate::learn::{Rows, Trained};
 
-const BAD_SEQUENCES: &core::ffi::CStr = c"the starts of the sequences must rise from 0 to the number of rows";
+pub use super::model::chain::Model;
 
 /// Labelled sequences.
 #[derive(Clone, Copy, Debug)]
@@ -39,22 +40,11 @@ impl<'a> Data<'a> {
     }
 }
 
-/// A trained chain.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Model {
-    /// The cost of each class for a token.
-    #[serde(flatten)]
-    pub costs: LabelCosts,
-    /// `transitions[a][b]` is the cost of the class at `a` followed by that at `b`.
-    pub transitions: Vec<Vec<f64>>,
-}
-
 /// Learns a chain.
 pub fn train(data: &Data, spec: &Spec, budget: Budget) -> Result<Trained<Model>> {
     let for_pair = if spec.method == Method::Pragam { 500.0 } else { 2.0 };
-    watch::run(budget, spec.pass(&data.rows, data.targets, for_pair), |budget, watch| {
-        capped::train(
+    deadline::run(budget, spec.pass(&data.rows, data.targets, for_pair), |budget, watch| {
+        rescale::train(
             (data.rows, data.sequence_starts.len()),
             spec,
             budget,
@@ -84,35 +74,4 @@ fn solve(data: &Data, spec: &Spec, budget: Budget, watch: Watch) -> Result<Train
         model: Model { costs, transitions: pairs.chunks(count).map(<[f64]>::to_vec).collect() },
         report,
     })
-}
-
-impl Model {
-    /// The class of each row. `sequence_starts` are as in [`Data`].
-    pub fn predict(&self, rows: &Rows, sequence_starts: &[usize]) -> Result<Vec<f64>> {
-        self.check()?;
-        check_starts(sequence_starts, rows.len(), BAD_SEQUENCES)?;
-        let (weights, transitions) = (self.costs.weights.concat(), self.transitions.concat());
-        let model = predict::ChainModel::new(self.costs.lend(&weights)?, &transitions)?;
-        let (count, spec) = (self.transitions.len(), model.spec());
-        let (mut labels, mut costs, mut memory, mut lent) =
-            (vec![0; rows.len()], Vec::new(), Vec::new(), Vec::new());
-        for span in sequence_starts.windows(2).map(|span| span[0]..span[1]) {
-            memory.resize(crate::chain::bytes(&spec, span.len())?, 0);
-            costs.resize(span.len() * count, 0.0);
-            for (row, costs) in span.clone().zip(costs.chunks_exact_mut(count)) {
-                let features = rows.row(row).lend(self.costs.features(), &mut lent);
-                model.costs(features, costs).map_err(|error| error.at(row))?;
-            }
-            crate::chain::decode(&spec, &costs, &mut labels[span], &mut memory)?;
-        }
-        Ok(labels.into_iter().map(|label| self.costs.classes[usize::from(label)]).collect())
-    }
-
-    pub(crate) fn check(&self) -> Result<()> {
-        self.costs.check(&self.transitions.concat())?;
-        let count = self.costs.classes.len();
-        let is_square =
-            self.transitions.len() == count && self.transitions.iter().all(|row| row.len() == count);
-        require(is_square, ErrorKind::Buffer, c"the transitions must be classes x classes")
-    }
 }

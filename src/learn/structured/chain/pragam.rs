@@ -16,11 +16,11 @@ use super::inference::Chains;
 use super::projection::{block, project};
 use crate::api::budget::Budget;
 use crate::error::Result;
-use crate::learn::structured::cut::{Answer, Cut};
-use crate::learn::structured::mixture::Mixture;
-use crate::learn::structured::net::augment;
+use crate::learn::structured::inference::cut::{Answer, Cut};
+use crate::learn::structured::loss::augment;
+use crate::learn::structured::methods::mixture::Mixture;
+use crate::learn::structured::methods::state::Session;
 use crate::learn::structured::problem::Problem;
-use crate::learn::structured::session::Session;
 use crate::learn::{Team, Trained};
 use crate::numeric::vector::{add_scaled, dot};
 

@@ -5,18 +5,19 @@ use std::sync::Mutex;
 use std::vec;
 use std::vec::Vec;
 
-use super::Images;
 use crate::api::budget::Budget;
 use crate::api::threads::lock;
 use crate::api::view::Plane;
 use crate::error::Result;
 use crate::grid::{FREE, Grid, MASKED};
-use crate::learn::structured::cut::{Answer, Extent};
-use crate::learn::structured::frame::{Truth, VOID};
-use crate::learn::structured::net::{Difference, Net};
-use crate::learn::structured::problem::{Effort, Structure};
-use crate::learn::structured::unaries::Unaries;
-use crate::learn::{Rows, Watch};
+use crate::learn::Rows;
+use crate::learn::run::deadline::Watch;
+use crate::learn::structured::inference::cut::{Answer, Extent};
+use crate::learn::structured::inference::factor_graph::{Difference, Net};
+use crate::learn::structured::inference::structure::{Effort, Structure};
+use crate::learn::structured::inference::unaries::Unaries;
+use crate::learn::structured::loss::{Truth, VOID};
+use crate::learn::structured::model::images::Images;
 use crate::predict;
 
 /// The LP solver is far slower, so it waits for a gap of this many tolerances.

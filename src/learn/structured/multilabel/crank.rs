@@ -14,16 +14,18 @@ use std::vec::Vec;
 
 use super::inference::Sets;
 use super::search::Search;
-use super::trees::heaviest_tree;
 use crate::api::budget::Budget;
 use crate::api::report::{Report, Status};
 use crate::error::{ErrorKind, Result, require};
-use crate::learn::record::Record;
-use crate::learn::structured::ascent::{SOME_CUTS, frank_wolfe};
-use crate::learn::structured::dual::Dual;
-use crate::learn::structured::problem::{Effort, Problem, Structure};
-use crate::learn::structured::session::Session;
-use crate::learn::structured::{Method, learn};
+use crate::learn::run::record::Record;
+use crate::learn::structured::Method;
+use crate::learn::structured::inference::structure::{Effort, Structure};
+use crate::learn::structured::methods::dispatch::learn;
+use crate::learn::structured::methods::dual::Dual;
+use crate::learn::structured::methods::frank_wolfe::{self, SOME_CUTS};
+use crate::learn::structured::methods::state::Session;
+use crate::learn::structured::model::trees::heaviest_tree;
+use crate::learn::structured::problem::Problem;
 use crate::learn::{Team, Trained};
 use crate::numeric::random::mix;
 
@@ -72,7 +74,7 @@ pub(super) fn learn_tree(
     let mut messages = Vec::new();
     let full = record.within(ROUGH_GAP, |budget| {
         let mut session = Session::new(problem, &team, start, budget)?;
-        frank_wolfe(&mut session, &mut dual, sets.dearness())?;
+        frank_wolfe::run(&mut session, &mut dual, sets.dearness())?;
         messages = core::mem::take(&mut session.messages);
         session.finish()
     })?;

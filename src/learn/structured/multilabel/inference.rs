@@ -8,11 +8,12 @@ use std::vec;
 use std::vec::Vec;
 
 use crate::error::Result;
-use crate::learn::structured::cut::{Answer, Extent};
-use crate::learn::structured::frame::{Truth, VOID};
-use crate::learn::structured::net::Net;
-use crate::learn::structured::problem::{Effort, Structure};
-use crate::learn::structured::unaries::Unaries;
+use crate::learn::structured::inference::cut::{Answer, Extent};
+use crate::learn::structured::inference::factor_graph::Net;
+use crate::learn::structured::inference::structure::{Effort, Structure};
+use crate::learn::structured::inference::unaries::Unaries;
+use crate::learn::structured::loss::{Truth, VOID};
+use crate::learn::structured::model::trees::is_forest;
 use crate::predict::multilabel::label_forest;
 
 /// The costs of an edge, before its weight.
@@ -28,7 +29,7 @@ pub(super) struct Sets<'a> {
 
 impl<'a> Sets<'a> {
     pub fn new(unaries: Unaries<'a>, truth: &'a Truth, edges: Vec<[u16; 2]>) -> Self {
-        Self { is_forest: super::trees::is_forest(unaries.classes, &edges), unaries, truth, edges }
+        Self { is_forest: is_forest(unaries.classes, &edges), unaries, truth, edges }
     }
 }
 

@@ -7,23 +7,25 @@
 mod crank;
 mod inference;
 mod search;
-mod trees;
 
 use std::vec;
 use std::vec::Vec;
 
-use serde::{Deserialize, Serialize};
-
-use super::frame::{Frame, Truth, VOID, check_starts};
+use self::inference::Sets;
+use super::loss::{Truth, VOID};
+use super::methods::dispatch::learn;
+use super::model::multilabel::positions;
 use super::problem::Problem;
-use super::{LabelCosts, Spec, Start, capped, learn};
+use super::setup::prepare::Frame;
+use super::setup::rescale;
+use super::{Spec, Start};
 use crate::api::budget::Budget;
-use crate::error::{Error, ErrorKind, Result, require};
-use crate::learn::classes::position;
-use crate::learn::{Rows, Trained, Watch, watch};
-use crate::memory::workspace::Workspace;
-use crate::predict;
-use inference::Sets;
+use crate::error::{ErrorKind, Result, require};
+use crate::learn::data::rows::check_starts;
+use crate::learn::run::deadline::{self, Watch};
+use crate::learn::{Rows, Trained};
+
+pub use super::model::multilabel::Model;
 
 /// Rows, each with a set of labels.
 #[derive(Clone, Copy, Debug)]
@@ -67,24 +69,11 @@ impl Edges<'_> {
     pub const TREE: Self = Self::Tree { restarts: 4 };
 }
 
-/// A trained multi-label model.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Model {
-    /// Pairs of labels.
-    pub edges: Vec<[f64; 2]>,
-    /// What it costs to give both labels of each edge. Below 0, they attract.
-    pub edge_costs: Vec<f64>,
-    /// What it costs to give each label.
-    #[serde(flatten)]
-    pub costs: LabelCosts,
-}
-
 /// Learns a multi-label model. Where the edges have a cycle, the objective is that of the LP relaxation.
 pub fn train(data: &Data, edges: Edges, spec: &Spec, budget: Budget) -> Result<Trained<Model>> {
     let pass = spec.pass(&data.rows, data.targets, if edges == Edges::None { 1.0 } else { 1000.0 });
-    watch::run(budget, pass, |budget, watch| {
-        capped::train(
+    deadline::run(budget, pass, |budget, watch| {
+        rescale::train(
             (data.rows, data.rows.len()),
             spec,
             budget,
@@ -137,76 +126,4 @@ fn truth(data: &Data, frame: &Frame) -> Truth {
         truth.push(frame.spec.loss, labels.into_iter(), weight);
     }
     truth
-}
-
-/// The places of the edges' labels among `classes`, the lower first.
-fn positions(classes: &[f64], edges: &[[f64; 2]]) -> Result<Vec<[u16; 2]>> {
-    let mut seen = std::collections::BTreeSet::new();
-    let find =
-        |(index, edge): (usize, &[f64; 2])| match edge.map(|label| position(classes, label)) {
-            [Some(a), Some(b)] if a != b && seen.insert([a.min(b), a.max(b)]) => {
-                Ok([a.min(b) as u16, a.max(b) as u16])
-            }
-            _ => Err(Error::new(ErrorKind::Argument, c"an edge must join two of the labels, and come once")
-                .at(index)),
-        };
-    edges.iter().enumerate().map(find).collect()
-}
-
-impl Model {
-    /// The labels of each row, in rising order.
-    pub fn predict(&self, rows: &Rows) -> Result<Vec<Vec<f64>>> {
-        self.check()?;
-        let (weights, pairs, classes) = (self.costs.weights.concat(), self.pairs()?, &self.costs.classes);
-        let model = predict::MultilabelModel::new(self.costs.lend(&weights)?, &pairs, &self.edge_costs)?;
-        let mut memory =
-            Workspace::new(predict::MultilabelModel::<f64>::max_bytes(classes.len(), pairs.len()))?;
-        let is_tree = self.is_tree()?;
-        let (mut given, mut lent) = (vec![0; classes.len()], Vec::new());
-        let label = |(index, row): (usize, crate::learn::Row)| {
-            let features = row.lend(self.costs.features(), &mut lent);
-            match is_tree {
-                true => model.label_tree(features, &mut given, &mut memory),
-                false => model.label(features, Budget::new(), &mut given, &mut memory).map(drop),
-            }
-            .map_err(|error| error.at(index))?;
-            Ok(classes
-                .iter()
-                .zip(&given)
-                .filter(|(_, given)| **given == 1)
-                .map(|(&class, _)| class)
-                .collect())
-        };
-        rows.iter().enumerate().map(label).collect()
-    }
-
-    /// The spanning tree, or forest, of this model's edges whose costs are largest in size.
-    pub fn heaviest_tree(&self) -> Result<Vec<[f64; 2]>> {
-        self.check()?;
-        let tree = trees::heaviest_tree(self.costs.classes.len(), &self.pairs()?, &self.edge_costs);
-        Ok(self.edges.iter().zip(tree).filter(|(_, is_kept)| *is_kept).map(|(&edge, _)| edge).collect())
-    }
-
-    pub(crate) fn check(&self) -> Result<()> {
-        self.costs.check(&self.edge_costs)?;
-        require(self.edges.len() == self.edge_costs.len(), ErrorKind::Buffer, c"each edge needs one cost")?;
-        self.pairs().map(drop)
-    }
-
-    /// Whether the edges have no cycle.
-    pub(crate) fn is_tree(&self) -> Result<bool> {
-        Ok(trees::is_forest(self.costs.classes.len(), &self.pairs()?))
-    }
-
-    /// The edges, by the places of their labels.
-    pub(crate) fn pairs(&self) -> Result<Vec<[u16; 2]>> {
-        positions(&self.costs.classes, &self.edges)
-    }
-
-    /// The cost of each of `pairs`; 0 where it is not an edge.
-    fn costs_of(&self, pairs: &[[u16; 2]]) -> Result<Vec<f64>> {
-        let known: std::collections::BTreeMap<_, _> =
-            self.pairs()?.into_iter().zip(&self.edge_costs).collect();
-        Ok(pairs.iter().map(|pair| known.get(pair).map_or(0.0, |cost| **cost)).collect())
-    }
 }

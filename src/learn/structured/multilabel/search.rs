@@ -3,10 +3,11 @@
 use std::vec::Vec;
 
 use super::inference::Sets;
-use super::trees::heaviest_tree;
 use crate::error::Result;
-use crate::learn::structured::dual::Dual;
-use crate::learn::structured::problem::{Effort, Problem};
+use crate::learn::structured::inference::structure::Effort;
+use crate::learn::structured::methods::dual::Dual;
+use crate::learn::structured::model::trees::heaviest_tree;
+use crate::learn::structured::problem::Problem;
 
 /// Each step raises `beta` by this factor.
 const GROWTH: f64 = 2.0;

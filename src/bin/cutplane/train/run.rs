@@ -1,0 +1,162 @@
+//! What all kinds of model share: their options, the clock, the output files and the report.
+
+use std::path::{Path, PathBuf};
+
+use cutplane::formats::libsvm::{Dataset, Labels, Reading};
+use cutplane::formats::model::ModelFile;
+use cutplane::formats::trace::Trace;
+use cutplane::formats::{FileError, Output};
+use cutplane::learn::{DEFAULT_GAP, MAX_LAMBDA, MIN_LAMBDA, Rows};
+use cutplane::{Budget, Error, ErrorKind, Report, Status};
+use serde_json::json;
+
+use crate::failure::Fallible;
+use crate::monitor::{self, Extra, Monitor};
+use crate::options::{Options, between, first_index, not_misnamed, open_outputs};
+
+/// The only default limit, since an iteration may take a microsecond or a minute.
+const DEFAULT_SECONDS: f64 = 60.0;
+
+pub fn lambda(text: &str) -> Result<f64, String> {
+    between(MIN_LAMBDA, MAX_LAMBDA)(text)
+}
+
+#[derive(clap::Args)]
+#[command(
+    mut_arg("time_limit", |limit| limit.help("Stop after this long [default: 60, or none with --gap or --max-iterations]")),
+    mut_arg("max_iterations", |limit| limit.help("Stop after this many iterations [default: none]")),
+    mut_arg("seed", |seed| seed.help("Seed for the order of the rows, and whatever else is random")),
+)]
+pub struct Training {
+    /// Rows of `label index:value ...` in LIBSVM's format, also as .gz, .xz or .bz2
+    pub data: PathBuf,
+    /// Leave out the bias
+    #[arg(long)]
+    pub no_bias: bool,
+    /// Give each feature a mean of 0 and a deviation of 1; the model keeps the scaling
+    #[arg(long)]
+    pub standardize: bool,
+    /// The index of the first feature [default: 1, or 0 if DATA has an index 0]
+    #[arg(long, value_name = "0|1", value_parser = first_index())]
+    pub first_index: Option<u32>,
+    /// Write the model
+    #[arg(short, long, value_name = "MODEL.json", value_parser = not_misnamed(&["json"]))]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+impl Training {
+    /// Checks the outputs before any work. None may replace the data or one of the other `inputs`.
+    pub fn open(&self, inputs: &[&Path]) -> Fallible<Run<'_>> {
+        let paths = [&self.output, &self.options.trace, &self.options.plot].map(Option::as_deref);
+        let outputs = open_outputs(paths, &[inputs, &[&self.data]].concat())?;
+        Ok(Run { training: self, outputs, history: Trace::default(), seconds: 0.0 })
+    }
+
+    /// The same, and reads the model to `start` from, which must be of this `kind`. The new model may replace it.
+    pub fn open_from(
+        &self,
+        start: Option<&Path>,
+        kind: &str,
+        inputs: &[&Path],
+    ) -> Fallible<(Run<'_>, Option<ModelFile>)> {
+        let identity = |path: &Path| path.canonicalize().ok();
+        let kept = start.filter(|start| identity(start) != self.output.as_deref().and_then(identity));
+        let run = self.open(&[inputs, kept.as_slice()].concat())?;
+        let read = |path| match ModelFile::read(path)? {
+            file if file.model.name() == kind => Ok(file),
+            file => {
+                Err(FileError::new(path, format!("this is a {} model, not a {kind} one", file.model.name())))
+            }
+        };
+        Ok((run, start.map(read).transpose()?))
+    }
+
+    pub fn reading(&self, labels: Labels) -> Reading {
+        let mut reading = Reading::new(labels);
+        (reading.first_index, reading.threads) = (self.first_index, self.options.threads);
+        reading
+    }
+
+    /// Reads the data of a model that takes no weights of rows.
+    pub fn read_unweighted(&self, reading: &Reading) -> Result<Dataset, FileError> {
+        let data = Dataset::read(&self.data, reading)?;
+        let Some(row) = data.weights.iter().position(|&weight| weight != 1.0) else { return Ok(data) };
+        Err(FileError::new(&self.data, "only linear models take cost:, the weight of a row")
+            .at(data.line(row)))
+    }
+}
+
+pub struct Run<'a> {
+    training: &'a Training,
+    pub outputs: [Option<Output>; 3],
+    pub history: Trace,
+    pub seconds: f64,
+}
+
+impl Run<'_> {
+    /// Times and watches `work`, within the user's limits. `blame` names the option that a refusal's index means.
+    pub fn train<R>(
+        &mut self,
+        blame: impl FnOnce(&Error) -> Option<String>,
+        work: impl FnOnce(Budget) -> cutplane::Result<R>,
+    ) -> Fallible<R> {
+        let options = &self.training.options;
+        let (iterations, time_limit) = options.limits_or((u64::MAX, DEFAULT_SECONDS));
+        let gap = options.gap.unwrap_or(DEFAULT_GAP);
+        let mut monitor = Monitor::start(time_limit, gap)?;
+        let budget = Budget::new().gap(gap).iterations(iterations).threads(options.threads);
+        let outcome = work(budget.stop(&mut |progress| monitor.watch(progress)));
+        (self.seconds, self.history) = (monitor.seconds(), std::mem::take(&mut monitor.trace));
+        outcome.map_err(|cause| {
+            let is_limited = cause.kind == ErrorKind::Memory && cause.needed > Some(options.memory());
+            let remedy = if is_limited { "; --memory sets the limit" } else { "" };
+            let cause = match blame(&cause) {
+                Some(culprit) => format!("{culprit}: {}", cause.message.to_string_lossy()),
+                None => format!("{cause}{remedy}"),
+            };
+            FileError::new(&self.training.data, cause).into()
+        })
+    }
+
+    /// Writes the files, and prints the report. `scalable` are the rows, if `--standardize` would change them.
+    pub fn finish(
+        mut self,
+        model: ModelFile,
+        report: &Report,
+        scalable: Option<Rows>,
+        mut extras: Vec<Extra>,
+    ) -> Fallible {
+        self.history.record(self.seconds, report);
+        let is_slow = report.status == Status::Limit
+            && report.gap > 0.1
+            && self.seconds > 1.0
+            && self.training.options.max_iterations.is_none();
+        let is_stuck = report.status == Status::Stalled && report.gap > DEFAULT_GAP;
+        if (is_slow || is_stuck) && !self.training.standardize && scalable.is_some_and(|it| it.are_unscaled())
+        {
+            eprintln!(
+                "cutplane: the gap is still open, and the features differ widely in size; try --standardize"
+            );
+        }
+        let is_unfinished =
+            matches!(report.status, Status::Limit | Status::Stalled) && report.gap > DEFAULT_GAP;
+        if let Some(path) =
+            self.training.output.as_ref().filter(|_| is_unfinished && model.model.is_constant())
+        {
+            let end = if report.status == Status::Limit { "reached its limit" } else { "stalled" };
+            let cause = format!("not written, because training {end} before it had learnt anything");
+            return Err(FileError::new(path, cause).into());
+        }
+        let [output, trace, plot] = self.outputs;
+        output.map(|file| file.write(|out| model.write(out))).transpose()?;
+        trace.map(|file| file.write(|out| self.history.write_table(out))).transpose()?;
+        plot.map(|file| file.write(|out| self.history.write_plot(out))).transpose()?;
+        extras.push(match &self.training.output {
+            Some(path) => monitor::wrote(Some(path)),
+            None => ("output", json!(null), "wrote       no model: name a file with -o".into()),
+        });
+        monitor::print(report, self.seconds, extras, self.training.options.json)
+    }
+}

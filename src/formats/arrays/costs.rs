@@ -1,0 +1,210 @@
+//! A grid's costs from an array of any type of number.
+//!
+//! The solver takes `u8`, `u16` and `f32`. Other types have each cell's least cost taken off first, so
+//! that a large constant cannot swallow the differences that decide the labels. What is left is rounded
+//! down, which keeps the bound, and reports are put back into the file's own numbers.
+
+use std::path::Path;
+use std::string::String;
+use std::vec::Vec;
+use std::{format, io, vec};
+
+use npyz::TypeChar;
+
+use super::npy::{self, Array, Reader, Values};
+use crate::api::report::{Report, Status};
+use crate::formats::FileError;
+use crate::grid::MASKED;
+use crate::numeric::enclosure::Enclosure;
+use crate::numeric::scalar::two_sum;
+
+/// Height x width x labels costs.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Costs {
+    /// What the solver is given.
+    pub array: Array<3>,
+    /// Whether the largest value of an integer `array` forbids a label.
+    pub max_cost_forbids: bool,
+    /// What was taken off each cell, as an exact sum of two; empty if the array is as in the file.
+    least: Vec<[f64; 2]>,
+    /// The sum of that over the cells that count, and what its rounding left out.
+    offset: (f64, Enclosure),
+    /// No less than rounding took off each cost; empty if it took nothing.
+    lost: Vec<f64>,
+}
+
+impl Costs {
+    /// Reads a `.npy` file, or a `.npz` with one array. Its labels are the last axis, or the first. `check`
+    /// may refuse the height, width and labels before any cost is read. The largest integer of 32 or 64
+    /// bits forbids a label, and with `max_cost_forbids` so does that of 8 or 16.
+    pub fn read(
+        path: &Path,
+        channels_first: bool,
+        max_cost_forbids: bool,
+        check: impl FnOnce([usize; 3]) -> Result<(), String>,
+    ) -> Result<Self, FileError> {
+        let meaning = if channels_first { "labels x height x width" } else { "height x width x labels" };
+        let file = npy::open(path)?;
+        let [mut shape, mut strides] = npy::layout::<3>(path, &file, meaning)?;
+        if channels_first {
+            shape.rotate_left(1);
+            strides.rotate_left(1);
+        }
+        check(shape).map_err(|cause| FileError::new(path, cause))?;
+        let array = Array { shape, strides, values: Values::U8(vec![]) };
+        let mut costs =
+            Self { array, max_cost_forbids, least: vec![], offset: Default::default(), lost: vec![] };
+        let read = match npy::kind(&file) {
+            Some((TypeChar::Float, _)) if max_cost_forbids => {
+                return Err(FileError::new(
+                    path,
+                    "--max-cost-forbids needs integer costs; in floats, inf forbids",
+                ));
+            }
+            Some((TypeChar::Float, 8)) => file.into_vec().and_then(|values| costs.lower_floats(&values)),
+            Some((TypeChar::Int, 1)) => costs.lower_integers(file, max_cost_forbids.then_some(i8::MAX)),
+            Some((TypeChar::Int, 2)) => costs.lower_integers(file, max_cost_forbids.then_some(i16::MAX)),
+            Some((TypeChar::Int, 4)) => costs.lower_integers(file, Some(i32::MAX)),
+            Some((TypeChar::Int, 8)) => costs.lower_integers(file, Some(i64::MAX)),
+            Some((TypeChar::Uint, 4)) => costs.lower_integers(file, Some(u32::MAX)),
+            Some((TypeChar::Uint, 8)) => costs.lower_integers(file, Some(u64::MAX)),
+            _ => npy::read_values(file).map(|values| costs.array.values = values),
+        };
+        read.map_err(|cause| npy::unreadable(path, &shape, cause))?;
+        costs.count_cells(None);
+        if !costs.offset.0.is_finite() {
+            return Err(FileError::new(path, "the sum of the costs overflows float64"));
+        }
+        Ok(costs)
+    }
+
+    /// Leaves the [`MASKED`] ones of these height x width `cells` out of the reports.
+    pub fn count_cells(&mut self, cells: Option<&[u16]>) {
+        let counts = |&(cell, _): &(usize, _)| cells.is_none_or(|cells| cells.get(cell) != Some(&MASKED));
+        let parts = self.least.iter().enumerate().filter(counts).flat_map(|(_, parts)| parts);
+        self.offset = parts.fold(Default::default(), |(sum, rest): (f64, Enclosure), &part| {
+            let (sum, error) = two_sum(sum, part);
+            (sum, rest + error)
+        });
+    }
+
+    /// The `report` of a solve to this `gap`, in the file's own numbers. If it is not within the gap there,
+    /// as when costs cancel, it is no longer optimal. Without the `labels`, its objective lacks what
+    /// rounding took off.
+    pub fn restore(&self, report: &Report, labels: Option<&[u16]>, gap: f64) -> Report {
+        if self.least.is_empty() {
+            return *report;
+        }
+        let chosen = labels.unwrap_or_default().iter().enumerate().filter(|(_, label)| **label != MASKED);
+        let lost = chosen.filter_map(|(cell, &label)| self.lost.get(self.index(cell, label.into())));
+        let lost = lost.fold(Enclosure::ZERO, |sum, &lost| sum + lost).upper();
+        let (offset, rest) = self.offset;
+        let (objective, bound) =
+            ((rest + report.objective + lost + offset).upper(), (rest + report.bound + offset).lower());
+        // The offset would swallow the difference, so it is taken from the solver's own numbers.
+        let (difference, size) = (report.objective - report.bound + lost, objective.abs().max(bound.abs()));
+        let is_within =
+            (difference <= gap * size && lost <= gap * report.objective.abs()) || (gap == 0.0 && lost == 0.0);
+        let status =
+            if report.status == Status::Optimal && !is_within { Status::Converged } else { report.status };
+        Report::new(status, objective, bound, report.iterations, report.work)
+    }
+
+    fn index(&self, cell: usize, label: usize) -> usize {
+        let ([_, width, _], [row, column, channel]) = (self.array.shape, self.array.strides);
+        cell / width * row + cell % width * column + label * channel
+    }
+
+    /// Calls `keep` with the index of each finite cost, and how far it is above its cell's least.
+    fn lower<T: Copy + PartialOrd>(
+        &mut self,
+        values: &[T],
+        is_finite: impl Fn(T) -> bool,
+        above: impl Fn(T, T) -> Enclosure,
+        split: impl Fn(T) -> [f64; 2],
+        mut keep: impl FnMut(usize, Enclosure),
+    ) {
+        let [height, width, labels] = self.array.shape;
+        let least_of = |cell| {
+            let (first, stride) = (self.index(cell, 0), self.array.strides[2]);
+            let finite =
+                (0..labels).map(|label| first + label * stride).filter(|&index| is_finite(values[index]));
+            let least = finite.clone().map(|index| values[index]).reduce(|a, b| if b < a { b } else { a });
+            let Some(least) = least else { return [0.0; 2] };
+            finite.for_each(|index| keep(index, above(values[index], least)));
+            split(least)
+        };
+        self.least = (0..height * width).map(least_of).collect();
+    }
+
+    /// Rounds a difference down, and notes what that loses.
+    fn round_down(difference: Enclosure, index: usize, kept: &mut [f32], lost: &mut Vec<f64>) {
+        let lower = difference.lower().max(0.0);
+        let nearest = (lower as f32).min(f32::MAX);
+        kept[index] = if f64::from(nearest) > lower { nearest.next_down() } else { nearest };
+        let loss = (difference - f64::from(kept[index])).upper();
+        if loss > 0.0 {
+            lost.resize(kept.len(), 0.0);
+            lost[index] = loss;
+        }
+    }
+
+    fn lower_floats(&mut self, values: &[f64]) -> io::Result<()> {
+        let (mut kept, mut lost): (Vec<f32>, _) =
+            (values.iter().map(|&value| value as f32).collect(), vec![]);
+        let mut largest = 0.0f64;
+        self.lower(
+            values,
+            f64::is_finite,
+            |value, least| Enclosure::exact(value) - least,
+            |least| [least, 0.0],
+            |index, difference| {
+                largest = largest.max(difference.upper());
+                Self::round_down(difference, index, &mut kept, &mut lost);
+            },
+        );
+        if 0.0 < largest && largest < f32::MIN_POSITIVE.into() {
+            return Err(io::Error::other(format!(
+                "a cell's costs differ by at most {largest:e}; scale them up"
+            )));
+        }
+        (self.array.values, self.lost) = (Values::F32(kept), lost);
+        Ok(())
+    }
+
+    fn lower_integers<T>(&mut self, file: Reader, forbidden: Option<T>) -> io::Result<()>
+    where
+        T: npyz::Deserialize + Copy + Ord + Into<i128>,
+    {
+        let values: Vec<T> = file.into_vec()?;
+        let (mut kept, mut lost) = (vec![f32::INFINITY; values.len()], vec![]);
+        let above = |value: T, least: T| {
+            let difference = value.into() - least.into();
+            i32::try_from(difference)
+                .map_or_else(|_| Enclosure::from_integer(difference), |small| f64::from(small).into())
+        };
+        self.lower(
+            &values,
+            |value| Some(value) != forbidden,
+            above,
+            |least| {
+                let near = least.into() as f64;
+                [near, (least.into() - near as i128) as f64]
+            },
+            |index, difference| {
+                Self::round_down(difference, index, &mut kept, &mut lost);
+            },
+        );
+        let largest = kept.iter().copied().filter(|cost| cost.is_finite()).fold(0.0, f32::max);
+        self.max_cost_forbids = largest < u16::MAX.into() && kept.contains(&f32::INFINITY);
+        // Infinity saturates to the largest integer.
+        self.array.values = match largest {
+            ..255.0 => Values::U8(kept.into_iter().map(|cost| cost as u8).collect()),
+            ..65535.0 => Values::U16(kept.into_iter().map(|cost| cost as u16).collect()),
+            _ => Values::F32(kept),
+        };
+        self.lost = lost;
+        Ok(())
+    }
+}

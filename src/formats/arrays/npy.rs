@@ -1,0 +1,248 @@
+//! NumPy's `.npy` arrays, and `.npz` archives of one array.
+
+use std::boxed::Box;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::string::String;
+use std::vec::Vec;
+use std::{format, io};
+
+use npyz::{DType, NpyFile, TypeChar, WriterBuilder};
+
+use crate::formats::FileError;
+
+/// An array's elements, in the file's order. Types other than these three are converted to `f32`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Values {
+    /// `uint8`
+    U8(Vec<u8>),
+    /// `uint16`
+    U16(Vec<u16>),
+    /// `float16`, `float32`, `float64`, and the other integers.
+    F32(Vec<f32>),
+}
+
+/// An array of `N` dimensions.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Array<const N: usize> {
+    /// The length of each axis.
+    pub shape: [usize; N],
+    /// The elements between neighbours on each axis. Files in Fortran order are not rearranged.
+    pub strides: [usize; N],
+    /// The elements.
+    pub values: Values,
+}
+
+impl<const N: usize> Array<N> {
+    /// Reads an array whose axes `meaning` names. `check` may refuse its shape before any element
+    /// is read.
+    pub fn read(
+        path: &Path,
+        meaning: &str,
+        check: impl FnOnce([usize; N]) -> Result<(), String>,
+    ) -> Result<Self, FileError> {
+        let file = open(path)?;
+        let [shape, strides] = layout(path, &file, meaning)?;
+        check(shape).map_err(|cause| FileError::new(path, cause))?;
+        let values = read_values(file).map_err(|cause| unreadable(path, &shape, cause))?;
+        Ok(Self { shape, strides, values })
+    }
+
+    /// The position on each axis of the element at `index`.
+    pub fn position(&self, index: usize) -> [usize; N] {
+        core::array::from_fn(|axis| index / self.strides[axis].max(1) % self.shape[axis].max(1))
+    }
+
+    /// The elements as `f32`, with the last axis varying fastest.
+    pub fn to_packed(&self) -> Vec<f32> {
+        let element = |packed: usize| {
+            let axes = self.shape.iter().zip(&self.strides).rev();
+            let (_, index) = axes.fold((packed, 0), |(rest, index), (size, stride)| {
+                (rest / size, index + rest % size * stride)
+            });
+            match &self.values {
+                Values::U8(values) => values[index].into(),
+                Values::U16(values) => values[index].into(),
+                Values::F32(values) => values[index],
+            }
+        };
+        (0..self.shape.iter().product()).map(element).collect()
+    }
+}
+
+pub(super) type Reader = NpyFile<Box<dyn BufRead>>;
+
+/// The shape and the strides of an array whose axes `meaning` names, after a batch axis of 1 if it has one.
+pub(super) fn layout<const N: usize>(
+    path: &Path,
+    file: &Reader,
+    meaning: &str,
+) -> Result<[[usize; N]; 2], FileError> {
+    let batch = usize::from(file.shape().len() == N + 1 && file.shape()[0] == 1);
+    let sizes =
+        |sizes: &[u64]| <[u64; N]>::try_from(&sizes[batch..]).map(|sizes| sizes.map(|size| size as usize));
+    match (sizes(file.shape()), sizes(file.strides())) {
+        (Ok(shape), Ok(strides)) => Ok([shape, strides]),
+        _ => Err(FileError::new(
+            path,
+            format!("the array has shape {:?}, but must be {meaning}", file.shape()),
+        )),
+    }
+}
+
+/// The bytes of the one array in a `.npz` archive.
+fn unzip(archive: File) -> io::Result<Vec<u8>> {
+    let mut archive = zip::ZipArchive::new(archive)?;
+    if archive.len() != 1 {
+        let names: Vec<_> = archive.file_names().flatten().take(8).collect();
+        return Err(io::Error::other(format!(
+            "the archive must hold one array, but has {}: {names:?}",
+            archive.len()
+        )));
+    }
+    let mut bytes = Vec::new();
+    archive.by_index(0)?.read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Reads the header.
+pub(super) fn open(path: &Path) -> Result<Reader, FileError> {
+    let fault = |cause: String| FileError::new(path, cause);
+    let file = File::open(path).map_err(|cause| FileError::new(path, cause))?;
+    let mut file: Box<dyn BufRead> = match path.extension() {
+        Some(ending) if ending.eq_ignore_ascii_case("npz") => {
+            Box::new(io::Cursor::new(unzip(file).map_err(|cause| FileError::new(path, cause))?))
+        }
+        _ => Box::new(BufReader::new(file)),
+    };
+    let start = file.fill_buf().map_err(|cause| FileError::new(path, cause))?;
+    check_header(start).map_err(|cause| fault(cause.into()))?;
+    let file = NpyFile::new(file).map_err(|cause| match cause.kind() {
+        io::ErrorKind::UnexpectedEof => fault("the file is truncated in its header".into()),
+        _ => fault(format!("not a .npy array, as numpy.save writes them: {cause}")),
+    })?;
+    // An empty axis must not hide the others, whose products become strides.
+    let count =
+        file.shape().iter().try_fold(1isize, |all, &size| all.checked_mul(size.max(1).try_into().ok()?));
+    match count {
+        Some(_) => Ok(file),
+        None => Err(fault(format!("the shape {:?} is too large for any array", file.shape()))),
+    }
+}
+
+/// The header's parser reserves the length that is stated, and takes exponential time on nested brackets.
+fn check_header(start: &[u8]) -> Result<(), &'static str> {
+    let (length, text) = match start.strip_prefix(b"\x93NUMPY") {
+        _ if start.is_empty() => return Err("the file is empty"),
+        Some(&[1, _, a, b, ref text @ ..]) => (u32::from_le_bytes([a, b, 0, 0]), text),
+        Some(&[_, _, a, b, c, d, ref text @ ..]) => (u32::from_le_bytes([a, b, c, d]), text),
+        _ => return Ok(()),
+    };
+    let brackets = text.iter().take(length as usize).filter(|byte| b"([{".contains(byte)).count();
+    if length > 8000 || brackets > 2 {
+        return Err("the header is damaged, or its dtype is not read; save integers or floats");
+    }
+    Ok(())
+}
+
+/// A fault in reading the elements.
+pub(super) fn unreadable(path: &Path, shape: &[usize], cause: io::Error) -> FileError {
+    match cause.kind() {
+        io::ErrorKind::UnexpectedEof => {
+            FileError::new(path, format!("the file is truncated: it ends before its {shape:?} values do"))
+        }
+        _ => FileError::new(path, cause),
+    }
+}
+
+/// The kind of number that an array holds, and its bytes.
+pub(super) fn kind(file: &Reader) -> Option<(TypeChar, u64)> {
+    if let DType::Plain(name) = file.dtype() { Some((name.type_char(), name.size_field())) } else { None }
+}
+
+pub(super) fn read_values(file: Reader) -> io::Result<Values> {
+    let exact = |value: i128| Some(value as f32).filter(|&rounded| rounded as i128 == value);
+    match kind(&file) {
+        Some((TypeChar::Uint, 1)) => file.into_vec().map(Values::U8),
+        Some((TypeChar::Uint, 2)) => file.into_vec().map(Values::U16),
+        Some((TypeChar::Float, 2)) => convert(file, |value: npyz::half::f16| Some(value.into())),
+        Some((TypeChar::Float, 4)) => file.into_vec().map(Values::F32),
+        Some((TypeChar::Float, 8)) => narrow(file),
+        Some((TypeChar::Bool, 1)) => convert(file, |value: bool| Some(value.into())),
+        Some((TypeChar::Uint, 4)) => convert(file, |value: u32| exact(value.into())),
+        Some((TypeChar::Uint, 8)) => convert(file, |value: u64| exact(value.into())),
+        Some((TypeChar::Int, 1)) => convert(file, |value: i8| exact(value.into())),
+        Some((TypeChar::Int, 2)) => convert(file, |value: i16| exact(value.into())),
+        Some((TypeChar::Int, 4)) => convert(file, |value: i32| exact(value.into())),
+        Some((TypeChar::Int, 8)) => convert(file, |value: i64| exact(value.into())),
+        _ => Err(io::Error::other(format!(
+            "dtype {} is not read; save integers or floats",
+            file.dtype().descr()
+        ))),
+    }
+}
+
+/// A finite value must not turn into a forbidden one, nor all values into zeros, nor their differences into noise.
+fn narrow(file: Reader) -> io::Result<Values> {
+    let (mut low, mut high, mut error) = (f64::INFINITY, f64::NEG_INFINITY, 0.0f64);
+    let values = convert(file, |value: f64| {
+        if value.is_finite() {
+            (low, high, error) =
+                (low.min(value), high.max(value), error.max((f64::from(value as f32) - value).abs()));
+        }
+        Some(value as f32).filter(|rounded| rounded.is_finite() == value.is_finite())
+    })?;
+    let largest = high.max(-low);
+    if 0.0 < largest && largest < f32::MIN_POSITIVE.into() {
+        return Err(io::Error::other(format!(
+            "float32 cannot hold values of at most {largest:e}; scale them up"
+        )));
+    }
+    if low < high && error > 1e-3 * (high - low) {
+        let cause =
+            format!("float32 cannot tell values from {low} to {high} apart; take a constant off them");
+        return Err(io::Error::other(cause));
+    }
+    Ok(values)
+}
+
+fn convert<T: npyz::Deserialize + core::fmt::Debug + Copy>(
+    file: Reader,
+    mut to_f32: impl FnMut(T) -> Option<f32>,
+) -> io::Result<Values> {
+    let converted = file.data().map_err(io::Error::other)?.map(|value| {
+        let value = value?;
+        to_f32(value).ok_or_else(|| io::Error::other(format!("float32 cannot hold the value {value:?}")))
+    });
+    converted.collect::<Result<_, _>>().map(Values::F32)
+}
+
+/// Writes height x width labels as `uint16`.
+pub fn write_labels(out: &mut dyn Write, labels: &[u16], width: usize) -> io::Result<()> {
+    write_plane(out, labels, width)
+}
+
+/// Writes height x width values as `float32`.
+pub fn write_floats(out: &mut dyn Write, values: &[f32], width: usize) -> io::Result<()> {
+    write_plane(out, values, width)
+}
+
+fn write_plane<T: npyz::AutoSerialize + Copy>(
+    out: &mut dyn Write,
+    values: &[T],
+    width: usize,
+) -> io::Result<()> {
+    write_array(out, values, &[(values.len() / width.max(1)) as u64, width as u64])
+}
+
+pub(super) fn write_array<T: npyz::AutoSerialize + Copy>(
+    out: &mut dyn Write,
+    values: &[T],
+    shape: &[u64],
+) -> io::Result<()> {
+    let mut writer = npyz::WriteOptions::new().default_dtype().shape(shape).writer(out).begin_nd()?;
+    writer.extend(values.iter().copied())?;
+    writer.finish()
+}

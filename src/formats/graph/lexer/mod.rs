@@ -1,0 +1,10 @@
+//! Turns a file into words, without holding all of it.
+//!
+//! | File | Holds |
+//! | --- | --- |
+//! | `chunks` | The text, without its comments |
+//! | `word`, `words` | One word as a number, and the run of words with their lines |
+
+pub mod chunks;
+pub mod word;
+pub mod words;

@@ -1,0 +1,15 @@
+//! The data that every model trains on.
+//!
+//! | File | Holds |
+//! | --- | --- |
+//! | `row`, `rows`, `table` | One row of features, a borrowed matrix of them, and an owned one |
+//! | `classes` | The classes that the targets name, and their weights |
+//! | `scaling` | Standardising and centring the features |
+//! | `single_precision` | How a linear score fares in floats, which decides the precision of an export |
+
+pub mod classes;
+pub mod row;
+pub mod rows;
+pub mod scaling;
+pub mod single_precision;
+pub mod table;

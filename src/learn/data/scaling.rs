@@ -1,0 +1,148 @@
+//! Standardises features.
+
+use std::vec;
+use std::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use super::rows::Rows;
+use super::table::{Stored, Table};
+use crate::error::{ErrorKind, Result, require};
+use crate::learn::run::memory::require_memory;
+use crate::numeric::scalar::{binary_exponent, power_of_two, smaller};
+use crate::predict;
+
+/// Turns a feature `x` into `(x - mean) * factor`. It is the owned form of
+/// [`predict::Scaling`](crate::predict::Scaling).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Scaling {
+    /// The mean of each feature.
+    pub means: Vec<f64>,
+    /// One over its population deviation; 0 if it is constant, or would be but for rounding.
+    pub factors: Vec<f64>,
+}
+
+impl Scaling {
+    /// The scaling that gives each feature of `rows` a mean of 0 and a deviation of 1.
+    pub(crate) fn standard(rows: &Rows, memory: usize) -> Result<Self> {
+        let (features, count) = (rows.features(), rows.len() as f64);
+        require_memory(5.0 * features as f64, memory)?;
+        // Sums about the first row keep a constant feature's deviation at exactly 0.
+        let mut first = vec![0.0; features];
+        rows.iter().take(1).for_each(|row| row.add_to(1.0, &mut first));
+        let (mut means, mut zeros) = (vec![0.0; features], vec![count; features]);
+        for row in rows.iter() {
+            row.for_each(|feature, value| {
+                means[feature] += value - first[feature];
+                zeros[feature] -= 1.0;
+            });
+        }
+        for ((mean, first), zeros) in means.iter_mut().zip(first).zip(&zeros) {
+            *mean = first + (*mean - first * zeros) / count;
+        }
+        let mut squares: Vec<f64> =
+            means.iter().zip(zeros).map(|(mean, zeros)| mean * mean * zeros).collect();
+        let mut steps = vec![f64::INFINITY; features];
+        for row in rows.iter() {
+            row.for_each(|feature, value| {
+                squares[feature] += (value - means[feature]).powi(2);
+                steps[feature] = smaller(steps[feature], last_bit(value));
+            });
+        }
+        let factor = |((square, &mean), step): ((f64, &f64), f64)| {
+            let varies = (square / count).is_normal() && !is_rounding((square / count).sqrt(), mean, step);
+            if varies { (count / square).sqrt() } else { 0.0 }
+        };
+        Ok(Self { factors: squares.into_iter().zip(&means).zip(steps).map(factor).collect(), means })
+    }
+
+    /// The scaling that only takes these `centres` off, for so many `features`.
+    pub(crate) fn centring(centres: &[(u32, f64)], features: usize) -> Self {
+        let mut means = vec![0.0; features];
+        centres.iter().for_each(|&(feature, centre)| means[feature as usize] = centre);
+        Self { means, factors: vec![1.0; features] }
+    }
+
+    /// The scaling that only shrinks features of these largest sizes to about `cap`. It rounds nothing, since its
+    /// factors are powers of two.
+    pub(crate) fn capping(peaks: &[f64], cap: f64) -> Self {
+        let factor = |peak: &f64| power_of_two(binary_exponent((1.5 * cap / peak).min(1.0)));
+        Self { means: vec![0.0; peaks.len()], factors: peaks.iter().map(factor).collect() }
+    }
+
+    /// The scaled `rows`, which are dense. Features that the scaling does not know are left out.
+    pub(crate) fn apply(&self, rows: &Rows, memory: usize) -> Result<Table> {
+        let features = self.means.len();
+        require_memory(rows.len() as f64 * features as f64, memory)?;
+        let mut values = Vec::with_capacity(rows.len() * features);
+        for row in rows.iter() {
+            let start = values.len();
+            values.extend(self.means.iter().zip(&self.factors).map(|(mean, factor)| -mean * factor));
+            row.for_each(|feature, value| {
+                if feature < features {
+                    values[start + feature] = (value - self.means[feature]) * self.factors[feature];
+                }
+            });
+        }
+        Ok(Table { count: rows.len(), features, pattern: None, values: Stored::F64(values) })
+    }
+
+    /// The scaled `rows`, which stay sparse, and the scaling that they have had. Only a feature that
+    /// every row has loses its mean; no other's can be far larger than its deviation.
+    pub(crate) fn apply_sparsely(&self, rows: &Rows, memory: usize) -> Result<(Table, Self)> {
+        require_memory(1.5 * rows.entries() as f64 + rows.len() as f64, memory)?;
+        let (mut counts, mut applied) = (vec![0; rows.features()], self.clone());
+        rows.iter().for_each(|row| row.for_each(|feature, _| counts[feature] += 1));
+        applied
+            .means
+            .iter_mut()
+            .zip(counts)
+            .filter(|(_, count)| *count < rows.len())
+            .for_each(|(mean, _)| *mean = 0.0);
+        let mut values = Vec::with_capacity(rows.entries());
+        for row in rows.iter() {
+            row.for_each(|feature, value| {
+                values.push((value - applied.means[feature]) * self.factors[feature]);
+            });
+        }
+        let pattern = rows.pattern.map(|(starts, indices)| (starts.to_vec(), indices.to_vec()));
+        Ok((
+            Table { count: rows.len(), features: rows.features(), pattern, values: Stored::F64(values) },
+            applied,
+        ))
+    }
+}
+
+/// What the last bit of `value` that is set is worth; infinite for 0.
+#[inline(always)]
+fn last_bit(value: f64) -> f64 {
+    let bits = value.abs().to_bits();
+    match bits << 12 {
+        _ if bits == 0 => f64::INFINITY,
+        0 => value.abs(),
+        _ => value.abs() - f64::from_bits(bits & (bits - 1)),
+    }
+}
+
+/// Whether rounding explains the `deviation` of a feature whose values are all multiples of `step`. Unlike a
+/// measurement in a small unit, it leaves only a few steps. Whole numbers and halves are taken at their word.
+fn is_rounding(deviation: f64, mean: f64, step: f64) -> bool {
+    let of_doubles = deviation <= 256.0 * step && deviation <= 1e-13 * mean.abs().max(1.0);
+    let of_floats = deviation <= 2.0 * step && deviation <= 2.0 * f64::from(f32::EPSILON) * mean.abs();
+    deviation <= 2.0 * f64::EPSILON * mean.abs() || (step < 1e-3 && (of_doubles || of_floats))
+}
+
+impl Scaling {
+    /// The same, borrowed, for the models of [`predict`].
+    pub fn lend(&self) -> predict::Scaling<'_, f64> {
+        predict::Scaling::new(&self.means, &self.factors)
+    }
+
+    /// Refuses a scaling that does not suit a model of so many `features`.
+    pub(crate) fn check(&self, features: usize) -> Result<()> {
+        let fits = |array: &[f64]| array.len() == features && array.iter().all(|value| value.is_finite());
+        let cause = c"the scaling must have a finite mean and factor for each feature";
+        require(fits(&self.means) && fits(&self.factors), ErrorKind::Argument, cause)
+    }
+}

@@ -1,0 +1,76 @@
+//! Shrinks duals toward 0 until each column's mean is 0, as a free bias demands. Shrunk duals stay
+//! feasible, and the bound pays for whatever imbalance rounding leaves.
+
+use std::vec;
+use std::vec::Vec;
+
+use crate::learn::linear::problem::Problem;
+
+pub fn balance(problem: &Problem, duals: &mut [f64]) {
+    if problem.loss.is_coupled() {
+        return balance_classes(problem, duals);
+    }
+    for column in 0..problem.columns {
+        let (mut up, mut down) = (0.0, 0.0);
+        for (dual, share) in duals[column..].iter().step_by(problem.columns).zip(problem.shares) {
+            (up, down) = (up + share * dual.max(0.0), down - share * dual.min(0.0));
+        }
+        // Leaving rounding alone lets an aggregate skip the rows that have not changed.
+        if (up - down).abs() > problem.rounding() * (up + down) {
+            let (raise, lower) = ((down / up).min(1.0), (up / down).min(1.0));
+            for dual in duals[column..].iter_mut().step_by(problem.columns) {
+                *dual = dual.max(0.0) * raise + dual.min(0.0) * lower;
+            }
+        }
+    }
+}
+
+/// A row's duals are a flow from its class to the others. What is balanced is a circulation, so the
+/// flow along paths from classes with too much to classes with too little is taken away.
+fn balance_classes(problem: &Problem, duals: &mut [f64]) {
+    let classes = problem.columns;
+    let (mut flows, mut excess) = (vec![0.0; classes * classes], vec![0.0; classes]);
+    for ((duals, &class), share) in duals.chunks_exact(classes).zip(problem.targets).zip(problem.shares) {
+        for (other, dual) in duals.iter().enumerate() {
+            flows[class as usize * classes + other] -= share * dual.min(0.0);
+            excess[other] += share * dual;
+        }
+    }
+    let mut kept = flows.clone();
+    for source in (0..classes).take_while(|_| !problem.watch.is_halted()) {
+        while let Some(path) = path_to_deficit(source, &kept, &excess) {
+            let edges = || path.windows(2).map(|pair| pair[1] * classes + pair[0]);
+            let amount = edges().map(|edge| kept[edge]).fold(excess[source].min(-excess[path[0]]), f64::min);
+            edges().for_each(|edge| kept[edge] -= amount);
+            excess[source] -= amount;
+            excess[path[0]] += amount;
+        }
+    }
+    for (duals, &class) in duals.chunks_exact_mut(classes).zip(problem.targets) {
+        let class = class as usize;
+        for (dual, edge) in duals.iter_mut().zip(class * classes..) {
+            *dual = if flows[edge] > 0.0 { *dual * (kept[edge] / flows[edge]) } else { 0.0 };
+        }
+        duals[class] = (-duals.iter().sum::<f64>()).min(1.0);
+    }
+}
+
+/// A shortest path that carries flow from `source`, if it has an excess, to a class with a deficit,
+/// listed from its end.
+fn path_to_deficit(source: usize, flows: &[f64], excess: &[f64]) -> Option<Vec<usize>> {
+    let classes = excess.len();
+    let (mut before, mut queue) = (vec![None; classes], vec![source]);
+    for next in 0..classes {
+        let class = *queue.get(next).filter(|_| excess[source] > 0.0)?;
+        if excess[class] < 0.0 {
+            return Some(core::iter::successors(Some(class), |&class| before[class]).collect());
+        }
+        for other in (0..classes).filter(|&other| other != source && flows[class * classes + other] > 0.0) {
+            if before[other].is_none() {
+                before[other] = Some(class);
+                queue.push(other);
+            }
+        }
+    }
+    None
+}

@@ -1,0 +1,107 @@
+//! Minimises the objective along a line of weights, from the line's scores alone.
+
+use std::vec::Vec;
+
+use crate::learn::linear::problem::Problem;
+use crate::learn::loss::row::{Kink, Line};
+
+const MAX_PROBES: usize = 50;
+/// How much further the next try reaches while the objective still falls.
+const GROWTH: f64 = 4.0;
+
+/// The penalty along a line: its slope at 0, and its curvature.
+#[derive(Clone, Copy)]
+pub struct Parabola {
+    pub slope: f64,
+    pub curvature: f64,
+}
+
+impl Parabola {
+    pub fn along(problem: &Problem, from: &[f64], direction: &[f64]) -> Self {
+        let product = |other| problem.lambda * problem.inner(direction, other);
+        Self { slope: product(from), curvature: product(direction) }
+    }
+
+    fn slope_at(self, step: f64) -> f64 {
+        self.slope + self.curvature * step
+    }
+}
+
+/// A step at which the slope, which is `first_slope` at 0, has fallen to a `share` of that, for the
+/// loss smoothed with `stiffness`. It tries the line's step first, then closes in by the Illinois
+/// rule, and leaves the duals of the step that it returns.
+pub fn by_slopes(
+    problem: &Problem,
+    (line, penalty): (Line, Parabola),
+    stiffness: f64,
+    [first_slope, share]: [f64; 2],
+    duals: &mut [f64],
+) -> f64 {
+    let (mut low, mut high, mut was_low) = ((0.0, first_slope), None::<(f64, f64)>, false);
+    let mut step = line.step;
+    for probe in 1.. {
+        let slope = penalty.slope_at(step) - problem.respond(Line { step, ..line }, stiffness, duals);
+        let is_pinned = high.is_some_and(|high| high.0 - low.0 <= 0.01 * share * low.0);
+        if slope.abs() <= -share * first_slope
+            || is_pinned
+            || probe == MAX_PROBES
+            || problem.watch.is_halted()
+        {
+            break;
+        }
+        if slope < 0.0 {
+            high = high.map(|high| (high.0, if was_low { 0.5 * high.1 } else { high.1 }));
+            low = (step, slope);
+        } else {
+            low.1 *= if was_low || high.is_none() { 1.0 } else { 0.5 };
+            high = Some((step, slope));
+        }
+        was_low = slope < 0.0;
+        step = high.map_or(GROWTH * step, |high| low.0 + (high.0 - low.0) * low.1 / (low.1 - high.1));
+    }
+    step
+}
+
+/// The best step up to `limit` for a kinked loss, exactly and in linear time. Only the kinks before
+/// the line's step are listed, unless the objective still falls there.
+pub fn by_kinks(problem: &Problem, (mut line, penalty): (Line, Parabola), limit: f64) -> f64 {
+    for _ in 0..MAX_PROBES {
+        line.step = line.step.min(limit);
+        let parts = problem.map(|rows| {
+            let mut kinks = Vec::new();
+            let line = problem.part_of_line(line, &rows);
+            (problem.loss.all_kinks(problem.block(rows), line, &mut kinks), kinks)
+        });
+        let slope = penalty.slope + parts.iter().map(|part| part.0).sum::<f64>();
+        let mut kinks: Vec<Kink> = parts.into_iter().flat_map(|part| part.1).collect();
+        let penalty = Parabola { slope, ..penalty };
+        if penalty.slope_at(line.step) + jumps(&kinks) >= 0.0 {
+            return select(&mut kinks, penalty, line.step);
+        } else if line.step == limit {
+            break;
+        }
+        line.step *= GROWTH;
+    }
+    line.step.min(limit)
+}
+
+fn jumps(kinks: &[Kink]) -> f64 {
+    kinks.iter().map(|kink| kink.jump).sum()
+}
+
+/// Halves the kinks at their median until the piece on which the slope crosses 0 is left.
+fn select(mut kinks: &mut [Kink], mut piece: Parabola, mut high: f64) -> f64 {
+    let mut low = 0.0;
+    while !kinks.is_empty() {
+        let middle = kinks.len() / 2;
+        let (before, kink, after) = kinks.select_nth_unstable_by(middle, |a, b| a.step.total_cmp(&b.step));
+        let passed = jumps(before);
+        if piece.slope_at(kink.step) + passed >= 0.0 {
+            (high, kinks) = (kink.step, before);
+        } else {
+            piece.slope += passed + kink.jump;
+            (low, kinks) = (kink.step, after);
+        }
+    }
+    (-piece.slope / piece.curvature).max(low).min(high)
+}

@@ -1,0 +1,186 @@
+//! Newton steps on the objective with each loss replaced by its Moreau envelope.
+
+use std::vec::Vec;
+
+use super::line_search::{Parabola, by_slopes};
+use super::newton_system::Curvature;
+use crate::learn::linear::bound::aggregate::Aggregate;
+use crate::learn::linear::problem::Problem;
+use crate::learn::loss::row::{LIMP, Line};
+use crate::numeric::vector::{add_scaled, dot};
+
+/// A line search ends when the slope has fallen to this share.
+const SLOPE_SHARE: f64 = 0.2;
+/// A step shorter than this met kinks that the equations did not know.
+const SHORT_STEP: f64 = 0.5;
+/// Their curvature fades by this factor at each step, and is forgotten below the least.
+const FADING: f64 = 0.5;
+const LEAST_SECANT: f64 = 1e-3;
+/// Where no row is curved, a step moves the biases by this many times the targets' spread, or doubles them.
+const BIAS_RANGE: f64 = 10.0;
+/// A search first moves no score by more than this many.
+const SCORE_RANGE: f64 = 1e3;
+/// Over this share of the spread the duals are linear, and change in half their digits.
+const MAGNIFIED_MOVE: f64 = 1e-8;
+
+pub struct Descent<'a> {
+    problem: Problem<'a>,
+    pub weights: Vec<f64>,
+    /// The scores, less the stiffness times the centre of the duals.
+    pub pulls: Vec<f64>,
+    pub duals: Vec<f64>,
+    pub gradient: Vec<f64>,
+    /// The work since it was last taken.
+    pub work: u64,
+    stiffness: f64,
+    aggregate: Aggregate,
+    moves: Vec<f64>,
+
+    /// For each score, curvature that recent steps met beyond their ends.
+    secants: Vec<f64>,
+    /// The weights that their signs keep at 0.
+    held: Vec<usize>,
+}
+
+impl<'a> Descent<'a> {
+    /// The caller fills in the pulls, and then calls [`smooth`](Self::smooth).
+    pub fn new(problem: Problem<'a>, weights: Vec<f64>, duals: Vec<f64>) -> Self {
+        let (pulls, moves, aggregate) =
+            (problem.zero_scores(), problem.zero_scores(), Aggregate::new(&problem));
+        Self {
+            problem,
+            weights,
+            pulls,
+            duals,
+            gradient: Vec::new(),
+            work: 0,
+            stiffness: 0.0,
+            aggregate,
+            moves,
+            secants: problem.zero_scores(),
+            held: Vec::new(),
+        }
+    }
+
+    pub fn smooth(&mut self, stiffness: f64) {
+        self.stiffness = stiffness;
+        self.problem.respond_to(&self.pulls, stiffness, &mut self.duals);
+        self.held.clear();
+        self.differentiate();
+        if !self.problem.signs.is_empty() {
+            let implied = self.aggregate.weights(&self.problem);
+            let is_held = |&place: &usize| self.weights[place] == 0.0 && implied[place] == 0.0;
+            let features =
+                (0..implied.len()).filter(|place| !(place + 1).is_multiple_of(self.problem.stride()));
+            self.held = features.filter(is_held).collect();
+            self.held.iter().for_each(|&place| self.gradient[place] = 0.0);
+        }
+    }
+
+    fn differentiate(&mut self) {
+        let problem = &self.problem;
+        self.aggregate.follow(problem, &self.duals);
+        let pairs = self.weights.iter().zip(&self.aggregate.sum);
+        self.gradient = pairs.map(|(weight, sum)| problem.lambda * weight - sum).collect();
+        for (slope, mean) in problem.biases_mut(&mut self.gradient).zip(problem.biases(&self.aggregate.sum)) {
+            *slope = if problem.has_bias { -mean } else { 0.0 };
+        }
+        self.held.iter().for_each(|&place| self.gradient[place] = 0.0);
+        self.work += problem.pass_work();
+    }
+
+    /// How far the duals are from balanced.
+    pub fn imbalance(&self) -> f64 {
+        self.problem.biases(&self.gradient).map(f64::abs).sum()
+    }
+
+    /// Newton's direction, unless it leads nowhere. Its scores become the moves. Conjugate gradients ask `stop`
+    /// whether to settle for what they have.
+    fn aim(&mut self, stop: &mut dyn FnMut() -> bool) -> Option<Vec<f64>> {
+        let problem = &self.problem;
+        problem.watch.check().ok()?;
+        let range = BIAS_RANGE * (problem.sizes.spread + self.stiffness);
+        let damping = self.imbalance() / range.max(problem.biases(&self.weights).map(f64::abs).sum()) + LIMP;
+        problem.fill(&mut self.moves, |rows, bends| {
+            let (duals, secants) = (problem.part(&self.duals, &rows), problem.part(&self.secants, &rows));
+            problem.loss.all_curvatures(problem.block(rows), [duals, secants], self.stiffness, bends);
+            0.0
+        });
+        let (mut direction, work) =
+            Curvature { problem, bends: &self.moves, damping, held: &self.held }.solve(&self.gradient, stop);
+        self.held.iter().for_each(|&place| direction[place] = 0.0);
+        self.work += work + problem.pass_work();
+        let slope = dot(&direction, &self.gradient);
+        (slope < 0.0 && slope.is_finite() && !problem.watch.is_halted()).then(|| {
+            problem.score(&direction, &mut self.moves);
+            direction
+        })
+    }
+
+    /// A step too short for the duals' digits still matters to a huge feature. This gives the duals of a longer
+    /// one, and the share of the way to them that the step goes.
+    pub fn magnified_step(&mut self, stop: &mut dyn FnMut() -> bool) -> Option<(Vec<f64>, f64)> {
+        self.aim(stop)?;
+        let share = self.longest_move() / (MAGNIFIED_MOVE * self.problem.sizes.spread);
+        (share.is_normal() && share < 1.0).then(|| {
+            let (line, mut far) =
+                (Line { from: &self.pulls, moves: &self.moves, step: share.recip() }, self.duals.clone());
+            self.problem.respond(line, self.stiffness, &mut far);
+            (far, share)
+        })
+    }
+
+    /// Takes a step, and gives about what it gained; 0 if there is no way down.
+    pub fn step(&mut self, stop: &mut dyn FnMut() -> bool) -> f64 {
+        let Some(direction) = self.aim(stop) else { return 0.0 };
+        let (problem, slope) = (&self.problem, dot(&direction, &self.gradient));
+        let line = Line { from: &self.pulls, moves: &self.moves, step: 1.0 };
+        let penalty = Parabola::along(problem, &self.weights, &direction);
+        let first = Line { step: self.first_step(), ..line };
+        let step =
+            by_slopes(problem, (first, penalty), self.stiffness, [slope, SLOPE_SHARE], &mut self.duals);
+        if problem.loss.is_kinked() {
+            self.secants.iter_mut().for_each(|secant| {
+                *secant = FADING * (*secant - LEAST_SECANT / problem.sizes.spread).max(0.0)
+            });
+            if step < SHORT_STEP && !problem.watch.is_halted() {
+                let mut far = self.duals.clone();
+                problem.respond(line, self.stiffness, &mut far);
+                self.remember_kinks(&far, 1.0 - step);
+            }
+        }
+        add_scaled(&mut self.weights, step, &direction);
+        add_scaled(&mut self.pulls, step, &self.moves);
+        self.differentiate();
+        -0.5 * slope * step
+    }
+
+    /// Where no row is curved, only the penalty holds a huge feature, and the whole step is too long by more
+    /// than a search could halve.
+    fn first_step(&self) -> f64 {
+        if !self.problem.is_stiff() {
+            return 1.0;
+        }
+        (SCORE_RANGE * (self.problem.sizes.spread + self.stiffness) / self.longest_move()).min(1.0)
+    }
+
+    fn longest_move(&self) -> f64 {
+        self.moves.iter().fold(0.0, |longest, speed| speed.abs().max(longest))
+    }
+
+    /// Gives each row that cut the step short the curvature of the `rest` of the step, at whose end
+    /// the duals are `far`. Otherwise such rows would enter the equations one step at a time.
+    fn remember_kinks(&mut self, far: &[f64], rest: f64) {
+        let columns = self.problem.columns;
+        let ends = self.duals.chunks_exact(columns).zip(far.chunks_exact(columns));
+        let rows = self.secants.chunks_exact_mut(columns).zip(self.moves.chunks_exact(columns)).zip(ends);
+        for ((secants, moves), (near, far)) in rows.filter(|(_, (near, far))| near.iter().ne(*far)) {
+            // One column moves against 0, and several against each other.
+            let start = if columns == 1 { 0.0 } else { moves[0] };
+            let [low, high] = [f64::min, f64::max].map(|end| moves.iter().copied().fold(start, end));
+            for ((secant, near), far) in secants.iter_mut().zip(near).zip(far) {
+                *secant = secant.max((far - near).abs() / (rest * (high - low))).min(self.stiffness.recip());
+            }
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! The loss `max over j of [j != y] + s_j - s_y`: Crammer and Singer, "On the algorithmic
+//! implementation of multiclass kernel-based vector machines" (2001). The duals are `e_y - p` for `p`
+//! on the simplex, and the dual is `1 - p_y`.
+
+use std::vec::Vec;
+
+use super::probability::{chances, chances_to_duals};
+use super::row::{Kink, Line, RowLoss};
+use crate::numeric::scalar::larger;
+
+/// For this many classes.
+pub struct CrammerSinger(pub usize);
+
+/// Each class's score, plus 1 if it is wrong.
+#[inline(always)]
+fn heights(class: f64, scores: &[f64]) -> impl Iterator<Item = f64> {
+    scores.iter().enumerate().map(move |(column, score)| score + f64::from(column != class as usize))
+}
+
+impl RowLoss for CrammerSinger {
+    fn columns(&self) -> usize {
+        self.0
+    }
+
+    fn is_kinked(&self) -> bool {
+        true
+    }
+
+    fn is_coupled(&self) -> bool {
+        true
+    }
+
+    fn value(&self, class: f64, scores: &[f64]) -> f64 {
+        heights(class, scores).fold(f64::MIN, larger) - scores[class as usize]
+    }
+
+    fn dual(&self, class: f64, duals: &[f64]) -> f64 {
+        duals[class as usize]
+    }
+
+    /// A projection onto the simplex. For a few classes, raising the threshold until no class drops
+    /// out is faster than the core's search.
+    fn step(&self, class: f64, pulls: &[f64], stiffness: f64, duals: &mut [f64]) {
+        duals.iter_mut().zip(heights(class, pulls)).for_each(|(dual, height)| *dual = height);
+        duals[class as usize] += stiffness;
+        let (top, scale) = (duals.iter().copied().fold(f64::MIN, larger), stiffness.recip());
+        duals.iter_mut().for_each(|dual| *dual = larger((*dual - top) * scale, -1.0));
+        let (mut threshold, mut kept) = (-1.0, f64::MAX);
+        loop {
+            let above = duals.iter().filter(|&&dual| dual > threshold);
+            let (sum, count) = above.fold((0.0, 0.0), |(sum, count), dual| (sum + dual, count + 1.0));
+            if count >= kept || count <= 1.0 {
+                break;
+            }
+            (threshold, kept) = ((sum - 1.0) / count, count);
+        }
+        duals.iter_mut().for_each(|dual| *dual = larger(*dual - threshold, 0.0));
+        chances_to_duals(class, duals);
+    }
+
+    fn curvature(&self, class: f64, duals: &[f64], stiffness: f64, out: &mut [f64]) {
+        for (out, chance) in out.iter_mut().zip(chances(class, duals)) {
+            *out = if chance > 0.0 { stiffness.recip() } else { 0.0 };
+        }
+    }
+
+    fn slack(&self, class: f64, scores: &[f64], duals: &[f64]) -> f64 {
+        let (mut chosen, mut rival) = (f64::MIN, f64::MIN);
+        for (height, chance) in heights(class, scores).zip(chances(class, duals)) {
+            if chance == 1.0 {
+                chosen = height;
+            } else {
+                rival = larger(rival, height);
+            }
+        }
+        chosen - rival
+    }
+
+    /// Walks along the upper envelope of the classes' lines.
+    fn kinks(&self, class: f64, share: f64, line: Line, kinks: &mut Vec<Kink>) -> f64 {
+        let lines = || heights(class, line.from).zip(line.moves.iter().copied());
+        let mut top = lines().fold((f64::MIN, 0.0), |top, other| if other > top { other } else { top });
+        let slope = share * (top.1 - line.moves[class as usize]);
+        loop {
+            let crossings = lines().filter(|other| other.1 > top.1);
+            let crossings = crossings.map(|other| ((top.0 - other.0) / (other.1 - top.1), other));
+            match crossings.min_by(|a, b| a.0.total_cmp(&b.0)) {
+                Some((step, next)) if step < line.step => {
+                    kinks.push(Kink { step: step.max(0.0), jump: share * (next.1 - top.1) });
+                    top = next;
+                }
+                _ => return slope,
+            }
+        }
+    }
+}

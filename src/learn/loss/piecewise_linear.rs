@@ -1,0 +1,90 @@
+//! The piecewise-linear losses of one score: `max(high (y - s - margin), low (y - s + margin), 0)`.
+//! Their dual is `a y - margin |a|`, from `low` to `high`.
+
+use std::vec::Vec;
+
+use super::row::{Kink, Line};
+use super::scalar::Scalar;
+use crate::numeric::scalar::{larger, smaller};
+
+pub struct Kinked {
+    /// `None` for the hinge, whose range runs from 0 to the sign of the target.
+    range: Option<[f64; 2]>,
+    margin: f64,
+}
+
+impl Kinked {
+    pub const HINGE: Self = Self { range: None, margin: 0.0 };
+
+    pub const fn insensitive(margin: f64) -> Self {
+        Self { range: Some([-1.0, 1.0]), margin }
+    }
+
+    pub const fn quantile(quantile: f64) -> Self {
+        Self { range: Some([quantile - 1.0, quantile]), margin: 0.0 }
+    }
+
+    #[inline(always)]
+    fn range(&self, target: f64) -> [f64; 2] {
+        let sign = 1f64.copysign(target);
+        self.range.unwrap_or([smaller(sign, 0.0), larger(sign, 0.0)])
+    }
+}
+
+impl Scalar for Kinked {
+    const IS_KINKED: bool = true;
+
+    #[inline(always)]
+    fn value(&self, target: f64, score: f64) -> f64 {
+        let ([low, high], error) = (self.range(target), target - score);
+        larger(larger(high * (error - self.margin), low * (error + self.margin)), 0.0)
+    }
+
+    #[inline(always)]
+    fn dual(&self, target: f64, dual: f64) -> f64 {
+        dual * target - self.margin * dual.abs()
+    }
+
+    #[inline(always)]
+    fn step(&self, target: f64, pull: f64, stiffness: f64, _: f64) -> f64 {
+        let ([low, high], error) = (self.range(target), target - pull);
+        let excess = error - larger(smaller(error, self.margin), -self.margin);
+        larger(smaller(excess * stiffness.recip(), high), low)
+    }
+
+    fn curvature(&self, target: f64, dual: f64, stiffness: f64) -> f64 {
+        let [low, high] = self.range(target);
+        let is_free = (low < dual) & (dual < high) & (dual != 0.0 || self.margin == 0.0);
+        if is_free { stiffness.recip() } else { 0.0 }
+    }
+
+    #[inline(always)]
+    fn slack(&self, target: f64, score: f64, dual: f64) -> f64 {
+        let ([low, high], error) = (self.range(target), target - score);
+        let edge = |is_outer: bool| if is_outer { self.margin } else { -self.margin };
+        let before_falling = if dual > low { error - edge(dual > 0.0) } else { f64::MAX };
+        let before_rising = if dual < high { -error - edge(dual < 0.0) } else { f64::MAX };
+        smaller(before_falling, before_rising)
+    }
+
+    #[inline(always)]
+    fn kinks(&self, target: f64, share: f64, line: Line, kinks: &mut Vec<Kink>) -> f64 {
+        let ([low, high], error, speed) = (self.range(target), target - line.from[0], line.moves[0]);
+        let mut hinge = |weight: f64, height: f64, fall: f64| {
+            if (height > 0.0) != (height > line.step * fall) {
+                kinks.push(Kink { step: height / fall, jump: weight * fall.abs() });
+            }
+            -weight * fall * f64::from(height > 0.0)
+        };
+        if self.margin == 0.0 {
+            hinge(share * (high - low), error, speed) - share * low * speed
+        } else {
+            hinge(share * high, error - self.margin, speed)
+                + hinge(-share * low, -error - self.margin, -speed)
+        }
+    }
+
+    fn linear_range(&self, target: f64) -> Option<[f64; 2]> {
+        (self.margin == 0.0).then(|| self.range(target))
+    }
+}

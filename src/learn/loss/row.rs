@@ -1,0 +1,164 @@
+//! What the linear methods need of the loss of one row, which may have several scores.
+
+use std::vec;
+use std::vec::Vec;
+
+use super::scalar::Scalar;
+
+/// Stands in for a stiffness of 0, where a step is a subgradient.
+pub const LIMP: f64 = 1e-200;
+
+/// Consecutive rows.
+#[derive(Clone, Copy)]
+pub struct Block<'a> {
+    pub targets: &'a [f64],
+    /// Each row's share of the mean.
+    pub shares: &'a [f64],
+    /// The query of each row; empty unless several are ranked.
+    pub queries: &'a [i64],
+}
+
+/// The scores `from + step * moves`.
+#[derive(Clone, Copy)]
+pub struct Line<'a> {
+    pub from: &'a [f64],
+    pub moves: &'a [f64],
+    pub step: f64,
+}
+
+/// A step along a line at which the slope of the risk jumps.
+#[derive(Clone, Copy)]
+pub struct Kink {
+    pub step: f64,
+    pub jump: f64,
+}
+
+/// What a coordinate step found at a row.
+pub enum Visit {
+    /// The duals were best already, and stay so until the scores move by `slack`.
+    Still { slack: f64 },
+    /// They moved; `gap` was the row's part of the duality gap.
+    Moved { gap: f64 },
+}
+
+/// The loss of one row. The provided methods loop over many, and are compiled for each loss.
+pub trait RowLoss: Send + Sync {
+    fn columns(&self) -> usize;
+
+    /// Whether the loss is piecewise linear, rather than smooth.
+    fn is_kinked(&self) -> bool;
+
+    /// Whether it depends only on differences between the scores, so that a row's duals add up to 0.
+    fn is_coupled(&self) -> bool {
+        false
+    }
+
+    fn value(&self, target: f64, scores: &[f64]) -> f64;
+
+    /// Concave, and 0 at 0.
+    fn dual(&self, target: f64, duals: &[f64]) -> f64;
+
+    /// Writes the `a` that maximises `dual(a) - a . pulls - stiffness |a|^2 / 2` over a guess.
+    fn step(&self, target: f64, pulls: &[f64], stiffness: f64, duals: &mut [f64]);
+
+    /// Writes `h` for a step that gave `duals`. Their derivative by the pulls is `-diag(h)`, plus
+    /// `h h' / sum h` if the loss is coupled.
+    fn curvature(&self, target: f64, duals: &[f64], stiffness: f64, out: &mut [f64]);
+
+    /// How far the scores may move before `duals` stop being the best.
+    fn slack(&self, _target: f64, _scores: &[f64], _duals: &[f64]) -> f64 {
+        0.0
+    }
+
+    /// For a kinked loss, adds the kinks before the line's step, times `share`, and gives the first slope.
+    fn kinks(&self, _target: f64, _share: f64, _line: Line, _kinks: &mut Vec<Kink>) -> f64 {
+        0.0
+    }
+
+    /// The range of the dual variable, if there is one column and `dual(a) = a * target` on it.
+    fn linear_range(&self, _target: f64) -> Option<[f64; 2]> {
+        None
+    }
+
+    fn risk(&self, block: Block, scores: &[f64]) -> f64 {
+        let rows = block.targets.iter().zip(block.shares).zip(scores.chunks_exact(self.columns()));
+        rows.map(|((&target, share), scores)| share * self.value(target, scores)).sum()
+    }
+
+    /// The means of `dual`, of its size, and of the 1-norm of the duals.
+    fn gain(&self, block: Block, duals: &[f64]) -> [f64; 3] {
+        let rows = block.targets.iter().zip(block.shares).zip(duals.chunks_exact(self.columns()));
+        rows.fold([0.0; 3], |[sum, size, mass], ((&target, share), duals)| {
+            let gain = share * self.dual(target, duals);
+            [sum + gain, size + gain.abs(), mass + share * duals.iter().map(|dual| dual.abs()).sum::<f64>()]
+        })
+    }
+
+    /// Steps each row with the `line` as its pulls, and gives the mean of `duals . moves`.
+    fn respond(&self, block: Block, line: Line, stiffness: f64, duals: &mut [f64]) -> f64 {
+        let columns = self.columns();
+        let (mut pulls, mut sum) = (vec![0.0; columns], 0.0);
+        let rows = block.targets.iter().zip(block.shares).zip(duals.chunks_exact_mut(columns));
+        let lines = line.from.chunks_exact(columns).zip(line.moves.chunks_exact(columns));
+        for (((&target, share), duals), (from, moves)) in rows.zip(lines) {
+            for column in 0..columns {
+                pulls[column] = from[column] + line.step * moves[column];
+            }
+            self.step(target, &pulls, stiffness, duals);
+            sum += share * product(duals, moves);
+        }
+        sum
+    }
+
+    /// Writes each row's `h`, raised to the `least`, times its share.
+    fn all_curvatures(&self, block: Block, [duals, least]: [&[f64]; 2], stiffness: f64, out: &mut [f64]) {
+        let columns = self.columns();
+        let rows = block.targets.iter().zip(block.shares).zip(out.chunks_exact_mut(columns));
+        for (((&target, share), out), (duals, least)) in
+            rows.zip(duals.chunks_exact(columns).zip(least.chunks_exact(columns)))
+        {
+            self.curvature(target, duals, stiffness, out);
+            out.iter_mut()
+                .zip(least)
+                .for_each(|(bend, &least)| *bend = share * crate::numeric::scalar::larger(*bend, least));
+        }
+    }
+
+    /// Adds all the kinks of the risk before the line's step, and gives its first slope.
+    fn all_kinks(&self, block: Block, line: Line, kinks: &mut Vec<Kink>) -> f64 {
+        let lines = line.from.chunks_exact(self.columns()).zip(line.moves.chunks_exact(self.columns()));
+        let rows = block.targets.iter().zip(block.shares).zip(lines);
+        rows.map(|((&target, &share), (from, moves))| {
+            self.kinks(target, share, Line { from, moves, ..line }, kinks)
+        })
+        .sum()
+    }
+
+    /// Writes the duals that a coordinate step from `old` gives. `pulls` is scratch.
+    fn visit(
+        &self,
+        target: f64,
+        stiffness: f64,
+        [scores, old]: [&[f64]; 2],
+        [pulls, new]: [&mut [f64]; 2],
+    ) -> Visit {
+        let columns = self.columns();
+        let (scores, old, pulls, new) =
+            (&scores[..columns], &old[..columns], &mut pulls[..columns], &mut new[..columns]);
+        let slack = self.slack(target, scores, old);
+        if slack > 0.0 {
+            return Visit::Still { slack };
+        }
+        for column in 0..columns {
+            (pulls[column], new[column]) = (scores[column] - stiffness * old[column], old[column]);
+        }
+        self.step(target, pulls, stiffness, new);
+        Visit::Moved { gap: self.value(target, scores) - self.dual(target, old) + product(old, scores) }
+    }
+}
+
+/// For the few columns of a row, where `vector::dot` would spend its time setting up.
+#[inline(always)]
+pub fn product(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}

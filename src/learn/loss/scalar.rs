@@ -1,0 +1,138 @@
+//! Losses of one score, alone or summed over classes.
+
+use std::vec::Vec;
+
+use super::row::{Block, Kink, Line, RowLoss};
+
+/// [`RowLoss`] for one column.
+pub trait Scalar: Send + Sync {
+    const IS_KINKED: bool = false;
+
+    fn value(&self, target: f64, score: f64) -> f64;
+    fn dual(&self, target: f64, dual: f64) -> f64;
+    fn step(&self, target: f64, pull: f64, stiffness: f64, guess: f64) -> f64;
+    fn curvature(&self, target: f64, dual: f64, stiffness: f64) -> f64;
+
+    fn slack(&self, _target: f64, _score: f64, _dual: f64) -> f64 {
+        0.0
+    }
+
+    fn kinks(&self, _target: f64, _share: f64, _line: Line, _kinks: &mut Vec<Kink>) -> f64 {
+        0.0
+    }
+
+    fn linear_range(&self, _target: f64) -> Option<[f64; 2]> {
+        None
+    }
+}
+
+impl<S: Scalar> RowLoss for S {
+    fn columns(&self) -> usize {
+        1
+    }
+
+    fn is_kinked(&self) -> bool {
+        S::IS_KINKED
+    }
+
+    #[inline]
+    fn value(&self, target: f64, scores: &[f64]) -> f64 {
+        S::value(self, target, scores[0])
+    }
+
+    #[inline]
+    fn dual(&self, target: f64, duals: &[f64]) -> f64 {
+        S::dual(self, target, duals[0])
+    }
+
+    #[inline]
+    fn step(&self, target: f64, pulls: &[f64], stiffness: f64, duals: &mut [f64]) {
+        duals[0] = S::step(self, target, pulls[0], stiffness, duals[0]);
+    }
+
+    fn curvature(&self, target: f64, duals: &[f64], stiffness: f64, out: &mut [f64]) {
+        out[0] = S::curvature(self, target, duals[0], stiffness);
+    }
+
+    #[inline]
+    fn slack(&self, target: f64, scores: &[f64], duals: &[f64]) -> f64 {
+        S::slack(self, target, scores[0], duals[0])
+    }
+
+    #[inline(always)]
+    fn kinks(&self, target: f64, share: f64, line: Line, kinks: &mut Vec<Kink>) -> f64 {
+        S::kinks(self, target, share, line, kinks)
+    }
+
+    fn linear_range(&self, target: f64) -> Option<[f64; 2]> {
+        S::linear_range(self, target)
+    }
+
+    fn risk(&self, block: Block, scores: &[f64]) -> f64 {
+        mean(block.shares, [block.targets, scores], |target, score| S::value(self, target, score))
+    }
+
+    fn respond(&self, block: Block, line: Line, stiffness: f64, duals: &mut [f64]) -> f64 {
+        for ((dual, &target), (from, speed)) in
+            duals.iter_mut().zip(block.targets).zip(line.from.iter().zip(line.moves))
+        {
+            *dual = S::step(self, target, from + line.step * speed, stiffness, *dual);
+        }
+        mean(block.shares, [duals, line.moves], |dual, speed| dual * speed)
+    }
+}
+
+/// The sum of `term` times the shares. It is taken in two steps, so that both are vectorised.
+#[inline(always)]
+fn mean(shares: &[f64], [a, b]: [&[f64]; 2], term: impl Fn(f64, f64) -> f64) -> f64 {
+    let mut terms = [0.0; 256];
+    let runs = shares.chunks(terms.len()).zip(a.chunks(terms.len()).zip(b.chunks(terms.len())));
+    runs.map(|(shares, (a, b))| {
+        terms.iter_mut().zip(a.iter().zip(b)).for_each(|(out, (&a, &b))| *out = term(a, b));
+        crate::numeric::vector::dot(shares, &terms)
+    })
+    .sum()
+}
+
+/// The sum of a smooth loss over this many classes, each against the rest.
+pub struct AgainstRest<S>(pub S, pub usize);
+
+/// The target of each column for a row of this class.
+fn signs(class: f64) -> impl Iterator<Item = f64> {
+    (0..).map(move |column| if column == class as usize { 1.0 } else { -1.0 })
+}
+
+impl<S: Scalar> RowLoss for AgainstRest<S> {
+    fn columns(&self) -> usize {
+        self.1
+    }
+
+    fn is_kinked(&self) -> bool {
+        false
+    }
+
+    fn value(&self, class: f64, scores: &[f64]) -> f64 {
+        signs(class).zip(scores).map(|(sign, &score)| S::value(&self.0, sign, score)).sum()
+    }
+
+    fn dual(&self, class: f64, duals: &[f64]) -> f64 {
+        signs(class).zip(duals).map(|(sign, &dual)| S::dual(&self.0, sign, dual)).sum()
+    }
+
+    fn step(&self, class: f64, pulls: &[f64], stiffness: f64, duals: &mut [f64]) {
+        for ((sign, &pull), dual) in signs(class).zip(pulls).zip(duals) {
+            *dual = S::step(&self.0, sign, pull, stiffness, *dual);
+        }
+    }
+
+    fn curvature(&self, class: f64, duals: &[f64], stiffness: f64, out: &mut [f64]) {
+        for ((sign, &dual), out) in signs(class).zip(duals).zip(out) {
+            *out = S::curvature(&self.0, sign, dual, stiffness);
+        }
+    }
+
+    fn slack(&self, class: f64, scores: &[f64], duals: &[f64]) -> f64 {
+        let columns = signs(class).zip(scores).zip(duals);
+        columns.map(|((sign, &score), &dual)| S::slack(&self.0, sign, score, dual)).fold(f64::MAX, f64::min)
+    }
+}

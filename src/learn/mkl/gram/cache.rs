@@ -1,0 +1,175 @@
+//! The Gram matrices: as many as fit are stored, and the others are computed a strip at a time whenever
+//! they are read. Neither that nor the number of threads changes a bit of any result.
+
+use core::ops::Range;
+use core::sync::atomic::{AtomicU64, Ordering};
+use std::vec;
+use std::vec::Vec;
+
+use super::source::Source;
+use super::tiles::{self, Quad, SIDE, Tile, ZEROS, before};
+use crate::learn::Team;
+use crate::learn::run::deadline::Watch;
+
+/// The strips that one job writes.
+const BAND: usize = 8;
+/// About the tiles that one job reads.
+const JOB: usize = 1 << 15;
+/// The most kernels that one job builds.
+const BATCH: usize = 32;
+
+pub(crate) struct Bank<'a> {
+    pub source: Source<'a>,
+    /// Empty for a kernel that is not stored.
+    stored: Vec<Vec<Tile>>,
+    capacity: usize,
+    team: Team,
+    /// Once it halts, strips are left out.
+    pub watch: Watch<'a>,
+    reads: AtomicU64,
+}
+
+impl<'a> Bank<'a> {
+    /// It will store up to `capacity` kernels.
+    pub fn new(source: Source<'a>, capacity: usize, team: Team, watch: Watch<'a>) -> Self {
+        let stored = vec![vec![]; source.profiles.len()];
+        Self { source, stored, capacity, team, watch, reads: AtomicU64::new(0) }
+    }
+
+    pub fn all(&self) -> Vec<usize> {
+        (0..self.stored.len()).collect()
+    }
+
+    /// How many times a matrix has been read.
+    pub fn reads(&self) -> u64 {
+        self.reads.load(Ordering::Relaxed)
+    }
+
+    /// Stores as many of `kernels` as fit, in the place of others. They are sorted.
+    pub fn hold(&mut self, kernels: &[usize]) {
+        let (mut idle, mut vacant) = (self.all(), self.capacity);
+        idle.retain(|&kernel| !self.stored[kernel].is_empty());
+        vacant -= idle.len();
+        idle.retain(|kernel| kernels.binary_search(kernel).is_err());
+        let mut missing = kernels.to_vec();
+        missing.retain(|&kernel| self.stored[kernel].is_empty());
+        missing.truncate(vacant + idle.len());
+        for &kernel in idle.iter().rev().take(missing.len().saturating_sub(vacant)) {
+            self.stored[kernel] = vec![];
+        }
+
+        let tiles = before(self.source.strips());
+        let mut grams: Vec<_> = missing.iter().map(|_| vec![ZEROS; tiles]).collect();
+        let mut jobs = vec![];
+        for (kernels, grams) in missing.chunks(BATCH).zip(grams.chunks_mut(BATCH)) {
+            let mut rests: Vec<&mut [Tile]> = grams.iter_mut().map(Vec::as_mut_slice).collect();
+            for band in self.bands() {
+                let length = before(band.end) - before(band.start);
+                let parts: Vec<_> =
+                    rests.iter_mut().filter_map(|rest| rest.split_off_mut(..length)).collect();
+                jobs.push((kernels, band, parts));
+            }
+        }
+        self.team.map(jobs, |(kernels, band, mut parts)| {
+            self.visit(kernels, band.clone(), &mut |place, strip| {
+                parts[place][within(&band, strip)].copy_from_slice(strip);
+            });
+        });
+        missing.into_iter().zip(grams).for_each(|(kernel, gram)| self.stored[kernel] = gram);
+    }
+
+    /// `v' K v` for every kernel.
+    pub fn forms(&self, vector: &[f64]) -> Vec<f64> {
+        let vector = padded(vector);
+        self.fold(&self.all(), 0.0, |form, strip| *form += tiles::form(strip, &vector))
+    }
+
+    /// `K v` for each of `kernels`.
+    pub fn products(&self, kernels: &[usize], vector: &[f64]) -> Vec<Vec<f64>> {
+        let vector = padded(vector);
+        let zeros = vec![0.0; SIDE * vector.len()];
+        let mut products =
+            self.fold(kernels, zeros, |out, strip| tiles::add_product(out.as_chunks_mut().0, strip, &vector));
+        products.iter_mut().for_each(|product| product.truncate(self.source.rows));
+        products
+    }
+
+    /// Writes the weighted sum of `kernels` to the lower triangle of a square matrix.
+    pub fn combine(&self, kernels: &[usize], weights: &[f64], matrix: &mut [f64]) {
+        self.reads.fetch_add(kernels.len() as u64, Ordering::Relaxed);
+        let size = self.source.rows;
+        self.team.map(self.bands().zip(matrix.chunks_mut(BAND * SIDE * size)), |(band, rows)| {
+            if self.watch.is_halted() {
+                return;
+            }
+            let mut sums = vec![ZEROS; before(band.end) - before(band.start)];
+            self.visit(kernels, band.clone(), &mut |place, strip| {
+                tiles::add_scaled(&mut sums[within(&band, strip)], weights[place], strip);
+            });
+            for (row, entries) in (SIDE * band.start..).zip(rows.chunks_exact_mut(size)) {
+                let strip = &sums[before(row / SIDE) - before(band.start)..];
+                for (column, entry) in entries[..=row].iter_mut().enumerate() {
+                    *entry = strip[column / SIDE][row % SIDE][column % SIDE];
+                }
+            }
+        });
+    }
+
+    fn bands(&self) -> impl Iterator<Item = Range<usize>> + use<> {
+        let strips = self.source.strips();
+        (0..strips).step_by(BAND).map(move |first| first..strips.min(first + BAND))
+    }
+
+    /// For each of `kernels`, what `add` makes of its strips, in order.
+    fn fold<R: Clone + Send + Sync>(
+        &self,
+        kernels: &[usize],
+        start: R,
+        add: impl Fn(&mut R, &[Tile]) + Sync,
+    ) -> Vec<R> {
+        self.reads.fetch_add(kernels.len() as u64, Ordering::Relaxed);
+        let strips = self.source.strips();
+        // Kernels that are computed together can share their sums.
+        let least = if self.capacity < self.stored.len() { 8 } else { 1 };
+        let results = self.team.map(kernels.chunks(least.max(JOB / before(strips))), |kernels| {
+            let mut results = vec![start.clone(); kernels.len()];
+            self.visit(kernels, 0..strips, &mut |place, strip| add(&mut results[place], strip));
+            results
+        });
+        results.into_iter().flatten().collect()
+    }
+
+    /// Shows each strip of each kernel, with the kernel's place in the list. The strips of a kernel come in
+    /// order, and so do the kernels for a strip.
+    fn visit(&self, kernels: &[usize], strips: Range<usize>, see: &mut dyn FnMut(usize, &[Tile])) {
+        let is_missing = |kernel: usize| self.stored[kernel].is_empty();
+        let (mut first, mut sums, mut computed) = (0, vec![], vec![]);
+        for run in kernels.chunk_by(|&a, &b| is_missing(a) && is_missing(b) && self.source.share_sums(a, b)) {
+            for strip in strips.clone().take_while(|_| !self.watch.is_halted()) {
+                if let Some(stored) = self.stored[run[0]].get(before(strip)..before(strip + 1)) {
+                    see(first, stored);
+                    continue;
+                }
+                sums.resize(strip + 1, ZEROS);
+                computed.resize(strip + 1, ZEROS);
+                self.source.write_sums(run[0], &mut sums);
+                for (place, &kernel) in (first..).zip(run) {
+                    self.source.write_strip(kernel, &sums, &mut computed);
+                    see(place, &computed);
+                }
+            }
+            first += run.len();
+        }
+    }
+}
+
+/// Where `strip` lies among the tiles of its `band`.
+fn within(band: &Range<usize>, strip: &[Tile]) -> Range<usize> {
+    before(strip.len() - 1) - before(band.start)..before(strip.len()) - before(band.start)
+}
+
+fn padded(vector: &[f64]) -> Vec<Quad> {
+    let mut quads = vec![[0.0; SIDE]; vector.len().div_ceil(SIDE)];
+    quads.as_flattened_mut()[..vector.len()].copy_from_slice(vector);
+    quads
+}

@@ -1,0 +1,216 @@
+//! Turns what a method proposes into objectives and bounds that hold under rounding.
+//!
+//! Any model gives an objective. Any feasible `r` whose sum is 0 gives the bound
+//! `sum gain(r) - conjugate(y)`, where `y` has the norm of `r` in every kernel.
+
+use std::vec;
+use std::vec::Vec;
+
+use super::gram::cache::Bank;
+use super::loss::KernelLoss;
+use super::penalty::Weighted;
+use crate::learn::run::record::Record;
+use crate::numeric::enclosure::Enclosure;
+use crate::numeric::scalar::{binary_exponent, power_of_two};
+use crate::numeric::vector::{add_scaled, dot};
+
+const EPSILON: f64 = f64::EPSILON;
+/// A kernel with less than this share of the weight is left out of a model.
+const NEGLIGIBLE: f64 = 1e-14;
+
+/// Scores `bias + sum weight * K coefficients`.
+#[derive(Default)]
+pub(super) struct Solution {
+    pub kernels: Vec<usize>,
+    /// Positive, with a sum of 1.
+    pub weights: Vec<f64>,
+    pub coefficients: Vec<f64>,
+    pub bias: f64,
+}
+
+/// A feasible dual point.
+pub(super) struct Scan {
+    pub duals: Vec<f64>,
+    /// At least its norm in each kernel.
+    pub norms: Vec<f64>,
+}
+
+pub(super) struct Judge<'a, 'b> {
+    pub bank: Bank<'a>,
+    pub loss: KernelLoss,
+    pub penalty: Weighted,
+    pub has_bias: bool,
+    /// -1 and 1 for classes.
+    pub targets: Vec<f64>,
+    /// In means over the rows, where all else here is in sums.
+    pub record: Record<'b>,
+    pub best: Solution,
+}
+
+impl Judge<'_, '_> {
+    pub fn count(&self) -> f64 {
+        self.targets.len() as f64
+    }
+
+    /// Whether the gap is closed or the budget is spent.
+    pub fn is_over(&mut self) -> bool {
+        self.record.work = self.bank.reads();
+        self.record.is_over()
+    }
+
+    /// Starts from the best model that has no kernels.
+    pub fn begin(&mut self) {
+        if let KernelLoss::EpsilonInsensitive { epsilon } = self.loss {
+            // Targets at both edges of the tube may miss it by the rounding of a difference.
+            self.record.noise = 4.0 * EPSILON * epsilon;
+        }
+        let positives = self.targets.iter().filter(|&&target| target > 0.0).count() as f64;
+        self.propose(
+            &[],
+            &[],
+            &vec![0.0; self.targets.len()],
+            libm::log(positives / (self.count() - positives)),
+        );
+    }
+
+    /// Keeps the model with these weights, which are not negative, if it is the best.
+    pub fn propose(&mut self, kernels: &[usize], weights: &[f64], coefficients: &[f64], bias: f64) {
+        let total: f64 = weights.iter().sum();
+        let kept = kernels.iter().zip(weights).filter(|&(_, &weight)| weight > NEGLIGIBLE * total);
+        let (kernels, weights): (Vec<_>, Vec<_>) =
+            kept.map(|(&kernel, weight)| (kernel, weight / total)).unzip();
+        let mut coefficients: Vec<_> = coefficients.iter().map(|coefficient| coefficient * total).collect();
+
+        let mass = mass(&coefficients);
+        let (mut scores, mut sizes, mut error) = (vec![0.0; coefficients.len()], vec![], 0.0);
+        for ((&kernel, &weight), product) in
+            kernels.iter().zip(&weights).zip(self.bank.products(&kernels, &coefficients))
+        {
+            add_scaled(&mut scores, weight, &product);
+            sizes.push(weight * self.norm(kernel, dot(&product, &coefficients), mass));
+            error += weight * mass * self.doubt(kernel, kernels.len());
+        }
+        let bias = if self.has_bias { self.loss.best_bias(&self.targets, &scores, bias) } else { 0.0 };
+        error += if kernels.is_empty() { 0.0 } else { 4.0 * EPSILON * bias.abs() };
+        let objective = |stretch: f64| {
+            let penalty = self.penalty.upper(&sizes.iter().map(|size| stretch * size).collect::<Vec<_>>());
+            let losses = self.targets.iter().zip(&scores);
+            let losses = losses
+                .map(|(&target, score)| self.loss.upper(target, stretch * (score + bias), stretch * error));
+            losses.fold(Enclosure::exact(penalty), |sum, loss| sum + loss).upper()
+        };
+        // Where the penalty is weak, margins that are a little short of 1 cost more than lengthening them.
+        let (mut stretch, mut sum) = (1.0, objective(1.0));
+        if self.loss == KernelLoss::Hinge && !kernels.is_empty() {
+            for longer in (0..20).map(|power| 1.0 + power_of_two(2 * power - 38)) {
+                match objective(longer) {
+                    lower if lower < sum => (stretch, sum) = (longer, lower),
+                    _ => break,
+                }
+            }
+        }
+        // A model without kernels has read no matrix, so no halt can have spoilt its scores.
+        let is_whole = kernels.is_empty() || !self.bank.watch.is_halted();
+        if is_whole && self.record.lower_objective(sum / self.count() * (1.0 + 2.0 * EPSILON)) {
+            coefficients.iter_mut().for_each(|coefficient| *coefficient *= stretch);
+            self.best = Solution { kernels, weights, coefficients, bias: stretch * bias };
+        }
+    }
+
+    /// Balances `duals`, which are each feasible, reads every kernel, and raises the bound.
+    pub fn scan(&mut self, mut duals: Vec<f64>) -> Scan {
+        // Zero is feasible for any loss.
+        if !mass(&duals).is_finite() {
+            duals.fill(0.0);
+        }
+        if self.has_bias {
+            balance(&mut duals);
+        }
+        let mass = mass(&duals);
+        let forms = self.bank.forms(&duals).into_iter().enumerate();
+        let scan = Scan { norms: forms.map(|(kernel, form)| self.norm(kernel, form, mass)).collect(), duals };
+        let inside = self.penalty.threshold() * (1.0 - 4.0 * EPSILON) / scan.largest();
+        for factor in [1.0].into_iter().chain((inside < 1.0).then_some(inside)) {
+            self.raise_bound(self.bound(&scan, factor));
+        }
+        scan
+    }
+
+    /// The bound that a `factor` from 0 to 1 times the scanned point gives.
+    pub fn bound(&self, scan: &Scan, factor: f64) -> f64 {
+        (self.gain(&scan.duals, factor) - self.penalty.conjugate(&scan.norms, factor)).lower()
+    }
+
+    pub fn gain(&self, duals: &[f64], factor: f64) -> Enclosure {
+        let gains =
+            self.targets.iter().zip(duals).map(|(&target, &dual)| self.loss.gain(target, dual, factor));
+        gains.fold(Enclosure::ZERO, |sum, gain| sum + gain)
+    }
+
+    pub fn raise_bound(&mut self, sum: f64) {
+        if !self.bank.watch.is_halted() {
+            self.record.raise_bound(sum / self.count() * (1.0 - 2.0 * EPSILON));
+        }
+    }
+
+    /// At least the norm of a vector whose computed `form` and whose `mass` these are.
+    fn norm(&self, kernel: usize, form: f64, mass: f64) -> f64 {
+        let square = form + self.doubt(kernel, 0) * mass * mass;
+        if square >= 0.0 { square.sqrt() * (1.0 + 4.0 * EPSILON) } else { f64::INFINITY }
+    }
+
+    /// How wrong an entry of a kernel can be, counting the sums that it goes through, and `more` additions.
+    /// No sum over the rows is deeper than a quarter of their number and a few, and a form has two.
+    fn doubt(&self, kernel: usize, more: usize) -> f64 {
+        let profile = self.bank.source.profiles[kernel];
+        profile.peak * (profile.error + (self.targets.len() / 2 + more + 24) as f64 * EPSILON)
+    }
+}
+
+impl Scan {
+    pub fn largest(&self) -> f64 {
+        self.norms.iter().copied().fold(0.0, f64::max)
+    }
+}
+
+pub(super) fn mass(vector: &[f64]) -> f64 {
+    vector.iter().map(|entry| entry.abs()).sum()
+}
+
+/// Makes the sum exactly 0, by moving entries toward 0, which keeps them feasible. They become whole
+/// multiples of one unit, so that integers can add them.
+fn balance(duals: &mut [f64]) {
+    let side = |sign: f64| duals.iter().map(|dual| (sign * dual).max(0.0)).sum::<f64>();
+    let (above, below) = (side(1.0), side(-1.0));
+    let largest = duals.iter().fold(0f64, |largest, dual| largest.max(dual.abs()));
+    let unit = power_of_two((binary_exponent(largest) - 52).max(-1022));
+    let mut excess = 0;
+    for dual in &mut *duals {
+        let share = if *dual > 0.0 { below / above } else { above / below };
+        *dual = (*dual * share.min(1.0) / unit).trunc();
+        excess += *dual as i128;
+    }
+    for dual in duals {
+        let units = *dual as i128;
+        let taken = excess.clamp(units.min(0), units.max(0));
+        (*dual, excess) = ((units - taken) as f64 * unit, excess - taken);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::random::mix;
+
+    #[test]
+    fn balanced_duals_add_up_to_exactly_zero_and_only_shrink() {
+        for seed in 0..200 {
+            let number = |index| (mix(seed, index) as i64 >> (index % 40)) as f64 / 7.0;
+            let given: Vec<f64> = (0..1 + seed % 50).map(number).collect();
+            let mut duals = given.clone();
+            balance(&mut duals);
+            assert_eq!(duals.iter().map(|dual| (dual * 2f64.powi(50)) as i128).sum::<i128>(), 0);
+            assert!(duals.iter().zip(&given).all(|(dual, given)| (0.0..=1.0).contains(&(dual / given))));
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! The best objective and bound of a training run, and the rule for when it stops.
+
+use super::deadline::Watch;
+use crate::api::budget::Budget;
+use crate::api::report::{Report, Status};
+use crate::error::Result;
+
+/// The default relative gap of all training.
+pub const DEFAULT_GAP: f64 = 1e-3;
+/// No term of the objective is negative, so none cancel, and only rounding can hide an optimum of 0.
+const ROUNDING_SHARE: f64 = 1e-7;
+/// A budget with no limit and no stop callback ends after the work of this many passes over the data.
+pub(crate) const USUAL_PASSES: u64 = 100_000;
+
+/// What training hands back, whatever its status.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Trained<M> {
+    /// The best model that was found.
+    pub model: M,
+    /// Its objective, and a bound on the best possible one.
+    pub report: Report,
+}
+
+pub(crate) struct Record<'a> {
+    pub budget: Budget<'a>,
+    pub objective: f64,
+    pub bound: f64,
+    pub iterations: u64,
+    pub work: u64,
+    /// The size of the objective's terms, such as the objective of a constant model.
+    pub magnitude: f64,
+    /// What rounding may have added to the objective.
+    pub noise: f64,
+    interrupted: bool,
+}
+
+impl<'a> Record<'a> {
+    /// `pass` is the work of one pass over the data. Penalties and losses are never negative, so the bound
+    /// starts at 0.
+    pub fn new(mut budget: Budget<'a>, pass: u64) -> Result<Self> {
+        budget.check()?;
+        budget.work = budget.work_or(USUAL_PASSES.saturating_mul(pass));
+        let (objective, magnitude, noise) = (f64::INFINITY, 0.0, 0.0);
+        Ok(Self {
+            budget,
+            objective,
+            bound: 0.0,
+            iterations: 0,
+            work: 0,
+            magnitude,
+            noise,
+            interrupted: false,
+        })
+    }
+
+    /// Notes an objective that is rounded up, and says whether it is the best.
+    pub fn lower_objective(&mut self, objective: f64) -> bool {
+        let is_better = objective < self.objective;
+        if is_better {
+            self.objective = objective;
+        }
+        is_better
+    }
+
+    /// Notes a bound that is rounded down, and says whether it is the best.
+    pub fn raise_bound(&mut self, bound: f64) -> bool {
+        let is_better = bound.is_finite() && bound > self.bound;
+        if is_better {
+            self.bound = bound;
+        }
+        is_better
+    }
+
+    /// The difference between the objective and the bound that counts as closed.
+    pub fn tolerance(&self) -> f64 {
+        let ends = [self.bound, self.objective];
+        let usual = self.budget.tolerance(DEFAULT_GAP, ends, ROUNDING_SHARE * self.magnitude);
+        let is_near_zero = self.objective <= self.noise + ROUNDING_SHARE * self.magnitude;
+        if is_near_zero && self.budget.absolute_gap.is_none() { usual.max(self.noise) } else { usual }
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.objective.is_finite() && self.objective - self.bound <= self.tolerance()
+    }
+
+    /// Polls the stop callback, and says whether it has ever asked to stop.
+    pub fn is_interrupted(&mut self) -> bool {
+        let progress = self.progress(Status::Limit);
+        self.interrupted = self.interrupted || self.budget.interrupted(&progress);
+        self.interrupted
+    }
+
+    /// Makes sure that a method which left at a halt, without polling, ends as stopped.
+    pub fn note_halt(&mut self, watch: Watch) {
+        self.interrupted |= watch.is_halted();
+    }
+
+    /// Whether it had asked to stop when it was last polled.
+    pub fn was_interrupted(&self) -> bool {
+        self.interrupted
+    }
+
+    /// Whether the gap is closed or the budget is spent. It polls the stop callback.
+    pub fn is_over(&mut self) -> bool {
+        self.is_closed() || self.is_spent() || self.is_interrupted()
+    }
+
+    /// Runs another training to `gap` out of this budget. The callback sees none of its objectives.
+    pub fn within<M>(
+        &mut self,
+        gap: f64,
+        train: impl FnOnce(Budget) -> Result<Trained<M>>,
+    ) -> Result<Trained<M>> {
+        let (iterations, work) = (self.iterations, self.work);
+        let left = Budget::new().gap(gap).threads(self.budget.threads);
+        let left = left.iterations(self.budget.iterations.saturating_sub(iterations));
+        let left = left.work(self.budget.work.saturating_sub(work));
+        let mut stop = |progress: &Report| {
+            (self.iterations, self.work) = (iterations + progress.iterations, work + progress.work);
+            self.is_interrupted()
+        };
+        let trained = train(left.stop(&mut stop))?;
+        (self.iterations, self.work) = (iterations + trained.report.iterations, work + trained.report.work);
+        Ok(trained)
+    }
+
+    /// The final report. `otherwise` is the status if the method ended by itself, with the gap open.
+    pub fn report(&self, otherwise: Status) -> Report {
+        self.progress(match () {
+            () if self.is_closed() => Status::Optimal,
+            () if self.is_spent() || self.interrupted => Status::Limit,
+            () => otherwise,
+        })
+    }
+
+    fn is_spent(&self) -> bool {
+        self.iterations >= self.budget.iterations || self.work >= self.budget.work
+    }
+
+    fn progress(&self, status: Status) -> Report {
+        Report::new(status, self.objective, self.bound, self.iterations, self.work)
+    }
+}

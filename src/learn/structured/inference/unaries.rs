@@ -1,0 +1,125 @@
+//! Costs of labels that are linear in a row of features: those of a token, a row or a pixel.
+
+use core::ops::Range;
+use std::vec::Vec;
+
+use crate::learn::{Row, Rows};
+use crate::numeric::simd::{Instructions, keep_lanes_together};
+
+/// The doubles in a vector register.
+const WIDTH: usize = 4;
+
+/// The weight of feature `f` for class `k` is at `f * classes + k`, so a row adds up whole vectors.
+#[derive(Clone, Copy)]
+pub(crate) struct Unaries<'a> {
+    pub rows: Rows<'a>,
+    /// The first row of each example, and then the number of rows.
+    pub starts: &'a [usize],
+    /// At least the rows' features.
+    pub features: usize,
+    pub classes: usize,
+    pub has_bias: bool,
+}
+
+impl Unaries<'_> {
+    pub fn examples(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub fn span(&self, example: usize) -> Range<usize> {
+        self.starts[example]..self.starts[example + 1]
+    }
+
+    /// Where the biases are among the weights. The pairs follow.
+    pub fn biases(&self) -> Range<usize> {
+        self.features * self.classes..(self.features + usize::from(self.has_bias)) * self.classes
+    }
+
+    /// The mean number of operations in [`write`](Self::write).
+    pub fn operations(&self) -> f64 {
+        self.rows.entries() as f64 * self.classes as f64 / self.examples() as f64
+    }
+
+    /// The sum of the norms of an example's rows, and the most entries in one.
+    pub fn reach(&self, example: usize) -> (f64, usize) {
+        self.span(example).map(|row| self.rows.row(row)).fold((0.0, 0), |(sum, most), row| {
+            let square = row.squared_norm() + f64::from(self.has_bias) + f64::MIN_POSITIVE;
+            (sum + square.sqrt(), most.max(row.entries()))
+        })
+    }
+
+    /// Makes `costs` the cost of each class for each row of the example.
+    pub fn write(&self, example: usize, weights: &[f64], costs: &mut Vec<f64>) {
+        let (span, bias) = (self.span(example), &weights[self.biases()]);
+        costs.resize(span.len() * self.classes, 0.0);
+        Instructions::detect().run(
+            #[inline(always)]
+            || {
+                for (row, costs) in span.zip(costs.chunks_exact_mut(self.classes)) {
+                    let row = self.rows.row(row);
+                    for first in (0..self.classes).step_by(8 * WIDTH) {
+                        match (self.classes - first).div_ceil(WIDTH) {
+                            _ if self.classes < WIDTH => {
+                                price::<1, { WIDTH - 1 }>(row, weights, first, costs)
+                            }
+                            1..=2 => price::<WIDTH, 2>(row, weights, first, costs),
+                            3..=4 => price::<WIDTH, 4>(row, weights, first, costs),
+                            5..=7 => price::<WIDTH, 7>(row, weights, first, costs),
+                            _ => price::<WIDTH, 8>(row, weights, first, costs),
+                        }
+                    }
+                    crate::numeric::vector::add_scaled(costs, 1.0, bias);
+                }
+            },
+        );
+    }
+
+    /// The transpose of [`write`](Self::write): calls `visit` with weights and amounts that add up to
+    /// the features of the example, taken `amounts` times for each row and class.
+    #[inline(always)]
+    pub fn spread(&self, example: usize, amounts: &[f64], mut visit: impl FnMut(usize, f64)) {
+        let (classes, biases) = (self.classes, self.biases());
+        for (row, amounts) in self.span(example).zip(amounts.chunks_exact(classes)) {
+            let row = self.rows.row(row);
+            for (class, &amount) in amounts.iter().enumerate().filter(|(_, amount)| **amount != 0.0) {
+                row.for_each(
+                    #[inline(always)]
+                    |feature, value| visit(feature * classes + class, amount * value),
+                );
+                if self.has_bias {
+                    visit(biases.start + class, amount);
+                }
+            }
+        }
+    }
+}
+
+/// Keeps `BLOCKS` vectors of sums in registers, for the classes from `first` on. Those that would pass
+/// the last class overlap the one before instead.
+#[inline(always)]
+fn price<const LANES: usize, const BLOCKS: usize>(
+    row: Row,
+    weights: &[f64],
+    first: usize,
+    costs: &mut [f64],
+) {
+    let (classes, mut sums) = (costs.len(), [[0.0; LANES]; BLOCKS]);
+    let Some(last) = classes.checked_sub(LANES) else { return };
+    let start = |block: usize| (first + block * LANES).min(last);
+    row.for_each(
+        #[inline(always)]
+        |feature, value| {
+            keep_lanes_together();
+            let weights = &weights[feature * classes..][..classes];
+            for (block, sums) in sums.iter_mut().enumerate() {
+                let weights = &weights[start(block)..][..LANES];
+                for lane in 0..LANES {
+                    sums[lane] += value * weights[lane];
+                }
+            }
+        },
+    );
+    for (block, sums) in sums.iter().enumerate() {
+        costs[start(block)..][..LANES].copy_from_slice(sums);
+    }
+}

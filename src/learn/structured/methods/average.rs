@@ -1,0 +1,24 @@
+//! Polynomial-decay averaging of the iterates.
+
+use std::vec::Vec;
+
+/// A mean of iterates in which the later count for more.
+pub(crate) struct Average {
+    pub weights: Vec<f64>,
+    count: f64,
+    /// The iterate at step `t` counts in proportion to about `t` to this power.
+    power: f64,
+}
+
+impl Average {
+    pub fn new(start: &[f64], power: f64) -> Self {
+        Self { weights: start.to_vec(), count: 0.0, power }
+    }
+
+    /// Rounding keeps ties, signs and frozen values, since a step is between two equal or same-signed numbers.
+    pub fn add(&mut self, weights: &[f64]) {
+        self.count += 1.0;
+        let share = (self.power + 1.0) / (self.count + self.power);
+        self.weights.iter_mut().zip(weights).for_each(|(mean, weight)| *mean += share * (weight - *mean));
+    }
+}

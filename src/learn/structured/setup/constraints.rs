@@ -1,0 +1,136 @@
+//! The rules for the weights, as a map from any point to the nearest one that meets them.
+//!
+//! Dual methods keep the point that their cuts add up to, and read the weights through this map.
+//! That is the exact minimiser of the Lagrangian under the rules, so nothing is lost to clipping.
+
+use std::vec::Vec;
+
+use super::layout::Layout;
+use crate::error::{ErrorKind, Result, require};
+use crate::learn::structured::Rule;
+
+/// Weights that are equal, and what they may be.
+#[derive(Clone, Debug)]
+pub(crate) struct Group {
+    pub members: Vec<usize>,
+    /// A mean within these gives 0, and one outside is moved toward 0 by as much. Finite ends
+    /// are an absolute-value penalty, which only CRANK's search has.
+    pub dead: [f64; 2],
+    pub frozen: Option<f64>,
+}
+
+impl Group {
+    /// The weight for members that add up to `sum`.
+    pub fn weight(&self, sum: f64) -> f64 {
+        let mean = sum / self.members.len() as f64;
+        self.frozen.unwrap_or(mean - mean.clamp(self.dead[0], self.dead[1]))
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Limits {
+    pub groups: Vec<Group>,
+    /// The group of each weight, or `FREE`. It is empty if all are free.
+    pub group_of: Vec<usize>,
+}
+
+const FREE: usize = usize::MAX;
+
+impl Limits {
+    /// An error has the index of the rule.
+    pub fn new(layout: &Layout, rules: &[Rule], start: &[f64]) -> Result<Self> {
+        let mut limits = Self::default();
+        for (index, &rule) in rules.iter().enumerate() {
+            limits.add(layout, rule, start).map_err(|error| error.at(index))?;
+        }
+        Ok(limits)
+    }
+
+    fn add(&mut self, layout: &Layout, rule: Rule, start: &[f64]) -> Result<()> {
+        let (Rule::Tied(part) | Rule::Frozen(part) | Rule::NonNegative(part) | Rule::NonPositive(part)) =
+            rule;
+        let places = layout.places(part)?;
+        for &place in &places {
+            let mut number = self.claim(place, layout.dimension);
+            match rule {
+                Rule::Tied(_) => number = self.join(self.group_of[places[0]], number)?,
+                Rule::Frozen(_) => freeze(&mut self.groups[number], Some(start[place]))?,
+                Rule::NonNegative(_) => self.groups[number].dead[0] = f64::NEG_INFINITY,
+                Rule::NonPositive(_) => self.groups[number].dead[1] = f64::INFINITY,
+            }
+            let Group { dead: [low, high], frozen, .. } = self.groups[number];
+            let is_allowed = |value: f64| (value >= 0.0 || low == 0.0) && (value <= 0.0 || high == 0.0);
+            let cause = c"with this rule, a weight is frozen at a value whose sign is not allowed";
+            require(frozen.is_none_or(is_allowed), ErrorKind::Argument, cause)?;
+        }
+        Ok(())
+    }
+
+    /// The group of a weight, which gets one of its own if it was free.
+    pub fn claim(&mut self, place: usize, dimension: usize) -> usize {
+        self.group_of.resize(dimension, FREE);
+        if self.group_of[place] == FREE {
+            self.group_of[place] = self.groups.len();
+            self.groups.push(Group { members: [place].into(), dead: [0.0; 2], frozen: None });
+        }
+        self.group_of[place]
+    }
+
+    /// The rules for a model of only these rising `places`. No group may lose only some members.
+    pub fn keep(&self, places: &[usize]) -> Self {
+        let mut groups = self.groups.clone();
+        for group in &mut groups {
+            group.members =
+                group.members.iter().filter_map(|member| places.binary_search(member).ok()).collect();
+        }
+        Self {
+            groups,
+            group_of: places.iter().filter_map(|&place| self.group_of.get(place).copied()).collect(),
+        }
+    }
+
+    /// Moves the smaller group into the larger, and returns that. The other stays, with no members.
+    fn join(&mut self, a: usize, b: usize) -> Result<usize> {
+        let order = if self.groups[a].members.len() < self.groups[b].members.len() { [b, a] } else { [a, b] };
+        if let Ok([kept, emptied]) = self.groups.get_disjoint_mut(order) {
+            freeze(kept, emptied.frozen)?;
+            kept.dead = [kept.dead[0].min(emptied.dead[0]), kept.dead[1].max(emptied.dead[1])];
+            emptied.members.iter().for_each(|&member| self.group_of[member] = order[0]);
+            kept.members.append(&mut emptied.members);
+        }
+        Ok(order[0])
+    }
+
+    #[inline(always)]
+    pub fn group(&self, place: usize) -> Option<usize> {
+        self.group_of.get(place).copied().filter(|&group| group != FREE)
+    }
+
+    /// Moves `point` to the nearest weights that meet the rules.
+    pub fn project(&self, point: &mut [f64]) {
+        self.replace(point, Group::weight);
+    }
+
+    /// Gives tied entries their mean, which changes no product with weights that meet the rules.
+    pub fn even_out(&self, slope: &mut [f64]) {
+        self.replace(slope, |group, sum| sum / group.members.len() as f64);
+    }
+
+    /// The most terms in a mean.
+    pub fn largest_group(&self) -> usize {
+        self.groups.iter().map(|group| group.members.len()).max().unwrap_or(0)
+    }
+
+    fn replace(&self, point: &mut [f64], value: fn(&Group, f64) -> f64) {
+        for group in &self.groups {
+            let value = value(group, group.members.iter().map(|&member| point[member]).sum());
+            group.members.iter().for_each(|&member| point[member] = value);
+        }
+    }
+}
+
+fn freeze(group: &mut Group, value: Option<f64>) -> Result<()> {
+    let agree = group.frozen.zip(value).is_none_or(|(old, new)| old == new);
+    group.frozen = group.frozen.or(value);
+    require(agree, ErrorKind::Argument, c"with this rule, tied weights are frozen at different values")
+}
