@@ -2,7 +2,7 @@
 
 use std::vec;
 
-use super::run::deadline::Watch;
+use super::run::deadline::Deadline;
 use crate::numeric::simd::{Instructions, Strided, add_product};
 use crate::numeric::vector::dot;
 
@@ -13,8 +13,8 @@ const BAND: usize = 96;
 
 /// Adds `factor` times `R'R` to at least the lower triangle of `out`, where `R` is `rows`. Both have
 /// `size` columns.
-pub(super) fn add_gram(out: &mut [f64], size: usize, factor: f64, rows: &[f64], watch: Watch) {
-    add_gram_within(out, size, size, factor, rows, size, watch);
+pub(super) fn add_gram(out: &mut [f64], size: usize, factor: f64, rows: &[f64], deadline: Deadline) {
+    add_gram_within(out, size, size, factor, rows, size, deadline);
 }
 
 /// The same in parts of wider matrices, whose rows are `out_stride` and `stride` apart.
@@ -25,9 +25,9 @@ fn add_gram_within(
     factor: f64,
     rows: &[f64],
     stride: usize,
-    watch: Watch,
+    deadline: Deadline,
 ) {
-    for first in (0..size).step_by(BAND).take_while(|_| !watch.is_halted()) {
+    for first in (0..size).step_by(BAND).take_while(|_| !deadline.has_passed()) {
         let (last, depth) = (size.min(first + BAND), rows.len().div_ceil(stride));
         let left = Strided { values: rows.get(first..).unwrap_or_default(), strides: [1, stride] };
         let right = Strided { values: rows, strides: [stride, 1] };
@@ -43,8 +43,8 @@ fn add_gram_within(
 }
 
 /// Replaces the lower triangle of `matrix` by `L`, where `L L'` is the matrix, or returns false if that is
-/// not positive definite or the watch halts. The upper triangle is not used, and may be overwritten.
-pub(super) fn cholesky(matrix: &mut [f64], size: usize, watch: Watch) -> bool {
+/// not positive definite or the deadline passes. The upper triangle is not used, and may be overwritten.
+pub(super) fn cholesky(matrix: &mut [f64], size: usize, deadline: Deadline) -> bool {
     let mut panel = vec![0.0; PANEL.min(size) * size];
     for first in (0..size).step_by(PANEL) {
         // A column of the matrix is a row of the panel, where it can be worked on in vectors.
@@ -61,7 +61,7 @@ pub(super) fn cholesky(matrix: &mut [f64], size: usize, watch: Watch) -> bool {
             #[inline(always)]
             || factorise_panel(panel, height),
         );
-        if !is_definite || watch.is_halted() {
+        if !is_definite || deadline.has_passed() {
             return false;
         }
         for row in 0..height {
@@ -71,7 +71,7 @@ pub(super) fn cholesky(matrix: &mut [f64], size: usize, watch: Watch) -> bool {
             }
         }
         if let Some(rest) = matrix.get_mut((first + width) * (size + 1)..) {
-            add_gram_within(rest, size, height - width, -1.0, &panel[width..], height, watch);
+            add_gram_within(rest, size, height - width, -1.0, &panel[width..], height, deadline);
         }
     }
     true
@@ -134,8 +134,8 @@ mod tests {
             }
             let above = |index: usize| if index % size > index / size { f64::NAN } else { 0.0 };
             let mut matrix: Vec<f64> = (0..size * size).map(above).collect();
-            add_gram(&mut matrix, size, 3.0, &rows, Watch::NONE);
-            assert!(cholesky(&mut matrix, size, Watch::NONE));
+            add_gram(&mut matrix, size, 3.0, &rows, Deadline::NONE);
+            assert!(cholesky(&mut matrix, size, Deadline::NONE));
             solve_cholesky(&matrix, size, &mut right);
             assert!(right.iter().zip(truth).all(|(found, truth)| (found - truth).abs() < 1e-9));
         }
@@ -144,7 +144,7 @@ mod tests {
     #[test]
     fn other_matrices_are_refused() {
         for last in [4.0, 3.0, f64::NAN, f64::INFINITY] {
-            assert!(!cholesky(&mut [1.0, 0.0, 2.0, last], 2, Watch::NONE));
+            assert!(!cholesky(&mut [1.0, 0.0, 2.0, last], 2, Deadline::NONE));
         }
     }
 }

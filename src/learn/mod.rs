@@ -31,5 +31,5 @@ pub use loss::Loss;
 pub use run::lambda::{MAX_LAMBDA, MIN_LAMBDA};
 pub use run::memory::DEFAULT_MEMORY;
 pub(crate) use run::memory::is_available;
-pub(crate) use run::pool::Team;
+pub(crate) use run::pool::Pool;
 pub use run::record::{DEFAULT_GAP, Trained};

@@ -20,14 +20,18 @@ pub fn add_grams(data: &mut Dataset, paths: &[PathBuf], file: &ModelFile, model_
     };
     let grams = Grams::read(paths, |path| grams::read(path, data.table.rows().len(), model.training_rows))?;
     let (needed, given) = (model.grams, grams.names.len());
-    data.table = model.with_grams(&data.table.rows(), &grams.lend()).map_err(|cause| match cause.index {
-        Some(index) if needed == given => {
-            format!("{}: {}", grams.names[index], cause.message.to_string_lossy())
-        }
-        _ => {
-            format!("{}: it has {needed} precomputed kernels, and --gram gives {given}", model_path.display())
-        }
-    })?;
+    data.table =
+        model.with_grams(&data.table.rows(), &grams.values()).map_err(|cause| match cause.index {
+            Some(index) if needed == given => {
+                format!("{}: {}", grams.names[index], cause.message.to_string_lossy())
+            }
+            _ => {
+                format!(
+                    "{}: it has {needed} precomputed kernels, and --gram gives {given}",
+                    model_path.display()
+                )
+            }
+        })?;
     Ok(())
 }
 
@@ -53,7 +57,7 @@ impl Grams {
         Ok(all)
     }
 
-    pub fn lend(&self) -> Vec<Values<'_>> {
+    pub fn values(&self) -> Vec<Values<'_>> {
         self.matrices.iter().map(|matrix| matrix.as_slice().into()).collect()
     }
 }

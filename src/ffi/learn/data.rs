@@ -81,7 +81,7 @@ pub unsafe extern "C" fn cutplane_data_read(
     }
 }
 
-fn lend(Table { count, features, pattern, values }: &Table) -> cutplane_rows {
+fn view(Table { count, features, pattern, values }: &Table) -> cutplane_rows {
     let mut rows = cutplane_rows { count: *count, features: *features, ..cutplane_rows::DEFAULT };
     match values {
         Stored::Ones => {}
@@ -109,7 +109,7 @@ pub unsafe extern "C" fn cutplane_data_view(
             let Dataset { table, targets: all, sequences, queries, weights, .. } =
                 &borrow(data, c"the data is null")?.0;
             cutplane_targets::size(targets)?;
-            lend(table).write(rows)?;
+            view(table).write(rows)?;
             let view = cutplane_targets {
                 values: all.values.as_ptr(),
                 length: all.values.len(),

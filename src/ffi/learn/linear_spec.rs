@@ -79,7 +79,7 @@ fn sign((feature, sign): (usize, &i8)) -> Result<Sign> {
     }
 }
 
-/// Lends `body` the spec in Rust's form, for so many `rows`.
+/// Calls `body` with the spec in Rust's form, for so many `rows`.
 pub(super) unsafe fn with_spec(
     spec: *const cutplane_linear_spec,
     rows: usize,

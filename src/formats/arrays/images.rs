@@ -60,7 +60,7 @@ impl ImageSet {
         Ok(checked(path, &array, fault)?.into_iter().map(f64::from).collect())
     }
 
-    /// Lends the images.
+    /// Borrows the images.
     pub fn images(&self) -> Result<Images<'_>> {
         let cells: usize = self.shape.iter().product();
         let pixels = Rows::dense(&self.pixels[..], cells, self.pixels.len() / cells)?;

@@ -27,7 +27,7 @@ use self::blocks::Blocks;
 use self::gather::Gatherer;
 use self::piece::Piece;
 use super::FileError;
-use crate::learn::Team;
+use crate::learn::Pool;
 
 pub use self::dataset::{Dataset, Legend, Targets};
 pub use self::reading::{Labels, Reading};
@@ -46,8 +46,8 @@ impl Dataset {
         let reading =
             &Reading { first_index: reading.first_index.or(reading.features.map(|_| 1)), ..*reading };
         let (mut blocks, mut gatherer) = (Blocks::open(path)?, Gatherer::new(path, reading));
-        let team = Team::new(reading.threads);
-        let batch = || std::vec![Piece::default(); (3 * team.size() - 2).min(LARGEST_BATCH)];
+        let pool = Pool::new(reading.threads);
+        let batch = || std::vec![Piece::default(); (3 * pool.size() - 2).min(LARGEST_BATCH)];
         let (mut parsed, mut fresh) = (batch(), batch());
         loop {
             let mut outcome = Ok(());
@@ -57,7 +57,7 @@ impl Dataset {
                     .try_for_each(|piece| gatherer.take(piece).map(|()| piece.refill(&mut blocks)));
             })];
             jobs.extend(fresh.iter_mut().map(|piece| Box::new(|| piece.parse(reading)) as _));
-            team.map(jobs, |job| job());
+            pool.map(jobs, |job| job());
             outcome?;
             if parsed.iter().chain(&fresh).all(Piece::is_empty) {
                 drop((parsed, fresh));

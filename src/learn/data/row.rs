@@ -175,7 +175,7 @@ fn sum<A: Copy, B: Copy>(a: &[A], b: &[B], term: impl Fn(A, B) -> f64) -> f64 {
 
 impl<'a> Row<'a> {
     /// The row for a model of `count` features. Files leave out zeros, so a short row is padded.
-    pub(crate) fn lend(self, count: usize, buffer: &'a mut Vec<f64>) -> Features<'a, f64> {
+    pub(crate) fn to_features(self, count: usize, buffer: &'a mut Vec<f64>) -> Features<'a, f64> {
         let least = if self.indices.is_some() { 0 } else { count };
         let values = match self.values {
             Values::F64(values) if values.len() >= least => values,

@@ -64,10 +64,10 @@ impl Scaling {
         Self { means, factors: vec![1.0; features] }
     }
 
-    /// The scaling that only shrinks features of these largest sizes to about `cap`. It rounds nothing, since its
+    /// The scaling that only shrinks features of these largest sizes to about `size`. It rounds nothing, since its
     /// factors are powers of two.
-    pub(crate) fn capping(peaks: &[f64], cap: f64) -> Self {
-        let factor = |peak: &f64| power_of_two(binary_exponent((1.5 * cap / peak).min(1.0)));
+    pub(crate) fn shrinking_to(peaks: &[f64], size: f64) -> Self {
+        let factor = |peak: &f64| power_of_two(binary_exponent((1.5 * size / peak).min(1.0)));
         Self { means: vec![0.0; peaks.len()], factors: peaks.iter().map(factor).collect() }
     }
 
@@ -135,7 +135,7 @@ fn is_rounding(deviation: f64, mean: f64, step: f64) -> bool {
 
 impl Scaling {
     /// The same, borrowed, for the models of [`predict`].
-    pub fn lend(&self) -> predict::Scaling<'_, f64> {
+    pub fn view(&self) -> predict::Scaling<'_, f64> {
         predict::Scaling::new(&self.means, &self.factors)
     }
 

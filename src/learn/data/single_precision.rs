@@ -20,7 +20,7 @@ const ROWS: [usize; 2] = [8, 64];
 
 /// What training found out about a model in single precision.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Rounding {
+pub(crate) struct FloatError {
     /// [`Rows::centres`] of the training rows, unless the model has a scaling.
     centres: Vec<(u32, f64)>,
     /// The [`relative_error`] on some of those rows.
@@ -36,7 +36,7 @@ pub(crate) struct Affine<'a> {
     /// Whether the scores choose classes, rather than being the prediction.
     pub has_classes: bool,
     /// A model file need not have it.
-    pub rounding: Option<&'a Rounding>,
+    pub rounding: Option<&'a FloatError>,
 }
 
 impl Affine<'_> {
@@ -71,9 +71,9 @@ impl Affine<'_> {
     }
 
     /// Runs the [`centred`](Self::centred) form in floats on some of the training `rows`.
-    pub fn measure(&self, rows: &Rows) -> Rounding {
+    pub fn measure(&self, rows: &Rows) -> FloatError {
         let centres = if self.scaling.is_none() { rows.centres() } else { Vec::new() };
-        let mut rounding = Rounding { centres, error: 1.0 };
+        let mut rounding = FloatError { centres, error: 1.0 };
         let (bias, scaling) = Affine { rounding: Some(&rounding), ..*self }.centred();
         rounding.error = self.compare(&bias, scaling.as_ref(), rows).unwrap_or(1.0);
         rounding
@@ -81,7 +81,7 @@ impl Affine<'_> {
 
     fn compare(&self, bias: &[f64], scaling: Option<&Scaling>, rows: &Rows) -> Result<f64> {
         let (features, columns, weights) = (self.features(), bias.len(), self.weights.concat());
-        let own = self.scaling.map_or(predict::Scaling::NONE, Scaling::lend);
+        let own = self.scaling.map_or(predict::Scaling::NONE, Scaling::view);
         let desktop = LinearModel::new(features, &weights, self.bias, own)?;
         let [means, factors] = scaling.map_or([&[][..]; 2], |it| [&it.means, &it.factors]).map(narrow);
         let (floats, bias) = (narrow(&weights), narrow(bias));
@@ -94,7 +94,7 @@ impl Affine<'_> {
         let drawn = (0..).map(|draw| (mix(0, draw) % rows.len() as u64) as usize);
         let tried = self.largest_rows(rows, count / 8).into_iter().chain(drawn);
         for (index, (exact, rough)) in tried.zip(exact.chunks_mut(columns).zip(rough.chunks_mut(columns))) {
-            let row = rows.row(index).lend(features, &mut buffer);
+            let row = rows.row(index).to_features(features, &mut buffer);
             desktop.scores(row, exact)?;
             device.scores(Features { indices: row.indices, values: &narrow(row.values) }, rough)?;
         }
@@ -119,7 +119,7 @@ impl Affine<'_> {
         largest.into_iter().map(|(_, index)| index).collect()
     }
 
-    /// What training measured. Failing that, it is judged from the terms that must cancel in a score: the
+    /// What training measured. Failing that, it is estimated from the terms that must cancel in a score: the
     /// means, and the bias of classes, whose margin is 1.
     pub fn float_error(&self) -> f64 {
         let estimate = |(weights, bias): (&Vec<f64>, &f64)| {
@@ -128,8 +128,8 @@ impl Affine<'_> {
             let means = terms.sum::<f64>() / (norm(weights) + f64::MIN_POSITIVE);
             0.25 * f64::from(f32::EPSILON) * (means + if self.has_classes { bias.abs() } else { 0.0 })
         };
-        let judged = || self.weights.iter().zip(self.bias).map(estimate).fold(0.0, f64::max);
-        self.rounding.map_or_else(judged, |rounding| rounding.error)
+        let estimated = || self.weights.iter().zip(self.bias).map(estimate).fold(0.0, f64::max);
+        self.rounding.map_or_else(estimated, |rounding| rounding.error)
     }
 }
 

@@ -24,7 +24,7 @@ pub(crate) enum Stored {
 }
 
 impl Table {
-    /// Lends the rows.
+    /// Borrows the rows.
     pub fn rows(&self) -> Rows<'_> {
         let pattern = self.pattern.as_ref().map(|(starts, indices)| (&starts[..], &indices[..]));
         let values = match &self.values {

@@ -5,7 +5,7 @@ use std::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{ErrorKind, Result, require};
-use crate::learn::data::single_precision::Rounding;
+use crate::learn::data::single_precision::FloatError;
 use crate::learn::{Affine, Loss, Rows, Scaling};
 use crate::predict::{self, Features, LinearModel};
 
@@ -28,7 +28,7 @@ pub struct Model {
     #[serde(deserialize_with = "Option::deserialize")]
     pub scaling: Option<Scaling>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(super) rounding: Option<Rounding>,
+    pub(super) rounding: Option<FloatError>,
 }
 
 impl Model {
@@ -55,14 +55,14 @@ impl Model {
             Some(scaling) if rows.pattern.is_some() => {
                 (self.scores_of_zeros()?, predict::Scaling::new(&[], &scaling.factors))
             }
-            _ => (self.bias.clone(), self.lend_scaling()),
+            _ => (self.bias.clone(), self.scaling_view()),
         };
         let weights = self.weights.concat();
         let core = LinearModel::new(self.features(), &weights, &bias, scaling)?;
         let (mut targets, mut kept) = (Vec::with_capacity(rows.len()), Vec::new());
         let (mut scores, mut buffer) = (bias.clone(), Vec::new());
         for (index, row) in rows.iter().enumerate() {
-            let class = core.scores(row.lend(self.features(), &mut buffer), &mut scores);
+            let class = core.scores(row.to_features(self.features(), &mut buffer), &mut scores);
             targets.push(*self.classes.get(class.map_err(|cause| cause.at(index))?).unwrap_or(&scores[0]));
             kept.extend_from_slice(if keeps_scores { &scores } else { &[] });
         }
@@ -71,7 +71,7 @@ impl Model {
 
     pub(crate) fn scores_of_zeros(&self) -> Result<Vec<f64>> {
         let (weights, mut scores) = (self.weights.concat(), self.bias.clone());
-        let core = LinearModel::new(self.features(), &weights, &self.bias, self.lend_scaling())?;
+        let core = LinearModel::new(self.features(), &weights, &self.bias, self.scaling_view())?;
         core.scores(Features::sparse(&[], &[])?, &mut scores).map(|_| scores)
     }
 
@@ -85,8 +85,8 @@ impl Model {
         }
     }
 
-    fn lend_scaling(&self) -> predict::Scaling<'_, f64> {
-        self.scaling.as_ref().map_or(predict::Scaling::NONE, Scaling::lend)
+    fn scaling_view(&self) -> predict::Scaling<'_, f64> {
+        self.scaling.as_ref().map_or(predict::Scaling::NONE, Scaling::view)
     }
 
     /// Refuses fields that contradict each other, or that are not finite.

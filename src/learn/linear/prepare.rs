@@ -6,27 +6,27 @@ use std::vec::Vec;
 
 use super::problem::{LOSS_OPERATIONS, Problem, Sizes, normalise, norms};
 use super::spec::{Data, Method, Sign, Spec};
-use super::transform::Space;
+use super::transform::Transform;
 use crate::api::budget::Budget;
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::learn::data::classes::position;
 use crate::learn::data::rows::check_values;
 use crate::learn::loss::row::{Block, RowLoss};
 use crate::learn::loss::{self, ranking};
-use crate::learn::run::deadline::{self, Watch};
+use crate::learn::run::deadline::{self, Deadline};
 use crate::learn::run::memory::{require_memory, store_limit};
-use crate::learn::{ClassWeights, Loss, Team};
+use crate::learn::{ClassWeights, Loss, Pool};
 
 /// How many arrays the methods keep for each score, and for each weight.
 const ARRAYS: [f64; 2] = [12.0, 12.0];
 /// About the passes of a search for the biases, of a sort or of a factorisation.
 const SEARCH_PASSES: f64 = 16.0;
-/// Above this [`Problem::stiffness`], plain sums of the duals may be too rough for a bound.
-const STIFF: f64 = 1e6;
+/// Above this [`Problem::condition`], plain sums of the duals may be too rough for a bound.
+const ILL_CONDITIONED: f64 = 1e6;
 
 pub struct Prepared<'a> {
     pub spec: Spec<'a>,
-    pub space: Space<'a>,
+    pub transform: Transform<'a>,
     pub classes: Vec<f64>,
     pub targets: Vec<f64>,
     pub shares: Vec<f64>,
@@ -36,11 +36,11 @@ pub struct Prepared<'a> {
     loss: Box<dyn RowLoss>,
     /// What the methods may use for their cuts and matrices.
     spare_memory: usize,
-    team: Team,
-    watch: Watch<'a>,
+    pool: Pool,
+    deadline: Deadline<'a>,
 }
 
-/// Checks the job, and runs `solve` on it under a watch.
+/// Checks the job, and runs `solve` on it under a deadline.
 pub fn run<R: Send>(
     data: &Data,
     spec: &Spec,
@@ -63,8 +63,8 @@ pub fn run<R: Send>(
     let equations =
         (entries * entries / rows * columns * columns + ((features + 1.0) * columns).powi(3)) / 300.0;
     let operations = if is_plain { pass + equations.min(SEARCH_PASSES * pass) } else { SEARCH_PASSES * pass };
-    deadline::run(budget, operations, |budget, watch| {
-        solve(&Prepared::new(data, spec, (classes, loss), Team::new(budget.threads), watch)?, budget)
+    deadline::run(budget, operations, |budget, deadline| {
+        solve(&Prepared::new(data, spec, (classes, loss), Pool::new(budget.threads), deadline)?, budget)
     })
 }
 
@@ -73,14 +73,14 @@ impl<'a> Prepared<'a> {
         data: &Data<'a>,
         spec: &Spec<'a>,
         (classes, loss): (Vec<f64>, Box<dyn RowLoss>),
-        team: Team,
-        watch: Watch<'a>,
+        pool: Pool,
+        deadline: Deadline<'a>,
     ) -> Result<Self> {
         let [rows, features, columns] =
             [data.rows.len(), data.rows.features(), loss.columns()].map(|size| size as f64);
         let numbers = columns * (ARRAYS[0] * rows + ARRAYS[1] * features);
         require_memory(numbers, spec.memory)?;
-        let space = Space::new(data, spec)?;
+        let transform = Transform::new(data, spec)?;
         // The copy of the rows may have taken what the system had.
         require_memory(numbers, spec.memory)?;
         let (spare, matrix) =
@@ -89,7 +89,7 @@ impl<'a> Prepared<'a> {
         let is_ranked = spec.loss == Loss::Ranking;
         let side = if is_ranked { 0.5 } else { 1.0 };
         let encode = |&target: &f64| match classes[..] {
-            [] => target - space.offset,
+            [] => target - transform.offset,
             [_, greater] => side * (2.0 * f64::from(target == greater) - 1.0),
             _ => classes.partition_point(|&class| class < target) as f64,
         };
@@ -109,14 +109,14 @@ impl<'a> Prepared<'a> {
             targets,
             shares,
             queries,
-            norms: norms(&space.rows()),
+            norms: norms(&transform.rows()),
             peaks: OnceCell::new(),
-            space,
+            transform,
             classes,
             loss,
             spare_memory: store_limit(spare, if matrix <= spare as f64 { matrix } else { 0.0 }, numbers),
-            team,
-            watch,
+            pool,
+            deadline,
         })
     }
 
@@ -125,7 +125,7 @@ impl<'a> Prepared<'a> {
         let Spec { loss, signs, bias, seed, .. } = self.spec;
         let is_ranked = loss == Loss::Ranking;
         let mut problem = Problem {
-            rows: self.space.rows(),
+            rows: self.transform.rows(),
             targets: &self.targets,
             shares,
             norms: &self.norms,
@@ -140,10 +140,10 @@ impl<'a> Prepared<'a> {
             sizes: self.sizes(shares),
             memory: self.spare_memory,
             seed,
-            team: &self.team,
-            watch: self.watch,
+            pool: &self.pool,
+            deadline: self.deadline,
         };
-        if problem.stiffness() > STIFF {
+        if problem.condition() > ILL_CONDITIONED {
             problem.peaks = self.peaks.get_or_init(|| problem.rows.peaks());
         }
         problem
@@ -153,7 +153,7 @@ impl<'a> Prepared<'a> {
         let mut sizes = Sizes {
             largest_norm: 0.0,
             mean_square: 0.0,
-            reach: 1.0,
+            furthest_kink: 1.0,
             spread: 1.0,
             centre: 0.0,
             is_fitted: false,
@@ -170,8 +170,8 @@ impl<'a> Prepared<'a> {
             let rest = targets().map(|(target, share)| share * (target - middle));
             sizes.centre = middle + if self.spec.bias && !sizes.is_fitted { rest.sum() } else { 0.0 };
             let spread: f64 = targets().map(|(target, share)| share * (target - sizes.centre).abs()).sum();
-            sizes.reach = margin + high.max(-low);
-            sizes.spread = spread.max(1e-9 * sizes.reach).max(1e-100);
+            sizes.furthest_kink = margin + high.max(-low);
+            sizes.spread = spread.max(1e-9 * sizes.furthest_kink).max(1e-100);
         }
         sizes.with_norms(&self.norms, shares)
     }

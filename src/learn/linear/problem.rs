@@ -9,8 +9,8 @@ use std::vec::Vec;
 use super::spec::Sign;
 use crate::learn::loss::ranking;
 use crate::learn::loss::row::{Block, Line, RowLoss};
-use crate::learn::run::deadline::Watch;
-use crate::learn::{Row, Rows, Team};
+use crate::learn::run::deadline::Deadline;
+use crate::learn::{Pool, Row, Rows};
 use crate::numeric::scalar::{larger, smaller, two_sum};
 use crate::numeric::vector::{add_scaled, dot};
 
@@ -30,7 +30,7 @@ pub struct Problem<'a> {
     pub shares: &'a [f64],
     /// The norm of each row's features.
     pub norms: &'a [f64],
-    /// The largest size of each feature, if the problem [is stiff](Self::is_stiff).
+    /// The largest size of each feature, if the problem [is ill-conditioned](Self::is_ill_conditioned).
     pub peaks: &'a [f64],
     /// As in a [`Block`].
     pub queries: &'a [i64],
@@ -44,9 +44,9 @@ pub struct Problem<'a> {
     pub sizes: Sizes,
     pub memory: usize,
     pub seed: u64,
-    pub team: &'a Team,
-    /// Once it halts, passes leave rows out.
-    pub watch: Watch<'a>,
+    pub pool: &'a Pool,
+    /// Once it has passed, passes leave rows out.
+    pub deadline: Deadline<'a>,
 }
 
 /// How large the data's numbers are.
@@ -56,8 +56,8 @@ pub struct Sizes {
     /// The mean squared norm of a row.
     pub mean_square: f64,
     /// No kink of the loss lies further from 0.
-    pub reach: f64,
-    /// The errors over which the loss bends: 1 for classes, and else the targets' spread.
+    pub furthest_kink: f64,
+    /// The scale of the errors that matter to the loss: 1 for classes, and else the targets' spread.
     pub spread: f64,
     /// A good constant for a regression with a bias, and otherwise 0.
     pub centre: f64,
@@ -105,18 +105,18 @@ impl<'a> Problem<'a> {
         self.pass_work().max(10_000)
     }
 
-    /// How far a typical row's dual moves its own score, beside the errors over which the loss bends.
-    pub fn stiffness(&self) -> f64 {
-        self.sizes.mean_square / (self.lambda * self.rows.len() as f64 * self.softness())
+    /// A condition number: how far a typical row's dual moves its own score, in units of the loss's scale.
+    pub fn condition(&self) -> f64 {
+        self.sizes.mean_square / (self.lambda * self.rows.len() as f64 * self.loss_scale())
     }
 
     /// How far a score must move to change its dual by 1.
-    pub fn softness(&self) -> f64 {
-        if self.loss.is_kinked() { self.sizes.spread } else { 1.0 }
+    pub fn loss_scale(&self) -> f64 {
+        if self.loss.is_piecewise_linear() { self.sizes.spread } else { 1.0 }
     }
 
     /// Whether some features are so large that the penalty hardly holds their weights.
-    pub fn is_stiff(&self) -> bool {
+    pub fn is_ill_conditioned(&self) -> bool {
         !self.peaks.is_empty()
     }
 
@@ -125,7 +125,7 @@ impl<'a> Problem<'a> {
         let by_norms = self.sizes.largest_norm * square.sqrt();
         let terms = weights.chunks_exact(self.stride()).flat_map(|column| column.iter().zip(self.peaks));
         let by_peaks: f64 = terms.map(|(weight, peak)| weight.abs() * peak).sum();
-        if self.is_stiff() && by_peaks < by_norms { by_peaks } else { by_norms }
+        if self.is_ill_conditioned() && by_peaks < by_norms { by_peaks } else { by_norms }
     }
 
     /// Bounds the relative error of any sum here, and of the shares, with a factor of two to spare.
@@ -172,8 +172,8 @@ impl<'a> Problem<'a> {
 
     /// What `work` makes of each block of rows.
     pub fn map<R: Send + Default>(&self, work: impl Fn(Range<usize>) -> R + Sync) -> Vec<R> {
-        let work = |rows| if self.watch.is_halted() { R::default() } else { work(rows) };
-        self.team.map(self.blocks(0..self.rows.len()), work)
+        let work = |rows| if self.deadline.has_passed() { R::default() } else { work(rows) };
+        self.pool.map(self.blocks(0..self.rows.len()), work)
     }
 
     /// The part of an array of scores that belongs to `rows`.
@@ -188,8 +188,8 @@ impl<'a> Problem<'a> {
     /// Has `work` fill in each block's part of an array of scores, and adds up what it returns.
     pub fn fill(&self, scores: &mut [f64], work: impl Fn(Range<usize>, &mut [f64]) -> f64 + Sync) -> f64 {
         let parts = self.blocks(0..self.rows.len()).zip(scores.chunks_mut(self.block_rows() * self.columns));
-        self.team
-            .map(parts, |(rows, part)| if self.watch.is_halted() { 0.0 } else { work(rows, part) })
+        self.pool
+            .map(parts, |(rows, part)| if self.deadline.has_passed() { 0.0 } else { work(rows, part) })
             .iter()
             .sum()
     }
@@ -205,10 +205,10 @@ impl<'a> Problem<'a> {
     pub fn gather(&self, length: usize, work: impl Fn(Range<usize>, &mut [f64]) + Sync) -> Vec<f64> {
         let worthwhile = self.pass_work() as usize / (16 * length + 8 * BLOCK_ROWS);
         let (shards, count) = (1 << worthwhile.clamp(1, MAX_SHARDS).ilog2(), self.rows.len());
-        let parts = self.team.map(0..shards, |shard| {
+        let parts = self.pool.map(0..shards, |shard| {
             let mut part = vec![0.0; length];
             let blocks = self.blocks(count * shard / shards..count * (shard + 1) / shards);
-            blocks.take_while(|_| !self.watch.is_halted()).for_each(|rows| work(rows, &mut part));
+            blocks.take_while(|_| !self.deadline.has_passed()).for_each(|rows| work(rows, &mut part));
             part
         });
         let total = parts.into_iter().reduce(|mut total, part| {
@@ -241,32 +241,33 @@ impl<'a> Problem<'a> {
 
     /// The mean loss.
     pub fn risk(&self, scores: &[f64]) -> f64 {
-        if self.is_ranked && !self.watch.is_halted() {
+        if self.is_ranked && !self.deadline.has_passed() {
             return ranking::risk(self.block(0..self.rows.len()), scores);
         }
         let risk = |rows: Range<usize>| self.loss.risk(self.block(rows.clone()), self.part(scores, &rows));
         self.map(risk).iter().sum()
     }
 
-    /// [`RowLoss::gain`] over all the rows.
-    pub fn gain(&self, duals: &[f64]) -> [f64; 3] {
-        let gain = |rows: Range<usize>| self.loss.gain(self.block(rows.clone()), self.part(duals, &rows));
+    /// [`RowLoss::mean_dual`] over all the rows.
+    pub fn mean_dual(&self, duals: &[f64]) -> [f64; 3] {
+        let gain =
+            |rows: Range<usize>| self.loss.mean_dual(self.block(rows.clone()), self.part(duals, &rows));
         let parts = self.map(gain);
         core::array::from_fn(|index| parts.iter().map(|part| part[index]).sum())
     }
 
-    /// [`RowLoss::respond`] over all the rows.
-    pub fn respond(&self, line: Line, stiffness: f64, duals: &mut [f64]) -> f64 {
-        if self.is_ranked && !self.watch.is_halted() {
-            return ranking::respond(self.block(0..self.rows.len()), line, duals);
+    /// [`RowLoss::prox_along`] over all the rows.
+    pub fn prox_along(&self, line: Line, prox_weight: f64, duals: &mut [f64]) -> f64 {
+        if self.is_ranked && !self.deadline.has_passed() {
+            return ranking::subgradient(self.block(0..self.rows.len()), line, duals);
         }
         self.fill(duals, |rows, duals| {
-            self.loss.respond(self.block(rows.clone()), self.part_of_line(line, &rows), stiffness, duals)
+            self.loss.prox_along(self.block(rows.clone()), self.part_of_line(line, &rows), prox_weight, duals)
         })
     }
 
-    pub fn respond_to(&self, pulls: &[f64], stiffness: f64, duals: &mut [f64]) {
-        self.respond(Line { from: pulls, moves: pulls, step: 0.0 }, stiffness, duals);
+    pub fn prox_at(&self, prox_scores: &[f64], prox_weight: f64, duals: &mut [f64]) {
+        self.prox_along(Line { from: prox_scores, moves: prox_scores, step: 0.0 }, prox_weight, duals);
     }
 }
 

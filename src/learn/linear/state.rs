@@ -9,7 +9,7 @@ use super::bound::balance::balance;
 use super::problem::Problem;
 use crate::api::budget::Budget;
 use crate::error::Result;
-use crate::learn::loss::row::LIMP;
+use crate::learn::loss::row::TINY;
 use crate::learn::run::record::Record;
 
 /// A method has stalled when this many reviews, and as many as came before, leave the gap as it was.
@@ -35,45 +35,45 @@ pub struct State<'a, 'b> {
     pub best: Vec<f64>,
     /// The latest duals.
     pub duals: Vec<f64>,
-    /// The scores of the weights that were last offered.
+    /// The scores of the weights that were last evaluated.
     pub scores: Vec<f64>,
     /// Of the duals that were last proved.
     pub aggregate: Aggregate,
     /// The work at which the present method must hand over.
-    pub turn_end: u64,
+    pub slice_end: u64,
     reviews: u64,
     /// The gap at the last progress, and the reviews until then.
-    mark: (f64, u64),
+    progress: (f64, u64),
 }
 
 impl<'a, 'b> State<'a, 'b> {
-    /// Prices a constant model and the start, which no stop cuts short, so that there is always an answer.
+    /// Evaluates a constant model and the start, which no stop cuts short, so that there is always an answer.
     pub fn new(problem: Problem<'a>, budget: Budget<'b>, start: Start) -> Result<Self> {
         let mut plain = vec![0.0; problem.dimension()];
         let mut state = Self {
-            problem: Problem { watch: problem.watch.unhalted(), ..problem },
+            problem: Problem { deadline: problem.deadline.lifted(), ..problem },
             record: Record::new(budget, problem.counted_pass())?,
             best: plain.clone(),
             duals: problem.zero_scores(),
             scores: problem.zero_scores(),
             aggregate: Aggregate::new(&problem),
-            turn_end: u64::MAX,
+            slice_end: u64::MAX,
             reviews: 0,
-            mark: (f64::INFINITY, 0),
+            progress: (f64::INFINITY, 0),
         };
-        state.offer_scored(&plain);
+        state.evaluate_scored(&plain);
         if problem.sizes.centre != 0.0 {
             plain[problem.rows.features()] = problem.sizes.centre;
             state.scores.fill(problem.sizes.centre);
-            state.offer_scored(&plain);
+            state.evaluate_scored(&plain);
         }
         state.record.magnitude = state.record.objective;
         let is_warm = !start.weights.is_empty();
         if is_warm {
-            state.offer(&start.weights);
+            state.evaluate(&start.weights);
         }
         state.problem = problem;
-        if is_warm && !problem.watch.is_halted() {
+        if is_warm && !problem.deadline.has_passed() {
             state.start_duals(start.duals);
         }
         Ok(state)
@@ -85,13 +85,13 @@ impl<'a, 'b> State<'a, 'b> {
         let problem = self.problem;
         if duals.is_empty() {
             duals = problem.zero_scores();
-            problem.respond_to(&self.scores, LIMP, &mut duals);
+            problem.prox_at(&self.scores, TINY, &mut duals);
         }
-        let mut bound = self.prove(&duals);
+        let mut bound = self.certify(&duals);
         for _ in 0..MAX_HALVINGS {
             self.duals.copy_from_slice(&duals);
             duals.iter_mut().for_each(|dual| *dual *= 0.5);
-            let halved = self.prove(&duals);
+            let halved = self.certify(&duals);
             if halved <= bound {
                 return;
             }
@@ -101,22 +101,22 @@ impl<'a, 'b> State<'a, 'b> {
     }
 
     /// Scores `weights`, keeps them if they are the best, and gives their objective.
-    pub fn offer(&mut self, weights: &[f64]) -> f64 {
+    pub fn evaluate(&mut self, weights: &[f64]) -> f64 {
         self.problem.score(weights, &mut self.scores);
         self.record.work += self.problem.pass_work();
-        self.offer_scored(weights)
+        self.evaluate_scored(weights)
     }
 
-    /// The same for weights that are worth a pass even after the watch has halted.
-    pub fn offer_whole(&mut self, weights: &[f64]) {
-        let watch = self.problem.watch;
-        self.problem.watch = watch.unhalted();
-        self.offer(weights);
-        self.problem.watch = watch;
+    /// The same for weights that are worth a pass even after the deadline has passed.
+    pub fn evaluate_anyway(&mut self, weights: &[f64]) {
+        let deadline = self.problem.deadline;
+        self.problem.deadline = deadline.lifted();
+        self.evaluate(weights);
+        self.problem.deadline = deadline;
     }
 
     /// The same, where `scores` already holds their scores, to within a few roundings.
-    pub fn offer_scored(&mut self, weights: &[f64]) -> f64 {
+    pub fn evaluate_scored(&mut self, weights: &[f64]) -> f64 {
         let problem = &self.problem;
         let (risk, square) = (problem.risk(&self.scores), problem.inner(weights, weights));
         // A sum keeps a NaN, which a maximum, like those in the losses, would hide.
@@ -126,29 +126,30 @@ impl<'a, 'b> State<'a, 'b> {
             true => problem.rounding(),
             false => (problem.dimension() + 64 * problem.columns) as f64 * f64::EPSILON,
         };
-        let slip = rounding * (problem.largest_score(weights, square) + bias + problem.sizes.reach);
+        let score_error =
+            rounding * (problem.largest_score(weights, square) + bias + problem.sizes.furthest_kink);
         // The most that the risk can change when each score slips so far.
-        let slope = if problem.loss.is_kinked() { 1.0 } else { risk.sqrt() + slip };
-        let doubt = 2.0
+        let slope = if problem.loss.is_piecewise_linear() { 1.0 } else { risk.sqrt() + score_error };
+        let allowance = 2.0
             * problem.columns as f64
-            * (slip * slope + f64::from(problem.loss.is_coupled()) * f64::EPSILON);
+            * (score_error * slope + f64::from(problem.loss.is_coupled()) * f64::EPSILON);
         // Without weights the scores are exact, so a perfect fit is one.
-        let doubt = if square == 0.0 && risk == 0.0 && bias.is_finite() { 0.0 } else { doubt };
-        let objective = (0.5 * problem.lambda * square + risk) * (1.0 + problem.rounding()) + doubt;
-        if !problem.watch.is_halted() && self.record.lower_objective(objective) {
+        let allowance = if square == 0.0 && risk == 0.0 && bias.is_finite() { 0.0 } else { allowance };
+        let objective = (0.5 * problem.lambda * square + risk) * (1.0 + problem.rounding()) + allowance;
+        if !problem.deadline.has_passed() && self.record.lower_objective(objective) {
             self.best.copy_from_slice(weights);
             let most = if square == 0.0 && problem.sizes.is_fitted {
                 f64::MAX
             } else {
                 MAX_NOISE * self.record.magnitude
             };
-            self.record.noise = most.min(2.0 * doubt + f64::EPSILON * self.record.magnitude);
+            self.record.noise = most.min(2.0 * allowance + f64::EPSILON * self.record.magnitude);
         }
         objective
     }
 
     /// Takes the bound that feasible `duals` prove, and gives it.
-    pub fn prove(&mut self, duals: &[f64]) -> f64 {
+    pub fn certify(&mut self, duals: &[f64]) -> f64 {
         self.follow(duals);
         let bound = self.aggregate.bound(&self.problem);
         self.raise_bound(bound);
@@ -156,7 +157,7 @@ impl<'a, 'b> State<'a, 'b> {
     }
 
     /// Takes the bound of the point that lies this `share` of the way from some feasible duals to others.
-    pub fn prove_between(&mut self, [near, far]: [&[f64]; 2], share: f64) {
+    pub fn certify_between(&mut self, [near, far]: [&[f64]; 2], share: f64) {
         let (problem, mut other) = (self.problem, Aggregate::new(&self.problem));
         self.aggregate.follow(&problem, near);
         other.follow(&problem, far);
@@ -164,16 +165,16 @@ impl<'a, 'b> State<'a, 'b> {
         self.raise_bound(other.mixed(&problem, share, &self.aggregate).bound(&problem));
     }
 
-    /// Takes a bound, unless the passes behind it may have been dropped.
+    /// Takes a bound, unless the passes behind it may have been cut short.
     pub fn raise_bound(&mut self, bound: f64) {
-        if !self.problem.watch.is_halted() {
+        if !self.problem.deadline.has_passed() {
             self.record.raise_bound(bound);
         }
     }
 
     /// Moves the aggregate to `duals`, balanced if there is a bias.
     pub fn follow(&mut self, duals: &[f64]) {
-        if self.problem.has_bias && !self.problem.watch.is_halted() {
+        if self.problem.has_bias && !self.problem.deadline.has_passed() {
             let mut balanced = duals.to_vec();
             balance(&self.problem, &mut balanced);
             self.aggregate.follow(&self.problem, &balanced);
@@ -187,23 +188,23 @@ impl<'a, 'b> State<'a, 'b> {
         self.record.objective - self.record.bound
     }
 
-    /// Whether the method must stop, because the solve or its turn is over.
+    /// Whether the method must stop, because the solve or its time slice is over.
     pub fn is_over(&mut self) -> bool {
-        self.record.is_over() || self.record.work >= self.turn_end
+        self.record.is_over() || self.record.work >= self.slice_end
     }
 
     /// Reviews the progress, and says whether the method should give up.
     pub fn has_stalled(&mut self) -> bool {
         self.reviews += 1;
-        if self.gap() < (1.0 - LEAST_PROGRESS) * self.mark.0 {
-            self.mark = (self.gap(), self.reviews);
+        if self.gap() < (1.0 - LEAST_PROGRESS) * self.progress.0 {
+            self.progress = (self.gap(), self.reviews);
         }
-        self.reviews > 2 * self.mark.1 + PATIENCE
+        self.reviews > 2 * self.progress.1 + PATIENCE
     }
 
     /// Gives the next method this much `work`, and patience of its own.
-    pub fn start_turn(&mut self, work: u64) {
-        self.turn_end = self.record.work.saturating_add(work);
-        (self.reviews, self.mark) = (0, (f64::INFINITY, 0));
+    pub fn start_slice(&mut self, work: u64) {
+        self.slice_end = self.record.work.saturating_add(work);
+        (self.reviews, self.progress) = (0, (f64::INFINITY, 0));
     }
 }

@@ -11,7 +11,7 @@ use crate::api::report::Status;
 use crate::error::Result;
 use crate::learn::Trained;
 use crate::learn::loss::ranking;
-use crate::learn::run::deadline::Watch;
+use crate::learn::run::deadline::Deadline;
 use crate::learn::run::lambda::check_lambda;
 
 /// The share of the objective that rounding the biases may cost.
@@ -25,27 +25,27 @@ pub fn train(data: &Data, spec: &Spec, budget: Budget) -> Result<Trained<Model>>
     check_lambda(spec.lambda)?;
     prepare::run(data, spec, budget, |prepared, budget| {
         let problem = prepared.problem(&prepared.shares, spec.lambda);
-        let weights = spec.start.map(|model| prepared.space.weights(model, &problem, &prepared.classes));
+        let weights = spec.start.map(|model| prepared.transform.weights(model, &problem, &prepared.classes));
         let start = Start { weights: weights.transpose()?.unwrap_or_default(), ..Start::default() };
         finish(prepared, State::new(problem, budget, start)?)
     })
 }
 
 pub(super) fn finish(
-    Prepared { spec, space, classes, .. }: &Prepared,
+    Prepared { spec, transform, classes, .. }: &Prepared,
     mut state: State,
 ) -> Result<Trained<Model>> {
     ill_conditioned::solve(&mut state, spec.method)?;
-    let (problem, mut best) = (Problem { watch: Watch::NONE, ..state.problem }, state.best.clone());
-    let [mut scaling, accurate] = space.scalings();
+    let (problem, mut best) = (Problem { deadline: Deadline::NONE, ..state.problem }, state.best.clone());
+    let [mut scaling, accurate] = transform.scalings();
     if !problem.is_ranked {
         // The bias takes the centres back, unless it then lacks the digits to fit the rows.
         let (found, was_closed) = (state.record.objective, state.record.is_closed());
         let mut is_good = |scaling| {
-            let rounded = space.rounded(&best, scaling);
+            let rounded = transform.rounded(&best, scaling);
             if rounded != state.best {
                 state.record.objective = f64::INFINITY;
-                state.offer_whole(&rounded);
+                state.evaluate_anyway(&rounded);
             }
             state.record.objective <= (1.0 + BIAS_ROUNDING) * found && state.record.is_closed() >= was_closed
         };
@@ -59,6 +59,6 @@ pub(super) fn finish(
         best[problem.rows.features()] -=
             ranking::threshold(problem.block(0..state.scores.len()), &state.scores);
     }
-    let model = space.model(&best, scaling, &Spec { lambda: problem.lambda, ..*spec }, classes.clone());
+    let model = transform.model(&best, scaling, &Spec { lambda: problem.lambda, ..*spec }, classes.clone());
     Ok(Trained { model, report: state.record.report(Status::Stalled) })
 }

@@ -13,7 +13,7 @@ use crate::learn::data::rows::check_values;
 use crate::learn::{Loss, Rows, Scaling, Table};
 use crate::numeric::scalar::two_sum;
 
-pub struct Space<'a> {
+pub struct Transform<'a> {
     given: Rows<'a>,
     /// The rows that the methods see, and the scaling that made them.
     changed: Option<(Table, Scaling)>,
@@ -23,28 +23,29 @@ pub struct Space<'a> {
     pub offset: f64,
 }
 
-impl<'a> Space<'a> {
+impl<'a> Transform<'a> {
     pub fn new(data: &Data<'a>, spec: &Spec) -> Result<Self> {
-        let (given, mut space) =
+        let (given, mut transform) =
             (data.rows, Self { given: data.rows, changed: None, standard: None, offset: 0.0 });
         if spec.bias && !spec.loss.has_classes() {
-            space.offset =
+            transform.offset =
                 Rows::dense(data.targets, given.len(), 1)?.centres().first().map_or(0.0, |it| it.1);
         }
         if spec.standardize {
             let scaling = Scaling::standard(&given, spec.memory)?;
-            space.changed = Some(match !spec.bias || given.len() * given.features() <= 2 * given.entries() {
-                true => (scaling.apply(&given, spec.memory)?, scaling.clone()),
-                false => scaling.apply_sparsely(&given, spec.memory)?,
-            });
-            space.standard = Some(scaling);
+            transform.changed =
+                Some(match !spec.bias || given.len() * given.features() <= 2 * given.entries() {
+                    true => (scaling.apply(&given, spec.memory)?, scaling.clone()),
+                    false => scaling.apply_sparsely(&given, spec.memory)?,
+                });
+            transform.standard = Some(scaling);
         } else if spec.bias || spec.loss == Loss::Ranking {
             let centres = Some(given.centres()).filter(|centres| !centres.is_empty());
             let centring = centres.map(|centres| Scaling::centring(&centres, given.features()));
             // Without memory for the copy, the problem is the same but harder.
-            space.changed = centring.and_then(|it| it.apply_sparsely(&given, spec.memory).ok());
+            transform.changed = centring.and_then(|it| it.apply_sparsely(&given, spec.memory).ok());
         }
-        Ok(space)
+        Ok(transform)
     }
 
     pub fn rows(&self) -> Rows<'_> {

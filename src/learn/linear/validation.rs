@@ -62,18 +62,19 @@ pub fn cross_validate(data: &Data, spec: &Spec, folds: usize, budget: Budget) ->
 
 fn follow_path(prepared: &Prepared, folds: usize, mut budget: Budget) -> Result<Validation> {
     let (spec, whole) = (&prepared.spec, prepared.problem(&prepared.shares, 1.0));
-    let fold_of = deal(&whole, &prepared.classes, folds)?;
+    let fold_of = assign_folds(&whole, &prepared.classes, folds)?;
     require_memory(folds as f64 * (whole.dimension() + fold_of.len() * whole.columns) as f64, whole.memory)?;
-    let scale = whole.sizes.mean_square / whole.softness();
+    let scale = whole.sizes.mean_square / whole.loss_scale();
     let first = scale.clamp(1e-15, 1e29).log10().ceil() as i32;
     // Huge features, such as a timestamp, set the start of the path, and the others its end.
     let scale = scale * whole.rows.disparity().powi(-2);
     let steps = MAX_TRIALS + 2 * (first - scale.clamp(1e-15, 1e29).log10().ceil() as i32);
 
     let mut starts = std::vec![Start::default(); folds];
-    let (mut trials, mut best) = (Vec::<Trial>::new(), (ladder(first, 0), f64::INFINITY, Start::default()));
-    let (mut marks, mut fruitless, mut is_stopped) = ([f64::INFINITY; 2], 0, false);
-    for lambda in (0..steps).map(|step| ladder(first, step)) {
+    let (mut trials, mut best) =
+        (Vec::<Trial>::new(), (lambda_at(first, 0), f64::INFINITY, Start::default()));
+    let (mut marks, mut idle, mut is_stopped) = ([f64::INFINITY; 2], 0, false);
+    for lambda in (0..steps).map(|step| lambda_at(first, step)) {
         let mut found = [0.0; 2];
         for (fold, start) in starts.iter_mut().enumerate() {
             let [training, held_out] =
@@ -95,12 +96,15 @@ fn follow_path(prepared: &Prepared, folds: usize, mut budget: Budget) -> Result<
                 break;
             }
             whole.score(&state.best, &mut state.scores);
-            let judged =
-                judge(&Problem { shares: &held_out, ..whole }, &state.scores, spec.loss.has_classes());
-            found = [0, 1].map(|index| found[index] + judged[index] / folds as f64);
+            let errors = held_out_error(
+                &Problem { shares: &held_out, ..whole },
+                &state.scores,
+                spec.loss.has_classes(),
+            );
+            found = [0, 1].map(|index| found[index] + errors[index] / folds as f64);
             *start = Start { weights: state.best, duals: state.duals };
         }
-        is_stopped |= whole.watch.is_halted();
+        is_stopped |= whole.deadline.has_passed();
         if is_stopped {
             break;
         }
@@ -110,9 +114,9 @@ fn follow_path(prepared: &Prepared, folds: usize, mut budget: Budget) -> Result<
         }
         let has_improved = (0..2).any(|index| found[index] < (1.0 - LEAST_PROGRESS) * marks[index]);
         marks = [0, 1].map(|index| marks[index].min(found[index]));
-        fruitless = if has_improved { 0 } else { fruitless + 1 };
+        idle = if has_improved { 0 } else { idle + 1 };
         // Until single rows can move the weights, a flat error may only mean that they are still near 0.
-        if fruitless >= PATIENCE && lambda * fold_of.len() as f64 <= 0.1 * scale {
+        if idle >= PATIENCE && lambda * fold_of.len() as f64 <= 0.1 * scale {
             break;
         }
     }
@@ -123,13 +127,14 @@ fn follow_path(prepared: &Prepared, folds: usize, mut budget: Budget) -> Result<
 }
 
 /// 1, 0.3, 0.1 and so on, times ten to the `first`.
-fn ladder(first: i32, step: i32) -> f64 {
+fn lambda_at(first: i32, step: i32) -> f64 {
     let (digit, power) = (f64::from(1 + 2 * (step % 2)), first - (step + 1) / 2);
     if power < 0 { digit / 10f64.powi(-power) } else { digit * 10f64.powi(power) }
 }
 
-/// The fold of each row. Whole queries are dealt round if there are enough, and otherwise each class in turn.
-fn deal(problem: &Problem, classes: &[f64], folds: usize) -> Result<Vec<usize>> {
+/// The fold of each row. Whole queries go to the folds in rotation if there are enough, and otherwise the
+/// rows of each class do.
+fn assign_folds(problem: &Problem, classes: &[f64], folds: usize) -> Result<Vec<usize>> {
     let mut queries = ranking::queries_with_pairs(problem.block(0..problem.rows.len()));
     if (2..=queries.len()).contains(&folds) {
         shuffle(&mut queries, problem.seed, 0);
@@ -160,7 +165,7 @@ fn shares_in(shares: &[f64], fold_of: &[usize], fold: usize, is_inside: bool) ->
 }
 
 /// The error and the mean loss.
-fn judge(problem: &Problem, scores: &[f64], has_classes: bool) -> [f64; 2] {
+fn held_out_error(problem: &Problem, scores: &[f64], has_classes: bool) -> [f64; 2] {
     let risk = problem.risk(scores);
     let is_wrong = |scores: &[f64], target: f64| match scores {
         [score] => (*score > 0.0) != (target > 0.0),

@@ -4,7 +4,7 @@
 
 use std::vec::Vec;
 
-use super::probability::{chances, chances_to_duals};
+use super::probability::{probabilities, probabilities_to_duals};
 use super::row::{Kink, Line, RowLoss};
 use crate::numeric::scalar::larger;
 
@@ -22,7 +22,7 @@ impl RowLoss for CrammerSinger {
         self.0
     }
 
-    fn is_kinked(&self) -> bool {
+    fn is_piecewise_linear(&self) -> bool {
         true
     }
 
@@ -40,10 +40,10 @@ impl RowLoss for CrammerSinger {
 
     /// A projection onto the simplex. For a few classes, raising the threshold until no class drops
     /// out is faster than the core's search.
-    fn step(&self, class: f64, pulls: &[f64], stiffness: f64, duals: &mut [f64]) {
-        duals.iter_mut().zip(heights(class, pulls)).for_each(|(dual, height)| *dual = height);
-        duals[class as usize] += stiffness;
-        let (top, scale) = (duals.iter().copied().fold(f64::MIN, larger), stiffness.recip());
+    fn prox(&self, class: f64, prox_scores: &[f64], prox_weight: f64, duals: &mut [f64]) {
+        duals.iter_mut().zip(heights(class, prox_scores)).for_each(|(dual, height)| *dual = height);
+        duals[class as usize] += prox_weight;
+        let (top, scale) = (duals.iter().copied().fold(f64::MIN, larger), prox_weight.recip());
         duals.iter_mut().for_each(|dual| *dual = larger((*dual - top) * scale, -1.0));
         let (mut threshold, mut kept) = (-1.0, f64::MAX);
         loop {
@@ -55,19 +55,19 @@ impl RowLoss for CrammerSinger {
             (threshold, kept) = ((sum - 1.0) / count, count);
         }
         duals.iter_mut().for_each(|dual| *dual = larger(*dual - threshold, 0.0));
-        chances_to_duals(class, duals);
+        probabilities_to_duals(class, duals);
     }
 
-    fn curvature(&self, class: f64, duals: &[f64], stiffness: f64, out: &mut [f64]) {
-        for (out, chance) in out.iter_mut().zip(chances(class, duals)) {
-            *out = if chance > 0.0 { stiffness.recip() } else { 0.0 };
+    fn curvature(&self, class: f64, duals: &[f64], prox_weight: f64, out: &mut [f64]) {
+        for (out, probability) in out.iter_mut().zip(probabilities(class, duals)) {
+            *out = if probability > 0.0 { prox_weight.recip() } else { 0.0 };
         }
     }
 
     fn slack(&self, class: f64, scores: &[f64], duals: &[f64]) -> f64 {
         let (mut chosen, mut rival) = (f64::MIN, f64::MIN);
-        for (height, chance) in heights(class, scores).zip(chances(class, duals)) {
-            if chance == 1.0 {
+        for (height, probability) in heights(class, scores).zip(probabilities(class, duals)) {
+            if probability == 1.0 {
                 chosen = height;
             } else {
                 rival = larger(rival, height);

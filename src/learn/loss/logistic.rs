@@ -9,25 +9,25 @@ const MAX_STEPS: usize = 60;
 /// Newton's method squares the error, so a step this short leaves almost none.
 const SHORT_STEP: f64 = 1e-4;
 
-fn chance(odds: f64) -> f64 {
-    1.0 / (1.0 + (-odds).exp())
+fn probability(logit: f64) -> f64 {
+    1.0 / (1.0 + (-logit).exp())
 }
 
-/// The `p` of at most 1/2 with `ln(p / (1 - p)) + stiffness p = level`. In the log odds the left side
+/// The `p` of at most 1/2 with `ln(p / (1 - p)) + prox_weight p = level`. In the logit the left side
 /// is convex, so Newton's method overshoots at most once.
-fn lesser_chance(level: f64, stiffness: f64, guess: f64) -> f64 {
+fn lesser_chance(level: f64, prox_weight: f64, guess: f64) -> f64 {
     let highest = level.min(0.0);
-    let mut odds =
+    let mut logit =
         if guess > 0.0 && guess < 0.5 { (guess / (1.0 - guess)).ln().min(highest) } else { highest };
-    let mut found = chance(odds);
+    let mut found = probability(logit);
     for _ in 0..MAX_STEPS {
-        let spread = found * (1.0 - found);
-        let step = (level - odds - stiffness * found) / (1.0 + stiffness * spread);
+        let variance = found * (1.0 - found);
+        let step = (level - logit - prox_weight * found) / (1.0 + prox_weight * variance);
         if step.abs() < SHORT_STEP {
-            return found + step * spread;
+            return found + step * variance;
         }
-        odds = (odds + step).min(highest);
-        found = chance(odds);
+        logit = (logit + step).min(highest);
+        found = probability(logit);
     }
     found
 }
@@ -41,20 +41,20 @@ impl Scalar for Logistic {
         entropy(target * dual) + entropy_of_rest(target * dual)
     }
 
-    fn step(&self, target: f64, pull: f64, stiffness: f64, guess: f64) -> f64 {
-        let (level, guess) = (-target * pull, target * guess);
+    fn prox(&self, target: f64, prox_score: f64, prox_weight: f64, guess: f64) -> f64 {
+        let (level, guess) = (-target * prox_score, target * guess);
         target
-            * if stiffness < f64::EPSILON {
-                chance(level)
-            } else if level <= 0.5 * stiffness {
-                lesser_chance(level, stiffness, guess)
+            * if prox_weight < f64::EPSILON {
+                probability(level)
+            } else if level <= 0.5 * prox_weight {
+                lesser_chance(level, prox_weight, guess)
             } else {
-                1.0 - lesser_chance(stiffness - level, stiffness, 1.0 - guess)
+                1.0 - lesser_chance(prox_weight - level, prox_weight, 1.0 - guess)
             }
     }
 
-    fn curvature(&self, _: f64, dual: f64, stiffness: f64) -> f64 {
-        let spread = dual.abs() * (1.0 - dual.abs());
-        spread / (1.0 + stiffness * spread)
+    fn curvature(&self, _: f64, dual: f64, prox_weight: f64) -> f64 {
+        let variance = dual.abs() * (1.0 - dual.abs());
+        variance / (1.0 + prox_weight * variance)
     }
 }

@@ -17,7 +17,7 @@ use std::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use self::piecewise_linear::Kinked;
+use self::piecewise_linear::PiecewiseLinear;
 use self::row::RowLoss;
 use self::scalar::AgainstRest;
 use self::squared::Squared;
@@ -29,15 +29,15 @@ use crate::error::{Error, ErrorKind, Result, require};
 /// several columns, and otherwise signs.
 pub fn choose(loss: Loss, columns: usize) -> Box<dyn RowLoss> {
     match (loss, columns) {
-        (Loss::Hinge | Loss::Ranking, 1) => Box::new(Kinked::HINGE),
+        (Loss::Hinge | Loss::Ranking, 1) => Box::new(PiecewiseLinear::HINGE),
         (Loss::Hinge | Loss::Ranking, _) => Box::new(crammer_singer::CrammerSinger(columns)),
         (Loss::SquaredHinge, 1) => Box::new(Squared::HINGE),
         (Loss::SquaredHinge, _) => Box::new(AgainstRest(Squared::HINGE, columns)),
         (Loss::Logistic, 1) => Box::new(logistic::Logistic),
         (Loss::Logistic, _) => Box::new(softmax::Softmax(columns)),
-        (Loss::EpsilonInsensitive { epsilon }, _) => Box::new(Kinked::insensitive(epsilon)),
+        (Loss::EpsilonInsensitive { epsilon }, _) => Box::new(PiecewiseLinear::insensitive(epsilon)),
         (Loss::Squared, _) => Box::new(Squared::ERROR),
-        (Loss::Quantile { quantile }, _) => Box::new(Kinked::quantile(quantile)),
+        (Loss::Quantile { quantile }, _) => Box::new(PiecewiseLinear::quantile(quantile)),
     }
 }
 

@@ -7,13 +7,13 @@ use super::row::{Kink, Line};
 use super::scalar::Scalar;
 use crate::numeric::scalar::{larger, smaller};
 
-pub struct Kinked {
+pub struct PiecewiseLinear {
     /// `None` for the hinge, whose range runs from 0 to the sign of the target.
     range: Option<[f64; 2]>,
     margin: f64,
 }
 
-impl Kinked {
+impl PiecewiseLinear {
     pub const HINGE: Self = Self { range: None, margin: 0.0 };
 
     pub const fn insensitive(margin: f64) -> Self {
@@ -31,8 +31,8 @@ impl Kinked {
     }
 }
 
-impl Scalar for Kinked {
-    const IS_KINKED: bool = true;
+impl Scalar for PiecewiseLinear {
+    const IS_PIECEWISE_LINEAR: bool = true;
 
     #[inline(always)]
     fn value(&self, target: f64, score: f64) -> f64 {
@@ -46,16 +46,16 @@ impl Scalar for Kinked {
     }
 
     #[inline(always)]
-    fn step(&self, target: f64, pull: f64, stiffness: f64, _: f64) -> f64 {
-        let ([low, high], error) = (self.range(target), target - pull);
+    fn prox(&self, target: f64, prox_score: f64, prox_weight: f64, _: f64) -> f64 {
+        let ([low, high], error) = (self.range(target), target - prox_score);
         let excess = error - larger(smaller(error, self.margin), -self.margin);
-        larger(smaller(excess * stiffness.recip(), high), low)
+        larger(smaller(excess * prox_weight.recip(), high), low)
     }
 
-    fn curvature(&self, target: f64, dual: f64, stiffness: f64) -> f64 {
+    fn curvature(&self, target: f64, dual: f64, prox_weight: f64) -> f64 {
         let [low, high] = self.range(target);
         let is_free = (low < dual) & (dual < high) & (dual != 0.0 || self.margin == 0.0);
-        if is_free { stiffness.recip() } else { 0.0 }
+        if is_free { prox_weight.recip() } else { 0.0 }
     }
 
     #[inline(always)]

@@ -12,15 +12,15 @@ pub fn entropy_of_rest(share: f64) -> f64 {
 
 /// The `p` of these duals.
 #[inline(always)]
-pub fn chances(class: f64, duals: &[f64]) -> impl Iterator<Item = f64> {
+pub fn probabilities(class: f64, duals: &[f64]) -> impl Iterator<Item = f64> {
     duals.iter().enumerate().map(move |(column, dual)| f64::from(column == class as usize) - dual)
 }
 
 /// Turns `p` into duals. The true class's is the sum of the others, which keeps small ones accurate.
 #[inline(always)]
-pub fn chances_to_duals(class: f64, chances: &mut [f64]) {
-    let is_lost = core::mem::take(&mut chances[class as usize]) == 0.0;
-    let wrong = chances.iter().sum::<f64>();
-    chances.iter_mut().for_each(|chance| *chance = -*chance);
-    chances[class as usize] = if is_lost { 1.0 } else { wrong.min(1.0) };
+pub fn probabilities_to_duals(class: f64, probabilities: &mut [f64]) {
+    let is_lost = core::mem::take(&mut probabilities[class as usize]) == 0.0;
+    let wrong = probabilities.iter().sum::<f64>();
+    probabilities.iter_mut().for_each(|probability| *probability = -*probability);
+    probabilities[class as usize] = if is_lost { 1.0 } else { wrong.min(1.0) };
 }

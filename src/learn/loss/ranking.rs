@@ -10,7 +10,7 @@ use std::vec::Vec;
 use super::row::{Block, Line};
 
 /// Writes the duals of a subgradient on the `line`, and gives the mean of `duals . moves`.
-pub fn respond(block: Block, line: Line, duals: &mut [f64]) -> f64 {
+pub fn subgradient(block: Block, line: Line, duals: &mut [f64]) -> f64 {
     let Block { targets, shares, queries } = block;
     let heights = (0..targets.len()).map(|row| line.from[row] + line.step * line.moves[row] - targets[row]);
     let order = ranked(heights, queries);
@@ -50,7 +50,7 @@ pub fn disorder(block: Block, scores: &[f64]) -> f64 {
 /// The share of the pairs that are violated, and the positive rows' mean lead over those pairs.
 fn violations(block: Block, scores: &[f64]) -> (f64, f64) {
     let mut duals = std::vec![0.0; scores.len()];
-    let lead = respond(block, Line { from: scores, moves: scores, step: 0.0 }, &mut duals);
+    let lead = subgradient(block, Line { from: scores, moves: scores, step: 0.0 }, &mut duals);
     (duals.iter().zip(block.shares).map(|(dual, share)| share * dual.max(0.0)).sum(), lead)
 }
 

@@ -3,10 +3,8 @@
 use std::vec;
 use std::vec::Vec;
 
-use super::scalar::Scalar;
-
-/// Stands in for a stiffness of 0, where a step is a subgradient.
-pub const LIMP: f64 = 1e-200;
+/// Stands in for a proximal weight of 0, where a step is a subgradient.
+pub const TINY: f64 = 1e-200;
 
 /// Consecutive rows.
 #[derive(Clone, Copy)]
@@ -36,7 +34,7 @@ pub struct Kink {
 /// What a coordinate step found at a row.
 pub enum Visit {
     /// The duals were best already, and stay so until the scores move by `slack`.
-    Still { slack: f64 },
+    Optimal { slack: f64 },
     /// They moved; `gap` was the row's part of the duality gap.
     Moved { gap: f64 },
 }
@@ -46,7 +44,7 @@ pub trait RowLoss: Send + Sync {
     fn columns(&self) -> usize;
 
     /// Whether the loss is piecewise linear, rather than smooth.
-    fn is_kinked(&self) -> bool;
+    fn is_piecewise_linear(&self) -> bool;
 
     /// Whether it depends only on differences between the scores, so that a row's duals add up to 0.
     fn is_coupled(&self) -> bool {
@@ -58,19 +56,19 @@ pub trait RowLoss: Send + Sync {
     /// Concave, and 0 at 0.
     fn dual(&self, target: f64, duals: &[f64]) -> f64;
 
-    /// Writes the `a` that maximises `dual(a) - a . pulls - stiffness |a|^2 / 2` over a guess.
-    fn step(&self, target: f64, pulls: &[f64], stiffness: f64, duals: &mut [f64]);
+    /// Writes the `a` that maximises `dual(a) - a . prox_scores - prox_weight |a|^2 / 2` over a guess.
+    fn prox(&self, target: f64, prox_scores: &[f64], prox_weight: f64, duals: &mut [f64]);
 
-    /// Writes `h` for a step that gave `duals`. Their derivative by the pulls is `-diag(h)`, plus
+    /// Writes `h` for a step that gave `duals`. Their derivative by the prox scores is `-diag(h)`, plus
     /// `h h' / sum h` if the loss is coupled.
-    fn curvature(&self, target: f64, duals: &[f64], stiffness: f64, out: &mut [f64]);
+    fn curvature(&self, target: f64, duals: &[f64], prox_weight: f64, out: &mut [f64]);
 
     /// How far the scores may move before `duals` stop being the best.
     fn slack(&self, _target: f64, _scores: &[f64], _duals: &[f64]) -> f64 {
         0.0
     }
 
-    /// For a kinked loss, adds the kinks before the line's step, times `share`, and gives the first slope.
+    /// For a piecewise-linear loss, adds the kinks before the line's step, times `share`, and gives the first slope.
     fn kinks(&self, _target: f64, _share: f64, _line: Line, _kinks: &mut Vec<Kink>) -> f64 {
         0.0
     }
@@ -86,41 +84,45 @@ pub trait RowLoss: Send + Sync {
     }
 
     /// The means of `dual`, of its size, and of the 1-norm of the duals.
-    fn gain(&self, block: Block, duals: &[f64]) -> [f64; 3] {
+    fn mean_dual(&self, block: Block, duals: &[f64]) -> [f64; 3] {
         let rows = block.targets.iter().zip(block.shares).zip(duals.chunks_exact(self.columns()));
-        rows.fold([0.0; 3], |[sum, size, mass], ((&target, share), duals)| {
+        rows.fold([0.0; 3], |[sum, size, l1_norm], ((&target, share), duals)| {
             let gain = share * self.dual(target, duals);
-            [sum + gain, size + gain.abs(), mass + share * duals.iter().map(|dual| dual.abs()).sum::<f64>()]
+            [
+                sum + gain,
+                size + gain.abs(),
+                l1_norm + share * duals.iter().map(|dual| dual.abs()).sum::<f64>(),
+            ]
         })
     }
 
-    /// Steps each row with the `line` as its pulls, and gives the mean of `duals . moves`.
-    fn respond(&self, block: Block, line: Line, stiffness: f64, duals: &mut [f64]) -> f64 {
+    /// Steps each row with the `line` as its prox scores, and gives the mean of `duals . moves`.
+    fn prox_along(&self, block: Block, line: Line, prox_weight: f64, duals: &mut [f64]) -> f64 {
         let columns = self.columns();
-        let (mut pulls, mut sum) = (vec![0.0; columns], 0.0);
+        let (mut prox_scores, mut sum) = (vec![0.0; columns], 0.0);
         let rows = block.targets.iter().zip(block.shares).zip(duals.chunks_exact_mut(columns));
         let lines = line.from.chunks_exact(columns).zip(line.moves.chunks_exact(columns));
         for (((&target, share), duals), (from, moves)) in rows.zip(lines) {
             for column in 0..columns {
-                pulls[column] = from[column] + line.step * moves[column];
+                prox_scores[column] = from[column] + line.step * moves[column];
             }
-            self.step(target, &pulls, stiffness, duals);
+            self.prox(target, &prox_scores, prox_weight, duals);
             sum += share * product(duals, moves);
         }
         sum
     }
 
     /// Writes each row's `h`, raised to the `least`, times its share.
-    fn all_curvatures(&self, block: Block, [duals, least]: [&[f64]; 2], stiffness: f64, out: &mut [f64]) {
+    fn all_curvatures(&self, block: Block, [duals, least]: [&[f64]; 2], prox_weight: f64, out: &mut [f64]) {
         let columns = self.columns();
         let rows = block.targets.iter().zip(block.shares).zip(out.chunks_exact_mut(columns));
         for (((&target, share), out), (duals, least)) in
             rows.zip(duals.chunks_exact(columns).zip(least.chunks_exact(columns)))
         {
-            self.curvature(target, duals, stiffness, out);
-            out.iter_mut()
-                .zip(least)
-                .for_each(|(bend, &least)| *bend = share * crate::numeric::scalar::larger(*bend, least));
+            self.curvature(target, duals, prox_weight, out);
+            out.iter_mut().zip(least).for_each(|(curvature, &least)| {
+                *curvature = share * crate::numeric::scalar::larger(*curvature, least)
+            });
         }
     }
 
@@ -134,25 +136,25 @@ pub trait RowLoss: Send + Sync {
         .sum()
     }
 
-    /// Writes the duals that a coordinate step from `old` gives. `pulls` is scratch.
+    /// Writes the duals that a coordinate step from `old` gives. `prox_scores` is scratch.
     fn visit(
         &self,
         target: f64,
-        stiffness: f64,
+        prox_weight: f64,
         [scores, old]: [&[f64]; 2],
-        [pulls, new]: [&mut [f64]; 2],
+        [prox_scores, new]: [&mut [f64]; 2],
     ) -> Visit {
         let columns = self.columns();
-        let (scores, old, pulls, new) =
-            (&scores[..columns], &old[..columns], &mut pulls[..columns], &mut new[..columns]);
+        let (scores, old, prox_scores, new) =
+            (&scores[..columns], &old[..columns], &mut prox_scores[..columns], &mut new[..columns]);
         let slack = self.slack(target, scores, old);
         if slack > 0.0 {
-            return Visit::Still { slack };
+            return Visit::Optimal { slack };
         }
         for column in 0..columns {
-            (pulls[column], new[column]) = (scores[column] - stiffness * old[column], old[column]);
+            (prox_scores[column], new[column]) = (scores[column] - prox_weight * old[column], old[column]);
         }
-        self.step(target, pulls, stiffness, new);
+        self.prox(target, prox_scores, prox_weight, new);
         Visit::Moved { gap: self.value(target, scores) - self.dual(target, old) + product(old, scores) }
     }
 }

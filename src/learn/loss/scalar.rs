@@ -6,12 +6,12 @@ use super::row::{Block, Kink, Line, RowLoss};
 
 /// [`RowLoss`] for one column.
 pub trait Scalar: Send + Sync {
-    const IS_KINKED: bool = false;
+    const IS_PIECEWISE_LINEAR: bool = false;
 
     fn value(&self, target: f64, score: f64) -> f64;
     fn dual(&self, target: f64, dual: f64) -> f64;
-    fn step(&self, target: f64, pull: f64, stiffness: f64, guess: f64) -> f64;
-    fn curvature(&self, target: f64, dual: f64, stiffness: f64) -> f64;
+    fn prox(&self, target: f64, prox_score: f64, prox_weight: f64, guess: f64) -> f64;
+    fn curvature(&self, target: f64, dual: f64, prox_weight: f64) -> f64;
 
     fn slack(&self, _target: f64, _score: f64, _dual: f64) -> f64 {
         0.0
@@ -31,8 +31,8 @@ impl<S: Scalar> RowLoss for S {
         1
     }
 
-    fn is_kinked(&self) -> bool {
-        S::IS_KINKED
+    fn is_piecewise_linear(&self) -> bool {
+        S::IS_PIECEWISE_LINEAR
     }
 
     #[inline]
@@ -46,12 +46,12 @@ impl<S: Scalar> RowLoss for S {
     }
 
     #[inline]
-    fn step(&self, target: f64, pulls: &[f64], stiffness: f64, duals: &mut [f64]) {
-        duals[0] = S::step(self, target, pulls[0], stiffness, duals[0]);
+    fn prox(&self, target: f64, prox_scores: &[f64], prox_weight: f64, duals: &mut [f64]) {
+        duals[0] = S::prox(self, target, prox_scores[0], prox_weight, duals[0]);
     }
 
-    fn curvature(&self, target: f64, duals: &[f64], stiffness: f64, out: &mut [f64]) {
-        out[0] = S::curvature(self, target, duals[0], stiffness);
+    fn curvature(&self, target: f64, duals: &[f64], prox_weight: f64, out: &mut [f64]) {
+        out[0] = S::curvature(self, target, duals[0], prox_weight);
     }
 
     #[inline]
@@ -72,11 +72,11 @@ impl<S: Scalar> RowLoss for S {
         mean(block.shares, [block.targets, scores], |target, score| S::value(self, target, score))
     }
 
-    fn respond(&self, block: Block, line: Line, stiffness: f64, duals: &mut [f64]) -> f64 {
+    fn prox_along(&self, block: Block, line: Line, prox_weight: f64, duals: &mut [f64]) -> f64 {
         for ((dual, &target), (from, speed)) in
             duals.iter_mut().zip(block.targets).zip(line.from.iter().zip(line.moves))
         {
-            *dual = S::step(self, target, from + line.step * speed, stiffness, *dual);
+            *dual = S::prox(self, target, from + line.step * speed, prox_weight, *dual);
         }
         mean(block.shares, [duals, line.moves], |dual, speed| dual * speed)
     }
@@ -107,7 +107,7 @@ impl<S: Scalar> RowLoss for AgainstRest<S> {
         self.1
     }
 
-    fn is_kinked(&self) -> bool {
+    fn is_piecewise_linear(&self) -> bool {
         false
     }
 
@@ -119,15 +119,15 @@ impl<S: Scalar> RowLoss for AgainstRest<S> {
         signs(class).zip(duals).map(|(sign, &dual)| S::dual(&self.0, sign, dual)).sum()
     }
 
-    fn step(&self, class: f64, pulls: &[f64], stiffness: f64, duals: &mut [f64]) {
-        for ((sign, &pull), dual) in signs(class).zip(pulls).zip(duals) {
-            *dual = S::step(&self.0, sign, pull, stiffness, *dual);
+    fn prox(&self, class: f64, prox_scores: &[f64], prox_weight: f64, duals: &mut [f64]) {
+        for ((sign, &prox_score), dual) in signs(class).zip(prox_scores).zip(duals) {
+            *dual = S::prox(&self.0, sign, prox_score, prox_weight, *dual);
         }
     }
 
-    fn curvature(&self, class: f64, duals: &[f64], stiffness: f64, out: &mut [f64]) {
+    fn curvature(&self, class: f64, duals: &[f64], prox_weight: f64, out: &mut [f64]) {
         for ((sign, &dual), out) in signs(class).zip(duals).zip(out) {
-            *out = S::curvature(&self.0, sign, dual, stiffness);
+            *out = S::curvature(&self.0, sign, dual, prox_weight);
         }
     }
 

@@ -27,12 +27,12 @@ pub(super) struct Shrunk {
 
 /// A penalty times its strength, which is `lambda` times the number of rows.
 #[derive(Clone, Copy)]
-pub(super) struct Weighted {
+pub(super) struct WeightedPenalty {
     penalty: Penalty,
     pub strength: f64,
 }
 
-impl Weighted {
+impl WeightedPenalty {
     pub fn new(penalty: Penalty, strength: f64) -> Self {
         let is_l1 = matches!(penalty, Penalty::ElasticNet { mix: 0.0 } | Penalty::Lq { q: 1.0 });
         Self { penalty: if is_l1 { Penalty::L1 } else { penalty }, strength }
@@ -91,24 +91,24 @@ impl Weighted {
         self.strength * value * (1.0 + 8.0 * EPSILON)
     }
 
-    /// For each `y`, the `x` that minimises `penalty + give * x^2 / 2 - x y`, where `give` is one over the
+    /// For each `y`, the `x` that minimises `penalty + inverse_step * x^2 / 2 - x y`, where `inverse_step` is one over the
     /// proximal step. Also returns how fast each active `x` falls with every active `y`.
-    pub fn shrink(self, norms: &[f64], give: f64) -> (Vec<Shrunk>, f64) {
+    pub fn shrink(self, norms: &[f64], inverse_step: f64) -> (Vec<Shrunk>, f64) {
         let strength = self.strength;
-        let (threshold, stiffness, coupling) = match self.penalty {
+        let (threshold, quadratic, coupling) = match self.penalty {
             Penalty::L1 => (strength, 0.0, 0.0),
             Penalty::L1Squared => {
-                let (threshold, active) = shared_threshold(norms, give / strength);
-                (threshold, 0.0, 1.0 / (give * (active + give / strength)))
+                let (threshold, active) = shared_threshold(norms, inverse_step / strength);
+                (threshold, 0.0, 1.0 / (inverse_step * (active + inverse_step / strength)))
             }
             Penalty::ElasticNet { mix } => (strength * (1.0 - mix), strength * mix, 0.0),
             Penalty::Lq { q } => {
-                return (norms.iter().map(|&y| shrink_power(y, q, strength, give)).collect(), 0.0);
+                return (norms.iter().map(|&y| shrink_power(y, q, strength, inverse_step)).collect(), 0.0);
             }
         };
-        let rate = 1.0 / (give + stiffness);
+        let rate = 1.0 / (inverse_step + quadratic);
         let shrink = |&y: &f64| match (y - threshold) * rate {
-            size if size > 0.0 => Shrunk { size, rate, dual: threshold + stiffness * size },
+            size if size > 0.0 => Shrunk { size, rate, dual: threshold + quadratic * size },
             _ => Shrunk::default(),
         };
         (norms.iter().map(shrink).collect(), coupling)
@@ -132,22 +132,22 @@ fn shared_threshold(norms: &[f64], slack: f64) -> (f64, f64) {
     }
 }
 
-/// Solves `dual + give * x = y` with `dual = strength * x^(q - 1)`. Unless `give` is 0, `q` is below 2.
-fn shrink_power(y: f64, q: f64, strength: f64, give: f64) -> Shrunk {
+/// Solves `dual + inverse_step * x = y` with `dual = strength * x^(q - 1)`. Unless `inverse_step` is 0, `q` is below 2.
+fn shrink_power(y: f64, q: f64, strength: f64, inverse_step: f64) -> Shrunk {
     let power = 1.0 / (q - 1.0);
     let size = |dual: f64| pow(dual / strength, power);
     // Either term alone bounds the root, and from above Newton's method descends to it.
-    let mut dual = y.min(strength * pow(y / give, q - 1.0));
-    for _ in 0..if give > 0.0 && y > 0.0 { 50 } else { 0 } {
-        let pull = give * size(dual);
-        let change = (dual + pull - y) / (1.0 + power * pull / dual);
+    let mut dual = y.min(strength * pow(y / inverse_step, q - 1.0));
+    for _ in 0..if inverse_step > 0.0 && y > 0.0 { 50 } else { 0 } {
+        let proximal = inverse_step * size(dual);
+        let change = (dual + proximal - y) / (1.0 + power * proximal / dual);
         dual -= change;
         if change.abs() * power <= 1e-9 * dual {
             break;
         }
     }
     match size(dual) {
-        size if size > 0.0 => Shrunk { size, rate: 1.0 / (give + dual / (power * size)), dual },
+        size if size > 0.0 => Shrunk { size, rate: 1.0 / (inverse_step + dual / (power * size)), dual },
         _ => Shrunk::default(),
     }
 }

@@ -32,7 +32,7 @@ impl Model {
         let cause = c"the model has precomputed kernels, and the rows lack their values";
         require(self.grams == 0 || rows.features() >= inputs, ErrorKind::Size, cause)?;
         let (mut values, mut scratch) = (vec![], vec![0.0; inputs]);
-        let scores = rows.iter().map(|row| machine.score(row.lend(inputs, &mut values), &mut scratch));
+        let scores = rows.iter().map(|row| machine.score(row.to_features(inputs, &mut values), &mut scratch));
         let renumber =
             |cause: crate::Error| cause.index.map_or(cause, |place| cause.at(self.kernels[place].index));
         scores.collect::<Result<_>>().map_err(renumber)

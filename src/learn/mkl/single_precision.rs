@@ -78,7 +78,7 @@ impl Model {
         let device = KernelModel::new(self.inputs(), kernels, support, model.bias[0] as f32, scaling);
         let (mut buffer, mut scratch) = (Vec::new(), vec![0.0; self.inputs()]);
         let rough = rows.iter().map(|row| {
-            let Features { indices, values } = row.lend(self.inputs(), &mut buffer);
+            let Features { indices, values } = row.to_features(self.inputs(), &mut buffer);
             device?.score(Features { indices, values: &narrow(values) }, &mut scratch)
         });
         let Ok(rough) = rough.collect::<Result<Vec<_>>>() else { return Ok(Some(1.0)) };

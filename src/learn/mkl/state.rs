@@ -1,14 +1,14 @@
 //! Turns what a method proposes into objectives and bounds that hold under rounding.
 //!
 //! Any model gives an objective. Any feasible `r` whose sum is 0 gives the bound
-//! `sum gain(r) - conjugate(y)`, where `y` has the norm of `r` in every kernel.
+//! `sum dual(r) - conjugate(y)`, where `y` has the norm of `r` in every kernel.
 
 use std::vec;
 use std::vec::Vec;
 
-use super::gram::cache::Bank;
+use super::gram::cache::GramCache;
 use super::loss::KernelLoss;
-use super::penalty::Weighted;
+use super::penalty::WeightedPenalty;
 use crate::learn::run::record::Record;
 use crate::numeric::enclosure::Enclosure;
 use crate::numeric::scalar::{binary_exponent, power_of_two};
@@ -29,16 +29,16 @@ pub(super) struct Solution {
 }
 
 /// A feasible dual point.
-pub(super) struct Scan {
+pub(super) struct DualPoint {
     pub duals: Vec<f64>,
     /// At least its norm in each kernel.
     pub norms: Vec<f64>,
 }
 
-pub(super) struct Judge<'a, 'b> {
-    pub bank: Bank<'a>,
+pub(super) struct State<'a, 'b> {
+    pub cache: GramCache<'a>,
     pub loss: KernelLoss,
-    pub penalty: Weighted,
+    pub penalty: WeightedPenalty,
     pub has_bias: bool,
     /// -1 and 1 for classes.
     pub targets: Vec<f64>,
@@ -47,14 +47,14 @@ pub(super) struct Judge<'a, 'b> {
     pub best: Solution,
 }
 
-impl Judge<'_, '_> {
+impl State<'_, '_> {
     pub fn count(&self) -> f64 {
         self.targets.len() as f64
     }
 
     /// Whether the gap is closed or the budget is spent.
     pub fn is_over(&mut self) -> bool {
-        self.record.work = self.bank.reads();
+        self.record.work = self.cache.reads();
         self.record.is_over()
     }
 
@@ -65,7 +65,7 @@ impl Judge<'_, '_> {
             self.record.noise = 4.0 * EPSILON * epsilon;
         }
         let positives = self.targets.iter().filter(|&&target| target > 0.0).count() as f64;
-        self.propose(
+        self.evaluate(
             &[],
             &[],
             &vec![0.0; self.targets.len()],
@@ -73,22 +73,22 @@ impl Judge<'_, '_> {
         );
     }
 
-    /// Keeps the model with these weights, which are not negative, if it is the best.
-    pub fn propose(&mut self, kernels: &[usize], weights: &[f64], coefficients: &[f64], bias: f64) {
+    /// Evaluates the model with these weights, which are not negative, and keeps it if it is the best.
+    pub fn evaluate(&mut self, kernels: &[usize], weights: &[f64], coefficients: &[f64], bias: f64) {
         let total: f64 = weights.iter().sum();
         let kept = kernels.iter().zip(weights).filter(|&(_, &weight)| weight > NEGLIGIBLE * total);
         let (kernels, weights): (Vec<_>, Vec<_>) =
             kept.map(|(&kernel, weight)| (kernel, weight / total)).unzip();
         let mut coefficients: Vec<_> = coefficients.iter().map(|coefficient| coefficient * total).collect();
 
-        let mass = mass(&coefficients);
+        let l1_norm = l1_norm(&coefficients);
         let (mut scores, mut sizes, mut error) = (vec![0.0; coefficients.len()], vec![], 0.0);
         for ((&kernel, &weight), product) in
-            kernels.iter().zip(&weights).zip(self.bank.products(&kernels, &coefficients))
+            kernels.iter().zip(&weights).zip(self.cache.products(&kernels, &coefficients))
         {
             add_scaled(&mut scores, weight, &product);
-            sizes.push(weight * self.norm(kernel, dot(&product, &coefficients), mass));
-            error += weight * mass * self.doubt(kernel, kernels.len());
+            sizes.push(weight * self.norm(kernel, dot(&product, &coefficients), l1_norm));
+            error += weight * l1_norm * self.allowance(kernel, kernels.len());
         }
         let bias = if self.has_bias { self.loss.best_bias(&self.targets, &scores, bias) } else { 0.0 };
         error += if kernels.is_empty() { 0.0 } else { 4.0 * EPSILON * bias.abs() };
@@ -109,8 +109,8 @@ impl Judge<'_, '_> {
                 }
             }
         }
-        // A model without kernels has read no matrix, so no halt can have spoilt its scores.
-        let is_whole = kernels.is_empty() || !self.bank.watch.is_halted();
+        // A model without kernels has read no matrix, so no deadline can have spoilt its scores.
+        let is_whole = kernels.is_empty() || !self.cache.deadline.has_passed();
         if is_whole && self.record.lower_objective(sum / self.count() * (1.0 + 2.0 * EPSILON)) {
             coefficients.iter_mut().for_each(|coefficient| *coefficient *= stretch);
             self.best = Solution { kernels, weights, coefficients, bias: stretch * bias };
@@ -118,62 +118,65 @@ impl Judge<'_, '_> {
     }
 
     /// Balances `duals`, which are each feasible, reads every kernel, and raises the bound.
-    pub fn scan(&mut self, mut duals: Vec<f64>) -> Scan {
+    pub fn certify(&mut self, mut duals: Vec<f64>) -> DualPoint {
         // Zero is feasible for any loss.
-        if !mass(&duals).is_finite() {
+        if !l1_norm(&duals).is_finite() {
             duals.fill(0.0);
         }
         if self.has_bias {
             balance(&mut duals);
         }
-        let mass = mass(&duals);
-        let forms = self.bank.forms(&duals).into_iter().enumerate();
-        let scan = Scan { norms: forms.map(|(kernel, form)| self.norm(kernel, form, mass)).collect(), duals };
-        let inside = self.penalty.threshold() * (1.0 - 4.0 * EPSILON) / scan.largest();
+        let l1_norm = l1_norm(&duals);
+        let quadratic_forms = self.cache.quadratic_forms(&duals).into_iter().enumerate();
+        let dual_point = DualPoint {
+            norms: quadratic_forms.map(|(kernel, form)| self.norm(kernel, form, l1_norm)).collect(),
+            duals,
+        };
+        let inside = self.penalty.threshold() * (1.0 - 4.0 * EPSILON) / dual_point.largest();
         for factor in [1.0].into_iter().chain((inside < 1.0).then_some(inside)) {
-            self.raise_bound(self.bound(&scan, factor));
+            self.raise_bound(self.bound(&dual_point, factor));
         }
-        scan
+        dual_point
     }
 
-    /// The bound that a `factor` from 0 to 1 times the scanned point gives.
-    pub fn bound(&self, scan: &Scan, factor: f64) -> f64 {
-        (self.gain(&scan.duals, factor) - self.penalty.conjugate(&scan.norms, factor)).lower()
+    /// The bound that a `factor` from 0 to 1 times the dual point gives.
+    pub fn bound(&self, dual_point: &DualPoint, factor: f64) -> f64 {
+        (self.dual_sum(&dual_point.duals, factor) - self.penalty.conjugate(&dual_point.norms, factor)).lower()
     }
 
-    pub fn gain(&self, duals: &[f64], factor: f64) -> Enclosure {
+    pub fn dual_sum(&self, duals: &[f64], factor: f64) -> Enclosure {
         let gains =
             self.targets.iter().zip(duals).map(|(&target, &dual)| self.loss.gain(target, dual, factor));
         gains.fold(Enclosure::ZERO, |sum, gain| sum + gain)
     }
 
     pub fn raise_bound(&mut self, sum: f64) {
-        if !self.bank.watch.is_halted() {
+        if !self.cache.deadline.has_passed() {
             self.record.raise_bound(sum / self.count() * (1.0 - 2.0 * EPSILON));
         }
     }
 
-    /// At least the norm of a vector whose computed `form` and whose `mass` these are.
-    fn norm(&self, kernel: usize, form: f64, mass: f64) -> f64 {
-        let square = form + self.doubt(kernel, 0) * mass * mass;
+    /// At least the norm of a vector whose computed `form` and whose `l1_norm` these are.
+    fn norm(&self, kernel: usize, form: f64, l1_norm: f64) -> f64 {
+        let square = form + self.allowance(kernel, 0) * l1_norm * l1_norm;
         if square >= 0.0 { square.sqrt() * (1.0 + 4.0 * EPSILON) } else { f64::INFINITY }
     }
 
     /// How wrong an entry of a kernel can be, counting the sums that it goes through, and `more` additions.
     /// No sum over the rows is deeper than a quarter of their number and a few, and a form has two.
-    fn doubt(&self, kernel: usize, more: usize) -> f64 {
-        let profile = self.bank.source.profiles[kernel];
+    fn allowance(&self, kernel: usize, more: usize) -> f64 {
+        let profile = self.cache.source.profiles[kernel];
         profile.peak * (profile.error + (self.targets.len() / 2 + more + 24) as f64 * EPSILON)
     }
 }
 
-impl Scan {
+impl DualPoint {
     pub fn largest(&self) -> f64 {
         self.norms.iter().copied().fold(0.0, f64::max)
     }
 }
 
-pub(super) fn mass(vector: &[f64]) -> f64 {
+pub(super) fn l1_norm(vector: &[f64]) -> f64 {
     vector.iter().map(|entry| entry.abs()).sum()
 }
 

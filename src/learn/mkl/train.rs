@@ -4,25 +4,25 @@ use std::collections::BTreeSet;
 use std::vec::Vec;
 
 use super::Similarity;
-use super::gram::cache::Bank;
+use super::gram::cache::GramCache;
 use super::gram::source::Source;
 use super::gram::tiles::SIDE;
 use super::kernel::{Kernel, check_count};
 use super::loss::KernelLoss;
 use super::methods::{cutting_planes, spicy};
 use super::model::{Chosen, Model};
-use super::penalty::Weighted;
+use super::penalty::WeightedPenalty;
 use super::spec::{Data, Method, Spec};
-use super::state::{Judge, Solution};
+use super::state::{Solution, State};
 use crate::api::budget::Budget;
 use crate::api::report::Status;
 use crate::bundle::Bundle;
 use crate::error::{ErrorKind, Result, require};
 use crate::learn::data::rows::check_values;
-use crate::learn::run::deadline::{self, Watch};
+use crate::learn::run::deadline::{self, Deadline};
 use crate::learn::run::memory::{require_memory, store_limit};
 use crate::learn::run::record::Record;
-use crate::learn::{Team, Trained};
+use crate::learn::{Pool, Trained};
 
 /// With more rows than these, in all and for each kernel, factorisations cost more than cuts.
 const ROWS_FOR_CUTS: usize = 500;
@@ -36,11 +36,11 @@ pub fn train(data: &Data, spec: &Spec, budget: Budget) -> Result<Trained<Model>>
     let [rows, features] = [data.rows.len(), data.rows.features()].map(|size| size as f64);
     let kernels = (spec.kernels.len() + data.grams.len()) as f64;
     let operations = rows * rows * (kernels * (4.0 + features / 8.0) + rows / 32.0);
-    deadline::run(budget, operations, |budget, watch| solve(data, spec, budget, watch))
+    deadline::run(budget, operations, |budget, deadline| solve(data, spec, budget, deadline))
 }
 
-fn solve(data: &Data, spec: &Spec, budget: Budget, watch: Watch) -> Result<Trained<Model>> {
-    let team = Team::new(budget.threads);
+fn solve(data: &Data, spec: &Spec, budget: Budget, deadline: Deadline) -> Result<Trained<Model>> {
+    let pool = Pool::new(budget.threads);
     let record = Record::new(budget, (spec.kernels.len() + data.grams.len()) as u64)?;
     let loss = KernelLoss::new(spec.loss)?;
     spec.check()?;
@@ -58,33 +58,33 @@ fn solve(data: &Data, spec: &Spec, budget: Budget, watch: Watch) -> Result<Train
     };
 
     let capacity = grams_that_fit(data, spec, method)?;
-    let source = Source::new(data, spec, 1 + capacity / 2, &team, watch)?;
-    let mut judge = Judge {
-        bank: Bank::new(source, capacity, team, watch),
+    let source = Source::new(data, spec, 1 + capacity / 2, &pool, deadline)?;
+    let mut state = State {
+        cache: GramCache::new(source, capacity, pool, deadline),
         loss,
-        penalty: Weighted::new(spec.penalty, spec.lambda * rows as f64),
+        penalty: WeightedPenalty::new(spec.penalty, spec.lambda * rows as f64),
         has_bias: spec.bias,
         targets,
         record,
         best: Solution::default(),
     };
-    judge.begin();
-    if !judge.is_over() {
-        judge.bank.hold(&judge.bank.all());
+    state.begin();
+    if !state.is_over() {
+        state.cache.store(&state.cache.all());
     }
     // Support vector machines crawl on ill-conditioned kernels. So `Auto` turns to Newton's method once they
     // have cost about as much as that would.
     let is_auto = spec.method == Method::Auto;
-    if method != Method::Spicy && !judge.is_over() {
-        cutting_planes::solve(&mut judge, method, if is_auto { (rows as u64).pow(2) / 4 } else { u64::MAX })?;
+    if method != Method::Spicy && !state.is_over() {
+        cutting_planes::solve(&mut state, method, if is_auto { (rows as u64).pow(2) / 4 } else { u64::MAX })?;
     }
-    if (method == Method::Spicy || is_auto) && !judge.is_over() {
-        spicy::solve(&mut judge);
+    if (method == Method::Spicy || is_auto) && !state.is_over() {
+        spicy::solve(&mut state);
     }
-    judge.record.note_halt(watch);
-    judge.record.work = judge.bank.reads();
-    let model = build_model(spec, classes, &judge.bank.source, &judge.best);
-    Ok(Trained { model, report: judge.record.report(Status::Stalled) })
+    state.record.note_deadline(deadline);
+    state.record.work = state.cache.reads();
+    let model = build_model(spec, classes, &state.cache.source, &state.best);
+    Ok(Trained { model, report: state.record.report(Status::Stalled) })
 }
 
 /// The sorted classes, if the loss has any, and the targets as the loss takes them.

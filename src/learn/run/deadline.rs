@@ -17,34 +17,35 @@ use crate::error::{ErrorKind, Result, require};
 /// A job is long if its longest step may take more operations than this, which is a few milliseconds.
 const LONG_STEP: f64 = 2e6;
 const BETWEEN_POLLS: Duration = Duration::from_millis(5);
-/// After a stop, the job has this long to price its latest weights.
+/// After a stop, the job has this long to evaluate its latest weights.
 const GRACE: Duration = Duration::from_millis(15);
 
 /// What the steps of a job can see of its deadline.
 #[derive(Clone, Copy)]
-pub(crate) struct Watch<'a> {
-    /// Whether a stop may leave no time to price the latest weights. It depends on the data alone.
+pub(crate) struct Deadline<'a> {
+    /// Whether a stop may leave no time to evaluate the latest weights. It depends on the data alone.
     pub is_long: bool,
-    halt: Option<&'a AtomicBool>,
+    passed: Option<&'a AtomicBool>,
 }
 
-impl Watch<'_> {
-    pub const NONE: Self = Self { is_long: false, halt: None };
+impl Deadline<'_> {
+    pub const NONE: Self = Self { is_long: false, passed: None };
 
-    /// Whether to drop the step at hand. It then stays so, and no result of that step may enter the record.
+    /// Whether to abandon the step at hand. It then stays so, and no result of that step may enter the record.
     #[inline]
-    pub fn is_halted(self) -> bool {
-        self.halt.is_some_and(|halt| halt.load(Ordering::Acquire))
+    pub fn has_passed(self) -> bool {
+        self.passed.is_some_and(|passed| passed.load(Ordering::Acquire))
     }
 
-    /// The same as an error, for whoever asks [`is_halted`](Self::is_halted) afterwards to discard.
+    /// The same as an error, which leaves a step early. The caller asks [`has_passed`](Self::has_passed), and
+    /// discards it.
     pub fn check(self) -> Result<()> {
-        require(!self.is_halted(), ErrorKind::Internal, c"a step was dropped")
+        require(!self.has_passed(), ErrorKind::Internal, c"a step was abandoned")
     }
 
     /// For a step that the answer cannot do without.
-    pub const fn unhalted(self) -> Self {
-        Self { halt: None, ..self }
+    pub const fn lifted(self) -> Self {
+        Self { passed: None, ..self }
     }
 }
 
@@ -52,12 +53,12 @@ impl Watch<'_> {
 pub(crate) fn run<R: Send>(
     mut budget: Budget,
     operations: f64,
-    job: impl FnOnce(Budget, Watch) -> R + Send,
+    job: impl FnOnce(Budget, Deadline) -> R + Send,
 ) -> R {
     let is_long = operations > LONG_STEP;
     let (mut job, mut outcome) = (Some(job), None);
-    let mut once = |budget: Budget, halt: Option<&AtomicBool>| {
-        outcome = job.take().map(|job| job(budget, Watch { is_long, halt }));
+    let mut once = |budget: Budget, passed: Option<&AtomicBool>| {
+        outcome = job.take().map(|job| job(budget, Deadline { is_long, passed }));
     };
     if !(is_long && runs_apart(&mut budget, &mut once)) {
         once(budget, None);
@@ -74,7 +75,7 @@ fn runs_apart(budget: &mut Budget, job: Job) -> bool {
     };
     let latest = Mutex::new(Report::new(Status::Limit, f64::INFINITY, 0.0, 0, 0));
     let progress = &|| lock(&latest);
-    let (is_stopped, halt) = (&AtomicBool::new(false), &AtomicBool::new(false));
+    let (is_stopped, passed) = (&AtomicBool::new(false), &AtomicBool::new(false));
     std::thread::scope(|scope| {
         let ((ask, questions), (answer, answers)) = (channel(), channel());
         let worker = std::thread::Builder::new().spawn_scoped(scope, move || {
@@ -87,7 +88,10 @@ fn runs_apart(budget: &mut Budget, job: Job) -> bool {
                 let is_abandoned = is_news && (ask.send(()).is_err() || answers.recv().is_err());
                 is_abandoned || is_stopped.load(Ordering::Relaxed)
             };
-            job(Budget { iterations, work, gap, absolute_gap, threads, stop: Some(&mut relay) }, Some(halt));
+            job(
+                Budget { iterations, work, gap, absolute_gap, threads, stop: Some(&mut relay) },
+                Some(passed),
+            );
         });
         let (Ok(worker), mut stopped_at) = (worker, None::<Instant>) else { return false };
         loop {
@@ -98,7 +102,7 @@ fn runs_apart(budget: &mut Budget, job: Job) -> bool {
             let report = *progress();
             stopped_at = stopped_at.or_else(|| stop(&report).then(Instant::now));
             is_stopped.store(stopped_at.is_some(), Ordering::Relaxed);
-            halt.store(stopped_at.is_some_and(|time| time.elapsed() >= GRACE), Ordering::Release);
+            passed.store(stopped_at.is_some_and(|time| time.elapsed() >= GRACE), Ordering::Release);
             if question.is_ok() {
                 // The worker is waiting for it.
                 let _ = answer.send(());

@@ -6,16 +6,16 @@ use std::vec::Vec;
 use rayon::prelude::{IndexedParallelIterator, IntoParallelRefMutIterator, ParallelIterator};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-pub(crate) struct Team(Option<ThreadPool>);
+pub(crate) struct Pool(Option<ThreadPool>);
 
-impl Team {
+impl Pool {
     /// Only the calling thread.
-    pub const ALONE: Self = Self(None);
+    pub const SERIAL: Self = Self(None);
 
     /// `threads` is as in a budget: 0 is one for each core. A system that refuses threads gives none.
     pub fn new(threads: usize) -> Self {
         if threads == 1 {
-            return Self::ALONE;
+            return Self::SERIAL;
         }
         let cores = crate::api::threads::cores();
         let threads = if threads == 0 { cores } else { threads.min(4 * cores) };

@@ -1,6 +1,6 @@
 //! The best objective and bound of a training run, and the rule for when it stops.
 
-use super::deadline::Watch;
+use super::deadline::Deadline;
 use crate::api::budget::Budget;
 use crate::api::report::{Report, Status};
 use crate::error::Result;
@@ -91,9 +91,9 @@ impl<'a> Record<'a> {
         self.interrupted
     }
 
-    /// Makes sure that a method which left at a halt, without polling, ends as stopped.
-    pub fn note_halt(&mut self, watch: Watch) {
-        self.interrupted |= watch.is_halted();
+    /// Makes sure that a method which left at the deadline, without polling, ends as stopped.
+    pub fn note_deadline(&mut self, deadline: Deadline) {
+        self.interrupted |= deadline.has_passed();
     }
 
     /// Whether it had asked to stop when it was last polled.

@@ -5,7 +5,7 @@ use std::vec;
 use std::vec::Vec;
 
 use super::inference::cut::{Answer, Extent};
-use super::inference::factor_graph::Net;
+use super::inference::factor_graph::AugmentedGraph;
 use super::inference::structure::{Effort, Structure};
 use super::loss::{Truth, VOID};
 use super::methods::dispatch::learn;
@@ -18,7 +18,7 @@ use crate::api::report::Report;
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::graph::{MAX_TUPLES, Method};
 use crate::learn::data::rows::check_values;
-use crate::learn::run::deadline::{self, Watch};
+use crate::learn::run::deadline::{self, Deadline};
 use crate::learn::{MAX_CLASSES, Rows, Trained};
 
 /// The spare memory with which [`FeatureGraph::predict`] tightens and searches: so many bytes, and so many
@@ -63,8 +63,8 @@ pub fn train(
 ) -> Result<Trained<Vec<f64>>> {
     let factors = examples.iter().flat_map(|example| example.0.factors);
     let pass = factors.map(|it| it.features.entries() as f64 + 500.0 * it.features.len() as f64).sum::<f64>();
-    deadline::run(budget, pass + dimension as f64, |budget, watch| {
-        solve(examples, dimension, spec, budget, watch)
+    deadline::run(budget, pass + dimension as f64, |budget, deadline| {
+        solve(examples, dimension, spec, budget, deadline)
     })
 }
 
@@ -73,13 +73,13 @@ fn solve(
     dimension: usize,
     spec: &Spec,
     budget: Budget,
-    watch: Watch,
+    deadline: Deadline,
 ) -> Result<Trained<Vec<f64>>> {
     let classes: Vec<_> = (0..MAX_CLASSES as u16).map(f64::from).collect();
     let labels = examples.iter().flat_map(|example| example.1).map(|&label| label.into());
     let weights = class_weights(&classes, labels, spec)?;
     let mut graphs =
-        Graphs { examples, truth: Truth::default(), firsts: vec![0], extents: Vec::new(), watch };
+        Graphs { examples, truth: Truth::default(), firsts: vec![0], extents: Vec::new(), deadline };
     for (index, (graph, labels)) in examples.iter().enumerate() {
         graph.check(dimension).map_err(|error| error.at(index))?;
         let labels = labels.iter().map(|&label| (Some(label.into()) != spec.void).then_some(label));
@@ -91,12 +91,12 @@ fn solve(
         graphs.truth.push(spec.loss, labels.map(|label| label.unwrap_or(VOID)), |_, label| {
             weights[usize::from(label)]
         });
-        graphs.extents.push(graph.extent(graphs.truth.stakes[graphs.firsts[index]..].iter().sum()));
+        graphs.extents.push(graph.extent(graphs.truth.loss_weights[graphs.firsts[index]..].iter().sum()));
         graphs.firsts.push(graphs.truth.labels.len());
     }
     let layout = Layout { dimension, ..Layout::default() };
     let start = layout.start(spec)?;
-    learn(&Problem::new(&graphs, &layout, spec, &start, watch)?, spec.method, &start, budget)
+    learn(&Problem::new(&graphs, &layout, spec, &start, deadline)?, spec.method, &start, budget)
 }
 
 impl<'a> FeatureGraph<'a> {
@@ -110,10 +110,10 @@ impl<'a> FeatureGraph<'a> {
         self.check(weights.len())?;
         check_values(weights, weights.len())?;
         let tuples: usize = self.factors.iter().map(|factor| factor.features.len()).sum();
-        let (truth, stakes) = (vec![0; self.labels.len()], vec![0.0; self.labels.len()]);
-        let net = self.net(weights, (&truth, &stakes));
+        let (truth, loss_weights) = (vec![0; self.labels.len()], vec![0.0; self.labels.len()]);
+        let augmented = self.augmented(weights, (&truth, &loss_weights));
         let spare = SPARE_BYTES[0] + SPARE_BYTES[1] * tuples;
-        net.with_graph(spare, &mut Vec::new(), |graph| graph.solve(Method::AUTO, budget, labels))
+        augmented.with_graph(spare, &mut Vec::new(), |graph| graph.solve(Method::AUTO, budget, labels))
     }
 
     fn check(&self, dimension: usize) -> Result<()> {
@@ -143,10 +143,13 @@ impl<'a> FeatureGraph<'a> {
     }
 
     fn extent(&self, loss: f64) -> Extent {
-        let mut extent =
-            Extent { reach: 0.0, loss, roundings: self.labels.iter().map(|&it| usize::from(it)).sum() };
+        let mut extent = Extent {
+            feature_norm: 0.0,
+            loss,
+            roundings: self.labels.iter().map(|&it| usize::from(it)).sum(),
+        };
         for FeatureFactor { features, .. } in self.factors {
-            extent.reach +=
+            extent.feature_norm +=
                 features.iter().map(|row| row.squared_norm()).fold(f64::MIN_POSITIVE, f64::max).sqrt();
             extent.roundings +=
                 2 * features.len() + features.iter().map(|row| row.entries()).max().unwrap_or(0);
@@ -154,14 +157,14 @@ impl<'a> FeatureGraph<'a> {
         extent
     }
 
-    fn net<'t>(&self, weights: &[f64], truth: (&'t [u16], &'t [f64])) -> Net<'t> {
+    fn augmented<'t>(&self, weights: &[f64], truth: (&'t [u16], &'t [f64])) -> AugmentedGraph<'t> {
         let counts = self.labels.iter().map(|&count| usize::from(count));
-        let mut net = Net::new(counts.clone(), vec![0.0; counts.sum()], truth);
+        let mut augmented = AugmentedGraph::new(counts.clone(), vec![0.0; counts.sum()], truth);
         for (index, factor) in self.factors.iter().enumerate() {
-            net.tables.push(factor.features.iter().map(|row| row.dot(weights)).collect());
-            net.add(factor.scope, index, 1.0, index);
+            augmented.tables.push(factor.features.iter().map(|row| row.dot(weights)).collect());
+            augmented.add(factor.scope, index, 1.0, index);
         }
-        net
+        augmented
     }
 }
 
@@ -171,7 +174,7 @@ struct Graphs<'a> {
     /// The first variable of each example in the truth, and then their number.
     firsts: Vec<usize>,
     extents: Vec<Extent>,
-    watch: Watch<'a>,
+    deadline: Deadline<'a>,
 }
 
 impl Structure for Graphs<'_> {
@@ -188,16 +191,16 @@ impl Structure for Graphs<'_> {
     ) -> Result<Answer> {
         let (graph, truth) =
             (&self.examples[example].0, self.truth.of(self.firsts[example]..self.firsts[example + 1]));
-        let mut net = graph.net(weights, truth);
-        net.watch = self.watch;
-        let (found, mut entries) = (net.infer(effort, messages)?, Vec::new());
+        let mut augmented = graph.augmented(weights, truth);
+        augmented.deadline = self.deadline;
+        let (found, mut entries) = (augmented.infer(effort, messages)?, Vec::new());
         for &(factor, tuple, mass) in &found.tuples {
             graph.factors[factor]
                 .features
                 .row(tuple)
                 .for_each(|place, value| entries.push((place, mass * value)));
         }
-        Ok(Answer::new(entries, found.loss, found.highest, self.extents[example], found.violation))
+        Ok(Answer::new(entries, found.loss, found.hinge_bound, self.extents[example], found.violation))
     }
 
     fn messages(&self, _: Effort) -> f64 {
@@ -208,7 +211,7 @@ impl Structure for Graphs<'_> {
         self.examples.iter().map(|(graph, _)| of(graph)).sum()
     }
 
-    fn dearness(&self) -> usize {
+    fn inference_cost(&self) -> usize {
         20
     }
 }

@@ -23,7 +23,7 @@ pub(super) const VOID: u16 = crate::grid::MASKED;
 #[derive(Default)]
 pub(super) struct Truth {
     pub labels: Vec<u16>,
-    pub stakes: Vec<f64>,
+    pub loss_weights: Vec<f64>,
 }
 
 impl Truth {
@@ -39,22 +39,23 @@ impl Truth {
         let labels = &self.labels[first..];
         let known = labels.iter().filter(|&&label| label != VOID).count();
         let divisor = if loss == Loss::HammingMean { known as f64 } else { 1.0 };
-        let stake = |(variable, &label)| if label == VOID { 0.0 } else { weight(variable, label) / divisor };
-        self.stakes.extend(labels.iter().enumerate().map(stake));
+        let loss_weight =
+            |(variable, &label)| if label == VOID { 0.0 } else { weight(variable, label) / divisor };
+        self.loss_weights.extend(labels.iter().enumerate().map(loss_weight));
     }
 
     pub fn of(&self, variables: Range<usize>) -> (&[u16], &[f64]) {
-        (&self.labels[variables.clone()], &self.stakes[variables])
+        (&self.labels[variables.clone()], &self.loss_weights[variables])
     }
 }
 
 /// Takes the loss off the `costs` of one variable. A void one costs nothing.
 #[inline(always)]
-pub(crate) fn augment(costs: &mut [f64], truth: u16, stake: f64) {
+pub(crate) fn augment(costs: &mut [f64], truth: u16, loss_weight: f64) {
     match costs.get(usize::from(truth)) {
         None => costs.fill(0.0),
         Some(&kept) => {
-            costs.iter_mut().for_each(|cost| *cost -= stake);
+            costs.iter_mut().for_each(|cost| *cost -= loss_weight);
             costs[usize::from(truth)] = kept;
         }
     }

@@ -36,7 +36,7 @@ use super::setup::layout::Layout;
 use super::spec::{Method, Spec};
 use crate::api::budget::Budget;
 use crate::error::{Error, ErrorKind, Result, require};
-use crate::learn::run::deadline::Watch;
+use crate::learn::run::deadline::Deadline;
 use crate::learn::{MAX_VALUE, Trained};
 
 /// The joint features of an example and one output, whose cost is their product with the weights.
@@ -98,17 +98,17 @@ pub fn train(
     budget: Budget,
 ) -> Result<Trained<Vec<f64>>> {
     require(spec.method != Method::Dlpw, ErrorKind::Argument, c"dlpw needs a factor graph, not an oracle")?;
-    let (layout, structure) = (Layout { dimension, ..Layout::default() }, Bare { oracle, examples });
+    let (layout, structure) = (Layout { dimension, ..Layout::default() }, CallersOracle { oracle, examples });
     let start = layout.start(spec)?;
-    learn(&Problem::new(&structure, &layout, spec, &start, Watch::NONE)?, spec.method, &start, budget)
+    learn(&Problem::new(&structure, &layout, spec, &start, Deadline::NONE)?, spec.method, &start, budget)
 }
 
-struct Bare<'a> {
+struct CallersOracle<'a> {
     oracle: &'a dyn Oracle,
     examples: usize,
 }
 
-impl Structure for Bare<'_> {
+impl Structure for CallersOracle<'_> {
     fn examples(&self) -> usize {
         self.examples
     }
@@ -132,8 +132,11 @@ impl Structure for Bare<'_> {
         require(numbers().all(|number| (0.0..=MAX_VALUE).contains(&number)), ErrorKind::Argument, cause)?;
 
         let value = loss + entries.iter().map(|&(index, value)| value * weights[index]).sum::<f64>();
-        let extent =
-            Extent { reach: entries.iter().map(|entry| entry.1.abs()).sum(), loss, roundings: entries.len() };
+        let extent = Extent {
+            feature_norm: entries.iter().map(|entry| entry.1.abs()).sum(),
+            loss,
+            roundings: entries.len(),
+        };
         Ok(Answer::new(entries, loss, value + slack, extent, 0.0))
     }
 
@@ -141,11 +144,11 @@ impl Structure for Bare<'_> {
         0.0
     }
 
-    fn dearness(&self) -> usize {
+    fn inference_cost(&self) -> usize {
         8
     }
 
-    fn is_foreign(&self) -> bool {
+    fn is_callers(&self) -> bool {
         true
     }
 }

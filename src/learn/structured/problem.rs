@@ -4,12 +4,12 @@ use std::vec::Vec;
 
 use super::inference::cut::{Answer, Cut, Entry};
 use super::inference::structure::{Effort, Structure};
-use super::setup::constraints::Limits;
+use super::setup::constraints::Constraints;
 use super::setup::layout::Layout;
 use super::spec::{Method, Spec};
 use crate::error::{ErrorKind, Result, require};
-use crate::learn::Team;
-use crate::learn::run::deadline::Watch;
+use crate::learn::Pool;
+use crate::learn::run::deadline::Deadline;
 use crate::learn::run::lambda::check_lambda;
 use crate::learn::run::memory::{require_memory, store_limit};
 
@@ -21,7 +21,7 @@ const WORTH_SHARING: f64 = 1e6;
 #[derive(Clone)]
 pub(super) struct Problem<'a> {
     pub structure: &'a dyn Structure,
-    pub limits: Limits,
+    pub constraints: Constraints,
     pub dimension: usize,
     pub lambda: f64,
     pub seed: u64,
@@ -29,7 +29,7 @@ pub(super) struct Problem<'a> {
     pub memory: usize,
     /// The bytes that are not.
     pub taken: usize,
-    pub watch: Watch<'a>,
+    pub deadline: Deadline<'a>,
 }
 
 impl<'a> Problem<'a> {
@@ -39,11 +39,11 @@ impl<'a> Problem<'a> {
         layout: &Layout,
         spec: &Spec,
         start: &[f64],
-        watch: Watch<'a>,
+        deadline: Deadline<'a>,
     ) -> Result<Self> {
         check_lambda(spec.lambda)?;
         require(structure.examples() > 0, ErrorKind::Size, c"there are no examples")?;
-        let effort = if spec.method == Method::Dlpw { Effort::Stars(1) } else { Effort::Within(0.0) };
+        let effort = if spec.method == Method::Dlpw { Effort::StarUpdates(1) } else { Effort::Within(0.0) };
         let fixed = layout.numbers(spec) + 40.0 * structure.examples() as f64 + structure.messages(effort);
         spec.require_memory(fixed)?;
         let taken = spec.taken + 8 * fixed as usize;
@@ -51,16 +51,16 @@ impl<'a> Problem<'a> {
         let entries = layout.dimension as f64 * structure.examples() as f64 + own;
         let memory =
             store_limit(spec.memory - taken, entries * (MANY_CUTS * size_of::<Entry>()) as f64, fixed);
-        let limits = Limits::new(layout, spec.rules, start)?;
+        let constraints = Constraints::new(layout, spec.rules, start)?;
         Ok(Self {
             structure,
-            limits,
+            constraints,
             dimension: layout.dimension,
             lambda: spec.lambda,
             seed: spec.seed,
             memory,
             taken,
-            watch,
+            deadline,
         })
     }
 
@@ -78,7 +78,7 @@ impl<'a> Problem<'a> {
         (self.examples() / 8).clamp(1, 16)
     }
 
-    /// How many examples pay for one pass over all the weights.
+    /// How many examples cost as much as one pass over all the weights.
     pub fn examples_for_dense_step(&self) -> usize {
         (self.dimension / 500).clamp(self.batch(), self.examples())
     }
@@ -86,29 +86,29 @@ impl<'a> Problem<'a> {
     /// The answers for `examples`, which are distinct, in their order.
     pub fn infer(
         &self,
-        team: &Team,
+        pool: &Pool,
         examples: &[usize],
         weights: &[f64],
         effort: Effort,
         messages: &mut [Vec<f64>],
     ) -> Result<Vec<Answer>> {
         let is_small = self.structure.operations(effort) * (examples.len() as f64) < WORTH_SHARING;
-        let alone = Team::ALONE;
-        let team = if is_small { &alone } else { team };
-        let mut lent: Vec<_> = examples.iter().map(|&it| (it, core::mem::take(&mut messages[it]))).collect();
-        let answers = team.map(lent.chunks_mut(examples.len().div_ceil(16).max(1)), |chunk| {
+        let serial = Pool::SERIAL;
+        let pool = if is_small { &serial } else { pool };
+        let mut taken: Vec<_> = examples.iter().map(|&it| (it, core::mem::take(&mut messages[it]))).collect();
+        let answers = pool.map(taken.chunks_mut(examples.len().div_ceil(16).max(1)), |chunk| {
             let infer = |(example, messages): &mut (usize, Vec<f64>)| {
-                self.watch.check()?;
+                self.deadline.check()?;
                 self.structure.infer(*example, weights, effort, messages).map_err(|error| error.at(*example))
             };
             chunk.iter_mut().map(infer).collect::<Vec<_>>()
         });
-        lent.into_iter().for_each(|(example, lent)| messages[example] = lent);
+        taken.into_iter().for_each(|(example, taken)| messages[example] = taken);
         answers.into_iter().flatten().collect()
     }
 
     /// Makes `unaries` what [`Cut::value`] needs for this example.
-    pub fn price(&self, example: usize, weights: &[f64], unaries: &mut Vec<f64>) {
+    pub fn write_unaries(&self, example: usize, weights: &[f64], unaries: &mut Vec<f64>) {
         if let Some(rows) = self.structure.unaries() {
             rows.write(example, weights, unaries);
         }
@@ -117,7 +117,7 @@ impl<'a> Problem<'a> {
     /// Calls `visit` with weights and amounts that add up to the slopes of an example's `cuts`, each
     /// times its factor.
     #[inline(always)]
-    pub fn spread<'c>(
+    pub fn scatter<'c>(
         &self,
         example: usize,
         cuts: impl IntoIterator<Item = (f64, &'c Cut)>,
@@ -133,7 +133,7 @@ impl<'a> Problem<'a> {
             own.iter().for_each(|&(place, amount)| scratch[place - self.dimension] += factor * amount);
         }
         if let Some(rows) = rows {
-            rows.spread(example, scratch, visit);
+            rows.scatter(example, scratch, visit);
         }
     }
 }

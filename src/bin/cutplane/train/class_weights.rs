@@ -30,7 +30,7 @@ pub struct Weighting {
 
 impl Weighting {
     /// `pairs` holds the list, if there is one.
-    pub fn lend<'a>(&self, pairs: &'a mut Vec<(f64, f64)>) -> ClassWeights<'a> {
+    pub fn class_weights<'a>(&self, pairs: &'a mut Vec<(f64, f64)>) -> ClassWeights<'a> {
         pairs.extend(self.class_weights.iter().filter_map(|pair| pair.0));
         match (self.class_weights.len(), pairs.len()) {
             (0, _) => ClassWeights::None,

@@ -97,7 +97,7 @@ impl Arguments {
 pub fn run(arguments: &Arguments) -> Fallible {
     let Arguments { training, losses, weighting, row_weights, .. } = arguments;
     let (loss, mut pairs) = (losses.loss(), Vec::new());
-    let class_weights = weighting.lend(&mut pairs);
+    let class_weights = weighting.class_weights(&mut pairs);
     if arguments.folds.is_some() && arguments.lambda != Some(Lambda::Auto) {
         misuse("--folds needs --lambda auto");
     }

@@ -168,7 +168,7 @@ pub fn run(arguments: &Arguments) -> Fallible {
     // The reader has checked the rows and the targets, so an index is a kernel's.
     let trained = run.train(
         |refusal| refusal.index.map(name),
-        |budget| mkl::train(&Data::new(rows, &data.targets.values).grams(&grams.lend()), &spec, budget),
+        |budget| mkl::train(&Data::new(rows, &data.targets.values).grams(&grams.values()), &spec, budget),
     )?;
 
     let mut chosen: Vec<_> = trained.model.kernels.iter().collect();

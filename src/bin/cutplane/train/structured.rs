@@ -132,7 +132,7 @@ impl Arguments {
         spec.method = [Auto, Sgd, NSlack, OneSlack, Bcfw, Dlpw, Pragam][self.method as usize];
         spec.start = start.and_then(|file| file.model.start()).unwrap_or(Start::Zero);
         (spec.bias, spec.standardize) = (!self.training.no_bias, self.training.standardize);
-        (spec.class_weights, spec.void, spec.rules) = (self.weighting.lend(pairs), self.void, rules);
+        (spec.class_weights, spec.void, spec.rules) = (self.weighting.class_weights(pairs), self.void, rules);
         (spec.seed, spec.memory) = (self.training.options.seed, self.training.options.memory());
         spec
     }

@@ -63,21 +63,21 @@ unsafe impl Growing for cutplane_structured_oracle {
 // SAFETY: the header says that the callbacks run on several threads if the budget has them.
 unsafe impl Sync for cutplane_structured_oracle {}
 
-/// Lends `features` to a callback, and says whether it succeeded.
-fn lend(
+/// Has a callback fill in `features`, and says whether it succeeded.
+fn with_sink(
     features: &mut JointFeatures,
     callback: impl FnOnce(*mut cutplane_joint_features) -> Option<i32>,
 ) -> bool {
-    let mut lent = cutplane_joint_features(core::mem::take(features));
-    let code = callback(&raw mut lent);
-    *features = lent.0;
+    let mut sink = cutplane_joint_features(core::mem::take(features));
+    let code = callback(&raw mut sink);
+    *features = sink.0;
     code == Some(0)
 }
 
 impl Oracle for cutplane_structured_oracle {
     fn truth(&self, example: usize, features: &mut JointFeatures) -> bool {
         // SAFETY: the callback gets its own context, and features that outlive the call.
-        lend(features, |lent| self.truth.map(|truth| unsafe { truth(self.context, example, lent) }))
+        with_sink(features, |sink| self.truth.map(|truth| unsafe { truth(self.context, example, sink) }))
     }
 
     fn infer(
@@ -88,11 +88,11 @@ impl Oracle for cutplane_structured_oracle {
         features: &mut JointFeatures,
     ) -> Option<Inferred> {
         let (infer, weights, mut loss, mut slack) = (self.infer?, weights.as_ptr(), 0.0, 0.0);
-        let call = |lent| {
+        let call = |sink| {
             // SAFETY: as above, and so do the weights and the two outputs.
-            Some(unsafe { infer(self.context, example, weights, tolerance, lent, &mut loss, &mut slack) })
+            Some(unsafe { infer(self.context, example, weights, tolerance, sink, &mut loss, &mut slack) })
         };
-        lend(features, call).then_some(Inferred::within(loss, slack))
+        with_sink(features, call).then_some(Inferred::within(loss, slack))
     }
 }
 

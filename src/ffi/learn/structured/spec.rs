@@ -148,7 +148,7 @@ unsafe fn start<'a>(given: &cutplane_structured_spec) -> Result<Start<'a>> {
     }
 }
 
-/// Lends `body` the spec in Rust's form.
+/// Calls `body` with the spec in Rust's form.
 pub(super) unsafe fn with_spec(
     spec: *const cutplane_structured_spec,
     body: impl FnOnce(&Spec) -> Result<()>,

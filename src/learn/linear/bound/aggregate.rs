@@ -29,8 +29,8 @@ impl Aggregate {
     /// Moves to `duals`, reading only the rows whose duals changed.
     pub fn follow(&mut self, problem: &Problem, duals: &[f64]) {
         // A ranking's duals are rounded sums over pairs, and only the wider allowance covers that.
-        if problem.is_stiff() && !problem.is_ranked {
-            return self.recount(problem, duals);
+        if problem.is_ill_conditioned() && !problem.is_ranked {
+            return self.resum(problem, duals);
         }
         let (columns, stride, dimension) = (problem.columns, problem.stride(), problem.dimension());
         let change = problem.gather(dimension + 2, |rows, out| {
@@ -64,12 +64,12 @@ impl Aggregate {
     /// its terms before it proves anything.
     ///
     /// The sum is of duals that differ by a few roundings, and that add up to exactly 0 in each row if the loss
-    /// is coupled. One factor just below 1 makes those feasible, and costs less than the allowance on the gain.
-    fn recount(&mut self, problem: &Problem, duals: &[f64]) {
+    /// is coupled. One factor just below 1 makes those feasible, and costs less than the allowance on the dual terms.
+    fn resum(&mut self, problem: &Problem, duals: &[f64]) {
         let (stride, is_coupled) = (problem.stride(), problem.loss.is_coupled());
         let (mut sums, mut moved) = (vec![[0.0; 2]; problem.dimension()], [0.0; 2]);
         let rows = duals.chunks_exact(problem.columns).enumerate();
-        for (index, duals) in rows.take_while(|_| !problem.watch.is_halted()) {
+        for (index, duals) in rows.take_while(|_| !problem.deadline.has_passed()) {
             let (row, own) = (problem.rows.row(index), is_coupled.then_some(problem.targets[index] as usize));
             let mut add = |column: usize, factor: f64| {
                 let sums = &mut sums[column * stride..][..stride];
@@ -122,33 +122,35 @@ impl Aggregate {
         weights
     }
 
-    /// A height such that the risk at the optimum `w` is at least `height - sum . w`, without the
+    /// An intercept such that the risk at the optimum `w` is at least `intercept - sum . w`, without the
     /// biases. `objective` is that of any model, which limits how far out the optimum can be.
-    pub fn height(&self, problem: &Problem, objective: f64) -> f64 {
-        let (height, tilt) = self.height_and_tilt(problem);
-        height - tilt * radius(objective, problem.lambda)
+    pub fn intercept(&self, problem: &Problem, objective: f64) -> f64 {
+        let (intercept, slope_error) = self.intercept_and_slope_error(problem);
+        intercept - slope_error * radius(objective, problem.lambda)
     }
 
-    /// The risk at the optimum `w` is at least `height - sum . w - tilt |w|`.
-    fn height_and_tilt(&self, problem: &Problem) -> (f64, f64) {
-        let (sizes, [gain, size, mass]) = (problem.sizes, problem.gain(&self.duals));
-        let (mut doubt, mut tilt) = (problem.rounding() * (size + 2.0 * mass * sizes.reach), self.errors[0]);
+    /// The risk at the optimum `w` is at least `intercept - sum . w - slope_error |w|`.
+    fn intercept_and_slope_error(&self, problem: &Problem) -> (f64, f64) {
+        let (sizes, [dual_term, size, l1_norm]) = (problem.sizes, problem.mean_dual(&self.duals));
+        let (mut allowance, mut slope_error) =
+            (problem.rounding() * (size + 2.0 * l1_norm * sizes.furthest_kink), self.errors[0]);
         if problem.has_bias {
             // Biases further apart than `2 |w| largest_norm` and this spacing lose more on one class than they
             // can gain on the others.
             let columns = problem.columns as f64;
-            let spacing = sizes.reach + (columns / sizes.least_share).ln();
+            let spacing = sizes.furthest_kink + (columns / sizes.least_share).ln();
             let imbalance = problem.biases(&self.sum).map(f64::abs).sum::<f64>() + columns * self.errors[1];
-            doubt += columns * spacing * imbalance;
-            tilt += columns * 2.001 * sizes.largest_norm * imbalance;
+            allowance += columns * spacing * imbalance;
+            slope_error += columns * 2.001 * sizes.largest_norm * imbalance;
         }
-        (gain - doubt, tilt)
+        (dual_term - allowance, slope_error)
     }
 
     /// The dual objective, rounded down.
     pub fn bound(&self, problem: &Problem) -> f64 {
-        let (weights, (height, tilt)) = (self.weights(problem), self.height_and_tilt(problem));
-        let length = problem.inner(&weights, &weights).sqrt() + tilt / problem.lambda;
-        height - 0.5 * problem.lambda * length * length * (1.0 + problem.rounding())
+        let (weights, (intercept, slope_error)) =
+            (self.weights(problem), self.intercept_and_slope_error(problem));
+        let length = problem.inner(&weights, &weights).sqrt() + slope_error / problem.lambda;
+        intercept - 0.5 * problem.lambda * length * length * (1.0 + problem.rounding())
     }
 }

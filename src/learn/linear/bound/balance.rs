@@ -1,5 +1,5 @@
 //! Shrinks duals toward 0 until each column's mean is 0, as a free bias demands. Shrunk duals stay
-//! feasible, and the bound pays for whatever imbalance rounding leaves.
+//! feasible, and the bound allows for whatever imbalance rounding leaves.
 
 use std::vec;
 use std::vec::Vec;
@@ -37,7 +37,7 @@ fn balance_classes(problem: &Problem, duals: &mut [f64]) {
         }
     }
     let mut kept = flows.clone();
-    for source in (0..classes).take_while(|_| !problem.watch.is_halted()) {
+    for source in (0..classes).take_while(|_| !problem.deadline.has_passed()) {
         while let Some(path) = path_to_deficit(source, &kept, &excess) {
             let edges = || path.windows(2).map(|pair| pair[1] * classes + pair[0]);
             let amount = edges().map(|edge| kept[edge]).fold(excess[source].min(-excess[path[0]]), f64::min);

@@ -1,19 +1,20 @@
 //! Maximises the dual one row at a time, with shrinking: Hsieh, Chang, Lin, Keerthi and Sundararajan,
 //! "A dual coordinate descent method for large-scale linear SVM" (2008).
 //!
-//! The sweeps estimate the gap as they go. This file decides when that is worth a proof.
+//! The sweeps estimate the gap as they go. This file decides when that is worth the pass that certifies it.
 
 use super::line_search::{Parabola, by_kinks};
 use super::sweep::Ascent;
 use crate::learn::linear::state::State;
 use crate::learn::loss::row::Line;
 
-/// While most rows are dropped, they are looked at again when the gap has fallen to this share.
-const RECALL_SHARE: f64 = 0.03;
-/// The gap is proved at least after the work of this many passes.
-const PASSES_BETWEEN_PROOFS: u64 = 12;
+/// While most rows are shrunk away, they are looked at again when the gap has fallen to this share.
+const UNSHRINK_SHARE: f64 = 0.03;
+/// The gap is certified at least after the work of this many passes.
+const PASSES_BETWEEN_CERTIFICATES: u64 = 12;
+/// A pass of this much work takes longer than a stop allows.
 const LONG_PASS: u64 = 10_000_000;
-/// A proof that comes too early makes the next one wait for this share of its estimate.
+/// A certificate that comes too early makes the next one wait for this share of its estimate.
 const CAUTION: f64 = 0.7;
 /// Stretching the weights is tried within this many times the tolerance.
 const STRETCH_RANGE: f64 = 4.0;
@@ -22,18 +23,20 @@ pub fn run(state: &mut State) {
     let mut ascent = Ascent::new(state);
     let mut caution = 1.0;
     while !state.is_over() && !state.has_stalled() {
-        // A stop leaves no time for a long pass, and then loses all since the last proof. So the first is early.
+        // A stop leaves no time for a long pass, and then loses all since the last certificate. So the first is early.
         let is_first = state.record.iterations == 0 && state.problem.pass_work() > LONG_PASS;
-        let passes = if is_first { 1 } else { PASSES_BETWEEN_PROOFS };
+        let passes = if is_first { 1 } else { PASSES_BETWEEN_CERTIFICATES };
         let limit = state.record.work + passes * state.problem.pass_work();
         if ascend(&mut ascent, state, caution, limit) {
             caution *= CAUTION;
         }
-        state.offer(&ascent.weights);
-        state.prove(&ascent.duals);
-        if !state.record.is_closed() && !state.problem.watch.is_halted() {
-            ascent.recall(&state.scores);
-            if state.problem.loss.is_kinked() && state.gap() <= STRETCH_RANGE * state.record.tolerance() {
+        state.evaluate(&ascent.weights);
+        state.certify(&ascent.duals);
+        if !state.record.is_closed() && !state.problem.deadline.has_passed() {
+            ascent.unshrink(&state.scores);
+            if state.problem.loss.is_piecewise_linear()
+                && state.gap() <= STRETCH_RANGE * state.record.tolerance()
+            {
                 stretch(state, &ascent.weights);
             }
         }
@@ -41,20 +44,20 @@ pub fn run(state: &mut State) {
     state.duals = ascent.duals;
 }
 
-/// Sweeps until a proof is due or the work reaches `limit`, and says whether the gap seems closed.
+/// Sweeps until a certificate is due or the work reaches `limit`, and says whether the gap seems closed.
 fn ascend(ascent: &mut Ascent, state: &mut State, caution: f64, limit: u64) -> bool {
     let mut goal = caution * state.record.tolerance();
     loop {
         let estimate = ascent.epoch(state);
         if estimate <= goal {
-            // The tolerance follows the objective, which may have fallen far since it was proved.
+            // The tolerance follows the objective, which may have fallen far since it was evaluated.
             let fall = ((ascent.dual_objective() + estimate) / state.record.objective).clamp(0.0, 1.0);
             goal = caution * fall * state.record.tolerance();
             if estimate <= goal {
                 return true;
             }
         }
-        let is_stale = ascent.is_mostly_dropped() && estimate <= RECALL_SHARE * state.gap();
+        let is_stale = ascent.is_mostly_shrunk() && estimate <= UNSHRINK_SHARE * state.gap();
         if is_stale || state.record.work >= limit || state.is_over() {
             return false;
         }
@@ -67,5 +70,5 @@ fn stretch(state: &mut State, weights: &[f64]) {
     let factor =
         1.0 + by_kinks(&state.problem, (line, Parabola::along(&state.problem, weights, weights)), 1.0);
     state.scores.iter_mut().for_each(|score| *score *= factor);
-    state.offer_scored(&weights.iter().map(|weight| factor * weight).collect::<std::vec::Vec<_>>());
+    state.evaluate_scored(&weights.iter().map(|weight| factor * weight).collect::<std::vec::Vec<_>>());
 }

@@ -15,18 +15,18 @@ use crate::bundle::{self, Bundle, Domain, LineSearch, Penalty, Question};
 use crate::error::Result;
 use crate::learn::linear::problem::Problem;
 use crate::learn::linear::state::State;
-use crate::learn::loss::row::{LIMP, Line};
+use crate::learn::loss::row::{Line, TINY};
 use crate::memory::workspace::Workspace;
 use crate::numeric::vector::{add_scaled, norm};
 
 const MAX_CUTS: usize = 320;
-/// OCAS proves its objective, by a pass of its own, at least this often.
-const PROOF_PERIOD: u64 = 16;
+/// OCAS evaluates its objective, by a pass of its own, at least this often.
+const EVALUATION_PERIOD: u64 = 16;
 /// A search by slopes ends when the slope has fallen to this share.
 const SLOPE_SHARE: f64 = 0.05;
 
 /// The line of the last search. OCAS never leaves it, so one pass an iteration scores every point.
-struct Track {
+struct SearchLine {
     origin: Vec<f64>,
     direction: Vec<f64>,
     scores: Vec<f64>,
@@ -52,17 +52,22 @@ pub fn run(state: &mut State, line_search: LineSearch) -> Result<()> {
     let mut bundle = Bundle::new(bundle::Method::BMRM, &spec, &mut memory)?;
 
     let (scores, moves) = (problem.zero_scores(), problem.zero_scores());
-    let mut track =
-        Track { origin: state.best.clone(), direction: vec![0.0; start.len()], scores, moves, step: 1.0 };
-    problem.score(&track.origin, &mut track.scores);
-    // The best point of the searches and its objective, which is not proved yet.
+    let mut searched = SearchLine {
+        origin: state.best.clone(),
+        direction: vec![0.0; start.len()],
+        scores,
+        moves,
+        step: 1.0,
+    };
+    problem.score(&searched.origin, &mut searched.scores);
+    // The best point of the searches and its objective, which is not evaluated with its allowance yet.
     let mut candidate = None;
     let exact = Budget::new().gap(0.0).absolute_gap(0.0);
     while !state.is_over() && bundle.report(&exact)?.status == Status::Limit {
         let told = match bundle.ask() {
             Question::Search { from, direction, max_step } => {
-                let (step, risk, weights) = track.search(state, from, direction, max_step);
-                if problem.watch.is_halted() {
+                let (step, risk, weights) = searched.search(state, from, direction, max_step);
+                if problem.deadline.has_passed() {
                     break;
                 }
                 let objective = risk + 0.5 * problem.lambda * problem.inner(&weights, &weights);
@@ -70,18 +75,18 @@ pub fn run(state: &mut State, line_search: LineSearch) -> Result<()> {
                 bundle.tell_step(step, risk)
             }
             Question::Evaluate(point) => {
-                let mut weights = track.locate(&problem, point, &mut state.scores);
-                let is_fresh = line_search == LineSearch::None || track.step == 0.0;
+                let mut weights = searched.locate(&problem, point, &mut state.scores);
+                let is_fresh = line_search == LineSearch::None || searched.step == 0.0;
                 if is_fresh {
                     problem.score(&weights, &mut state.scores);
                 }
                 let (value, slope) = cut(state, &mut weights);
                 if is_fresh {
-                    state.offer_scored(&weights);
+                    state.evaluate_scored(&weights);
                 }
                 state.record.iterations += 1;
                 state.record.work += problem.pass_work();
-                if problem.watch.is_halted() {
+                if problem.deadline.has_passed() {
                     break;
                 }
                 bundle.tell(value, &slope)
@@ -93,13 +98,13 @@ pub fn run(state: &mut State, line_search: LineSearch) -> Result<()> {
         }
         state.raise_bound(bundle.report(&exact)?.bound);
         let closing = state.record.bound + state.record.tolerance();
-        let is_due = state.record.iterations.is_multiple_of(PROOF_PERIOD);
+        let is_due = state.record.iterations.is_multiple_of(EVALUATION_PERIOD);
         if let Some((weights, _)) = candidate.take_if(|(_, objective)| *objective <= closing || is_due) {
-            state.offer(&weights);
+            state.evaluate(&weights);
         }
     }
     if let Some((weights, _)) = candidate {
-        state.offer(&weights);
+        state.evaluate(&weights);
     }
     Ok(())
 }
@@ -113,17 +118,21 @@ fn cut(state: &mut State, weights: &mut [f64]) -> (f64, Vec<f64>) {
     state.duals = duals;
     let mut slope: Vec<f64> = state.aggregate.sum.iter().map(|sum| -sum).collect();
     problem.biases_mut(&mut slope).for_each(|bias| *bias = 0.0);
-    let doubt = problem.rounding() * norm(&slope) * problem.inner(weights, weights).sqrt();
-    (state.aggregate.height(&problem, state.record.objective) + problem.inner(&slope, weights) - doubt, slope)
+    let allowance = problem.rounding() * norm(&slope) * problem.inner(weights, weights).sqrt();
+    (
+        state.aggregate.intercept(&problem, state.record.objective) + problem.inner(&slope, weights)
+            - allowance,
+        slope,
+    )
 }
 
-impl Track {
+impl SearchLine {
     /// `point` with the biases that the line has there, and its scores.
     fn locate(&self, problem: &Problem, point: &[f64], scores: &mut [f64]) -> Vec<f64> {
         let mut weights: Vec<f64> =
             point.iter().zip(&self.origin).map(|(point, origin)| point - origin).collect();
         let step = problem.inner(&weights, &self.direction)
-            / (problem.inner(&self.direction, &self.direction) + LIMP);
+            / (problem.inner(&self.direction, &self.direction) + TINY);
         weights.copy_from_slice(point);
         let biases = problem.biases(&self.origin).zip(problem.biases(&self.direction));
         problem
@@ -142,7 +151,7 @@ impl Track {
         });
     }
 
-    /// Turns onto a new line, and gives the best step on it, with its risk and its weights.
+    /// Starts a new line, and gives the best step on it, with its risk and its weights.
     fn search(
         &mut self,
         state: &mut State,
@@ -156,17 +165,18 @@ impl Track {
         self.direction.copy_from_slice(direction);
         problem.score(direction, &mut self.moves);
         if problem.has_bias {
-            self.aim_biases(state);
+            self.turn_biases(state);
         }
 
         let guess = (2.0 * self.step).clamp(1e-3, 1.0);
         let line = Line { from: &self.scores, moves: &self.moves, step: guess };
         let penalty = Parabola::along(&problem, from, direction);
-        self.step = if problem.loss.is_kinked() && !problem.is_ranked {
+        self.step = if problem.loss.is_piecewise_linear() && !problem.is_ranked {
             by_kinks(&problem, (line, penalty), limit.min(f64::MAX))
         } else {
-            let slope = penalty.slope - problem.respond(Line { step: 0.0, ..line }, LIMP, &mut state.duals);
-            let search = |duals| by_slopes(&problem, (line, penalty), LIMP, [slope, SLOPE_SHARE], duals);
+            let slope =
+                penalty.slope - problem.prox_along(Line { step: 0.0, ..line }, TINY, &mut state.duals);
+            let search = |duals| by_slopes(&problem, (line, penalty), TINY, [slope, SLOPE_SHARE], duals);
             if slope < 0.0 { search(&mut state.duals).min(limit) } else { 0.0 }
         };
         self.scores_at(&problem, self.step, &mut state.scores);
@@ -177,7 +187,7 @@ impl Track {
     }
 
     /// Fits the biases at the start of the line, and turns it toward their fit where the last search ended.
-    fn aim_biases(&mut self, state: &mut State) {
+    fn turn_biases(&mut self, state: &mut State) {
         let problem = state.problem;
         let tolerance = state.record.tolerance();
         bias::minimise(&problem, tolerance, &mut self.origin, &mut self.scores, &mut state.duals);

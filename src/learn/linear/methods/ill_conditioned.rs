@@ -14,19 +14,19 @@ use crate::learn::run::memory::require_memory;
 use crate::learn::{DEFAULT_GAP, Rows, Scaling, Trained, Values};
 use crate::numeric::scalar::two_sum;
 
-/// Features are capped at this many times the size at which the penalty matters as much as the loss.
-const CAP: f64 = 1e3;
+/// Features are scaled down to this many times the size at which the penalty matters as much as the loss.
+const RESCALED_SIZE: f64 = 1e3;
 /// The most numbers to keep for the pairs of a ranking, and those for each pair besides its features.
 const PAIR_NUMBERS: [usize; 2] = [1 << 24, 16];
 
-/// Runs `method`, with the help that a stiff problem needs.
+/// Runs `method`, with the help that an ill-conditioned problem needs.
 pub fn solve(state: &mut State, method: Method) -> Result<()> {
     let problem = state.problem;
     let is_newton =
         matches!(method, Method::Auto | Method::Newton) && !problem.is_ranked && problem.signs.is_empty();
-    let needs_help = problem.is_stiff() && !is_newton;
+    let needs_help = problem.is_ill_conditioned() && !is_newton;
     if needs_help && !state.record.is_over() {
-        start_capped(state, method)?;
+        start_rescaled(state, method)?;
     }
     if needs_help && method == Method::Auto && !problem.is_ranked && !state.record.is_over() {
         // The start has shown which weights their signs hold at 0.
@@ -37,7 +37,7 @@ pub fn solve(state: &mut State, method: Method) -> Result<()> {
     if needs_help && method == Method::Auto && problem.is_ranked && !state.record.is_over() {
         solve_pairs(state)?;
     }
-    state.record.note_halt(problem.watch);
+    state.record.note_deadline(problem.deadline);
     Ok(())
 }
 
@@ -50,19 +50,20 @@ fn solve_other(state: &mut State, problem: Problem, method: Method, gap: f64) ->
     })
 }
 
-/// Offers the weights for features that are scaled down to a cap, where the penalty on them is still negligible.
-fn start_capped(state: &mut State, method: Method) -> Result<()> {
+/// Evaluates the best weights for features that are scaled down to where the penalty on them is still negligible.
+fn start_rescaled(state: &mut State, method: Method) -> Result<()> {
     let problem = state.problem;
-    let scaling = Scaling::capping(problem.peaks, CAP * (problem.lambda * problem.softness()).sqrt());
+    let scaling =
+        Scaling::shrinking_to(problem.peaks, RESCALED_SIZE * (problem.lambda * problem.loss_scale()).sqrt());
     let Ok((table, _)) = scaling.apply_sparsely(&problem.rows, problem.memory) else { return Ok(()) };
     let (rows, norms) = (table.rows(), norms(&table.rows()));
     let sizes = problem.sizes.with_norms(&norms, problem.shares);
-    let capped = Problem { rows, norms: &norms, peaks: &[], sizes, ..problem };
-    let mut weights = solve_other(state, capped, method, DEFAULT_GAP)?.model;
+    let rescaled = Problem { rows, norms: &norms, peaks: &[], sizes, ..problem };
+    let mut weights = solve_other(state, rescaled, method, DEFAULT_GAP)?.model;
     for column in weights.chunks_exact_mut(problem.stride()) {
         column.iter_mut().zip(&scaling.factors).for_each(|(weight, factor)| *weight *= factor);
     }
-    state.offer_whole(&weights);
+    state.evaluate_anyway(&weights);
     Ok(())
 }
 
@@ -82,8 +83,8 @@ fn solve_pairs(state: &mut State) -> Result<()> {
         return Ok(());
     }
 
-    // No difference is further than `slip` from the true one.
-    let (mut values, mut slip) = (Vec::with_capacity(pairs.len() * features), 0f64);
+    // No difference is further than `score_error` from the true one.
+    let (mut values, mut score_error) = (Vec::with_capacity(pairs.len() * features), 0f64);
     for pair in &pairs {
         let ([high, low], mut errors) = (pair.map(|row| problem.rows.row(row)), 0.0);
         for feature in 0..features {
@@ -91,7 +92,7 @@ fn solve_pairs(state: &mut State) -> Result<()> {
             values.push(difference);
             errors += error.abs();
         }
-        slip = slip.max(errors);
+        score_error = score_error.max(errors);
     }
     let mut shares: Vec<f64> =
         pairs.iter().map(|&[high, low]| problem.shares[high] * problem.shares[low]).collect();
@@ -103,8 +104,8 @@ fn solve_pairs(state: &mut State) -> Result<()> {
         Problem { rows, targets, shares, norms, peaks, queries: &[], is_ranked: false, sizes, ..problem };
     let gap = 0.5 * state.record.budget.gap.unwrap_or(DEFAULT_GAP);
     let Trained { model, report } = solve_other(state, plain, Method::Auto, gap)?;
-    state.offer_whole(&model);
-    let doubt = slip * radius(state.record.objective, problem.lambda);
-    state.raise_bound(report.bound * (1.0 - 2.0 * problem.rounding()) - doubt);
+    state.evaluate_anyway(&model);
+    let allowance = score_error * radius(state.record.objective, problem.lambda);
+    state.raise_bound(report.bound * (1.0 - 2.0 * problem.rounding()) - allowance);
     Ok(())
 }

@@ -28,24 +28,24 @@ impl Parabola {
 }
 
 /// A step at which the slope, which is `first_slope` at 0, has fallen to a `share` of that, for the
-/// loss smoothed with `stiffness`. It tries the line's step first, then closes in by the Illinois
+/// loss smoothed with `prox_weight`. It tries the line's step first, then closes in by the Illinois
 /// rule, and leaves the duals of the step that it returns.
 pub fn by_slopes(
     problem: &Problem,
     (line, penalty): (Line, Parabola),
-    stiffness: f64,
+    prox_weight: f64,
     [first_slope, share]: [f64; 2],
     duals: &mut [f64],
 ) -> f64 {
     let (mut low, mut high, mut was_low) = ((0.0, first_slope), None::<(f64, f64)>, false);
     let mut step = line.step;
     for probe in 1.. {
-        let slope = penalty.slope_at(step) - problem.respond(Line { step, ..line }, stiffness, duals);
+        let slope = penalty.slope_at(step) - problem.prox_along(Line { step, ..line }, prox_weight, duals);
         let is_pinned = high.is_some_and(|high| high.0 - low.0 <= 0.01 * share * low.0);
         if slope.abs() <= -share * first_slope
             || is_pinned
             || probe == MAX_PROBES
-            || problem.watch.is_halted()
+            || problem.deadline.has_passed()
         {
             break;
         }
@@ -62,7 +62,7 @@ pub fn by_slopes(
     step
 }
 
-/// The best step up to `limit` for a kinked loss, exactly and in linear time. Only the kinks before
+/// The best step up to `limit` for a piecewise-linear loss, exactly and in linear time. Only the kinks before
 /// the line's step are listed, unless the objective still falls there.
 pub fn by_kinks(problem: &Problem, (mut line, penalty): (Line, Parabola), limit: f64) -> f64 {
     for _ in 0..MAX_PROBES {

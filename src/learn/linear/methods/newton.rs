@@ -1,18 +1,18 @@
-//! Minimises the objective by Newton's method. A kinked loss is smoothed by a proximal term on its
-//! duals, whose centre follows them and whose stiffness falls: the augmented Lagrangian method,
+//! Minimises the objective by Newton's method. A piecewise-linear loss is smoothed by a proximal term on its
+//! duals, whose centre follows them and whose proximal weight falls: the augmented Lagrangian method,
 //! with semismooth Newton steps inside. Signs are imposed only between rounds, which needs a good start.
 
-use super::newton_step::Descent;
+use super::newton_step::NewtonStep;
 use crate::learn::linear::state::State;
-use crate::learn::loss::row::{LIMP, product};
+use crate::learn::loss::row::{TINY, product};
 use crate::numeric::vector::add_scaled;
 
-/// The stiffness of a cold start, as a share of the targets' spread.
-const FIRST_STIFFNESS: f64 = 2.0;
+/// The proximal weight of a cold start, as a share of the targets' spread.
+const FIRST_PROX_WEIGHT: f64 = 2.0;
 /// Each round multiplies it by this,
-const SOFTENING: f64 = 0.65;
+const PROX_DECAY: f64 = 0.65;
 /// down to this share.
-const LEAST_STIFFNESS: f64 = 1e-5;
+const LEAST_PROX_WEIGHT: f64 = 1e-5;
 /// A round ends when a step gains less than this share of what the smoothing costs.
 const GAIN_SHARE: f64 = 0.03;
 /// For the first round, the share is of the whole gap.
@@ -24,74 +24,74 @@ const SMOOTHING_SHARE: f64 = 0.6;
 const EXACT_GAIN: f64 = 1e-20;
 const MAX_STEPS_A_ROUND: usize = 12;
 /// A stop in a long job loses no more than the work of this many passes, or one step.
-const PASSES_BETWEEN_OFFERS: u64 = 24;
+const PASSES_BETWEEN_EVALUATIONS: u64 = 24;
 
 pub fn run(state: &mut State) {
     let problem = state.problem;
-    let (is_kinked, spread) = (problem.loss.is_kinked(), problem.sizes.spread);
+    let (is_piecewise_linear, spread) = (problem.loss.is_piecewise_linear(), problem.sizes.spread);
     let mut centre = core::mem::take(&mut state.duals);
-    let mut descent = Descent::new(problem, state.best.clone(), centre.clone());
-    state.offer(&descent.weights);
-    let mut stiffness = if is_kinked {
-        FIRST_STIFFNESS * spread * (state.gap() / state.record.objective).sqrt()
+    let mut newton = NewtonStep::new(problem, state.best.clone(), centre.clone());
+    state.evaluate(&newton.weights);
+    let mut prox_weight = if is_piecewise_linear {
+        FIRST_PROX_WEIGHT * spread * (state.gap() / state.record.objective).sqrt()
     } else {
-        LIMP
+        TINY
     };
-    let mut enough = if is_kinked { FIRST_GAIN_SHARE * state.gap() } else { 0.0 };
+    let mut enough = if is_piecewise_linear { FIRST_GAIN_SHARE * state.gap() } else { 0.0 };
     let mut due = 0;
 
     while !state.is_over() && !state.has_stalled() {
-        descent.pulls.copy_from_slice(&state.scores);
-        add_scaled(&mut descent.pulls, -stiffness, &centre);
-        descent.smooth(stiffness);
+        newton.prox_scores.copy_from_slice(&state.scores);
+        add_scaled(&mut newton.prox_scores, -prox_weight, &centre);
+        newton.smooth(prox_weight);
         let (mut is_solved, mut is_exact) = (false, false);
         for _ in 0..MAX_STEPS_A_ROUND {
-            let gain = descent.step(&mut || state.record.is_interrupted());
+            let gain = newton.step(&mut || state.record.is_interrupted());
             state.record.iterations += 1;
-            state.record.work += core::mem::take(&mut descent.work);
+            state.record.work += core::mem::take(&mut newton.work);
             // What the gradient adds to the gap, and what balancing the duals will.
-            let imbalance = descent.imbalance();
-            let square = problem.inner(&descent.gradient, &descent.gradient)
+            let imbalance = newton.imbalance();
+            let square = problem.inner(&newton.gradient, &newton.gradient)
                 + imbalance.powi(2) * problem.sizes.mean_square;
             let residual = 0.5 * square / problem.lambda + imbalance * spread;
-            is_exact = problem.is_stiff() && gain <= EXACT_GAIN * state.record.objective;
+            is_exact = problem.is_ill_conditioned() && gain <= EXACT_GAIN * state.record.objective;
             is_solved = is_exact
                 || gain <= enough
                 || residual <= GRADIENT_SHARE * state.record.tolerance().min(state.gap());
             if is_solved || state.is_over() {
                 break;
             }
-            if problem.watch.is_long && problem.signs.is_empty() && state.record.work >= due {
-                state.offer(&descent.weights);
-                due = state.record.work + PASSES_BETWEEN_OFFERS * problem.pass_work();
+            if problem.deadline.is_long && problem.signs.is_empty() && state.record.work >= due {
+                state.evaluate(&newton.weights);
+                due = state.record.work + PASSES_BETWEEN_EVALUATIONS * problem.pass_work();
             }
         }
-        problem.clamp(&mut descent.weights);
-        state.offer(&descent.weights);
-        state.prove(&descent.duals);
+        problem.clamp(&mut newton.weights);
+        state.evaluate(&newton.weights);
+        state.certify(&newton.duals);
         if is_exact
             && !state.record.is_closed()
-            && let Some((far, share)) = descent.magnified_step(&mut || state.record.is_interrupted())
+            && let Some((far, share)) = newton.magnified_step(&mut || state.record.is_interrupted())
         {
-            state.prove_between([&descent.duals, &far], share);
+            state.certify_between([&newton.duals, &far], share);
         }
-        if is_kinked && is_solved && !problem.watch.is_halted() {
-            let smoothing = smoothing_gap(state, &descent.duals);
+        if is_piecewise_linear && is_solved && !problem.deadline.has_passed() {
+            let smoothing = smoothing_gap(state, &newton.duals);
             enough = 0.0;
             if smoothing > SMOOTHING_SHARE * state.record.tolerance() {
-                centre.copy_from_slice(&descent.duals);
-                stiffness = (SOFTENING * stiffness).max(LEAST_STIFFNESS * spread);
+                centre.copy_from_slice(&newton.duals);
+                prox_weight = (PROX_DECAY * prox_weight).max(LEAST_PROX_WEIGHT * spread);
                 enough = GAIN_SHARE * smoothing;
             }
         }
     }
-    state.duals = descent.duals;
+    state.duals = newton.duals;
 }
 
 /// The part of the gap that remains when the gradient is 0.
 fn smoothing_gap(state: &State, duals: &[f64]) -> f64 {
     let problem = &state.problem;
     let rows = duals.chunks_exact(problem.columns).zip(state.scores.chunks_exact(problem.columns));
-    let pull = rows.zip(problem.shares).map(|((duals, scores), share)| share * product(duals, scores));
-    problem.risk(&state.scores) - problem.gain(duals)[0] + pull.sum::<f64>()
+    let prox_score = rows.zip(problem.shares).map(|((duals, scores), share)| share * product(duals, scores));
+    problem.risk(&state.scores) - problem.mean_dual(duals)[0] + prox_score.sum::<f64>()
 }

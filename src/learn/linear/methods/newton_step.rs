@@ -3,10 +3,10 @@
 use std::vec::Vec;
 
 use super::line_search::{Parabola, by_slopes};
-use super::newton_system::Curvature;
+use super::newton_system::Hessian;
 use crate::learn::linear::bound::aggregate::Aggregate;
 use crate::learn::linear::problem::Problem;
-use crate::learn::loss::row::{LIMP, Line};
+use crate::learn::loss::row::{Line, TINY};
 use crate::numeric::vector::{add_scaled, dot};
 
 /// A line search ends when the slope has fallen to this share.
@@ -23,16 +23,16 @@ const SCORE_RANGE: f64 = 1e3;
 /// Over this share of the spread the duals are linear, and change in half their digits.
 const MAGNIFIED_MOVE: f64 = 1e-8;
 
-pub struct Descent<'a> {
+pub struct NewtonStep<'a> {
     problem: Problem<'a>,
     pub weights: Vec<f64>,
-    /// The scores, less the stiffness times the centre of the duals.
-    pub pulls: Vec<f64>,
+    /// The scores, less the proximal weight times the centre of the duals.
+    pub prox_scores: Vec<f64>,
     pub duals: Vec<f64>,
     pub gradient: Vec<f64>,
     /// The work since it was last taken.
     pub work: u64,
-    stiffness: f64,
+    prox_weight: f64,
     aggregate: Aggregate,
     moves: Vec<f64>,
 
@@ -42,19 +42,19 @@ pub struct Descent<'a> {
     held: Vec<usize>,
 }
 
-impl<'a> Descent<'a> {
-    /// The caller fills in the pulls, and then calls [`smooth`](Self::smooth).
+impl<'a> NewtonStep<'a> {
+    /// The caller fills in the prox scores, and then calls [`smooth`](Self::smooth).
     pub fn new(problem: Problem<'a>, weights: Vec<f64>, duals: Vec<f64>) -> Self {
-        let (pulls, moves, aggregate) =
+        let (prox_scores, moves, aggregate) =
             (problem.zero_scores(), problem.zero_scores(), Aggregate::new(&problem));
         Self {
             problem,
             weights,
-            pulls,
+            prox_scores,
             duals,
             gradient: Vec::new(),
             work: 0,
-            stiffness: 0.0,
+            prox_weight: 0.0,
             aggregate,
             moves,
             secants: problem.zero_scores(),
@@ -62,9 +62,9 @@ impl<'a> Descent<'a> {
         }
     }
 
-    pub fn smooth(&mut self, stiffness: f64) {
-        self.stiffness = stiffness;
-        self.problem.respond_to(&self.pulls, stiffness, &mut self.duals);
+    pub fn smooth(&mut self, prox_weight: f64) {
+        self.prox_weight = prox_weight;
+        self.problem.prox_at(&self.prox_scores, prox_weight, &mut self.duals);
         self.held.clear();
         self.differentiate();
         if !self.problem.signs.is_empty() {
@@ -96,22 +96,22 @@ impl<'a> Descent<'a> {
 
     /// Newton's direction, unless it leads nowhere. Its scores become the moves. Conjugate gradients ask `stop`
     /// whether to settle for what they have.
-    fn aim(&mut self, stop: &mut dyn FnMut() -> bool) -> Option<Vec<f64>> {
+    fn find_direction(&mut self, stop: &mut dyn FnMut() -> bool) -> Option<Vec<f64>> {
         let problem = &self.problem;
-        problem.watch.check().ok()?;
-        let range = BIAS_RANGE * (problem.sizes.spread + self.stiffness);
-        let damping = self.imbalance() / range.max(problem.biases(&self.weights).map(f64::abs).sum()) + LIMP;
-        problem.fill(&mut self.moves, |rows, bends| {
+        problem.deadline.check().ok()?;
+        let range = BIAS_RANGE * (problem.sizes.spread + self.prox_weight);
+        let damping = self.imbalance() / range.max(problem.biases(&self.weights).map(f64::abs).sum()) + TINY;
+        problem.fill(&mut self.moves, |rows, curvatures| {
             let (duals, secants) = (problem.part(&self.duals, &rows), problem.part(&self.secants, &rows));
-            problem.loss.all_curvatures(problem.block(rows), [duals, secants], self.stiffness, bends);
+            problem.loss.all_curvatures(problem.block(rows), [duals, secants], self.prox_weight, curvatures);
             0.0
         });
-        let (mut direction, work) =
-            Curvature { problem, bends: &self.moves, damping, held: &self.held }.solve(&self.gradient, stop);
+        let (mut direction, work) = Hessian { problem, curvatures: &self.moves, damping, held: &self.held }
+            .solve(&self.gradient, stop);
         self.held.iter().for_each(|&place| direction[place] = 0.0);
         self.work += work + problem.pass_work();
         let slope = dot(&direction, &self.gradient);
-        (slope < 0.0 && slope.is_finite() && !problem.watch.is_halted()).then(|| {
+        (slope < 0.0 && slope.is_finite() && !problem.deadline.has_passed()).then(|| {
             problem.score(&direction, &mut self.moves);
             direction
         })
@@ -120,37 +120,39 @@ impl<'a> Descent<'a> {
     /// A step too short for the duals' digits still matters to a huge feature. This gives the duals of a longer
     /// one, and the share of the way to them that the step goes.
     pub fn magnified_step(&mut self, stop: &mut dyn FnMut() -> bool) -> Option<(Vec<f64>, f64)> {
-        self.aim(stop)?;
+        self.find_direction(stop)?;
         let share = self.longest_move() / (MAGNIFIED_MOVE * self.problem.sizes.spread);
         (share.is_normal() && share < 1.0).then(|| {
-            let (line, mut far) =
-                (Line { from: &self.pulls, moves: &self.moves, step: share.recip() }, self.duals.clone());
-            self.problem.respond(line, self.stiffness, &mut far);
+            let (line, mut far) = (
+                Line { from: &self.prox_scores, moves: &self.moves, step: share.recip() },
+                self.duals.clone(),
+            );
+            self.problem.prox_along(line, self.prox_weight, &mut far);
             (far, share)
         })
     }
 
     /// Takes a step, and gives about what it gained; 0 if there is no way down.
     pub fn step(&mut self, stop: &mut dyn FnMut() -> bool) -> f64 {
-        let Some(direction) = self.aim(stop) else { return 0.0 };
+        let Some(direction) = self.find_direction(stop) else { return 0.0 };
         let (problem, slope) = (&self.problem, dot(&direction, &self.gradient));
-        let line = Line { from: &self.pulls, moves: &self.moves, step: 1.0 };
+        let line = Line { from: &self.prox_scores, moves: &self.moves, step: 1.0 };
         let penalty = Parabola::along(problem, &self.weights, &direction);
         let first = Line { step: self.first_step(), ..line };
         let step =
-            by_slopes(problem, (first, penalty), self.stiffness, [slope, SLOPE_SHARE], &mut self.duals);
-        if problem.loss.is_kinked() {
+            by_slopes(problem, (first, penalty), self.prox_weight, [slope, SLOPE_SHARE], &mut self.duals);
+        if problem.loss.is_piecewise_linear() {
             self.secants.iter_mut().for_each(|secant| {
                 *secant = FADING * (*secant - LEAST_SECANT / problem.sizes.spread).max(0.0)
             });
-            if step < SHORT_STEP && !problem.watch.is_halted() {
+            if step < SHORT_STEP && !problem.deadline.has_passed() {
                 let mut far = self.duals.clone();
-                problem.respond(line, self.stiffness, &mut far);
+                problem.prox_along(line, self.prox_weight, &mut far);
                 self.remember_kinks(&far, 1.0 - step);
             }
         }
         add_scaled(&mut self.weights, step, &direction);
-        add_scaled(&mut self.pulls, step, &self.moves);
+        add_scaled(&mut self.prox_scores, step, &self.moves);
         self.differentiate();
         -0.5 * slope * step
     }
@@ -158,10 +160,10 @@ impl<'a> Descent<'a> {
     /// Where no row is curved, only the penalty holds a huge feature, and the whole step is too long by more
     /// than a search could halve.
     fn first_step(&self) -> f64 {
-        if !self.problem.is_stiff() {
+        if !self.problem.is_ill_conditioned() {
             return 1.0;
         }
-        (SCORE_RANGE * (self.problem.sizes.spread + self.stiffness) / self.longest_move()).min(1.0)
+        (SCORE_RANGE * (self.problem.sizes.spread + self.prox_weight) / self.longest_move()).min(1.0)
     }
 
     fn longest_move(&self) -> f64 {
@@ -179,7 +181,8 @@ impl<'a> Descent<'a> {
             let start = if columns == 1 { 0.0 } else { moves[0] };
             let [low, high] = [f64::min, f64::max].map(|end| moves.iter().copied().fold(start, end));
             for ((secant, near), far) in secants.iter_mut().zip(near).zip(far) {
-                *secant = secant.max((far - near).abs() / (rest * (high - low))).min(self.stiffness.recip());
+                *secant =
+                    secant.max((far - near).abs() / (rest * (high - low))).min(self.prox_weight.recip());
             }
         }
     }

@@ -6,7 +6,7 @@ use std::vec::Vec;
 
 use crate::learn::dense::{add_gram, cholesky, solve_cholesky};
 use crate::learn::linear::problem::{Problem, add_row};
-use crate::learn::loss::row::LIMP;
+use crate::learn::loss::row::TINY;
 use crate::numeric::vector::{add_scaled, dot};
 
 /// A factorisation is worth the work of this many passes over the rows.
@@ -33,7 +33,7 @@ pub fn direct_work(problem: &Problem) -> Option<u64> {
     let pairs = 0.5 * length * length / if is_dense(problem) { DENSE_SPEED } else { 1.0 };
     let pairs = if problem.columns > 1 { pairs.max(LEAST_ROW_WORK) } else { pairs };
     // Few rows lie near a kink, and seldom near more than one.
-    let grams = if problem.loss.is_kinked() { 0.2 } else { links(problem).count() as f64 };
+    let grams = if problem.loss.is_piecewise_linear() { 0.2 } else { links(problem).count() as f64 };
     let work = rows * pairs * grams + size.powi(3) / 6.0 / DENSE_SPEED;
     let fits = 32.0 * size * size <= problem.memory as f64;
     (fits && work <= 1e6 + PASSES_OF_A_FACTORISATION * problem.pass_work() as f64).then_some(work as u64)
@@ -50,25 +50,25 @@ fn links(problem: &Problem) -> impl Iterator<Item = (usize, usize)> + use<> {
 }
 
 /// The second derivative of the smoothed objective.
-pub struct Curvature<'a> {
+pub struct Hessian<'a> {
     pub problem: &'a Problem<'a>,
     /// The loss's `h` for each score, times the row's share.
-    pub bends: &'a [f64],
+    pub curvatures: &'a [f64],
     /// What stands in for `lambda` on the biases, which may have no curvature at all.
     pub damping: f64,
     /// Weights that must not move.
     pub held: &'a [usize],
 }
 
-impl Curvature<'_> {
+impl Hessian<'_> {
     /// The step against `gradient`, and the work that it took.
     pub fn solve(&self, gradient: &[f64], stop: &mut dyn FnMut() -> bool) -> (Vec<f64>, u64) {
         let mut step: Vec<f64> = gradient.iter().map(|slope| -slope).collect();
         if let Some(work) = direct_work(self.problem) {
             // Huge features that nearly agree, such as a start and an end, differ by less than the usual ridge.
-            for ridge in self.problem.is_stiff().then_some(LEAST_RIDGE).into_iter().chain([RIDGE]) {
+            for ridge in self.problem.is_ill_conditioned().then_some(LEAST_RIDGE).into_iter().chain([RIDGE]) {
                 let mut matrix = self.matrix(ridge);
-                if cholesky(&mut matrix, step.len(), self.problem.watch) {
+                if cholesky(&mut matrix, step.len(), self.problem.deadline) {
                     solve_cholesky(&matrix, step.len(), &mut step);
                     return (step, work);
                 }
@@ -78,14 +78,14 @@ impl Curvature<'_> {
     }
 
     fn of_row(&self, row: usize) -> &[f64] {
-        &self.bends[row * self.problem.columns..][..self.problem.columns]
+        &self.curvatures[row * self.problem.columns..][..self.problem.columns]
     }
 
     /// The penalty's part of the diagonal.
     fn floor(&self) -> Vec<f64> {
         let mut floor = vec![self.problem.lambda; self.problem.dimension()];
         self.problem.biases_mut(&mut floor).for_each(|bias| *bias = self.damping);
-        self.held.iter().for_each(|&place| floor[place] = LIMP.recip());
+        self.held.iter().for_each(|&place| floor[place] = TINY.recip());
         floor
     }
 
@@ -96,10 +96,10 @@ impl Curvature<'_> {
         let mut matrix = vec![0.0; size * size];
         let rows = if self.problem.loss.is_coupled() { self.problem.rows.len() } else { 0 };
         let totals: Vec<f64> = (0..rows).map(|row| self.of_row(row).iter().sum()).collect();
-        for (a, b) in links(self.problem).take_while(|_| !self.problem.watch.is_halted()) {
-            let gram = self.gram(|row, bends| match bends[a] * bends[b] {
+        for (a, b) in links(self.problem).take_while(|_| !self.problem.deadline.has_passed()) {
+            let gram = self.gram(|row, curvatures| match curvatures[a] * curvatures[b] {
                 0.0 => 0.0,
-                _ if a == b => bends[a],
+                _ if a == b => curvatures[a],
                 product => product / totals[row],
             });
             let mut add = |(top, left): (usize, usize), sign: f64| {
@@ -123,13 +123,13 @@ impl Curvature<'_> {
         matrix
     }
 
-    /// The lower triangle of the sum of `weight(row, bends) x x'`, where `x` is a row followed by a 1.
+    /// The lower triangle of the sum of `weight(row, curvatures) x x'`, where `x` is a row followed by a 1.
     fn gram(&self, weight: impl Fn(usize, &[f64]) -> f64 + Sync) -> Vec<f64> {
         let (problem, stride) = (self.problem, self.problem.stride());
         problem.gather(stride * stride, |rows, gram| {
             let curved =
                 rows.map(|row| (row, weight(row, self.of_row(row)))).filter(|&(_, weight)| weight > 0.0);
-            let curved = curved.take_while(|_| !problem.watch.is_halted());
+            let curved = curved.take_while(|_| !problem.deadline.has_passed());
             if is_dense(problem) {
                 let mut batch = Vec::new();
                 for (row, weight) in curved {
@@ -137,11 +137,11 @@ impl Curvature<'_> {
                     batch.resize(start + stride, 0.0);
                     add_row(problem.rows.row(row), weight.sqrt(), &mut batch[start..]);
                     if batch.len() == BATCH * stride {
-                        add_gram(gram, stride, 1.0, &batch, problem.watch);
+                        add_gram(gram, stride, 1.0, &batch, problem.deadline);
                         batch.clear();
                     }
                 }
-                return add_gram(gram, stride, 1.0, &batch, problem.watch);
+                return add_gram(gram, stride, 1.0, &batch, problem.deadline);
             }
             let mut entries = Vec::new();
             for (row, weight) in curved {
@@ -170,19 +170,22 @@ impl Curvature<'_> {
     }
 
     fn is_curved(&self, row: usize) -> bool {
-        self.of_row(row).iter().filter(|&&bend| bend > 0.0).count()
+        self.of_row(row).iter().filter(|&&curvature| curvature > 0.0).count()
             > usize::from(self.problem.loss.is_coupled())
     }
 
     fn times(&self, vector: &[f64]) -> Vec<f64> {
         let (problem, is_coupled) = (self.problem, self.problem.loss.is_coupled());
         self.over_curved_rows(|index, scores, out| {
-            let (row, bends) = (problem.rows.row(index), self.of_row(index));
+            let (row, curvatures) = (problem.rows.row(index), self.of_row(index));
             problem.score_row(row, vector, scores);
-            let mean = if is_coupled { dot(bends, scores) / bends.iter().sum::<f64>() } else { 0.0 };
-            for ((out, bend), score) in out.chunks_exact_mut(problem.stride()).zip(bends).zip(scores) {
-                if *bend > 0.0 {
-                    add_row(row, bend * (*score - mean), out);
+            let mean =
+                if is_coupled { dot(curvatures, scores) / curvatures.iter().sum::<f64>() } else { 0.0 };
+            for ((out, curvature), score) in
+                out.chunks_exact_mut(problem.stride()).zip(curvatures).zip(scores)
+            {
+                if *curvature > 0.0 {
+                    add_row(row, curvature * (*score - mean), out);
                 }
             }
         })
@@ -191,9 +194,9 @@ impl Curvature<'_> {
     fn conjugate_gradients(&self, mut residual: Vec<f64>, stop: &mut dyn FnMut() -> bool) -> (Vec<f64>, u64) {
         let (problem, floor) = (self.problem, self.floor());
         let mut diagonal = self.over_curved_rows(|row, _, out| {
-            for (out, bend) in out.chunks_exact_mut(problem.stride()).zip(self.of_row(row)) {
-                problem.rows.row(row).for_each(|feature, value| out[feature] += bend * value * value);
-                out[problem.rows.features()] += bend;
+            for (out, curvature) in out.chunks_exact_mut(problem.stride()).zip(self.of_row(row)) {
+                problem.rows.row(row).for_each(|feature, value| out[feature] += curvature * value * value);
+                out[problem.rows.features()] += curvature;
             }
         });
 
@@ -201,23 +204,23 @@ impl Curvature<'_> {
         let precondition =
             |residual: &[f64]| residual.iter().zip(&diagonal).map(|(a, b)| a / b).collect::<Vec<_>>();
 
-        let (mut step, mut heading) = (vec![0.0; residual.len()], precondition(&residual));
-        let mut square = dot(&residual, &heading);
+        let (mut step, mut conjugate) = (vec![0.0; residual.len()], precondition(&residual));
+        let mut square = dot(&residual, &conjugate);
         let (goal, mut passes) = (RESIDUAL_SHARE * square, 1);
         while square > goal && passes < MAX_GRADIENT_STEPS && (passes == 1 || !stop()) {
-            let mut product = self.times(&heading);
+            let mut product = self.times(&conjugate);
             product
                 .iter_mut()
                 .zip(&floor)
-                .zip(&heading)
+                .zip(&conjugate)
                 .for_each(|((out, floor), entry)| *out += floor * entry);
-            let length = square / dot(&heading, &product);
-            add_scaled(&mut step, length, &heading);
+            let length = square / dot(&conjugate, &product);
+            add_scaled(&mut step, length, &conjugate);
             add_scaled(&mut residual, -length, &product);
             let mut next = precondition(&residual);
             let next_square = dot(&residual, &next);
-            add_scaled(&mut next, next_square / square, &heading);
-            (heading, square, passes) = (next, next_square, passes + 1);
+            add_scaled(&mut next, next_square / square, &conjugate);
+            (conjugate, square, passes) = (next, next_square, passes + 1);
         }
         (step, passes as u64 * problem.pass_work())
     }

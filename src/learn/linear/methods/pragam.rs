@@ -1,8 +1,8 @@
 //! Minimises the objective by Nesterov's excessive gap technique: Pragam, from Zhang, Saha and
 //! Vishwanathan, "Lower bounds for BMRM and faster rates for training SVMs".
 //!
-//! The loss, smoothed with a stiffness that falls as `1 / k^2`, is kept below the dual, so the gap is
-//! at most half that stiffness. The dual's Lipschitz constant is estimated by backtracking.
+//! The loss, smoothed with a proximal weight that falls as `1 / k^2`, is kept below the dual, so the gap is
+//! at most half that proximal weight. The dual's Lipschitz constant is estimated by backtracking.
 
 use core::ops::Range;
 use std::vec::Vec;
@@ -14,7 +14,7 @@ use crate::learn::linear::state::State;
 use crate::numeric::vector::add_scaled;
 
 /// Each iteration first tries the last constant times this, and doubles it until it holds.
-const OPTIMISM: f64 = 0.85;
+const BACKTRACKING_START: f64 = 0.85;
 /// The first and the least constant, as shares of the trace, which always holds.
 const FIRST_SHARE: f64 = 1.0 / 16.0;
 const LEAST_SHARE: f64 = 1e-12;
@@ -57,15 +57,15 @@ pub fn run(state: &mut State) {
         }
 
         smoothing = Some(smoothing.map_or(lipschitz, |smoothing| (1.0 - share) * smoothing));
-        lipschitz = (OPTIMISM * lipschitz).max(LEAST_SHARE * trace);
+        lipschitz = (BACKTRACKING_START * lipschitz).max(LEAST_SHARE * trace);
         core::mem::swap(&mut duals, &mut next);
         mix(&mut weights, share, &implied);
         problem.score(&weights, &mut state.scores);
         if problem.has_bias {
             bias::minimise(&problem, tolerance, &mut weights, &mut state.scores, &mut next);
         }
-        state.offer_scored(&weights);
-        state.prove(&duals);
+        state.evaluate_scored(&weights);
+        state.certify(&duals);
         state.record.iterations += 1;
         if state.record.iterations.is_multiple_of(REVIEW_PERIOD) && state.has_stalled() {
             break;
@@ -74,21 +74,21 @@ pub fn run(state: &mut State) {
     state.duals = duals;
 }
 
-/// Writes the feasible `duals` that maximise `dual(a) - a . scores - stiffness |a - centre|^2 / 2`. It
+/// Writes the feasible `duals` that maximise `dual(a) - a . scores - prox_weight |a - centre|^2 / 2`. It
 /// uses up the scores.
 fn proximal_step(
     problem: &Problem,
     scores: &mut [f64],
-    [stiffness, tolerance]: [f64; 2],
+    [prox_weight, tolerance]: [f64; 2],
     centre: &[f64],
     duals: &mut [f64],
 ) {
-    problem.fill(scores, |rows, pulls| {
-        add_scaled(pulls, -stiffness, problem.part(centre, &rows));
+    problem.fill(scores, |rows, prox_scores| {
+        add_scaled(prox_scores, -prox_weight, problem.part(centre, &rows));
         0.0
     });
     problem.copy(centre, duals);
-    bias::fit(problem, [stiffness, tolerance], &mut [], scores, duals);
+    bias::fit(problem, [prox_weight, tolerance], &mut [], scores, duals);
 }
 
 fn mix(old: &mut [f64], share: f64, new: &[f64]) {

@@ -9,7 +9,7 @@ use std::vec::Vec;
 use crate::learn::Row;
 use crate::learn::linear::problem::Problem;
 use crate::learn::linear::state::State;
-use crate::learn::loss::row::{LIMP, Visit};
+use crate::learn::loss::row::{TINY, Visit};
 use crate::learn::run::shuffle::shuffle;
 use crate::numeric::random::mix;
 use crate::numeric::simd::prefetch;
@@ -20,9 +20,10 @@ const WINDOW_ROWS: usize = 512;
 const MAX_RUN_ROWS: usize = 16;
 /// How many rows ahead memory is asked for.
 const AHEAD: usize = 3;
-/// The slower the gap falls, the further a step goes past its best point, up to this share.
-const OVERSHOOT: f64 = 0.6;
-/// A row is dropped when its slack is this many times the mean gap of the rows that moved.
+/// Successive over-relaxation: the slower the gap falls, the further a step goes past its best point, up to
+/// this share.
+const OVER_RELAXATION: f64 = 0.6;
+/// Shrinking leaves a row out when its slack is this many times the mean gap of the rows that moved.
 const SLACK_LIMIT: f64 = 2.0;
 /// The constant feature that stands for the bias has this share of a row's mean squared norm.
 const BIAS_SHARE: f64 = 0.03;
@@ -39,7 +40,7 @@ pub struct Ascent<'a> {
     /// In rising order.
     active: Vec<u32>,
     is_kept: Vec<bool>,
-    /// A row whose slack is above this is dropped until it is recalled.
+    /// A row whose slack is above this stays out of the sweeps until the next unshrinking.
     threshold: f64,
     /// The last epoch's gap, and about what share of it an epoch leaves.
     trend: (f64, f64),
@@ -104,19 +105,20 @@ impl<'a> Ascent<'a> {
         let fall = (tally.gap / self.trend.0).min(1.0);
         // The tally is half an epoch old, on average. Rows that hardly feel each other settle in the first.
         let gap = tally.gap
-            * if self.trend.0.is_finite() { fall.sqrt() } else { self.problem.stiffness().min(1.0).powi(2) };
+            * if self.trend.0.is_finite() { fall.sqrt() } else { self.problem.condition().min(1.0).powi(2) };
         self.trend = (tally.gap, 0.5 * (self.trend.1 + fall));
         self.threshold = (SLACK_LIMIT * tally.gap / tally.moved).max(0.0);
         let estimate = gap.max(0.0) + self.move_centres();
-        // If no row answers the biases, those that would have been dropped, and only a proof recalls them.
+        // If no row moved, those that the biases would move are shrunk away, and only a certificate brings them back.
         if tally.moved > 0.0 { estimate } else { 0.0 }
     }
 
     #[inline(always)]
     fn sweep(&mut self, order: &[u32], columns: usize, tally: &mut Tally) {
         let problem = self.problem;
-        let (scale, give) = (problem.lambda.recip(), (1.0 + OVERSHOOT * self.trend.1).recip());
-        let (mut scores, mut pulls, mut new) = (vec![0.0; columns], vec![0.0; columns], vec![0.0; columns]);
+        let (scale, relaxation) = (problem.lambda.recip(), (1.0 + OVER_RELAXATION * self.trend.1).recip());
+        let (mut scores, mut prox_scores, mut new) =
+            (vec![0.0; columns], vec![0.0; columns], vec![0.0; columns]);
         for (position, &index) in order.iter().enumerate() {
             if let Some(&[near, .., far]) = order.get(position + AHEAD..=position + 2 * AHEAD) {
                 let near = near as usize;
@@ -127,22 +129,23 @@ impl<'a> Ascent<'a> {
                 }
                 prefetch(&self.duals[near * columns], 0);
             }
-            if columns > 1 && problem.watch.is_halted() {
+            if columns > 1 && problem.deadline.has_passed() {
                 return;
             }
             let index = index as usize;
             let (row, share) = (problem.rows.row(index), problem.shares[index]);
             problem.score_row(row, &self.weights, &mut scores[..columns]);
             tally.work += row.entries() + 1;
-            let stiffness = give * share * scale * (problem.norms[index].powi(2) + self.bias_square) + LIMP;
+            let prox_weight =
+                relaxation * share * scale * (problem.norms[index].powi(2) + self.bias_square) + TINY;
             let old = &self.duals[index * columns..][..columns];
             match problem.loss.visit(
                 problem.targets[index],
-                stiffness,
+                prox_weight,
                 [&scores, old],
-                [&mut pulls, &mut new],
+                [&mut prox_scores, &mut new],
             ) {
-                Visit::Still { slack } => self.is_kept[index] = slack <= self.threshold,
+                Visit::Optimal { slack } => self.is_kept[index] = slack <= self.threshold,
                 Visit::Moved { gap } => {
                     (tally.gap, tally.moved) = (tally.gap + share * gap, tally.moved + share);
                     for (column, &new) in new[..columns].iter().enumerate() {
@@ -188,7 +191,7 @@ impl<'a> Ascent<'a> {
     }
 
     /// Makes active the rows that `scores` leave within the threshold.
-    pub fn recall(&mut self, scores: &[f64]) {
+    pub fn unshrink(&mut self, scores: &[f64]) {
         let problem = self.problem;
         let rows = scores.chunks_exact(problem.columns).zip(self.duals.chunks_exact(problem.columns));
         self.active.clear();
@@ -199,13 +202,13 @@ impl<'a> Ascent<'a> {
         }
     }
 
-    pub fn is_mostly_dropped(&self) -> bool {
+    pub fn is_mostly_shrunk(&self) -> bool {
         4 * self.active.len() < self.is_kept.len()
     }
 
     /// Without the care that a bound needs.
     pub fn dual_objective(&self) -> f64 {
         let problem = &self.problem;
-        problem.gain(&self.duals)[0] - 0.5 * problem.lambda * problem.inner(&self.weights, &self.weights)
+        problem.mean_dual(&self.duals)[0] - 0.5 * problem.lambda * problem.inner(&self.weights, &self.weights)
     }
 }

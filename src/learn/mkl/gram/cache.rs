@@ -8,8 +8,8 @@ use std::vec::Vec;
 
 use super::source::Source;
 use super::tiles::{self, Quad, SIDE, Tile, ZEROS, before};
-use crate::learn::Team;
-use crate::learn::run::deadline::Watch;
+use crate::learn::Pool;
+use crate::learn::run::deadline::Deadline;
 
 /// The strips that one job writes.
 const BAND: usize = 8;
@@ -18,22 +18,22 @@ const JOB: usize = 1 << 15;
 /// The most kernels that one job builds.
 const BATCH: usize = 32;
 
-pub(crate) struct Bank<'a> {
+pub(crate) struct GramCache<'a> {
     pub source: Source<'a>,
     /// Empty for a kernel that is not stored.
     stored: Vec<Vec<Tile>>,
     capacity: usize,
-    team: Team,
-    /// Once it halts, strips are left out.
-    pub watch: Watch<'a>,
+    pool: Pool,
+    /// Once it has passed, strips are left out.
+    pub deadline: Deadline<'a>,
     reads: AtomicU64,
 }
 
-impl<'a> Bank<'a> {
+impl<'a> GramCache<'a> {
     /// It will store up to `capacity` kernels.
-    pub fn new(source: Source<'a>, capacity: usize, team: Team, watch: Watch<'a>) -> Self {
+    pub fn new(source: Source<'a>, capacity: usize, pool: Pool, deadline: Deadline<'a>) -> Self {
         let stored = vec![vec![]; source.profiles.len()];
-        Self { source, stored, capacity, team, watch, reads: AtomicU64::new(0) }
+        Self { source, stored, capacity, pool, deadline, reads: AtomicU64::new(0) }
     }
 
     pub fn all(&self) -> Vec<usize> {
@@ -46,7 +46,7 @@ impl<'a> Bank<'a> {
     }
 
     /// Stores as many of `kernels` as fit, in the place of others. They are sorted.
-    pub fn hold(&mut self, kernels: &[usize]) {
+    pub fn store(&mut self, kernels: &[usize]) {
         let (mut idle, mut vacant) = (self.all(), self.capacity);
         idle.retain(|&kernel| !self.stored[kernel].is_empty());
         vacant -= idle.len();
@@ -70,7 +70,7 @@ impl<'a> Bank<'a> {
                 jobs.push((kernels, band, parts));
             }
         }
-        self.team.map(jobs, |(kernels, band, mut parts)| {
+        self.pool.map(jobs, |(kernels, band, mut parts)| {
             self.visit(kernels, band.clone(), &mut |place, strip| {
                 parts[place][within(&band, strip)].copy_from_slice(strip);
             });
@@ -79,7 +79,7 @@ impl<'a> Bank<'a> {
     }
 
     /// `v' K v` for every kernel.
-    pub fn forms(&self, vector: &[f64]) -> Vec<f64> {
+    pub fn quadratic_forms(&self, vector: &[f64]) -> Vec<f64> {
         let vector = padded(vector);
         self.fold(&self.all(), 0.0, |form, strip| *form += tiles::form(strip, &vector))
     }
@@ -98,8 +98,8 @@ impl<'a> Bank<'a> {
     pub fn combine(&self, kernels: &[usize], weights: &[f64], matrix: &mut [f64]) {
         self.reads.fetch_add(kernels.len() as u64, Ordering::Relaxed);
         let size = self.source.rows;
-        self.team.map(self.bands().zip(matrix.chunks_mut(BAND * SIDE * size)), |(band, rows)| {
-            if self.watch.is_halted() {
+        self.pool.map(self.bands().zip(matrix.chunks_mut(BAND * SIDE * size)), |(band, rows)| {
+            if self.deadline.has_passed() {
                 return;
             }
             let mut sums = vec![ZEROS; before(band.end) - before(band.start)];
@@ -131,7 +131,7 @@ impl<'a> Bank<'a> {
         let strips = self.source.strips();
         // Kernels that are computed together can share their sums.
         let least = if self.capacity < self.stored.len() { 8 } else { 1 };
-        let results = self.team.map(kernels.chunks(least.max(JOB / before(strips))), |kernels| {
+        let results = self.pool.map(kernels.chunks(least.max(JOB / before(strips))), |kernels| {
             let mut results = vec![start.clone(); kernels.len()];
             self.visit(kernels, 0..strips, &mut |place, strip| add(&mut results[place], strip));
             results
@@ -145,7 +145,7 @@ impl<'a> Bank<'a> {
         let is_missing = |kernel: usize| self.stored[kernel].is_empty();
         let (mut first, mut sums, mut computed) = (0, vec![], vec![]);
         for run in kernels.chunk_by(|&a, &b| is_missing(a) && is_missing(b) && self.source.share_sums(a, b)) {
-            for strip in strips.clone().take_while(|_| !self.watch.is_halted()) {
+            for strip in strips.clone().take_while(|_| !self.deadline.has_passed()) {
                 if let Some(stored) = self.stored[run[0]].get(before(strip)..before(strip + 1)) {
                     see(first, stored);
                     continue;

@@ -7,7 +7,7 @@ use super::tiles::{SIDE, Tile};
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::learn::Values;
 use crate::learn::dense::cholesky;
-use crate::learn::run::deadline::Watch;
+use crate::learn::run::deadline::Deadline;
 
 /// Mirrored entries may differ by this share of the largest, which covers single precision.
 const ASYMMETRY: f64 = 1e-5;
@@ -15,36 +15,41 @@ const ASYMMETRY: f64 = 1e-5;
 /// trace that mends it is added to the diagonal.
 const RIDGES: [f64; 5] = [1e-14, 1e-12, 1e-9, 1e-7, 1e-5];
 
-pub(crate) struct Given<'a> {
+pub(crate) struct Precomputed<'a> {
     values: Values<'a>,
     size: usize,
     ridge: f64,
 }
 
-impl<'a> Given<'a> {
-    /// Once the watch has halted, the matrix goes unchecked.
-    pub fn new(values: Values<'a>, size: usize, normalize: bool, watch: Watch) -> Result<(Self, Profile)> {
-        let mut given = Self { values, size, ridge: 0.0 };
-        if watch.is_halted() {
-            return Ok((given, Profile { scale: 1.0, peak: 0.0, error: 0.0 }));
+impl<'a> Precomputed<'a> {
+    /// Once the deadline has passed, the matrix goes unchecked.
+    pub fn new(
+        values: Values<'a>,
+        size: usize,
+        normalize: bool,
+        deadline: Deadline,
+    ) -> Result<(Self, Profile)> {
+        let mut precomputed = Self { values, size, ridge: 0.0 };
+        if deadline.has_passed() {
+            return Ok((precomputed, Profile { scale: 1.0, peak: 0.0, error: 0.0 }));
         }
-        let largest = given.check_entries()?;
-        let profile = Profile::new((0..size).map(|row| given.at(row, row)), size + 16, normalize)?;
+        let largest = precomputed.check_entries()?;
+        let profile = Profile::new((0..size).map(|row| precomputed.at(row, row)), size + 16, normalize)?;
         if largest == 0.0 {
-            return Ok((given, profile));
+            return Ok((precomputed, profile));
         }
-        let trace: f64 = (0..size).map(|row| given.at(row, row)).sum();
+        let trace: f64 = (0..size).map(|row| precomputed.at(row, row)).sum();
         let mut matrix = vec![0.0; size * size];
         for share in RIDGES {
-            given.ridge = share * trace;
+            precomputed.ridge = share * trace;
             for (row, entries) in matrix.chunks_exact_mut(size).enumerate() {
-                (0..=row).for_each(|column| entries[column] = given.entry(row, column));
+                (0..=row).for_each(|column| entries[column] = precomputed.entry(row, column));
             }
-            // Success proves that a matrix within `size + 1` roundings of this one is definite. After a halt
+            // Success proves that a matrix within `size + 1` roundings of this one is definite. After the deadline
             // nothing is made of it.
-            if cholesky(&mut matrix, size, watch) || watch.is_halted() {
-                let peak = profile.peak + profile.scale * given.ridge;
-                return Ok((given, Profile { peak, ..profile }));
+            if cholesky(&mut matrix, size, deadline) || deadline.has_passed() {
+                let peak = profile.peak + profile.scale * precomputed.ridge;
+                return Ok((precomputed, Profile { peak, ..profile }));
             }
         }
         Err(Error::new(ErrorKind::Argument, c"this kernel's Gram matrix is not positive semidefinite"))

@@ -3,13 +3,13 @@
 use std::vec;
 use std::vec::Vec;
 
-use super::precomputed::Given;
+use super::precomputed::Precomputed;
 use super::profile::Profile;
 use super::tiles::{self, SIDE, Tile, ZEROS};
 use crate::error::Result;
 use crate::learn::mkl::{Data, Kernel, Spec};
-use crate::learn::run::deadline::Watch;
-use crate::learn::{Scaling, Team};
+use crate::learn::run::deadline::Deadline;
+use crate::learn::{Pool, Scaling};
 use crate::predict::Similarity;
 
 pub(crate) struct Source<'a> {
@@ -19,14 +19,20 @@ pub(crate) struct Source<'a> {
     pub scaling: Option<Scaling>,
     /// For the kernels, and then for the given matrices.
     pub profiles: Vec<Profile>,
-    given: Vec<Given<'a>>,
+    precomputed: Vec<Precomputed<'a>>,
     /// The scaled values of each feature, padded.
     columns: Vec<f64>,
 }
 
 impl<'a> Source<'a> {
     /// `room` is how many square matrices may be in memory at once.
-    pub fn new(data: &Data<'a>, spec: &Spec<'a>, room: usize, team: &Team, watch: Watch) -> Result<Self> {
+    pub fn new(
+        data: &Data<'a>,
+        spec: &Spec<'a>,
+        room: usize,
+        pool: &Pool,
+        deadline: Deadline,
+    ) -> Result<Self> {
         let (rows, features) = (data.rows.len(), data.rows.features());
         let scaling =
             spec.standardize.then(|| standardise(data, spec)).transpose()?.or_else(|| centre(data, spec));
@@ -41,15 +47,17 @@ impl<'a> Source<'a> {
             }
         }
         let kernels = spec.kernels;
-        let mut source = Self { rows, features, kernels, scaling, profiles: vec![], given: vec![], columns };
+        let mut source =
+            Self { rows, features, kernels, scaling, profiles: vec![], precomputed: vec![], columns };
         for (index, kernel) in kernels.iter().enumerate() {
             let profile = source.profile(kernel, spec.normalize).map_err(|cause| cause.at(index))?;
             source.profiles.push(profile);
         }
         for batch in data.grams.chunks(room) {
-            for checked in team.map(batch, |&values| Given::new(values, rows, spec.normalize, watch)) {
-                let (given, profile) = checked.map_err(|cause| cause.at(source.profiles.len()))?;
-                source.given.push(given);
+            for checked in pool.map(batch, |&values| Precomputed::new(values, rows, spec.normalize, deadline))
+            {
+                let (precomputed, profile) = checked.map_err(|cause| cause.at(source.profiles.len()))?;
+                source.precomputed.push(precomputed);
                 source.profiles.push(profile);
             }
         }
@@ -89,7 +97,7 @@ impl<'a> Source<'a> {
     /// Writes the strip, as long as `sums`, of what `kernel` is a function of.
     pub fn write_sums(&self, kernel: usize, sums: &mut [Tile]) {
         let Some(kernel) = self.kernels.get(kernel) else {
-            return self.given[kernel - self.kernels.len()].write(sums);
+            return self.precomputed[kernel - self.kernels.len()].write(sums);
         };
         sums.fill(ZEROS);
         for feature in kernel.reads(self.features) {

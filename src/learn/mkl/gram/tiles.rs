@@ -59,7 +59,7 @@ pub(crate) fn finish(out: &mut [f64], sums: &[f64], similarity: Similarity, scal
     vectorised!(match (similarity, similarity.rate()) {
         (_, Some(rate)) => {
             for (out, sum) in out.iter_mut().zip(sums) {
-                *out = scale * decay(rate * sum);
+                *out = scale * exp_of_negative(rate * sum);
             }
         }
         (Similarity::Polynomial { degree, offset }, _) => {
@@ -81,7 +81,7 @@ pub(crate) fn finish(out: &mut [f64], sums: &[f64], similarity: Similarity, scal
 /// `exp` of a number that is not positive, within `4 * EPSILON`, and without branches or calls. Tiny results
 /// are 0, since their products would be subnormal, which is slow.
 #[inline(always)]
-fn decay(power: f64) -> f64 {
+fn exp_of_negative(power: f64) -> f64 {
     /// Adding this rounds to an integer, and leaves it in the low bits.
     const ROUNDER: f64 = (3u64 << 51) as f64;
     /// Has few bits, so its multiples are exact.
@@ -193,9 +193,12 @@ fn total([a, b, c, d]: Quad) -> f64 {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn decay_is_as_accurate_as_the_bounds_assume() {
+    fn exp_is_as_accurate_as_the_bounds_assume() {
         for power in (0..70_000).map(|step| f64::from(step) * -1.003e-3).chain([-1e300, f64::NEG_INFINITY]) {
-            assert!((super::decay(power) - power.exp()).abs() <= 3.0 * f64::EPSILON * power.exp() + 1e-26);
+            assert!(
+                (super::exp_of_negative(power) - power.exp()).abs()
+                    <= 3.0 * f64::EPSILON * power.exp() + 1e-26
+            );
         }
     }
 }

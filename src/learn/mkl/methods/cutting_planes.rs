@@ -2,29 +2,29 @@
 //! weighted kernel: Algorithm 1.5 of Franc, Sonnenburg and Werner, "Cutting-plane methods in machine
 //! learning" (2011), and the same with the level method.
 //!
-//! Any feasible `r` gives the cut `y . r - sum weight * r' K r / (2 strength)`, so the machine need not be
+//! Any feasible `r` gives the cut `y . r - sum weight * r' K r / (2 strength)`, so the SVM need not be
 //! solved exactly.
 
 use std::vec;
 use std::vec::Vec;
 
-use super::smo::Svm;
+use super::smo::Smo;
 use crate::api::budget::Budget;
 use crate::api::report::Status;
 use crate::bundle::{self, Bundle, Domain, Question};
 use crate::error::Result;
 use crate::learn::mkl::Method;
-use crate::learn::mkl::state::Judge;
+use crate::learn::mkl::state::State;
 use crate::numeric::enclosure::Enclosure;
 use crate::numeric::vector::dot;
 
 /// The most cuts that the level method keeps.
 const LEVEL_CAPACITY: usize = 300;
-/// The machine's gap is closed to this share of what matters.
+/// The SVM's gap is closed to this share of what matters.
 const INNER_SHARE: f64 = 0.1;
-/// The machine's gap is measured after this many steps.
+/// The SVM's gap is measured after this many steps.
 const ROUND: usize = 32;
-/// The machine is left after this many steps for each row that took less than a hundredth off its gap.
+/// The SVM is left after this many steps for each row that took less than a hundredth off its gap.
 const PATIENCE: usize = 500;
 
 pub(crate) fn bundle_spec(method: Method, kernels: usize) -> bundle::Spec<'static, f64> {
@@ -34,52 +34,53 @@ pub(crate) fn bundle_spec(method: Method, kernels: usize) -> bundle::Spec<'stati
     spec
 }
 
-/// Gives up after the machines have taken `steps` in all.
-pub(crate) fn solve(judge: &mut Judge, method: Method, steps: u64) -> Result<()> {
-    let spec = bundle_spec(method, judge.bank.all().len());
+/// Gives up after the SVMs have taken `steps` in all.
+pub(crate) fn solve(state: &mut State, method: Method, steps: u64) -> Result<()> {
+    let spec = bundle_spec(method, state.cache.all().len());
     let mut memory = vec![0; Bundle::bytes(&spec)?];
     let method = if method == Method::Silp { bundle::Method::KELLEY } else { bundle::Method::LEVEL };
-    let mut svm = Svm::new(&judge.targets, judge.has_bias, steps);
+    let mut smo = Smo::new(&state.targets, state.has_bias, steps);
     // Nearly equal kernels, or the steep cuts of poor first points, can stall a bundle early. A new one
     // starts from the best point.
     let (mut start, mut mark) = (vec![0.0; spec.dimension], f64::INFINITY);
     loop {
         let mut bundle = Bundle::new(method, &spec.start(&start), &mut memory)?;
-        cut(judge, &mut bundle, &mut svm)?;
-        let gap = judge.record.objective - judge.record.bound;
-        if judge.is_over() || gap >= mark / 2.0 {
+        cut(state, &mut bundle, &mut smo)?;
+        let gap = state.record.objective - state.record.bound;
+        if state.is_over() || gap >= mark / 2.0 {
             return Ok(());
         }
         (start, mark) = (bundle.best().to_vec(), gap);
     }
 }
 
-fn cut(judge: &mut Judge, bundle: &mut Bundle<f64>, svm: &mut Svm) -> Result<()> {
-    while !judge.is_over() && svm.steps_left > 0 {
+fn cut(state: &mut State, bundle: &mut Bundle<f64>, smo: &mut Smo) -> Result<()> {
+    while !state.is_over() && smo.steps_left > 0 {
         let Question::Evaluate(point) = bundle.ask() else { break };
         let kernels: Vec<_> = (0..point.len()).filter(|&kernel| point[kernel] > 0.0).collect();
-        let weights: Vec<_> = kernels.iter().map(|&kernel| point[kernel] / judge.penalty.strength).collect();
-        judge.bank.hold(&kernels);
-        judge.bank.combine(&kernels, &weights, &mut svm.kernel);
-        if train_machine(judge, svm) {
-            judge.propose(&kernels, &weights, &svm.r, 0.0);
+        let weights: Vec<_> = kernels.iter().map(|&kernel| point[kernel] / state.penalty.strength).collect();
+        state.cache.store(&kernels);
+        state.cache.combine(&kernels, &weights, &mut smo.kernel);
+        if solve_svm(state, smo) {
+            state.evaluate(&kernels, &weights, &smo.r, 0.0);
         }
 
-        // At the optimum the gain is at most twice the objective. A longer `r` makes a steep cut that says
+        // At the optimum `y . r` is at most twice the objective. A longer `r` makes a steep cut that says
         // little there, and a shorter one still rules this point out.
-        let longest = 4.0 * judge.record.objective * judge.count();
-        let factor = (longest / dot(&judge.targets, &svm.r).abs()).min(1.0);
-        let scan = judge.scan(svm.r.iter().map(|r| factor * r).collect());
-        let slope: Vec<_> = scan.norms.iter().map(|&norm| -judge.penalty.conjugate(&[norm], 1.0)).collect();
+        let longest = 4.0 * state.record.objective * state.count();
+        let factor = (longest / dot(&state.targets, &smo.r).abs()).min(1.0);
+        let dual_point = state.certify(smo.r.iter().map(|r| factor * r).collect());
+        let slope: Vec<_> =
+            dual_point.norms.iter().map(|&norm| -state.penalty.conjugate(&[norm], 1.0)).collect();
         let terms = slope.iter().zip(point).map(|(&slope, &weight)| Enclosure::exact(slope) * weight);
-        let value = terms.fold(judge.gain(&scan.duals, 1.0), |sum, term| sum + term).lower();
-        judge.record.iterations += 1;
+        let value = terms.fold(state.dual_sum(&dual_point.duals, 1.0), |sum, term| sum + term).lower();
+        state.record.iterations += 1;
         // Only a cut whose square overflows is refused.
-        if judge.bank.watch.is_halted() || bundle.tell(value, &slope).is_err() {
+        if state.cache.deadline.has_passed() || bundle.tell(value, &slope).is_err() {
             break;
         }
         let report = bundle.report(&Budget::new().gap(0.0))?;
-        judge.raise_bound(report.bound);
+        state.raise_bound(report.bound);
         if report.status != Status::Limit {
             break;
         }
@@ -87,22 +88,22 @@ fn cut(judge: &mut Judge, bundle: &mut Bundle<f64>, svm: &mut Svm) -> Result<()>
     Ok(())
 }
 
-/// Says whether the machine may beat the best model. One that is clearly worse is solved only as far as
+/// Says whether the SVM may beat the best model. One that is clearly worse is solved only as far as
 /// makes its cut deep.
-fn train_machine(judge: &mut Judge, svm: &mut Svm) -> bool {
-    if !svm.restart(judge.bank.watch) {
+fn solve_svm(state: &mut State, smo: &mut Smo) -> bool {
+    if !smo.restart(state.cache.deadline) {
         return false;
     }
-    let (objective, rows) = (judge.record.objective * judge.count(), svm.r.len());
-    let share = judge.record.tolerance() / judge.record.objective;
+    let (objective, rows) = (state.record.objective * state.count(), smo.r.len());
+    let share = state.record.tolerance() / state.record.objective;
     let (mut mark, mut idle) = (f64::INFINITY, 0);
     loop {
-        let has_moved = (0..ROUND).all(|_| svm.step());
-        let (dual, primal) = svm.values();
+        let has_moved = (0..ROUND).all(|_| smo.step());
+        let (dual, primal) = smo.values();
         let gap = primal - dual;
         (mark, idle) = if gap < 0.99 * mark { (gap, 0) } else { (mark, idle + ROUND) };
         let is_solved = dual > 2.0 * objective || gap <= INNER_SHARE * (share * dual).max(dual - objective);
-        if is_solved || !has_moved || idle > PATIENCE * rows || judge.record.is_interrupted() {
+        if is_solved || !has_moved || idle > PATIENCE * rows || state.record.is_interrupted() {
             return primal < objective;
         }
     }

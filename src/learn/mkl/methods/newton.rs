@@ -8,12 +8,12 @@ use std::vec::Vec;
 use crate::learn::dense::{add_gram, cholesky, solve_cholesky};
 use crate::learn::mkl::loss::Smoothed;
 use crate::learn::mkl::penalty::Shrunk;
-use crate::learn::mkl::state::{Judge, mass};
+use crate::learn::mkl::state::{State, l1_norm};
 use crate::numeric::vector::{add_scaled, dot};
 
 const MAX_STEPS: usize = 60;
 /// A Newton step is at most this many times as long as `r`.
-const REACH: f64 = 4.0;
+const TRUST_RADIUS: f64 = 4.0;
 /// A line search ends when the slope has fallen to this share.
 const FLAT: f64 = 0.02;
 /// The most outer products that go into one matrix product.
@@ -33,10 +33,10 @@ pub(crate) struct Block {
 pub(crate) struct Steps {
     pub score: f64,
     pub bias: f64,
-    pub give: f64,
+    pub inverse_step: f64,
 }
 
-pub(crate) struct Inner {
+pub(crate) struct Subproblem {
     pub r: Vec<f64>,
     /// Sorted by kernel.
     pub blocks: Vec<Block>,
@@ -65,65 +65,65 @@ impl Point {
     }
 }
 
-impl Inner {
+impl Subproblem {
     pub fn kernels(&self) -> Vec<usize> {
         self.blocks.iter().map(|block| block.kernel).collect()
     }
 
-    pub fn point(&self, judge: &Judge) -> Point {
-        self.point_at(judge, &self.r, self.blocks.iter().map(|block| block.square))
+    pub fn point(&self, state: &State) -> Point {
+        self.point_at(state, &self.r, self.blocks.iter().map(|block| block.square))
     }
 
-    fn point_at(&self, judge: &Judge, r: &[f64], squares: impl Iterator<Item = f64>) -> Point {
-        let rows = judge.targets.iter().zip(r).zip(&self.scores);
-        let rows = rows.map(|((&target, &r), &score)| judge.loss.smooth(target, r, score, self.steps.score));
+    fn point_at(&self, state: &State, r: &[f64], squares: impl Iterator<Item = f64>) -> Point {
+        let rows = state.targets.iter().zip(r).zip(&self.scores);
+        let rows = rows.map(|((&target, &r), &score)| state.loss.smooth(target, r, score, self.steps.score));
         let norms: Vec<_> = squares.map(|square| square.max(0.0).sqrt()).collect();
-        let (shrunk, coupling) = judge.penalty.shrink(&norms, self.steps.give);
+        let (shrunk, coupling) = state.penalty.shrink(&norms, self.steps.inverse_step);
         let bias = self.bias + self.steps.bias * r.iter().sum::<f64>();
         Point { rows: rows.collect(), norms, shrunk, coupling, bias }
     }
 
     /// Moves `r` until the gradient costs the objective at most `tolerance`. Returns the number of steps.
-    pub fn minimise(&mut self, judge: &mut Judge, tolerance: f64, hessian: &mut [f64]) -> usize {
+    pub fn minimise(&mut self, state: &mut State, tolerance: f64, hessian: &mut [f64]) -> usize {
         let (mut least, mut idle) = (f64::INFINITY, 0);
         for taken in 0..MAX_STEPS {
-            let point = self.point(judge);
+            let point = self.point(state);
             // It is the scores of the kernels less those that the loss expects.
             let mut gradient: Vec<_> = point.rows.iter().map(|row| row.slope + point.bias).collect();
             point
                 .active()
                 .for_each(|(place, weight)| add_scaled(&mut gradient, weight, &self.blocks[place].image));
             let square = dot(&gradient, &gradient);
-            let cost = if judge.loss.is_smooth() { square / 2.0 } else { mass(&gradient) };
-            if (taken > 0 && cost <= tolerance) || idle >= 3 || !square.is_normal() || judge.is_over() {
+            let cost = if state.loss.is_smooth() { square / 2.0 } else { l1_norm(&gradient) };
+            if (taken > 0 && cost <= tolerance) || idle >= 3 || !square.is_normal() || state.is_over() {
                 return taken;
             }
             // Between its kinks a loss has no curvature, so only this keeps the step within reach.
-            let reach = REACH * dot(&self.r, &self.r).sqrt();
-            let damping = if judge.loss.is_smooth() { 0.0 } else { square.sqrt() / reach };
+            let radius = TRUST_RADIUS * dot(&self.r, &self.r).sqrt();
+            let damping = if state.loss.is_smooth() { 0.0 } else { square.sqrt() / radius };
             let is_factorised = [1e-15, 1e-12, 1e-8].into_iter().any(|ridge| {
-                self.write_hessian(judge, &point, damping, ridge, hessian);
-                cholesky(hessian, self.r.len(), judge.bank.watch)
+                self.write_hessian(state, &point, damping, ridge, hessian);
+                cholesky(hessian, self.r.len(), state.cache.deadline)
             });
             if !is_factorised {
                 return taken;
             }
             let mut direction: Vec<_> = gradient.iter().map(|slope| -slope).collect();
             solve_cholesky(hessian, self.r.len(), &mut direction);
-            let length = self.search(judge, &direction, dot(&gradient, &direction));
-            let moved = length * mass(&direction) > 1e-13 * mass(&self.r);
+            let length = self.search(state, &direction, dot(&gradient, &direction));
+            let moved = length * l1_norm(&direction) > 1e-13 * l1_norm(&self.r);
             (least, idle) = (least.min(cost), if moved || cost < least / 2.0 { 0 } else { idle + 1 });
         }
         MAX_STEPS
     }
 
     /// `ridge` is a share of the diagonal, against rounding.
-    fn write_hessian(&self, judge: &Judge, point: &Point, damping: f64, ridge: f64, hessian: &mut [f64]) {
+    fn write_hessian(&self, state: &State, point: &Point, damping: f64, ridge: f64, hessian: &mut [f64]) {
         let size = self.r.len();
         let active: Vec<_> = point.active().collect();
         let (kernels, weights): (Vec<_>, Vec<_>) =
             active.iter().map(|&(place, weight)| (self.blocks[place].kernel, weight)).unzip();
-        judge.bank.combine(&kernels, &weights, hessian);
+        state.cache.combine(&kernels, &weights, hessian);
 
         // Along `u` itself, `x` changes at its own rate. That is below the weight only for `q` above 2.
         let (mut total, mut rows) = (vec![0.0; size], vec![]);
@@ -137,17 +137,19 @@ impl Inner {
                         rows.extend(self.blocks[place].image.iter().map(|entry| factor * entry));
                     }
                 }
-                add_gram(hessian, size, sign, &rows, judge.bank.watch);
+                add_gram(hessian, size, sign, &rows, state.cache.deadline);
             }
         }
         if point.coupling > 0.0 {
             active.iter().for_each(|&(place, _)| {
                 add_scaled(&mut total, 1.0 / point.norms[place], &self.blocks[place].image)
             });
-            add_gram(hessian, size, -point.coupling, &total, judge.bank.watch);
+            add_gram(hessian, size, -point.coupling, &total, state.cache.deadline);
         }
-        let rows =
-            hessian.chunks_exact_mut(size).zip(&point.rows).take_while(|_| !judge.bank.watch.is_halted());
+        let rows = hessian
+            .chunks_exact_mut(size)
+            .zip(&point.rows)
+            .take_while(|_| !state.cache.deadline.has_passed());
         for (index, (entries, row)) in rows.enumerate() {
             entries[..=index].iter_mut().for_each(|entry| *entry += self.steps.bias);
             entries[index] = (entries[index] + row.curvature + damping) * (1.0 + ridge * size as f64);
@@ -157,19 +159,21 @@ impl Inner {
     /// Moves to about the lowest point along `direction`, where the slope starts at `first`, and says how
     /// far that is. Each kernel is read once, since its square is a parabola along the line. Only slopes are
     /// compared, which rounding spoils much later than values.
-    fn search(&mut self, judge: &Judge, direction: &[f64], first: f64) -> f64 {
-        let products = judge.bank.products(&self.kernels(), direction);
+    fn search(&mut self, state: &State, direction: &[f64], first: f64) -> f64 {
+        let products = state.cache.products(&self.kernels(), direction);
         let parabolas = self.blocks.iter().zip(&products);
         let parabolas: Vec<_> = parabolas
             .map(|(block, product)| [block.square, dot(&block.image, direction), dot(product, direction)])
             .collect();
         let squares = |at: f64| {
-            parabolas.iter().map(move |[square, tilt, bend]| square + at * (2.0 * tilt + at * bend))
+            parabolas
+                .iter()
+                .map(move |[square, slope, curvature]| square + at * (2.0 * slope + at * curvature))
         };
         let slope = |at: f64| {
             let mut r = self.r.clone();
             add_scaled(&mut r, at, direction);
-            let point = self.point_at(judge, &r, squares(at));
+            let point = self.point_at(state, &r, squares(at));
             let rows =
                 point.rows.iter().zip(direction).map(|(row, change)| (row.slope + point.bias) * change);
             let blocks = point

@@ -1,19 +1,21 @@
 //! Maximises `y . r - r' K r / 2` for `y r` from 0 to 1, and with a bias for `sum r = 0`: the dual of the
-//! support vector machine. Each step moves a pair of variables, chosen as in Fan, Chen and Lin, "Working set
+//! support vector machine, by sequential minimal optimisation.
+//!
+//! Each step moves a pair of variables, chosen as in Fan, Chen and Lin, "Working set
 //! selection using second order information for training support vector machines" (2005).
 
 use std::vec;
 use std::vec::Vec;
 
 use crate::learn::mkl::loss::KernelLoss;
-use crate::learn::run::deadline::Watch;
+use crate::learn::run::deadline::Deadline;
 use crate::numeric::vector::{add_scaled, dot};
 
-/// A pair whose slopes differ by less than this is level, up to rounding.
-const LEVEL: f64 = 1e-13;
+/// A pair whose slopes differ by less than this is tied, up to rounding.
+const TIE: f64 = 1e-13;
 
 /// It keeps `r` from one kernel to the next.
-pub(crate) struct Svm {
+pub(crate) struct Smo {
     pub r: Vec<f64>,
     /// The caller writes the lower triangle, and then calls [`Self::restart`].
     pub kernel: Vec<f64>,
@@ -25,7 +27,7 @@ pub(crate) struct Svm {
     slopes: Vec<f64>,
 }
 
-impl Svm {
+impl Smo {
     pub fn new(targets: &[f64], has_bias: bool, steps_left: u64) -> Self {
         let (size, targets) = (targets.len(), targets.to_vec());
         Self {
@@ -39,17 +41,17 @@ impl Svm {
         }
     }
 
-    /// Says whether it got through before the watch halted.
-    pub fn restart(&mut self, watch: Watch) -> bool {
+    /// Says whether it got through before the deadline passed.
+    pub fn restart(&mut self, deadline: Deadline) -> bool {
         let size = self.r.len();
-        for top in (0..size).step_by(16).take_while(|_| !watch.is_halted()) {
+        for top in (0..size).step_by(16).take_while(|_| !deadline.has_passed()) {
             for column in 0..size.min(top + 16) {
                 for row in top.max(column)..size.min(top + 16) {
                     self.kernel[column * size + row] = self.kernel[row * size + column];
                 }
             }
         }
-        if watch.is_halted() {
+        if deadline.has_passed() {
             return false;
         }
         self.diagonal = self.kernel.iter().step_by(size + 1).copied().collect();
@@ -96,13 +98,11 @@ impl Svm {
             let curvature = self.diagonal[rising] + self.diagonal[index] - 2.0 * row[index];
             (self.slopes[rising] - self.slopes[index], curvature)
         };
-        let partner =
-            best(
-                size,
-                |index| if self.room(index).0 > 0.0 { promise(line(index)) } else { f64::NEG_INFINITY },
-            );
+        let partner = best(size, |index| {
+            if self.room(index).0 > 0.0 { second_order_gain(line(index)) } else { f64::NEG_INFINITY }
+        });
         let Some(falling) = partner else { return false };
-        let change = peak(line(falling)).min(self.room(rising).1).min(self.room(falling).0);
+        let change = newton_step(line(falling)).min(self.room(rising).1).min(self.room(falling).0);
         self.shift(rising, change) | self.shift(falling, -change)
     }
 
@@ -110,13 +110,11 @@ impl Svm {
         let line = |index: usize| (self.slopes[index].abs(), self.diagonal[index]);
         let room =
             |index: usize| if self.slopes[index] < 0.0 { self.room(index).0 } else { self.room(index).1 };
-        let found =
-            best(
-                self.r.len(),
-                |index| if room(index) > 0.0 { promise(line(index)) } else { f64::NEG_INFINITY },
-            );
+        let found = best(self.r.len(), |index| {
+            if room(index) > 0.0 { second_order_gain(line(index)) } else { f64::NEG_INFINITY }
+        });
         let Some(index) = found else { return false };
-        self.shift(index, peak(line(index)).min(room(index)).copysign(self.slopes[index]))
+        self.shift(index, newton_step(line(index)).min(room(index)).copysign(self.slopes[index]))
     }
 
     /// Says whether the variable moved. One that uses all its room lands exactly on its bound.
@@ -134,13 +132,13 @@ impl Svm {
 }
 
 /// How far along a line of this slope and curvature the top is.
-fn peak((slope, curvature): (f64, f64)) -> f64 {
+fn newton_step((slope, curvature): (f64, f64)) -> f64 {
     slope / crate::numeric::scalar::larger(curvature, 1e-100)
 }
 
 /// Twice what a step to the top would gain.
-fn promise(line: (f64, f64)) -> f64 {
-    if line.0 > LEVEL { line.0 * peak(line) } else { f64::NEG_INFINITY }
+fn second_order_gain(line: (f64, f64)) -> f64 {
+    if line.0 > TIE { line.0 * newton_step(line) } else { f64::NEG_INFINITY }
 }
 
 /// The first index with the highest `merit`, unless that is minus infinity.

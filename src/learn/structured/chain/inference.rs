@@ -7,7 +7,7 @@ use std::vec::Vec;
 use crate::chain::kernel::best_path;
 use crate::error::Result;
 use crate::learn::structured::inference::cut::{Answer, Extent};
-use crate::learn::structured::inference::factor_graph::Net;
+use crate::learn::structured::inference::factor_graph::AugmentedGraph;
 use crate::learn::structured::inference::structure::{Effort, Structure};
 use crate::learn::structured::inference::unaries::Unaries;
 use crate::learn::structured::loss::{Truth, VOID, augment};
@@ -22,9 +22,9 @@ pub(super) struct Chains<'a> {
 impl<'a> Chains<'a> {
     pub fn new(unaries: Unaries<'a>, truth: Truth) -> Self {
         let extent = |example| {
-            let ((reach, entries), span) = (unaries.reach(example), unaries.span(example));
-            let (tokens, loss) = (span.len(), truth.stakes[span].iter().sum());
-            Extent { reach: reach + tokens as f64, loss, roundings: entries + 3 * tokens }
+            let ((feature_norm, entries), span) = (unaries.feature_norm(example), unaries.span(example));
+            let (tokens, loss) = (span.len(), truth.loss_weights[span].iter().sum());
+            Extent { feature_norm: feature_norm + tokens as f64, loss, roundings: entries + 3 * tokens }
         };
         Self { extents: (0..unaries.examples()).map(extent).collect(), unaries, truth }
     }
@@ -47,12 +47,12 @@ impl<'a> Chains<'a> {
 
     fn decode(&self, example: usize, weights: &[f64], costs: &mut [f64]) -> Answer {
         let (count, first_pair) = (self.unaries.classes, self.first_pair());
-        let ((truth, stakes), transitions) =
+        let ((truth, loss_weights), transitions) =
             (self.truth.of(self.unaries.span(example)), &weights[first_pair..]);
         let (mut scores, mut path) = (vec![0.0; costs.len()], vec![0; truth.len()]);
-        let (mut entries, mut loss, mut highest) = (Vec::with_capacity(4 * truth.len()), 0.0, 0.0);
+        let (mut entries, mut loss, mut hinge_bound) = (Vec::with_capacity(4 * truth.len()), 0.0, 0.0);
         for run in self.runs(example) {
-            highest -= Instructions::detect().run(
+            hinge_bound -= Instructions::detect().run(
                 #[inline(always)]
                 || {
                     best_path(
@@ -64,7 +64,7 @@ impl<'a> Chains<'a> {
                         |step, scores| {
                             let token = run.start + step;
                             let costs = &mut costs[token * count..][..count];
-                            augment(costs, truth[token], stakes[token]);
+                            augment(costs, truth[token], loss_weights[token]);
                             scores.iter_mut().zip(costs).for_each(|(score, cost)| *score += *cost);
                         },
                     )
@@ -72,23 +72,23 @@ impl<'a> Chains<'a> {
             );
             for token in run.clone() {
                 let [right, found] = [truth, &path].map(|labels| token * count + usize::from(labels[token]));
-                highest += costs[right];
+                hinge_bound += costs[right];
                 if right != found {
                     entries.extend([(weights.len() + right, 1.0), (weights.len() + found, -1.0)]);
-                    loss += stakes[token];
+                    loss += loss_weights[token];
                 }
                 if token > run.start {
                     let pair =
                         |labels: &[u16]| usize::from(labels[token - 1]) * count + usize::from(labels[token]);
                     let [right, found] = [truth, &path].map(pair);
-                    highest += transitions[right];
+                    hinge_bound += transitions[right];
                     if right != found {
                         entries.extend([(first_pair + right, 1.0), (first_pair + found, -1.0)]);
                     }
                 }
             }
         }
-        Answer::new(entries, loss, highest, self.extents[example], 0.0)
+        Answer::new(entries, loss, hinge_bound, self.extents[example], 0.0)
     }
 }
 
@@ -114,30 +114,39 @@ impl Structure for Chains<'_> {
             return Ok(self.decode(example, weights, &mut costs));
         }
         let (span, first_pair) = (self.unaries.span(example), self.first_pair());
-        let mut net =
-            Net::new(span.clone().map(|_| self.unaries.classes), costs, self.truth.of(span.clone()));
-        net.tables.push(weights[first_pair..].into());
-        (1..span.len() as u32).for_each(|token| net.add(&[token - 1, token], 0, 1.0, 0));
-        let found = net.infer(effort, messages)?;
+        let mut augmented = AugmentedGraph::new(
+            span.clone().map(|_| self.unaries.classes),
+            costs,
+            self.truth.of(span.clone()),
+        );
+        augmented.tables.push(weights[first_pair..].into());
+        (1..span.len() as u32).for_each(|token| augmented.add(&[token - 1, token], 0, 1.0, 0));
+        let found = augmented.infer(effort, messages)?;
         let labels = found.labels.iter().map(|&(place, mass)| (weights.len() + place, mass));
         let entries = found.tuples.iter().map(|&(_, pair, mass)| (first_pair + pair, mass)).chain(labels);
-        Ok(Answer::new(entries.collect(), found.loss, found.highest, self.extents[example], found.violation))
+        Ok(Answer::new(
+            entries.collect(),
+            found.loss,
+            found.hinge_bound,
+            self.extents[example],
+            found.violation,
+        ))
     }
 
     fn messages(&self, effort: Effort) -> f64 {
         match effort {
             Effort::Within(_) => 0.0,
-            Effort::Stars(_) => 2.0 * self.unaries.rows.len() as f64 * self.unaries.classes as f64,
+            Effort::StarUpdates(_) => 2.0 * self.unaries.rows.len() as f64 * self.unaries.classes as f64,
         }
     }
 
-    fn dearness(&self) -> usize {
+    fn inference_cost(&self) -> usize {
         2
     }
 
     fn operations(&self, effort: Effort) -> f64 {
         let pairs = self.unaries.rows.len() as f64 * (self.unaries.classes as f64).powi(2);
-        let looks = if let Effort::Stars(rounds) = effort { 4 * rounds + 4 } else { 1 };
+        let looks = if let Effort::StarUpdates(rounds) = effort { 4 * rounds + 4 } else { 1 };
         self.unaries.operations() + looks as f64 * pairs / self.examples() as f64
     }
 }

@@ -10,13 +10,13 @@ use self::inference::Chains;
 use super::methods::dispatch::learn;
 use super::model::chain::BAD_SEQUENCES;
 use super::problem::Problem;
-use super::setup::prepare::Frame;
+use super::setup::prepare::Prepared;
 use super::setup::rescale;
 use super::{Method, Spec, Start};
 use crate::api::budget::Budget;
 use crate::error::Result;
 use crate::learn::data::rows::check_starts;
-use crate::learn::run::deadline::{self, Watch};
+use crate::learn::run::deadline::{self, Deadline};
 use crate::learn::{Rows, Trained};
 
 pub use super::model::chain::Model;
@@ -43,33 +43,35 @@ impl<'a> Data<'a> {
 /// Learns a chain.
 pub fn train(data: &Data, spec: &Spec, budget: Budget) -> Result<Trained<Model>> {
     let for_pair = if spec.method == Method::Pragam { 500.0 } else { 2.0 };
-    deadline::run(budget, spec.pass(&data.rows, data.targets, for_pair), |budget, watch| {
+    deadline::run(budget, spec.pass(&data.rows, data.targets, for_pair), |budget, deadline| {
         rescale::train(
             (data.rows, data.sequence_starts.len()),
             spec,
             budget,
             |model: &mut Model| &mut model.costs,
-            |rows, spec, budget| solve(&Data { rows, ..*data }, spec, budget, watch),
+            |rows, spec, budget| solve(&Data { rows, ..*data }, spec, budget, deadline),
         )
     })
 }
 
-fn solve(data: &Data, spec: &Spec, budget: Budget, watch: Watch) -> Result<Trained<Model>> {
+fn solve(data: &Data, spec: &Spec, budget: Budget, deadline: Deadline) -> Result<Trained<Model>> {
     check_starts(data.sequence_starts, data.rows.len(), BAD_SEQUENCES)?;
     let old = if let Start::Chain(model) = spec.start { model.check().map(|()| Some(model))? } else { None };
-    let frame = Frame::new(data.rows, data.targets, spec, old.map(|old| &old.costs))?;
-    let count = frame.classes.len();
+    let prepared = Prepared::new(data.rows, data.targets, spec, old.map(|old| &old.costs))?;
+    let count = prepared.classes.len();
     let (mut layout, start) =
-        frame.lay_out(count * count, &old.map_or(Vec::new(), |old| old.transitions.concat()))?;
+        prepared.lay_out(count * count, &old.map_or(Vec::new(), |old| old.transitions.concat()))?;
     layout.chain = Some(count);
-    let chains =
-        Chains::new(frame.unaries(data.sequence_starts), frame.truth(data.targets, data.sequence_starts)?);
-    let problem = Problem::new(&chains, &layout, &frame.spec, &start, watch)?;
+    let chains = Chains::new(
+        prepared.unaries(data.sequence_starts),
+        prepared.truth(data.targets, data.sequence_starts)?,
+    );
+    let problem = Problem::new(&chains, &layout, &prepared.spec, &start, deadline)?;
     let Trained { model: weights, report } = match spec.method {
         Method::Pragam => pragam::learn(&problem, &chains, &start, budget),
         method => learn(&problem, method, &start, budget),
     }?;
-    let (costs, pairs) = frame.split(&weights);
+    let (costs, pairs) = prepared.split(&weights);
     Ok(Trained {
         model: Model { costs, transitions: pairs.chunks(count).map(<[f64]>::to_vec).collect() },
         report,

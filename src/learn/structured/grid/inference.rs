@@ -11,9 +11,9 @@ use crate::api::view::Plane;
 use crate::error::Result;
 use crate::grid::{FREE, Grid, MASKED};
 use crate::learn::Rows;
-use crate::learn::run::deadline::Watch;
+use crate::learn::run::deadline::Deadline;
 use crate::learn::structured::inference::cut::{Answer, Extent};
-use crate::learn::structured::inference::factor_graph::{Difference, Net};
+use crate::learn::structured::inference::factor_graph::{AugmentedGraph, Difference};
 use crate::learn::structured::inference::structure::{Effort, Structure};
 use crate::learn::structured::inference::unaries::Unaries;
 use crate::learn::structured::loss::{Truth, VOID};
@@ -34,7 +34,7 @@ pub(super) struct Grids<'a> {
     extents: Vec<Extent>,
     /// 1 where the two labels differ.
     potts: Vec<f64>,
-    watch: Watch<'a>,
+    deadline: Deadline<'a>,
 }
 
 impl<'a> Grids<'a> {
@@ -44,23 +44,27 @@ impl<'a> Grids<'a> {
         unaries: Unaries<'a>,
         truth: Truth,
         mut memory: &'a mut [u8],
-        watch: Watch<'a>,
+        deadline: Deadline<'a>,
     ) -> Result<Self> {
         let (count, mut solvers, mut extents) = (unaries.classes, Vec::new(), Vec::new());
         for (image, &[height, width]) in images.shapes.iter().enumerate() {
             let (spec, span) = (predict::grid::spec(width, height, count), unaries.span(image));
             let mut solver =
                 Grid::new(&spec, crate::memory::slices::split_off(&mut memory, Grid::bytes(&spec)?))?;
-            let (labels, stakes) = truth.of(span.clone());
+            let (labels, loss_weights) = truth.of(span.clone());
             let cells: Vec<u16> =
                 labels.iter().map(|&label| if label == VOID { MASKED } else { FREE }).collect();
             solver.set_cells(Plane::packed(&cells))?;
             solvers.push(Mutex::new(solver));
             let square = |edge| images.edges.map_or(0.0, |edges| edges.row(edge).squared_norm());
             let edges: f64 = (2 * span.start..2 * span.end).map(|edge| (1.0 + square(edge)).sqrt()).sum();
-            let (reach, entries) = unaries.reach(image);
+            let (feature_norm, entries) = unaries.feature_norm(image);
             let roundings = entries + images.edge_features() + (4 + count) * span.len();
-            extents.push(Extent { reach: reach + edges, loss: stakes.iter().sum(), roundings });
+            extents.push(Extent {
+                feature_norm: feature_norm + edges,
+                loss: loss_weights.iter().sum(),
+                roundings,
+            });
         }
         let potts = (0..count * count).map(|pair| f64::from(pair % (count + 1) != 0)).collect();
         Ok(Self {
@@ -71,16 +75,22 @@ impl<'a> Grids<'a> {
             solvers,
             extents,
             potts,
-            watch,
+            deadline,
         })
     }
 
     /// The labelling of the image's grid solver, and its bound. It gets every cost rounded down.
-    fn solve(&self, image: usize, net: &Net, edge_costs: &[f64], tolerance: f64) -> Result<(Vec<u16>, f64)> {
+    fn solve(
+        &self,
+        image: usize,
+        augmented: &AugmentedGraph,
+        edge_costs: &[f64],
+        tolerance: f64,
+    ) -> Result<(Vec<u16>, f64)> {
         let (count, truth) = (self.unaries.classes, self.truth.of(self.unaries.span(image)).0);
         // Costs relative to the truth's are small, which keeps their precision.
-        let (mut costs, mut offset) = (Vec::with_capacity(net.costs.len()), 0.0);
-        for (own, &truth) in net.costs.chunks_exact(count).zip(truth) {
+        let (mut costs, mut offset) = (Vec::with_capacity(augmented.costs.len()), 0.0);
+        for (own, &truth) in augmented.costs.chunks_exact(count).zip(truth) {
             let right = own.get(usize::from(truth)).copied().unwrap_or(0.0);
             costs.extend(own.iter().map(|cost| round_down(cost - right)));
             offset += right;
@@ -89,11 +99,11 @@ impl<'a> Grids<'a> {
             [0, 1].map(|it| edge_costs.iter().skip(it).step_by(2).map(|&it| round_down(it)).collect());
         let mut solver = lock(&self.solvers[image]);
         predict::grid::load(&mut solver, self.shapes[image][1], &costs, [&planes[0], &planes[1]])?;
-        let mut stop = |_: &_| self.watch.is_halted();
+        let mut stop = |_: &_| self.deadline.has_passed();
         let budget = Budget::new().gap(0.0).absolute_gap(tolerance).iterations(100).stop(&mut stop);
         let mut labels = vec![0; truth.len()];
         let report = solver.solve(budget, Plane::packed_mut(&mut labels))?;
-        self.watch.check().map(|()| (labels, report.bound + offset))
+        self.deadline.check().map(|()| (labels, report.bound + offset))
     }
 
     /// The slope of a difference. An image has far more pixels than there are weights, so it names weights.
@@ -101,7 +111,7 @@ impl<'a> Grids<'a> {
         let (span, first_pair) = (self.unaries.span(image), self.unaries.biases().end);
         let (mut slope, mut amounts) = (vec![0.0; dimension], vec![0.0; span.len() * self.unaries.classes]);
         found.labels.iter().for_each(|&(place, mass)| amounts[place] += mass);
-        self.unaries.spread(image, &amounts, |place, amount| slope[place] += amount);
+        self.unaries.scatter(image, &amounts, |place, amount| slope[place] += amount);
         for &(edge, _, mass) in found.tuples.iter().filter(|tuple| self.potts[tuple.1] == 1.0) {
             slope[first_pair] += mass;
             self.edges
@@ -131,38 +141,41 @@ impl Structure for Grids<'_> {
         let (span, width, extent) = (self.unaries.span(image), self.shapes[image][1], self.extents[image]);
         let (mut costs, pairs) = (Vec::new(), &weights[self.unaries.biases().end..]);
         self.unaries.write(image, weights, &mut costs);
-        let mut net =
-            Net::new(span.clone().map(|_| self.unaries.classes), costs, self.truth.of(span.clone()));
-        net.watch = self.watch;
-        net.tables.push(self.potts[..].into());
+        let mut augmented = AugmentedGraph::new(
+            span.clone().map(|_| self.unaries.classes),
+            costs,
+            self.truth.of(span.clone()),
+        );
+        augmented.deadline = self.deadline;
+        augmented.tables.push(self.potts[..].into());
         let edge_cost = |edge| pairs[0] + self.edges.map_or(0.0, |edges| edges.row(edge).dot(&pairs[1..]));
         let edge_costs: Vec<f64> = (2 * span.start..2 * span.end).map(edge_cost).collect();
         for (edge, &cost) in edge_costs.iter().enumerate() {
             let (pixel, is_down) = (edge / 2, edge % 2 == 1);
             let other = pixel + if is_down { width } else { 1 };
             if if is_down { other < span.len() } else { other % width != 0 } {
-                net.add(&[pixel as u32, other as u32], 0, cost, edge);
+                augmented.add(&[pixel as u32, other as u32], 0, cost, edge);
             }
         }
-        self.watch.check()?;
+        self.deadline.check()?;
         let found = match effort {
-            Effort::Stars(_) => net.infer(effort, messages)?,
+            Effort::StarUpdates(_) => augmented.infer(effort, messages)?,
             Effort::Within(tolerance) => {
                 let tolerance = tolerance.max(RESOLUTION * extent.loss);
-                let (labels, bound) = self.solve(image, &net, &edge_costs, tolerance)?;
-                let whole = net.differ(&labels, bound);
-                if net.cost(&labels) - bound <= LOOSE * tolerance {
+                let (labels, bound) = self.solve(image, &augmented, &edge_costs, tolerance)?;
+                let whole = augmented.difference_for(&labels, bound);
+                if augmented.cost(&labels) - bound <= LOOSE * tolerance {
                     whole
                 } else {
-                    let relaxed = net.infer(Effort::Within(tolerance), messages)?;
-                    Difference { highest: relaxed.highest.min(whole.highest), ..relaxed }
+                    let relaxed = augmented.infer(Effort::Within(tolerance), messages)?;
+                    Difference { hinge_bound: relaxed.hinge_bound.min(whole.hinge_bound), ..relaxed }
                 }
             }
         };
         Ok(Answer::new(
             self.slope(image, &found, weights.len()),
             found.loss,
-            found.highest,
+            found.hinge_bound,
             extent,
             found.violation,
         ))
@@ -172,7 +185,7 @@ impl Structure for Grids<'_> {
         4.0 * self.unaries.rows.len() as f64 * self.unaries.classes as f64
     }
 
-    fn dearness(&self) -> usize {
+    fn inference_cost(&self) -> usize {
         200
     }
 }

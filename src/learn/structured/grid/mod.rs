@@ -12,13 +12,13 @@ mod inference;
 use self::inference::Grids;
 use super::methods::dispatch::learn;
 use super::problem::Problem;
-use super::setup::prepare::Frame;
+use super::setup::prepare::Prepared;
 use super::setup::rescale;
 use super::{Part, Rule, Spec, Start};
 use crate::api::budget::Budget;
 use crate::error::Result;
 use crate::learn::Trained;
-use crate::learn::run::deadline::{self, Watch};
+use crate::learn::run::deadline::{self, Deadline};
 use crate::learn::run::memory::require_available;
 use crate::memory::workspace::Workspace;
 use crate::predict;
@@ -27,7 +27,7 @@ pub use super::model::grid::Model;
 pub use super::model::images::Images;
 
 /// About the bytes that inference takes while it runs, for each pixel and for each of its classes.
-const NET_BYTES: [usize; 2] = [400, 64];
+const INFERENCE_BYTES: [usize; 2] = [400, 64];
 
 /// Labelled images.
 #[derive(Clone, Copy, Debug)]
@@ -49,46 +49,60 @@ impl<'a> Data<'a> {
 /// Learns a grid model, on the LP relaxation.
 pub fn train(data: &Data, spec: &Spec, budget: Budget) -> Result<Trained<Model>> {
     let pass = spec.pass(&data.images.pixels, data.targets, 1000.0);
-    deadline::run(budget, pass, |budget, watch| {
+    deadline::run(budget, pass, |budget, deadline| {
         rescale::train(
             (data.images.pixels, data.images.shapes.len()),
             spec,
             budget,
             |model: &mut Model| &mut model.costs,
             |rows, spec, budget| {
-                solve(&Data { images: Images { pixels: rows, ..data.images }, ..*data }, spec, budget, watch)
+                solve(
+                    &Data { images: Images { pixels: rows, ..data.images }, ..*data },
+                    spec,
+                    budget,
+                    deadline,
+                )
             },
         )
     })
 }
 
-fn solve(data: &Data, spec: &Spec, budget: Budget, watch: Watch) -> Result<Trained<Model>> {
+fn solve(data: &Data, spec: &Spec, budget: Budget, deadline: Deadline) -> Result<Trained<Model>> {
     let Data { images, targets } = data;
     let starts = images.starts()?;
     let old =
         if let Start::Grid(model) = spec.start { model.suits(images).map(|()| Some(model))? } else { None };
     let rules = [spec.rules, &[Rule::NonNegative(Part::Pairs)]].concat();
-    let frame =
-        Frame::new(images.pixels, targets, &Spec { rules: &rules, ..*spec }, old.map(|old| &old.costs))?;
+    let prepared =
+        Prepared::new(images.pixels, targets, &Spec { rules: &rules, ..*spec }, old.map(|old| &old.costs))?;
     let (layout, start) =
-        frame.lay_out(1 + images.edge_features(), old.map_or(&[], |old| &old.edge_weights))?;
-    let specs =
-        images.shapes.iter().map(|&[height, width]| predict::grid::spec(width, height, frame.classes.len()));
+        prepared.lay_out(1 + images.edge_features(), old.map_or(&[], |old| &old.edge_weights))?;
+    let specs = images
+        .shapes
+        .iter()
+        .map(|&[height, width]| predict::grid::spec(width, height, prepared.classes.len()));
     let bytes: usize = specs.map(|spec| crate::grid::Grid::bytes(&spec)).sum::<Result<_>>()?;
-    frame.spec.require_memory(bytes as f64 / 8.0)?;
+    prepared.spec.require_memory(bytes as f64 / 8.0)?;
     let mut memory = Workspace::new(bytes)?;
     let largest = starts.windows(2).map(|span| span[1] - span[0]).max().unwrap_or(0);
-    require_available(largest.saturating_mul(NET_BYTES[0] + NET_BYTES[1] * frame.classes.len()))?;
-    let grids =
-        Grids::new(images, frame.unaries(&starts), frame.truth(targets, &starts)?, &mut memory, watch)?;
+    require_available(
+        largest.saturating_mul(INFERENCE_BYTES[0] + INFERENCE_BYTES[1] * prepared.classes.len()),
+    )?;
+    let grids = Grids::new(
+        images,
+        prepared.unaries(&starts),
+        prepared.truth(targets, &starts)?,
+        &mut memory,
+        deadline,
+    )?;
     let problem = Problem::new(
         &grids,
         &layout,
-        &Spec { taken: frame.spec.taken + bytes, ..frame.spec },
+        &Spec { taken: prepared.spec.taken + bytes, ..prepared.spec },
         &start,
-        watch,
+        deadline,
     )?;
     let Trained { model: weights, report } = learn(&problem, spec.method, &start, budget)?;
-    let (costs, edge_weights) = frame.split(&weights);
+    let (costs, edge_weights) = prepared.split(&weights);
     Ok(Trained { model: Model { costs, edge_weights: edge_weights.to_vec() }, report })
 }

@@ -18,7 +18,7 @@ pub(crate) struct Cut {
     /// At least the norm of the slope, even if none of its terms cancelled.
     pub size: f64,
     /// The slope is within this distance of that of a true mixture.
-    pub doubt: f64,
+    pub allowance: f64,
 }
 
 impl Cut {
@@ -61,7 +61,7 @@ impl Cut {
             loss: blend(self.loss, other.loss) * (1.0 - rounding),
             entries,
             size,
-            doubt: blend(self.doubt, other.doubt) + rounding * size,
+            allowance: blend(self.allowance, other.allowance) + rounding * size,
         }
     }
 
@@ -74,7 +74,7 @@ impl Cut {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Extent {
     /// The sum, over its variables and factors, of the largest norm of the features of any state.
-    pub reach: f64,
+    pub feature_norm: f64,
     /// The loss of the worst labelling.
     pub loss: f64,
     /// The most times that any sum over the example rounds.
@@ -85,13 +85,13 @@ pub(crate) struct Extent {
 #[derive(Clone, Debug)]
 pub(crate) struct Answer {
     pub cut: Cut,
-    highest: f64,
+    hinge_bound: f64,
 }
 
 impl Answer {
-    /// `entries` are in any order. `highest` is the bound of inference on the hinge loss. The answer's
+    /// `entries` are in any order. `hinge_bound` is the bound of inference on the hinge loss. The answer's
     /// marginals are within the share `violation` of feasible ones.
-    pub fn new(mut entries: Vec<Entry>, loss: f64, highest: f64, extent: Extent, violation: f64) -> Self {
+    pub fn new(mut entries: Vec<Entry>, loss: f64, hinge_bound: f64, extent: Extent, violation: f64) -> Self {
         entries.sort_unstable_by_key(|entry| entry.0);
         entries.dedup_by(|next, kept| {
             let is_same = next.0 == kept.0;
@@ -103,13 +103,13 @@ impl Answer {
         entries.retain(|entry| entry.1 != 0.0);
         entries.shrink_to_fit();
         let error = violation + 2.0 * (extent.roundings + 8) as f64 * f64::EPSILON;
-        let size = 2.0 * extent.reach;
-        let cut = Cut { loss: (loss - error * extent.loss).max(0.0), entries, size, doubt: error * size };
-        Self { cut, highest: highest + error * (extent.loss + highest.abs()) }
+        let size = 2.0 * extent.feature_norm;
+        let cut = Cut { loss: (loss - error * extent.loss).max(0.0), entries, size, allowance: error * size };
+        Self { cut, hinge_bound: hinge_bound + error * (extent.loss + hinge_bound.abs()) }
     }
 
     /// Not below the hinge loss at the weights that were asked about, whose norm is `norm`.
     pub fn hinge(&self, norm: f64) -> f64 {
-        (self.highest + self.cut.doubt * norm).max(0.0)
+        (self.hinge_bound + self.cut.allowance * norm).max(0.0)
     }
 }

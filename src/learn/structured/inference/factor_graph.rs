@@ -7,7 +7,7 @@ use std::vec::Vec;
 
 use crate::error::Result;
 use crate::graph::{self, Graph, Potential};
-use crate::learn::run::deadline::Watch;
+use crate::learn::run::deadline::Deadline;
 use crate::learn::run::memory::require_available;
 use crate::learn::structured::loss::{VOID, augment};
 
@@ -19,17 +19,17 @@ pub(super) struct Factor {
     tag: usize,
 }
 
-pub(crate) struct Net<'a> {
+pub(crate) struct AugmentedGraph<'a> {
     /// Where each variable's costs start, and then their number.
     pub(super) firsts: Vec<usize>,
     /// Less the loss.
     pub costs: Vec<f64>,
     pub(super) truth: &'a [u16],
-    stakes: &'a [f64],
+    loss_weights: &'a [f64],
     pub tables: Vec<Cow<'a, [f64]>>,
     pub(super) factors: Vec<Factor>,
     members: Vec<u32>,
-    pub watch: Watch<'a>,
+    pub deadline: Deadline<'a>,
 }
 
 /// The marginals of the truth less those of an answer. A place may come twice.
@@ -41,32 +41,32 @@ pub(crate) struct Difference {
     pub tuples: Vec<(usize, usize, f64)>,
     pub loss: f64,
     /// The cost of the truth less the bound of inference.
-    pub highest: f64,
+    pub hinge_bound: f64,
     /// The share of their mass by which the answer's marginals may be off feasible ones.
     pub violation: f64,
 }
 
-impl<'a> Net<'a> {
+impl<'a> AugmentedGraph<'a> {
     /// Variables with these numbers of labels, and all their `costs`.
     pub fn new(
         counts: impl Iterator<Item = usize>,
         mut costs: Vec<f64>,
-        (truth, stakes): (&'a [u16], &'a [f64]),
+        (truth, loss_weights): (&'a [u16], &'a [f64]),
     ) -> Self {
         let mut firsts = vec![0];
         for (variable, count) in counts.enumerate() {
-            augment(&mut costs[firsts[variable]..][..count], truth[variable], stakes[variable]);
+            augment(&mut costs[firsts[variable]..][..count], truth[variable], loss_weights[variable]);
             firsts.push(firsts[variable] + count);
         }
         Self {
             firsts,
             costs,
             truth,
-            stakes,
+            loss_weights,
             tables: Vec::new(),
             factors: Vec::new(),
             members: Vec::new(),
-            watch: Watch::NONE,
+            deadline: Deadline::NONE,
         }
     }
 
@@ -79,7 +79,7 @@ impl<'a> Net<'a> {
         }
     }
 
-    /// Builds the core's graph with `spare` bytes, and lends it the `messages`.
+    /// Builds the core's graph with `spare` bytes, and starts it from the `messages`.
     pub fn with_graph<R>(
         &self,
         spare: usize,
@@ -98,7 +98,7 @@ impl<'a> Net<'a> {
             graph.borrow_table(table)?;
         }
         for factor in &self.factors {
-            self.watch.check()?;
+            self.deadline.check()?;
             graph.add_factor(self.scope(factor), Potential::table(factor.table as u32), factor.weight)?;
         }
         graph.start_from(messages)?;
@@ -109,8 +109,9 @@ impl<'a> Net<'a> {
     }
 
     /// The difference for one labelling, given a `bound` on the least cost.
-    pub fn differ(&self, labels: &[u16], bound: f64) -> Difference {
-        let mut difference = Difference { highest: self.cost(self.truth) - bound, ..Difference::default() };
+    pub fn difference_for(&self, labels: &[u16], bound: f64) -> Difference {
+        let mut difference =
+            Difference { hinge_bound: self.cost(self.truth) - bound, ..Difference::default() };
         for (variable, &label) in labels.iter().enumerate() {
             self.move_label(&mut difference, variable, label.into(), 1.0);
         }
@@ -132,7 +133,7 @@ impl<'a> Net<'a> {
         let (first, truth) = (self.firsts[variable], self.truth[variable]);
         if mass != 0.0 && truth != VOID && label != usize::from(truth) {
             difference.labels.extend([(first + usize::from(truth), mass), (first + label, -mass)]);
-            difference.loss += mass * self.stakes[variable];
+            difference.loss += mass * self.loss_weights[variable];
         }
     }
 

@@ -3,7 +3,7 @@
 use std::vec;
 use std::vec::Vec;
 
-use super::factor_graph::{Difference, Net};
+use super::factor_graph::{AugmentedGraph, Difference};
 use super::structure::Effort;
 use crate::api::budget::Budget;
 use crate::error::Result;
@@ -14,11 +14,11 @@ use crate::numeric::scalar::smaller;
 const WORK_FOR_TUPLE: u64 = 2_000;
 const LEAST_WORK: u64 = 10_000_000;
 
-impl Net<'_> {
+impl AugmentedGraph<'_> {
     pub fn infer(&self, effort: Effort, messages: &mut Vec<f64>) -> Result<Difference> {
         match effort {
             Effort::Within(tolerance) => self.relax(tolerance, messages),
-            Effort::Stars(rounds) => {
+            Effort::StarUpdates(rounds) => {
                 self.with_graph(0, messages, |graph| {
                     (0..rounds).for_each(|_| graph.pass_stars());
                     Ok(())
@@ -35,18 +35,18 @@ impl Net<'_> {
         let spare = Graph::<f64>::max_spare_bytes(&spec, Method::ADLP, tuples, most);
         let found = self.with_graph(spare, messages, |graph| {
             let work = LEAST_WORK.max(WORK_FOR_TUPLE * tuples as u64);
-            let mut stop = |_: &_| self.watch.is_halted();
+            let mut stop = |_: &_| self.deadline.has_passed();
             let budget = Budget::new().gap(1e-12).absolute_gap(tolerance).work(work).stop(&mut stop);
             graph.solve(Method::ADLP, budget, &mut vec![0; self.truth.len()])?;
-            self.watch.check()?;
+            self.deadline.check()?;
             graph.marginals(&mut of_labels, &mut of_tuples)
         })?;
         // Each constraint that is missed can be mended by moving that much mass a few times.
         let largest = most.max(spec.max_labels) as f64;
         let violation =
             8.0 * (spec.arity * spec.max_labels) as f64 * (found.violation + largest * f64::EPSILON);
-        let highest = self.cost(self.truth) - found.lower_bound;
-        let mut difference = Difference { highest, violation, ..Difference::default() };
+        let hinge_bound = self.cost(self.truth) - found.lower_bound;
+        let mut difference = Difference { hinge_bound, violation, ..Difference::default() };
         for (variable, span) in self.firsts.windows(2).enumerate() {
             for (label, &mass) in of_labels[span[0]..span[1]].iter().enumerate() {
                 self.move_label(&mut difference, variable, label, mass);

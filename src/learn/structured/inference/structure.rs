@@ -13,7 +13,7 @@ pub(crate) enum Effort {
     Within(f64),
     /// This many rounds of star updates. The cut is then a subgradient of the bound at those
     /// messages, and may lie above the hinge loss.
-    Stars(usize),
+    StarUpdates(usize),
 }
 
 /// A kind of model, with its training data.
@@ -38,16 +38,16 @@ pub(crate) trait Structure: Sync {
     /// How many messages all examples keep at this effort.
     fn messages(&self, effort: Effort) -> f64;
 
-    /// About how many looks at an example's old answers take as long as inference.
-    fn dearness(&self) -> usize;
+    /// About how many passes over an example's cached cuts take as long as inference.
+    fn inference_cost(&self) -> usize;
 
     /// About how many operations inference takes on one example, if that may be few.
     fn operations(&self, _: Effort) -> f64 {
         f64::INFINITY
     }
 
-    /// Whether inference is the caller's, which no watch can halt, and which may take any time.
-    fn is_foreign(&self) -> bool {
+    /// Whether inference is the caller's, which no deadline can cut short, and which may take any time.
+    fn is_callers(&self) -> bool {
         false
     }
 }

@@ -41,7 +41,7 @@ impl Unaries<'_> {
     }
 
     /// The sum of the norms of an example's rows, and the most entries in one.
-    pub fn reach(&self, example: usize) -> (f64, usize) {
+    pub fn feature_norm(&self, example: usize) -> (f64, usize) {
         self.span(example).map(|row| self.rows.row(row)).fold((0.0, 0), |(sum, most), row| {
             let square = row.squared_norm() + f64::from(self.has_bias) + f64::MIN_POSITIVE;
             (sum + square.sqrt(), most.max(row.entries()))
@@ -60,12 +60,12 @@ impl Unaries<'_> {
                     for first in (0..self.classes).step_by(8 * WIDTH) {
                         match (self.classes - first).div_ceil(WIDTH) {
                             _ if self.classes < WIDTH => {
-                                price::<1, { WIDTH - 1 }>(row, weights, first, costs)
+                                dot_classes::<1, { WIDTH - 1 }>(row, weights, first, costs)
                             }
-                            1..=2 => price::<WIDTH, 2>(row, weights, first, costs),
-                            3..=4 => price::<WIDTH, 4>(row, weights, first, costs),
-                            5..=7 => price::<WIDTH, 7>(row, weights, first, costs),
-                            _ => price::<WIDTH, 8>(row, weights, first, costs),
+                            1..=2 => dot_classes::<WIDTH, 2>(row, weights, first, costs),
+                            3..=4 => dot_classes::<WIDTH, 4>(row, weights, first, costs),
+                            5..=7 => dot_classes::<WIDTH, 7>(row, weights, first, costs),
+                            _ => dot_classes::<WIDTH, 8>(row, weights, first, costs),
                         }
                     }
                     crate::numeric::vector::add_scaled(costs, 1.0, bias);
@@ -77,7 +77,7 @@ impl Unaries<'_> {
     /// The transpose of [`write`](Self::write): calls `visit` with weights and amounts that add up to
     /// the features of the example, taken `amounts` times for each row and class.
     #[inline(always)]
-    pub fn spread(&self, example: usize, amounts: &[f64], mut visit: impl FnMut(usize, f64)) {
+    pub fn scatter(&self, example: usize, amounts: &[f64], mut visit: impl FnMut(usize, f64)) {
         let (classes, biases) = (self.classes, self.biases());
         for (row, amounts) in self.span(example).zip(amounts.chunks_exact(classes)) {
             let row = self.rows.row(row);
@@ -97,7 +97,7 @@ impl Unaries<'_> {
 /// Keeps `BLOCKS` vectors of sums in registers, for the classes from `first` on. Those that would pass
 /// the last class overlap the one before instead.
 #[inline(always)]
-fn price<const LANES: usize, const BLOCKS: usize>(
+fn dot_classes<const LANES: usize, const BLOCKS: usize>(
     row: Row,
     weights: &[f64],
     first: usize,

@@ -53,13 +53,13 @@ impl Dual {
         if fresh.is_none() && set.0.len() == 1 {
             return 0.0;
         }
-        problem.price(example, &point.weights, unaries);
+        problem.write_unaries(example, &point.weights, unaries);
         set.0.iter_mut().for_each(|member| member.value = member.cut.value(&point.weights, unaries));
         if let Some(cut) = fresh {
             let value = cut.value(&point.weights, unaries);
             if value > set.highest() {
                 let products = probe.with_slope(problem, example, &cut, |slope| {
-                    problem.price(example, slope, unaries);
+                    problem.write_unaries(example, slope, unaries);
                     let cuts = set.0.iter().map(|member| &member.cut).chain([&cut]);
                     cuts.map(|other| other.dot(slope, unaries)).collect()
                 });
@@ -78,8 +78,8 @@ impl Dual {
     /// divide by is the number of examples.
     pub fn mixture(&self, problem: &Problem) -> Mixture {
         let mut mixture = Mixture::new(problem.dimension);
-        // Examples that a halt leaves out count with the truth's cut, so the bound holds.
-        let sets = self.sets.iter().enumerate().take_while(|_| !problem.watch.is_halted());
+        // Examples that the deadline leaves out count with the truth's cut, so the bound holds.
+        let sets = self.sets.iter().enumerate().take_while(|_| !problem.deadline.has_passed());
         for (example, set) in sets.filter(|(_, set)| set.0.len() > 1) {
             let total: f64 = set.0.iter().map(|member| member.share).sum();
             mixture.add(problem, example, set.0.iter().map(|member| (member.share / total, &member.cut)));

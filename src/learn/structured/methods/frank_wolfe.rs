@@ -9,7 +9,7 @@
 
 use super::average::Average;
 use super::dual::Dual;
-use super::state::Session;
+use super::state::State;
 use crate::error::Result;
 use crate::learn::structured::problem::MANY_CUTS;
 
@@ -25,16 +25,16 @@ const STALE: f64 = 0.05;
 const MAX_MASTER_PASSES: usize = 100;
 
 /// Infers for a batch at a time, and then makes up to `revisits` passes over the old cuts.
-pub(crate) fn run(session: &mut Session, dual: &mut Dual, revisits: usize) -> Result<()> {
-    let problem = session.problem;
-    let (mut average, count) = (Average::new(&session.best, POWER), problem.examples() as f64);
+pub(crate) fn run(state: &mut State, dual: &mut Dual, revisits: usize) -> Result<()> {
+    let problem = state.problem;
+    let (mut average, count) = (Average::new(&state.best, POWER), problem.examples() as f64);
     // The gaps that the examples show during a pass, and how they last compared with the true gap.
-    let (mut seen, mut priced, mut ratio, mut due) = (f64::INFINITY, f64::INFINITY, 1.0, 1);
-    'passes: while !session.is_over() {
-        let (effort, mut gap) = (session.effort_within(seen), 0.0);
+    let (mut seen, mut evaluated, mut ratio, mut due) = (f64::INFINITY, f64::INFINITY, 1.0, 1);
+    'passes: while !state.is_over() {
+        let (effort, mut gap) = (state.effort_within(seen), 0.0);
         for stretch in dual.order(problem).chunks(2 * problem.examples_for_dense_step()) {
             for batch in stretch.chunks(problem.batch()) {
-                let Some(answers) = session.step(batch, &dual.point.weights, effort)? else {
+                let Some(answers) = state.step(batch, &dual.point.weights, effort)? else {
                     break 'passes;
                 };
                 for (&example, answer) in batch.iter().zip(answers) {
@@ -43,58 +43,59 @@ pub(crate) fn run(session: &mut Session, dual: &mut Dual, revisits: usize) -> Re
             }
             average.add(&dual.point.weights);
         }
-        revisit(session, dual, &mut average, revisits, ENOUGH * gap);
-        session.record.iterations += 1;
+        revisit(state, dual, &mut average, revisits, ENOUGH * gap);
+        state.record.iterations += 1;
         seen = gap / count;
         // Finding the objective takes a pass of its own, so it waits until the gap may have closed.
         // But a stop in a long job loses all since then, so that waits only while the gap falls little.
-        let is_stale = problem.watch.is_long && ratio * (priced - seen) > STALE * session.record.objective;
-        if session.record.iterations >= due
-            || ratio * seen <= session.record.tolerance()
+        let is_stale =
+            problem.deadline.is_long && ratio * (evaluated - seen) > STALE * state.record.objective;
+        if state.record.iterations >= due
+            || ratio * seen <= state.record.tolerance()
             || is_stale
-            || session.is_last()
+            || state.is_last()
         {
-            priced = seen;
-            due = session.record.iterations + 1 + session.record.iterations / 2;
-            session.certify(&dual.mixture(problem), count);
-            session.evaluate(&average.weights, session.effort_within(ratio * seen), &mut |_, _| ())?;
-            ratio = (session.record.objective - session.record.bound) / seen;
+            evaluated = seen;
+            due = state.record.iterations + 1 + state.record.iterations / 2;
+            state.certify(&dual.mixture(problem), count);
+            state.evaluate(&average.weights, state.effort_within(ratio * seen), &mut |_, _| ())?;
+            ratio = (state.record.objective - state.record.bound) / seen;
         }
     }
-    session.price_last(&average.weights, session.effort_within(ratio * seen))
+    state.evaluate_last(&average.weights, state.effort_within(ratio * seen))
 }
 
 /// Infers for all examples at the same weights, and then solves the problem over all cuts so far.
-pub(crate) fn n_slack(session: &mut Session) -> Result<()> {
-    let problem = session.problem;
-    let (mut dual, mut weights) = (Dual::new(problem, MANY_CUTS), session.best.clone());
-    while !session.is_over() {
+pub(crate) fn n_slack(state: &mut State) -> Result<()> {
+    let problem = state.problem;
+    let (mut dual, mut weights) = (Dual::new(problem, MANY_CUTS), state.best.clone());
+    while !state.is_over() {
         let mut gap = 0.0;
-        session.evaluate(&weights, session.effort(), &mut |example, cut| {
+        state.evaluate(&weights, state.effort(), &mut |example, cut| {
             gap += dual.visit(problem, example, Some(cut));
         })?;
         // The last iterate of the master problem is noisy, and the mean of its last few is not.
         let mut average = Average::new(&dual.point.weights, 3.0);
-        let left = (session.record.objective - session.record.bound) * problem.examples() as f64;
-        revisit(session, &mut dual, &mut average, MAX_MASTER_PASSES, 0.5 * gap.min(left));
-        session.certify(&dual.mixture(problem), problem.examples() as f64);
-        session.record.iterations += 1;
+        let left = (state.record.objective - state.record.bound) * problem.examples() as f64;
+        revisit(state, &mut dual, &mut average, MAX_MASTER_PASSES, 0.5 * gap.min(left));
+        state.certify(&dual.mixture(problem), problem.examples() as f64);
+        state.record.iterations += 1;
         weights = average.weights;
     }
-    if !session.record.is_closed() {
-        session.evaluate(&weights, session.effort(), &mut |_, _| ())?;
+    if !state.record.is_closed() {
+        state.evaluate(&weights, state.effort(), &mut |_, _| ())?;
     }
     Ok(())
 }
 
 /// Passes over the old cuts until the examples' gaps add up to `enough`.
-fn revisit(session: &mut Session, dual: &mut Dual, average: &mut Average, most: usize, enough: f64) {
-    let problem = session.problem;
-    session.degraded |= dual.degraded;
+fn revisit(state: &mut State, dual: &mut Dual, average: &mut Average, most: usize, enough: f64) {
+    let problem = state.problem;
+    state.degraded |= dual.degraded;
     for _ in 0..most {
         let mut gap = 0.0;
         for stretch in dual.order(problem).chunks(4 * problem.examples_for_dense_step()) {
-            if session.record.is_interrupted() {
+            if state.record.is_interrupted() {
                 return;
             }
             gap += stretch.iter().map(|&example| dual.visit(problem, example, None)).sum::<f64>();

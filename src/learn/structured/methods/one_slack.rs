@@ -6,7 +6,7 @@ use std::vec;
 use std::vec::Vec;
 
 use super::mixture::Mixture;
-use super::state::Session;
+use super::state::State;
 use crate::api::budget::Budget;
 use crate::bundle::{self, Bundle, Domain, Penalty, Question};
 use crate::error::Result;
@@ -25,8 +25,8 @@ const STEP: f64 = 0.1;
 /// A cut is deep if it lifts the model at its minimiser by this share of the gap.
 const DEEP: f64 = 0.5;
 
-pub(crate) fn run(session: &mut Session) -> Result<()> {
-    let (problem, start) = (session.problem, session.best.clone());
+pub(crate) fn run(state: &mut State) -> Result<()> {
+    let (problem, start) = (state.problem, state.best.clone());
     let (dimension, count) = (problem.dimension, problem.examples());
     let (lower, upper) = bounds(problem);
     problem.require_memory((dimension * (FEWEST_CUTS + 18)) as f64)?;
@@ -46,12 +46,12 @@ pub(crate) fn run(session: &mut Session) -> Result<()> {
     let mut bundle = Bundle::new(bundle::Method::BMRM, &spec, &mut memory)?;
 
     let (mut step, mut cached_in_a_row) = (1.0, 0);
-    while !session.is_over() {
+    while !state.is_over() {
         let Question::Evaluate(asked) = bundle.ask() else { break };
         let mut weights: Vec<f64> =
-            session.best.iter().zip(asked).map(|(best, it)| best + step * (it - best)).collect();
-        problem.limits.project(&mut weights);
-        let (objective, bound) = (session.record.objective, session.record.bound);
+            state.best.iter().zip(asked).map(|(best, it)| best + step * (it - best)).collect();
+        problem.constraints.project(&mut weights);
+        let (objective, bound) = (state.record.objective, state.record.bound);
         let penalty = 0.5 * problem.lambda * dot(asked, asked);
         let height = |mixture: Mixture| {
             let radius = radius(objective, problem.lambda);
@@ -61,32 +61,32 @@ pub(crate) fn run(session: &mut Session) -> Result<()> {
             (slope, value, penalty + value - bound >= DEEP * (objective - bound))
         };
         // Only inference finds an objective, so the cache may not put it off for long.
-        let cached = (cached_in_a_row < 4 * problem.structure.dearness())
+        let cached = (cached_in_a_row < 4 * problem.structure.inference_cost())
             .then(|| height(cache.best(problem, &weights)));
-        let (slope, value, is_deep) = match cached.filter(|cut| cut.2 && session.record.iterations > 0) {
+        let (slope, value, is_deep) = match cached.filter(|cut| cut.2 && state.record.iterations > 0) {
             Some(cut) => {
                 cached_in_a_row += 1;
                 cut
             }
             None => {
                 let mut mixture = Mixture::new(dimension);
-                session.evaluate(&weights, session.effort(), &mut |example, cut| {
+                state.evaluate(&weights, state.effort(), &mut |example, cut| {
                     mixture.add(problem, example, [(1.0, &cut)].into_iter());
                     cache.keep(example, cut);
                 })?;
                 cached_in_a_row = 0;
-                session.record.iterations += 1;
+                state.record.iterations += 1;
                 height(mixture)
             }
         };
-        if problem.watch.is_halted() {
+        if problem.deadline.has_passed() {
             break;
         }
         step = if is_deep { STEP } else { f64::min(2.0 * step, 1.0) };
-        bundle.tell_cut(value, &slope, session.record.objective)?;
+        bundle.tell_cut(value, &slope, state.record.objective)?;
         let report = bundle.report(&Budget::new())?;
-        session.record.raise_bound(report.bound);
-        session.degraded |= report.degraded;
+        state.record.raise_bound(report.bound);
+        state.degraded |= report.degraded;
     }
     Ok(())
 }
@@ -94,9 +94,9 @@ pub(crate) fn run(session: &mut Session) -> Result<()> {
 /// The box of the signs and the frozen values. Ties need none: the slopes are equal along them.
 fn bounds(problem: &Problem) -> (Vec<f64>, Vec<f64>) {
     let ends = |place| {
-        let group = problem.limits.group(place).map(|group| &problem.limits.groups[group]);
-        let [low, high] = group.map_or([0.0; 2], |group| group.dead);
-        let open = |dead: f64, far: f64| if dead == 0.0 { far } else { 0.0 };
+        let group = problem.constraints.group(place).map(|group| &problem.constraints.groups[group]);
+        let [low, high] = group.map_or([0.0; 2], |group| group.dead_zone);
+        let open = |dead_zone: f64, far: f64| if dead_zone == 0.0 { far } else { 0.0 };
         let frozen = group.and_then(|group| group.frozen);
         frozen.map_or((open(low, f64::NEG_INFINITY), open(high, f64::INFINITY)), |value| (value, value))
     };
@@ -125,9 +125,9 @@ impl Cache {
     fn best(&mut self, problem: &Problem, weights: &[f64]) -> Mixture {
         let (mut mixture, mut unaries) = (Mixture::new(problem.dimension), Vec::new());
         for (example, answers) in
-            self.answers.iter_mut().enumerate().take_while(|_| !problem.watch.is_halted())
+            self.answers.iter_mut().enumerate().take_while(|_| !problem.deadline.has_passed())
         {
-            problem.price(example, weights, &mut unaries);
+            problem.write_unaries(example, weights, &mut unaries);
             let values = answers.iter().map(|cut| cut.value(weights, &unaries)).enumerate();
             if let Some((best, _)) = values.filter(|it| it.1 > 0.0).max_by(|a, b| a.1.total_cmp(&b.1)) {
                 answers[..=best].rotate_right(1);

@@ -21,7 +21,7 @@ pub(crate) struct Point {
 impl Point {
     /// All zeros, whatever the rules.
     pub fn zero(problem: &Problem) -> Self {
-        let groups = problem.limits.groups.len();
+        let groups = problem.constraints.groups.len();
         Self {
             weights: vec![0.0; problem.dimension],
             sums: vec![0.0; groups],
@@ -34,12 +34,12 @@ impl Point {
     /// Reads every group's weights again, as after a change of the rules.
     pub fn refresh(&mut self, problem: &Problem) {
         self.stale.extend(0..self.sums.len());
-        self.settle(problem, Group::weight);
+        self.project_stale(problem, Group::weight);
     }
 
     pub fn add<'c>(&mut self, problem: &Problem, example: usize, cuts: impl Iterator<Item = (f64, &'c Cut)>) {
         self.change(problem, example, cuts, |entry, amount| *entry += amount);
-        self.settle(problem, Group::weight);
+        self.project_stale(problem, Group::weight);
     }
 
     /// Shows `look` the part of a cut's slope that the weights can move along. The point must be zero,
@@ -55,10 +55,10 @@ impl Point {
             if group.frozen.is_some() { 0.0 } else { sum / group.members.len() as f64 }
         };
         self.change(problem, example, [(1.0, cut)], |entry, amount| *entry += amount);
-        self.settle(problem, along);
+        self.project_stale(problem, along);
         let seen = look(&self.weights);
         self.change(problem, example, [(1.0, cut)], |entry, _| *entry = 0.0);
-        self.settle(problem, along);
+        self.project_stale(problem, along);
         seen
     }
 
@@ -73,14 +73,14 @@ impl Point {
         let weights = &mut weights[..];
         if sums.is_empty() {
             return problem
-                .spread(example, cuts, scratch, |place, amount| apply(&mut weights[place], amount));
+                .scatter(example, cuts, scratch, |place, amount| apply(&mut weights[place], amount));
         }
-        problem.spread(
+        problem.scatter(
             example,
             cuts,
             scratch,
             #[inline(always)]
-            |place, amount| match problem.limits.group(place) {
+            |place, amount| match problem.constraints.group(place) {
                 None => apply(&mut weights[place], amount),
                 Some(group) => {
                     apply(&mut sums[group], amount);
@@ -92,9 +92,9 @@ impl Point {
         );
     }
 
-    fn settle(&mut self, problem: &Problem, weight: impl Fn(&Group, f64) -> f64) {
+    fn project_stale(&mut self, problem: &Problem, weight: impl Fn(&Group, f64) -> f64) {
         for number in self.stale.drain(..) {
-            let group = &problem.limits.groups[number];
+            let group = &problem.constraints.groups[number];
             let weight = weight(group, self.sums[number]);
             group.members.iter().for_each(|&member| self.weights[member] = weight);
             self.is_stale[number] = false;

@@ -12,31 +12,31 @@ use std::vec::Vec;
 
 use super::average::Average;
 use super::mixture::Mixture;
-use super::state::Session;
+use super::state::State;
 use crate::api::report::Status;
 use crate::error::Result;
 use crate::learn::run::shuffle::shuffle;
 use crate::learn::structured::inference::structure::Effort;
 
 /// The rounds of star updates before each step of `dlpw`.
-pub(crate) const STARS: Effort = Effort::Stars(2);
+pub(crate) const STAR_UPDATES: Effort = Effort::StarUpdates(2);
 
 /// Plain Pegasos starts with a huge step. The start counts as so many examples that the first step is
 /// one over this times the step that would undo the loss.
-const INERTIA: f64 = 0.1;
+const START_WEIGHT: f64 = 0.1;
 
 /// `stars` is the effort of `dlpw`, or `None` to solve each example.
-pub(crate) fn descend(session: &mut Session, stars: Option<Effort>) -> Result<()> {
-    let (problem, start) = (session.problem, session.best.clone());
+pub(crate) fn descend(state: &mut State, stars: Option<Effort>) -> Result<()> {
+    let (problem, start) = (state.problem, state.best.clone());
     let (mut weights, mut average) = (start.clone(), Average::new(&start, 3.0));
     let mut order: Vec<usize> = (0..problem.examples()).collect();
     let (mut mixture, mut total, mut inertia) = (Mixture::new(problem.dimension), 0.0, 0.0);
-    let (mut due, mut judged) = (1, (8, f64::INFINITY));
-    'passes: while !session.is_over() {
-        let solved = Effort::Within(0.1 * session.record.tolerance());
-        shuffle(&mut order, problem.seed, session.record.iterations);
+    let (mut due, mut last_test) = (1, (8, f64::INFINITY));
+    'passes: while !state.is_over() {
+        let solved = Effort::Within(0.1 * state.record.tolerance());
+        shuffle(&mut order, problem.seed, state.record.iterations);
         for batch in order.chunks(problem.examples_for_dense_step()) {
-            let Some(answers) = session.step(batch, &weights, stars.unwrap_or(solved))? else {
+            let Some(answers) = state.step(batch, &weights, stars.unwrap_or(solved))? else {
                 break 'passes;
             };
             for (&example, answer) in batch.iter().zip(answers) {
@@ -45,32 +45,32 @@ pub(crate) fn descend(session: &mut Session, stars: Option<Effort>) -> Result<()
             total += batch.len() as f64;
             if inertia == 0.0 {
                 let square = crate::numeric::vector::dot(&mixture.slope, &mixture.slope);
-                inertia = INERTIA * square / (problem.lambda * total * session.record.objective);
+                inertia = START_WEIGHT * square / (problem.lambda * total * state.record.objective);
             }
             for ((weight, start), slope) in weights.iter_mut().zip(&start).zip(&mixture.slope) {
                 *weight = (inertia * start - slope / problem.lambda) / (inertia + total);
             }
-            problem.limits.project(&mut weights);
+            problem.constraints.project(&mut weights);
             average.add(&weights);
         }
-        session.record.iterations += 1;
-        let passes = session.record.iterations;
-        if passes < due && !session.is_last() {
+        state.record.iterations += 1;
+        let passes = state.record.iterations;
+        if passes < due && !state.is_last() {
             continue;
         }
         due = passes + 1 + passes / 4;
-        let objective = session.evaluate(&average.weights, solved, &mut |_, _| ())?;
+        let objective = state.evaluate(&average.weights, solved, &mut |_, _| ())?;
         match objective {
-            _ if stars.is_none() => session.certify(&mixture, total),
+            _ if stars.is_none() => state.certify(&mixture, total),
             // The error falls as one over the passes, so doubling them gains about what is left.
-            Some(objective) if passes >= 2 * judged.0 => {
-                if (judged.1 - objective).abs() <= 0.5 * session.record.tolerance() {
-                    session.verdict = Some(Status::Converged);
+            Some(objective) if passes >= 2 * last_test.0 => {
+                if (last_test.1 - objective).abs() <= 0.5 * state.record.tolerance() {
+                    state.status = Some(Status::Converged);
                 }
-                judged = (passes, objective);
+                last_test = (passes, objective);
             }
             _ => {}
         }
     }
-    session.price_last(&average.weights, Effort::Within(0.1 * session.record.tolerance()))
+    state.evaluate_last(&average.weights, Effort::Within(0.1 * state.record.tolerance()))
 }

@@ -31,15 +31,15 @@ impl Model {
         self.check()?;
         check_starts(sequence_starts, rows.len(), BAD_SEQUENCES)?;
         let (weights, transitions) = (self.costs.weights.concat(), self.transitions.concat());
-        let model = predict::ChainModel::new(self.costs.lend(&weights)?, &transitions)?;
+        let model = predict::ChainModel::new(self.costs.view(&weights)?, &transitions)?;
         let (count, spec) = (self.transitions.len(), model.spec());
-        let (mut labels, mut costs, mut memory, mut lent) =
+        let (mut labels, mut costs, mut memory, mut buffer) =
             (vec![0; rows.len()], Vec::new(), Vec::new(), Vec::new());
         for span in sequence_starts.windows(2).map(|span| span[0]..span[1]) {
             memory.resize(crate::chain::bytes(&spec, span.len())?, 0);
             costs.resize(span.len() * count, 0.0);
             for (row, costs) in span.clone().zip(costs.chunks_exact_mut(count)) {
-                let features = rows.row(row).lend(self.costs.features(), &mut lent);
+                let features = rows.row(row).to_features(self.costs.features(), &mut buffer);
                 model.costs(features, costs).map_err(|error| error.at(row))?;
             }
             crate::chain::decode(&spec, &costs, &mut labels[span], &mut memory)?;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{ErrorKind, Result, require};
 use crate::learn::data::classes::position;
-use crate::learn::data::single_precision::Rounding;
+use crate::learn::data::single_precision::FloatError;
 use crate::learn::structured::Loss;
 use crate::learn::{Affine, MAX_CLASSES, Scaling};
 use crate::predict;
@@ -29,7 +29,7 @@ pub struct LabelCosts {
     #[serde(deserialize_with = "Option::deserialize")]
     pub scaling: Option<Scaling>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) rounding: Option<Rounding>,
+    pub(crate) rounding: Option<FloatError>,
 }
 
 impl LabelCosts {
@@ -67,8 +67,8 @@ impl LabelCosts {
     }
 
     /// The core's form of these costs. `weights` holds the rows, joined.
-    pub(crate) fn lend<'a>(&'a self, weights: &'a [f64]) -> Result<predict::LinearModel<'a, f64>> {
-        let scaling = self.scaling.as_ref().map_or(predict::Scaling::NONE, Scaling::lend);
+    pub(crate) fn view<'a>(&'a self, weights: &'a [f64]) -> Result<predict::LinearModel<'a, f64>> {
+        let scaling = self.scaling.as_ref().map_or(predict::Scaling::NONE, Scaling::view);
         predict::LinearModel::new(self.features(), weights, &self.bias, scaling)
     }
 

@@ -46,13 +46,13 @@ impl Model {
     pub fn predict(&self, rows: &Rows) -> Result<Vec<Vec<f64>>> {
         self.check()?;
         let (weights, pairs, classes) = (self.costs.weights.concat(), self.pairs()?, &self.costs.classes);
-        let model = predict::MultilabelModel::new(self.costs.lend(&weights)?, &pairs, &self.edge_costs)?;
+        let model = predict::MultilabelModel::new(self.costs.view(&weights)?, &pairs, &self.edge_costs)?;
         let mut memory =
             Workspace::new(predict::MultilabelModel::<f64>::max_bytes(classes.len(), pairs.len()))?;
         let is_tree = self.is_tree()?;
-        let (mut given, mut lent) = (vec![0; classes.len()], Vec::new());
+        let (mut given, mut buffer) = (vec![0; classes.len()], Vec::new());
         let label = |(index, row): (usize, crate::learn::Row)| {
-            let features = row.lend(self.costs.features(), &mut lent);
+            let features = row.to_features(self.costs.features(), &mut buffer);
             match is_tree {
                 true => model.label_tree(features, &mut given, &mut memory),
                 false => model.label(features, Budget::new(), &mut given, &mut memory).map(drop),

@@ -12,7 +12,7 @@
 use std::vec;
 use std::vec::Vec;
 
-use super::inference::Sets;
+use super::inference::LabelSets;
 use super::search::Search;
 use crate::api::budget::Budget;
 use crate::api::report::{Report, Status};
@@ -23,10 +23,10 @@ use crate::learn::structured::inference::structure::{Effort, Structure};
 use crate::learn::structured::methods::dispatch::learn;
 use crate::learn::structured::methods::dual::Dual;
 use crate::learn::structured::methods::frank_wolfe::{self, SOME_CUTS};
-use crate::learn::structured::methods::state::Session;
+use crate::learn::structured::methods::state::State;
 use crate::learn::structured::model::trees::heaviest_tree;
 use crate::learn::structured::problem::Problem;
-use crate::learn::{Team, Trained};
+use crate::learn::{Pool, Trained};
 use crate::numeric::random::mix;
 
 /// The gap to which the model with all edges is trained, before the searches.
@@ -44,7 +44,7 @@ const MAX_STEPS: usize = 100;
 /// The weights of the best tree, with 0 on every other edge.
 pub(super) fn learn_tree(
     problem: &Problem,
-    sets: &Sets,
+    sets: &LabelSets,
     method: Method,
     restarts: usize,
     start: &[f64],
@@ -53,8 +53,8 @@ pub(super) fn learn_tree(
     require((1..=1000).contains(&restarts), ErrorKind::Argument, c"CRANK takes 1 to 1000 restarts")?;
     require(method != Method::Pragam, ErrorKind::Argument, c"pragam trains only chains")?;
     let first_edge = sets.unaries.biases().end;
-    let groups = (first_edge..problem.dimension).filter_map(|place| problem.limits.group(place));
-    let mut groups = groups.map(|group| &problem.limits.groups[group]);
+    let groups = (first_edge..problem.dimension).filter_map(|place| problem.constraints.group(place));
+    let mut groups = groups.map(|group| &problem.constraints.groups[group]);
     let cause = c"the edges of a tree that is learned cannot be tied or frozen";
     require(
         groups.all(|group| group.frozen.is_none() && group.members.len() == 1),
@@ -66,17 +66,17 @@ pub(super) fn learn_tree(
     let mut problem =
         Problem { memory: (problem.memory - 8 * copies as usize) / (restarts + 1), ..problem.clone() };
     // In a group, an edge's sum is kept apart from its weight, so its penalty can change.
-    (first_edge..problem.dimension).for_each(|place| _ = problem.limits.claim(place, problem.dimension));
+    (first_edge..problem.dimension).for_each(|place| _ = problem.constraints.claim(place, problem.dimension));
     let problem = &problem;
 
-    let (team, mut record) = (Team::new(budget.threads), Record::new(budget, problem.examples() as u64)?);
+    let (pool, mut record) = (Pool::new(budget.threads), Record::new(budget, problem.examples() as u64)?);
     let mut dual = Dual::new(problem, SOME_CUTS);
     let mut messages = Vec::new();
     let full = record.within(ROUGH_GAP, |budget| {
-        let mut session = Session::new(problem, &team, start, budget)?;
-        frank_wolfe::run(&mut session, &mut dual, sets.dearness())?;
-        messages = core::mem::take(&mut session.messages);
-        session.finish()
+        let mut state = State::new(problem, &pool, start, budget)?;
+        frank_wolfe::run(&mut state, &mut dual, sets.inference_cost())?;
+        messages = core::mem::take(&mut state.messages);
+        state.finish()
     })?;
     let edges = &full.model[first_edge..];
     let mut trees = vec![heaviest_tree(sets.unaries.classes, &sets.edges, edges)];
@@ -89,10 +89,17 @@ pub(super) fn learn_tree(
     let strength = FIRST_SHARE * edges.iter().fold(0.0, |most: f64, cost| most.max(cost.abs()));
     let search = |restart| {
         let draw = |edge| mix(mix(problem.seed, restart), edge) as i64 as f64;
-        let guide = if restart == 0 { edges.to_vec() } else { (0..edges.len() as u64).map(draw).collect() };
+        let anchor = if restart == 0 { edges.to_vec() } else { (0..edges.len() as u64).map(draw).collect() };
         let problem = Problem { seed: mix(problem.seed, restart), ..problem.clone() };
         let strength = if restart == 0 { strength } else { strength * RANDOM_START };
-        Search { problem, dual: dual.clone(), messages: messages.clone(), guide, strength, order: Vec::new() }
+        Search {
+            problem,
+            dual: dual.clone(),
+            messages: messages.clone(),
+            anchor,
+            strength,
+            order: Vec::new(),
+        }
     };
     let mut searches: Vec<Search> = (0..restarts as u64).map(search).collect();
     let effort = Effort::Within(0.1 * ROUGH_GAP * full.report.objective);
@@ -105,8 +112,8 @@ pub(super) fn learn_tree(
                     return Ok(conclude(best, &record, Status::Limit));
                 }
                 let visit = |search: &mut Search| search.visit(first, (pass == 0).then_some(effort));
-                let visits = team.map(&mut searches, visit).into_iter().collect::<Result<()>>();
-                if problem.watch.is_halted() {
+                let visits = pool.map(&mut searches, visit).into_iter().collect::<Result<()>>();
+                if problem.deadline.has_passed() {
                     return Ok(conclude(best, &record, Status::Limit));
                 }
                 visits?;
@@ -144,7 +151,7 @@ fn conclude(best: Trained<Vec<f64>>, record: &Record, status: Status) -> Trained
 /// Trains with only the edges of `tree`, from the weights of all edges, and in their layout.
 fn train_tree(
     problem: &Problem,
-    sets: &Sets,
+    sets: &LabelSets,
     method: Method,
     tree: &[bool],
     start: &[f64],
@@ -153,12 +160,13 @@ fn train_tree(
     let first_edge = sets.unaries.biases().end;
     let edges = (0..tree.len()).filter(|&edge| tree[edge]);
     let places: Vec<usize> = (0..first_edge).chain(edges.clone().map(|edge| first_edge + edge)).collect();
-    let structure = Sets::new(sets.unaries, sets.truth, edges.map(|edge| sets.edges[edge]).collect());
-    let limits = problem.limits.keep(&places);
-    // A stop before the first tree leaves only its pricing, which is quick, and which the answer needs.
+    let structure = LabelSets::new(sets.unaries, sets.truth, edges.map(|edge| sets.edges[edge]).collect());
+    let constraints = problem.constraints.keep(&places);
+    // A stop before the first tree leaves only its evaluation, which is quick, and which the answer needs.
     let is_last = record.was_interrupted() && record.objective.is_infinite();
-    let watch = if is_last { problem.watch.unhalted() } else { problem.watch };
-    let narrow = Problem { structure: &structure, limits, dimension: places.len(), watch, ..*problem };
+    let deadline = if is_last { problem.deadline.lifted() } else { problem.deadline };
+    let narrow =
+        Problem { structure: &structure, constraints, dimension: places.len(), deadline, ..*problem };
     let first: Vec<f64> = places.iter().map(|&place| start[place]).collect();
     let gap = record.budget.gap.unwrap_or(1e-3).min(FINE_GAP);
     let trained = record.within(gap, |budget| learn(&narrow, method, &first, budget))?;

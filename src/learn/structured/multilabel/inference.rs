@@ -9,7 +9,7 @@ use std::vec::Vec;
 
 use crate::error::Result;
 use crate::learn::structured::inference::cut::{Answer, Extent};
-use crate::learn::structured::inference::factor_graph::Net;
+use crate::learn::structured::inference::factor_graph::AugmentedGraph;
 use crate::learn::structured::inference::structure::{Effort, Structure};
 use crate::learn::structured::inference::unaries::Unaries;
 use crate::learn::structured::loss::{Truth, VOID};
@@ -20,14 +20,14 @@ use crate::predict::multilabel::label_forest;
 const BOTH: [f64; 4] = [0.0, 0.0, 0.0, 1.0];
 const MAX_ROUNDS: usize = 100;
 
-pub(super) struct Sets<'a> {
+pub(super) struct LabelSets<'a> {
     pub unaries: Unaries<'a>,
     pub truth: &'a Truth,
     pub edges: Vec<[u16; 2]>,
     is_forest: bool,
 }
 
-impl<'a> Sets<'a> {
+impl<'a> LabelSets<'a> {
     pub fn new(unaries: Unaries<'a>, truth: &'a Truth, edges: Vec<[u16; 2]>) -> Self {
         Self { is_forest: is_forest(unaries.classes, &edges), unaries, truth, edges }
     }
@@ -49,17 +49,17 @@ impl Row<'_> {
         crate::numeric::vector::dot(&self.costs, given) + pairs.sum::<f64>()
     }
 
-    /// The cheapest marginals that follow the signs of `leanings`, but for halves on the weakest few.
-    fn round(&self, leanings: &[f64]) -> Vec<f64> {
-        let mut given: Vec<f64> = leanings.iter().map(|&leaning| f64::from(leaning < 0.0)).collect();
+    /// The cheapest marginals that follow the signs of `margins`, but for halves on the weakest few.
+    fn round(&self, margins: &[f64]) -> Vec<f64> {
+        let mut given: Vec<f64> = margins.iter().map(|&margin| f64::from(margin < 0.0)).collect();
         let mut order: Vec<usize> = (0..given.len()).collect();
-        order.sort_by(|&a, &b| leanings[a].abs().total_cmp(&leanings[b].abs()));
+        order.sort_by(|&a, &b| margins[a].abs().total_cmp(&margins[b].abs()));
         // What each label adds to the cost when it turns to a half, after all the weaker ones have.
         let mut changes: Vec<f64> =
             self.costs.iter().zip(&given).map(|(cost, given)| cost * (0.5 - given)).collect();
         for (edge, &cost) in self.edges.iter().zip(&self.edge_costs) {
             let [a, b] = edge.map(usize::from);
-            let [first, second] = if leanings[a].abs() <= leanings[b].abs() { [a, b] } else { [b, a] };
+            let [first, second] = if margins[a].abs() <= margins[b].abs() { [a, b] } else { [b, a] };
             let between = both(cost, [0.5, given[second]]);
             changes[first] += cost * (between - both(cost, [given[a], given[b]]));
             changes[second] += cost * (both(cost, [0.5; 2]) - between);
@@ -81,7 +81,7 @@ fn both(cost: f64, [a, b]: [f64; 2]) -> f64 {
     if cost < 0.0 { a.min(b) } else { (a + b - 1.0).max(0.0) }
 }
 
-impl Structure for Sets<'_> {
+impl Structure for LabelSets<'_> {
     fn examples(&self) -> usize {
         self.unaries.examples()
     }
@@ -98,36 +98,43 @@ impl Structure for Sets<'_> {
         messages: &mut Vec<f64>,
     ) -> Result<Answer> {
         let (count, first_edge) = (self.unaries.classes, self.unaries.biases().end);
-        let (truth, stakes) = self.truth.of(example * count..(example + 1) * count);
-        let (mut costs, (reach, entries)) = (Vec::new(), self.unaries.reach(example));
+        let (truth, loss_weights) = self.truth.of(example * count..(example + 1) * count);
+        let (mut costs, (feature_norm, entries)) = (Vec::new(), self.unaries.feature_norm(example));
         self.unaries.write(example, weights, &mut costs);
-        let reach = reach * count as f64 + self.edges.len() as f64;
-        let extent =
-            Extent { reach, loss: stakes.iter().sum(), roundings: entries + 4 * (count + self.edges.len()) };
-        let net = || {
-            let mut net = Net::new(
+        let feature_norm = feature_norm * count as f64 + self.edges.len() as f64;
+        let extent = Extent {
+            feature_norm,
+            loss: loss_weights.iter().sum(),
+            roundings: entries + 4 * (count + self.edges.len()),
+        };
+        let augmented = || {
+            let mut augmented = AugmentedGraph::new(
                 (0..count).map(|_| 2),
                 costs.iter().flat_map(|&cost| [0.0, cost]).collect(),
-                (truth, stakes),
+                (truth, loss_weights),
             );
-            net.tables.push(BOTH[..].into());
+            augmented.tables.push(BOTH[..].into());
             for (place, edge) in (first_edge..).zip(&self.edges) {
-                net.add(&edge.map(u32::from), 0, weights[place], place);
+                augmented.add(&edge.map(u32::from), 0, weights[place], place);
             }
-            net
+            augmented
         };
         let Effort::Within(tolerance) = effort else {
-            let found = net().infer(effort, messages)?;
+            let found = augmented().infer(effort, messages)?;
             let labels =
                 found.labels.iter().filter(|it| it.0 % 2 == 1).map(|it| (weights.len() + it.0 / 2, it.1));
             let entries = found.tuples.iter().filter(|it| it.1 == 3).map(|it| (it.0, it.2)).chain(labels);
-            return Ok(Answer::new(entries.collect(), found.loss, found.highest, extent, 0.0));
+            return Ok(Answer::new(entries.collect(), found.loss, found.hinge_bound, extent, 0.0));
         };
 
         let is_known = |edge: &[u16; 2]| edge.iter().all(|&label| truth[usize::from(label)] != VOID);
         let right: Vec<f64> = truth.iter().map(|&label| f64::from(label == 1)).collect();
         let augment = |label: usize| {
-            if truth[label] == VOID { 0.0 } else { costs[label] + stakes[label] * (2.0 * right[label] - 1.0) }
+            if truth[label] == VOID {
+                0.0
+            } else {
+                costs[label] + loss_weights[label] * (2.0 * right[label] - 1.0)
+            }
         };
         let edge_costs = self
             .edges
@@ -146,10 +153,10 @@ impl Structure for Sets<'_> {
                 let least = row.cost(&given);
                 (given, least)
             } else {
-                // The net's costs also have the loss of giving no label.
+                // The graph's costs also have the loss of giving no label.
                 let (offset, mut beliefs) =
-                    (crate::numeric::vector::dot(stakes, &right), vec![[0.0; 2]; count]);
-                net().with_graph(0, messages, |graph| {
+                    (crate::numeric::vector::dot(loss_weights, &right), vec![[0.0; 2]; count]);
+                augmented().with_graph(0, messages, |graph| {
                     let mut round = 0;
                     loop {
                         round += 1;
@@ -175,7 +182,7 @@ impl Structure for Sets<'_> {
         let wrong = (0..count)
             .filter(|&label| truth[label] != VOID)
             .map(|label| (label, right[label] - given[label]));
-        let loss = wrong.clone().map(|(label, mass)| stakes[label] * mass.abs()).sum();
+        let loss = wrong.clone().map(|(label, mass)| loss_weights[label] * mass.abs()).sum();
         let entries =
             pairs.chain(wrong.map(|(label, mass)| (weights.len() + label, mass))).filter(|it| it.1 != 0.0);
         Ok(Answer::new(entries.collect(), loss, row.cost(&right) - least, extent, 0.0))
@@ -186,7 +193,7 @@ impl Structure for Sets<'_> {
         if is_exact { 0.0 } else { 4.0 * self.edges.len() as f64 * self.examples() as f64 }
     }
 
-    fn dearness(&self) -> usize {
+    fn inference_cost(&self) -> usize {
         if self.is_forest { 1 } else { 8 }
     }
 

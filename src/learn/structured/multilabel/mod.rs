@@ -11,18 +11,18 @@ mod search;
 use std::vec;
 use std::vec::Vec;
 
-use self::inference::Sets;
+use self::inference::LabelSets;
 use super::loss::{Truth, VOID};
 use super::methods::dispatch::learn;
 use super::model::multilabel::positions;
 use super::problem::Problem;
-use super::setup::prepare::Frame;
+use super::setup::prepare::Prepared;
 use super::setup::rescale;
 use super::{Spec, Start};
 use crate::api::budget::Budget;
 use crate::error::{ErrorKind, Result, require};
 use crate::learn::data::rows::check_starts;
-use crate::learn::run::deadline::{self, Watch};
+use crate::learn::run::deadline::{self, Deadline};
 use crate::learn::{Rows, Trained};
 
 pub use super::model::multilabel::Model;
@@ -72,58 +72,64 @@ impl Edges<'_> {
 /// Learns a multi-label model. Where the edges have a cycle, the objective is that of the LP relaxation.
 pub fn train(data: &Data, edges: Edges, spec: &Spec, budget: Budget) -> Result<Trained<Model>> {
     let pass = spec.pass(&data.rows, data.targets, if edges == Edges::None { 1.0 } else { 1000.0 });
-    deadline::run(budget, pass, |budget, watch| {
+    deadline::run(budget, pass, |budget, deadline| {
         rescale::train(
             (data.rows, data.rows.len()),
             spec,
             budget,
             |model: &mut Model| &mut model.costs,
-            |rows, spec, budget| solve(&Data { rows, ..*data }, edges, spec, budget, watch),
+            |rows, spec, budget| solve(&Data { rows, ..*data }, edges, spec, budget, deadline),
         )
     })
 }
 
-fn solve(data: &Data, edges: Edges, spec: &Spec, budget: Budget, watch: Watch) -> Result<Trained<Model>> {
+fn solve(
+    data: &Data,
+    edges: Edges,
+    spec: &Spec,
+    budget: Budget,
+    deadline: Deadline,
+) -> Result<Trained<Model>> {
     let cause = c"there must be a start for each row's labels and one more, rising from 0 to their number";
     require(data.target_starts.len() == data.rows.len() + 1, ErrorKind::Argument, cause)?;
     check_starts(data.target_starts, data.targets.len(), cause)?;
     let old =
         if let Start::Multilabel(model) = spec.start { model.check().map(|()| Some(model))? } else { None };
-    let frame = Frame::new(data.rows, data.targets, spec, old.map(|old| &old.costs))?;
-    let count = frame.classes.len();
-    frame.spec.require_memory(1.25 * count as f64 * data.rows.len() as f64)?;
+    let prepared = Prepared::new(data.rows, data.targets, spec, old.map(|old| &old.costs))?;
+    let count = prepared.classes.len();
+    prepared.spec.require_memory(1.25 * count as f64 * data.rows.len() as f64)?;
     let mut pairs = match edges {
         Edges::None => Vec::new(),
-        Edges::Listed(edges) => positions(&frame.classes, edges)?,
+        Edges::Listed(edges) => positions(&prepared.classes, edges)?,
         _ => (0..count as u16).flat_map(|a| (a + 1..count as u16).map(move |b| [a, b])).collect(),
     };
     let old_pairs = old.map(|old| old.costs_of(&pairs)).transpose()?.unwrap_or_default();
-    let (layout, start) = frame.lay_out(pairs.len(), &old_pairs)?;
-    let (starts, truth) = ((0..=data.rows.len()).collect::<Vec<_>>(), truth(data, &frame));
-    let sets = Sets::new(frame.unaries(&starts), &truth, pairs.clone());
-    let problem = Problem::new(&sets, &layout, &frame.spec, &start, watch)?;
+    let (layout, start) = prepared.lay_out(pairs.len(), &old_pairs)?;
+    let (starts, truth) = ((0..=data.rows.len()).collect::<Vec<_>>(), truth(data, &prepared));
+    let sets = LabelSets::new(prepared.unaries(&starts), &truth, pairs.clone());
+    let problem = Problem::new(&sets, &layout, &prepared.spec, &start, deadline)?;
     let trained = match edges {
         Edges::Tree { restarts } => crank::learn_tree(&problem, &sets, spec.method, restarts, &start, budget),
         _ => learn(&problem, spec.method, &start, budget),
     }?;
-    let (costs, edge_costs) = frame.split(&trained.model);
+    let (costs, edge_costs) = prepared.split(&trained.model);
     let mut edge_costs = edge_costs.to_vec();
     if let Edges::Tree { .. } = edges {
         (pairs, edge_costs) = pairs.into_iter().zip(edge_costs).filter(|edge| edge.1 != 0.0).unzip();
     }
-    let edges = pairs.iter().map(|pair| pair.map(|label| frame.classes[usize::from(label)])).collect();
+    let edges = pairs.iter().map(|pair| pair.map(|label| prepared.classes[usize::from(label)])).collect();
     Ok(Trained { model: Model { edges, edge_costs, costs }, report: trained.report })
 }
 
-fn truth(data: &Data, frame: &Frame) -> Truth {
+fn truth(data: &Data, prepared: &Prepared) -> Truth {
     let mut truth = Truth::default();
     for span in data.target_starts.windows(2) {
-        let listed = data.targets[span[0]..span[1]].iter().map(|&label| frame.class(label));
+        let listed = data.targets[span[0]..span[1]].iter().map(|&label| prepared.class(label));
         let mut labels =
-            vec![if listed.clone().any(|class| class.is_none()) { VOID } else { 0 }; frame.classes.len()];
+            vec![if listed.clone().any(|class| class.is_none()) { VOID } else { 0 }; prepared.classes.len()];
         listed.flatten().for_each(|class| labels[class] = 1);
-        let weight = |class: usize, label| if label == 1 { frame.class_weights[class] } else { 1.0 };
-        truth.push(frame.spec.loss, labels.into_iter(), weight);
+        let weight = |class: usize, label| if label == 1 { prepared.class_weights[class] } else { 1.0 };
+        truth.push(prepared.spec.loss, labels.into_iter(), weight);
     }
     truth
 }

@@ -2,7 +2,7 @@
 
 use std::vec::Vec;
 
-use super::inference::Sets;
+use super::inference::LabelSets;
 use crate::error::Result;
 use crate::learn::structured::inference::structure::Effort;
 use crate::learn::structured::methods::dual::Dual;
@@ -18,22 +18,24 @@ pub(super) struct Search<'a> {
     pub dual: Dual,
     pub messages: Vec<Vec<f64>>,
     /// The weights of the edges at which the concave part is made linear.
-    pub guide: Vec<f64>,
+    pub anchor: Vec<f64>,
     /// `beta / lambda`
     pub strength: f64,
     pub order: Vec<usize>,
 }
 
 impl Search<'_> {
-    /// Penalises the edges outside the guide's tree, and those inside if they change sign.
-    pub fn linearise(&mut self, unpenalised: &Problem, sets: &Sets) {
-        let tree = heaviest_tree(sets.unaries.classes, &sets.edges, &self.guide);
-        let Problem { limits, dimension, .. } = &mut self.problem;
-        limits.clone_from(&unpenalised.limits);
-        for (place, (is_kept, guide)) in (sets.unaries.biases().end..).zip(tree.into_iter().zip(&self.guide))
+    /// Penalises the edges outside the anchor's tree, and those inside if they change sign.
+    pub fn linearise(&mut self, unpenalised: &Problem, sets: &LabelSets) {
+        let tree = heaviest_tree(sets.unaries.classes, &sets.edges, &self.anchor);
+        let Problem { constraints, dimension, .. } = &mut self.problem;
+        constraints.clone_from(&unpenalised.constraints);
+        for (place, (is_kept, anchor)) in
+            (sets.unaries.biases().end..).zip(tree.into_iter().zip(&self.anchor))
         {
-            let (group, pull) = (limits.claim(place, *dimension), if is_kept { guide.signum() } else { 0.0 });
-            let [low, high] = &mut limits.groups[group].dead;
+            let (group, pull) =
+                (constraints.claim(place, *dimension), if is_kept { anchor.signum() } else { 0.0 });
+            let [low, high] = &mut constraints.groups[group].dead_zone;
             (*low, *high) = (*low - self.strength * (1.0 + pull), *high + self.strength * (1.0 - pull));
         }
         self.dual.point.refresh(&self.problem);
@@ -43,7 +45,7 @@ impl Search<'_> {
     pub fn visit(&mut self, first: usize, effort: Option<Effort>) -> Result<()> {
         let Self { problem, dual, messages, order, .. } = self;
         for &example in order[first..].iter().take(16 * problem.batch()) {
-            problem.watch.check()?;
+            problem.deadline.check()?;
             let infer = |effort| {
                 problem.structure.infer(example, &dual.point.weights, effort, &mut messages[example])
             };
@@ -53,15 +55,15 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// Moves the guide to the weights and raises `beta`. Returns the heaviest tree.
-    pub fn advance(&mut self, sets: &Sets) -> Vec<bool> {
-        let (point, limits) = (&self.dual.point, &self.problem.limits);
-        for (place, guide) in (sets.unaries.biases().end..).zip(&mut self.guide) {
-            // Of edges at 0, those that are pulled hardest come first.
-            let pull = limits.group(place).map_or(0.0, |group| point.sums[group]);
-            *guide = point.weights[place] + 1e-30 * pull;
+    /// Moves the anchor to the weights and raises `beta`. Returns the heaviest tree.
+    pub fn advance(&mut self, sets: &LabelSets) -> Vec<bool> {
+        let (point, constraints) = (&self.dual.point, &self.problem.constraints);
+        for (place, anchor) in (sets.unaries.biases().end..).zip(&mut self.anchor) {
+            // Of edges at 0, those with the largest subgradient come first.
+            let pull = constraints.group(place).map_or(0.0, |group| point.sums[group]);
+            *anchor = point.weights[place] + 1e-30 * pull;
         }
         self.strength *= GROWTH;
-        heaviest_tree(sets.unaries.classes, &sets.edges, &self.guide)
+        heaviest_tree(sets.unaries.classes, &sets.edges, &self.anchor)
     }
 }

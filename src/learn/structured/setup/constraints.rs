@@ -15,7 +15,7 @@ pub(crate) struct Group {
     pub members: Vec<usize>,
     /// A mean within these gives 0, and one outside is moved toward 0 by as much. Finite ends
     /// are an absolute-value penalty, which only CRANK's search has.
-    pub dead: [f64; 2],
+    pub dead_zone: [f64; 2],
     pub frozen: Option<f64>,
 }
 
@@ -23,12 +23,12 @@ impl Group {
     /// The weight for members that add up to `sum`.
     pub fn weight(&self, sum: f64) -> f64 {
         let mean = sum / self.members.len() as f64;
-        self.frozen.unwrap_or(mean - mean.clamp(self.dead[0], self.dead[1]))
+        self.frozen.unwrap_or(mean - mean.clamp(self.dead_zone[0], self.dead_zone[1]))
     }
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Limits {
+pub(crate) struct Constraints {
     pub groups: Vec<Group>,
     /// The group of each weight, or `FREE`. It is empty if all are free.
     pub group_of: Vec<usize>,
@@ -36,14 +36,14 @@ pub(crate) struct Limits {
 
 const FREE: usize = usize::MAX;
 
-impl Limits {
+impl Constraints {
     /// An error has the index of the rule.
     pub fn new(layout: &Layout, rules: &[Rule], start: &[f64]) -> Result<Self> {
-        let mut limits = Self::default();
+        let mut constraints = Self::default();
         for (index, &rule) in rules.iter().enumerate() {
-            limits.add(layout, rule, start).map_err(|error| error.at(index))?;
+            constraints.add(layout, rule, start).map_err(|error| error.at(index))?;
         }
-        Ok(limits)
+        Ok(constraints)
     }
 
     fn add(&mut self, layout: &Layout, rule: Rule, start: &[f64]) -> Result<()> {
@@ -55,10 +55,10 @@ impl Limits {
             match rule {
                 Rule::Tied(_) => number = self.join(self.group_of[places[0]], number)?,
                 Rule::Frozen(_) => freeze(&mut self.groups[number], Some(start[place]))?,
-                Rule::NonNegative(_) => self.groups[number].dead[0] = f64::NEG_INFINITY,
-                Rule::NonPositive(_) => self.groups[number].dead[1] = f64::INFINITY,
+                Rule::NonNegative(_) => self.groups[number].dead_zone[0] = f64::NEG_INFINITY,
+                Rule::NonPositive(_) => self.groups[number].dead_zone[1] = f64::INFINITY,
             }
-            let Group { dead: [low, high], frozen, .. } = self.groups[number];
+            let Group { dead_zone: [low, high], frozen, .. } = self.groups[number];
             let is_allowed = |value: f64| (value >= 0.0 || low == 0.0) && (value <= 0.0 || high == 0.0);
             let cause = c"with this rule, a weight is frozen at a value whose sign is not allowed";
             require(frozen.is_none_or(is_allowed), ErrorKind::Argument, cause)?;
@@ -71,7 +71,7 @@ impl Limits {
         self.group_of.resize(dimension, FREE);
         if self.group_of[place] == FREE {
             self.group_of[place] = self.groups.len();
-            self.groups.push(Group { members: [place].into(), dead: [0.0; 2], frozen: None });
+            self.groups.push(Group { members: [place].into(), dead_zone: [0.0; 2], frozen: None });
         }
         self.group_of[place]
     }
@@ -94,7 +94,8 @@ impl Limits {
         let order = if self.groups[a].members.len() < self.groups[b].members.len() { [b, a] } else { [a, b] };
         if let Ok([kept, emptied]) = self.groups.get_disjoint_mut(order) {
             freeze(kept, emptied.frozen)?;
-            kept.dead = [kept.dead[0].min(emptied.dead[0]), kept.dead[1].max(emptied.dead[1])];
+            kept.dead_zone =
+                [kept.dead_zone[0].min(emptied.dead_zone[0]), kept.dead_zone[1].max(emptied.dead_zone[1])];
             emptied.members.iter().for_each(|&member| self.group_of[member] = order[0]);
             kept.members.append(&mut emptied.members);
         }
@@ -112,7 +113,7 @@ impl Limits {
     }
 
     /// Gives tied entries their mean, which changes no product with weights that meet the rules.
-    pub fn even_out(&self, slope: &mut [f64]) {
+    pub fn average_ties(&self, slope: &mut [f64]) {
         self.replace(slope, |group, sum| sum / group.members.len() as f64);
     }
 

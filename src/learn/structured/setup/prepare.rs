@@ -43,7 +43,7 @@ impl Spec<'_> {
     }
 }
 
-pub(crate) struct Frame<'a> {
+pub(crate) struct Prepared<'a> {
     pub spec: Spec<'a>,
     pub classes: Vec<f64>,
     pub class_weights: Vec<f64>,
@@ -53,7 +53,7 @@ pub(crate) struct Frame<'a> {
     old: Option<&'a LabelCosts>,
 }
 
-impl<'a> Frame<'a> {
+impl<'a> Prepared<'a> {
     /// `old` is from the model to start from, if that is of the right kind.
     pub fn new(rows: Rows<'a>, labels: &[f64], spec: &Spec<'a>, old: Option<&'a LabelCosts>) -> Result<Self> {
         require(!rows.is_empty(), ErrorKind::Size, c"there are no rows")?;
