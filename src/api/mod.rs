@@ -2,6 +2,7 @@
 //! of the caller's images.
 
 pub(crate) mod budget;
+pub(crate) mod record;
 pub(crate) mod report;
 #[cfg(feature = "std")]
 pub(crate) mod threads;

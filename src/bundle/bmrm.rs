@@ -47,11 +47,11 @@ pub(super) fn add<T: Real>(bundle: &mut Bundle<T>, _: Role, value: T, slope: &[T
 }
 
 pub(super) fn choose<T: Real>(bundle: &mut Bundle<T>, poll: Poll) -> Flow {
-    let gap = bundle.record.objective - bundle.record.bound;
+    let gap = bundle.progress.record.gap();
     let tolerance = if gap.is_finite() { T::from(MASTER_SHARE) * T::narrow(gap) } else { T::ZERO };
     bundle.master.solve(&mut bundle.store, &bundle.region, tolerance, bundle.point, poll)?;
     let bound = bound(bundle);
-    bundle.record.raise_bound(bound);
+    bundle.progress.raise_bound(bound);
 
     crate::numeric::vector::subtract(bundle.direction, bundle.point, bundle.best);
     match bundle.line_search {

@@ -11,10 +11,10 @@ use crate::numeric::real::Real;
 const CUTS_BETWEEN_REBUILDS: usize = 16;
 
 pub(super) fn add<T: Real>(bundle: &mut Bundle<T>, role: Role, value: T, slope: &[T]) -> bool {
-    let Bundle { store, tableau, region, point, record, .. } = bundle;
+    let Bundle { store, tableau, region, point, progress, .. } = bundle;
     let first_of_its_role = !(0..store.length).any(|slot| store.is(slot, role));
     let period = store.length.next_power_of_two().max(CUTS_BETWEEN_REBUILDS) as u64;
-    let rebuilds = first_of_its_role || record.iterations & (period - 1) == 0;
+    let rebuilds = first_of_its_role || progress.record.iterations & (period - 1) == 0;
 
     let slot = store.vacancy(|slot| tableau.is_idle(slot)).unwrap_or(0);
     if store.length == 0 {
@@ -33,13 +33,13 @@ pub(super) fn add<T: Real>(bundle: &mut Bundle<T>, role: Role, value: T, slope: 
 }
 
 pub(super) fn choose<T: Real>(bundle: &mut Bundle<T>, poll: Poll) -> Flow {
-    let Bundle { store, tableau, region, point, record, direction, .. } = bundle;
+    let Bundle { store, tableau, region, point, progress, direction, .. } = bundle;
     tableau.solve(store, point, poll)?;
     let least = store.least(region, tableau.minimised, direction);
     if tableau.minimised == Role::Objective {
-        record.raise_bound(least);
+        progress.raise_bound(least);
     } else if least > 0.0 {
-        record.bound = f64::INFINITY;
+        progress.record.bound = f64::INFINITY;
     }
     store.age();
     region.tidy(point);

@@ -6,7 +6,7 @@
 //! as one more cut, once the weight is small enough for that cut to be active. Where no weight is,
 //! the cuts prove a better bound.
 
-use super::record::MIN_PROGRESS;
+use super::status::MIN_PROGRESS;
 use super::store::Role;
 use super::{Bundle, Flow, MASTER_SHARE, Poll};
 use crate::memory::slices::Access;
@@ -39,7 +39,7 @@ impl Phase {
 }
 
 pub(super) fn add<T: Real>(bundle: &mut Bundle<T>, _: Role, value: T, slope: &[T]) -> bool {
-    let Bundle { store, master, region, point, record, phase, direction, .. } = bundle;
+    let Bundle { store, master, region, point, progress, phase, direction, .. } = bundle;
     let first = store.length == 0;
     if first {
         store.move_centre(point);
@@ -50,7 +50,7 @@ pub(super) fn add<T: Real>(bundle: &mut Bundle<T>, _: Role, value: T, slope: &[T
     if first {
         direction.fill(T::ZERO);
         master.add(store, Role::Level, point, value, direction);
-        record.raise_bound(store.least(region, Role::Objective, direction));
+        progress.raise_bound(store.least(region, Role::Objective, direction));
     }
     (phase.attempts, phase.is_solving) = (ATTEMPTS, false);
     true
@@ -58,21 +58,24 @@ pub(super) fn add<T: Real>(bundle: &mut Bundle<T>, _: Role, value: T, slope: &[T
 
 pub(super) fn choose<T: Real>(bundle: &mut Bundle<T>, poll: Poll) -> Flow {
     const LEVEL: usize = 1;
-    let Bundle { store, master, region, point, best, record, phase, direction, .. } = bundle;
+    let Bundle { store, master, region, point, best, progress, phase, direction, .. } = bundle;
     while phase.attempts > 0 {
-        let gap = record.objective - record.bound;
-        if !phase.is_solving && (record.objective <= phase.goals.0 || record.bound >= phase.goals.1) {
-            let level = record.bound + LEVEL_SHARE * gap;
+        let gap = progress.record.gap();
+        if !phase.is_solving
+            && (progress.record.objective <= phase.goals.0 || progress.record.bound >= phase.goals.1)
+        {
+            let level = progress.record.bound + LEVEL_SHARE * gap;
             let toward = |from: f64| from + PHASE_SHARE * (level - from);
-            (phase.goals, phase.distance) = ((toward(record.objective), toward(record.bound)), 0.0);
+            (phase.goals, phase.distance) =
+                ((toward(progress.record.objective), toward(progress.record.bound)), 0.0);
             store.move_centre(best);
             store.values.set(LEVEL, T::narrow(level));
         }
         phase.is_solving = true;
         master.solve(store, region, T::from(MASTER_SHARE) * T::narrow(gap), point, poll)?;
         (phase.attempts, phase.is_solving) = (phase.attempts - 1, false);
-        record.raise_bound(store.least(region, Role::Objective, direction));
-        if record.bound >= phase.goals.1 && record.objective - record.bound < gap {
+        progress.raise_bound(store.least(region, Role::Objective, direction));
+        if progress.record.bound >= phase.goals.1 && progress.record.gap() < gap {
             poll()?;
             continue;
         }
@@ -89,7 +92,7 @@ pub(super) fn choose<T: Real>(bundle: &mut Bundle<T>, poll: Poll) -> Flow {
     let distance = store.look_at(point).wide();
     if distance > phase.distance * (1.0 + MIN_PROGRESS) {
         phase.distance = distance;
-        record.note_progress(record.objective - record.bound);
+        progress.note_progress(progress.record.gap());
     }
     Ok(())
 }

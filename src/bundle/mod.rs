@@ -31,12 +31,12 @@ mod level;
 mod master;
 mod method;
 mod proximal;
-mod record;
 mod region;
 mod reply;
 mod setup;
 mod solve;
 mod spec;
+mod status;
 mod store;
 mod surroundings;
 mod tableau;
@@ -76,7 +76,7 @@ pub struct Bundle<'a, T> {
     direction: &'a mut [T],
     /// Where `solve` has the oracle write.
     subgradient: &'a mut [T],
-    record: record::Record,
+    progress: status::Progress,
     check_cuts: bool,
     lambda: f64,
     line_search: LineSearch,

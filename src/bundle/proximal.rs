@@ -63,7 +63,7 @@ impl<T: Real> Proximity<T> {
 }
 
 pub(super) fn add<T: Real>(bundle: &mut Bundle<T>, _: Role, value: T, slope: &[T]) -> bool {
-    let Bundle { store, master, point, record, proximity: state, .. } = bundle;
+    let Bundle { store, master, point, progress, proximity: state, .. } = bundle;
     let (mut moved, mut tested) = (true, T::INFINITY);
     if store.length == 0 {
         let size = larger(norm(point), T::ONE);
@@ -82,7 +82,7 @@ pub(super) fn add<T: Real>(bundle: &mut Bundle<T>, _: Role, value: T, slope: &[T
         store.move_centre(point);
         (state.centre_value, state.within_reach) = (value, T::INFINITY);
         if norm(point) > state.horizon {
-            record.verdict = Some(Status::Unbounded);
+            progress.verdict = Some(Status::Unbounded);
         }
     }
     master.add(store, Role::Objective, point, value, slope);
@@ -109,13 +109,13 @@ pub(super) fn choose<T: Real>(bundle: &mut Bundle<T>, poll: Poll) -> Flow {
     }
     // A small prediction that came true may only mean that the weight is too large. It counts once
     // a step has fallen short of one.
-    let (record, Proximity { predicted, tested, moved, within_reach, .. }) =
-        (&mut bundle.record, bundle.proximity);
-    (record.predicted, record.within_reach) = (larger(tested, predicted).wide(), within_reach.wide());
+    let (progress, Proximity { predicted, tested, moved, within_reach, .. }) =
+        (&mut bundle.progress, bundle.proximity);
+    (progress.predicted, progress.within_reach) = (larger(tested, predicted).wide(), within_reach.wide());
     if moved {
-        record.note_progress(predicted.wide());
+        progress.note_progress(predicted.wide());
     } else {
-        record.note_left(predicted.wide());
+        progress.note_gap(predicted.wide());
     }
     Ok(())
 }

@@ -52,12 +52,12 @@ impl<T: Real> Bundle<'_, T> {
             self.check_cut(value, subgradient, model, size)?;
         }
         let is_known = value - model <= dot_error::<T>(subgradient.len()) * (size + value.abs());
-        self.record.count_reply(is_known);
+        self.progress.count_reply(is_known);
         subtract(self.master.slope, self.best, self.point);
-        let before = if self.record.objective.is_finite() { self.best_value } else { value };
+        let before = if self.progress.record.objective.is_finite() { self.best_value } else { value };
         let (distance, is_best) = (norm(self.master.slope), self.consider(value));
         self.surroundings.note((self.point, value, subgradient), (distance, before), is_best);
-        self.record.magnitude = self.surroundings.magnitude(self.best, self.best_value).wide();
+        self.progress.magnitude = self.surroundings.magnitude(self.best, self.best_value).wide();
         self.advance(Role::Objective, value, subgradient);
         Ok(())
     }
@@ -67,9 +67,9 @@ impl<T: Real> Bundle<'_, T> {
     #[cfg(feature = "std")]
     pub(crate) fn tell_cut(&mut self, value: T, slope: &[T], objective: f64) -> Result<()> {
         self.check_reply(value, slope)?;
-        self.record.count_reply(false);
-        self.record.lower_objective(objective);
-        self.record.highest = f64::INFINITY;
+        self.progress.count_reply(false);
+        self.progress.record.lower_objective(objective);
+        self.progress.highest = f64::INFINITY;
         self.advance(Role::Objective, value, slope);
         self.choose_at_once();
         Ok(())
@@ -103,8 +103,9 @@ impl<T: Real> Bundle<'_, T> {
         let penalty = (self.method.penalty)(self, self.point);
         // An objective is rounded up, also when it overflows.
         let objective = (Enclosure::exact(value.wide()) + larger(penalty, f64::MIN)).upper();
-        let better = self.record.lower_objective(if objective < f64::MIN { f64::MIN } else { objective });
-        self.record.highest = larger(objective, self.record.highest);
+        let better =
+            self.progress.record.lower_objective(if objective < f64::MIN { f64::MIN } else { objective });
+        self.progress.highest = larger(objective, self.progress.highest);
         if better {
             copy(self.best, self.point);
             self.best_value = value;
@@ -138,7 +139,7 @@ impl<T: Real> Bundle<'_, T> {
         if !self.point.iter().all(|value| value.is_finite()) {
             copy(self.point, self.best);
             self.search.waiting = false;
-            self.record.verdict.get_or_insert(Status::Stalled);
+            self.progress.verdict.get_or_insert(Status::Stalled);
         }
     }
 
@@ -176,7 +177,8 @@ impl<T: Real> Bundle<'_, T> {
             "the cuts are not valid: this one lies above an earlier value; if the oracle is only inexact, say so in the spec"
         );
         require(
-            !(self.record.objective.is_finite() && self.passes_above(value, subgradient, self.best_value)),
+            !(self.progress.record.objective.is_finite()
+                && self.passes_above(value, subgradient, self.best_value)),
             ErrorKind::Oracle,
             cause,
         )
@@ -193,11 +195,11 @@ impl<T: Real> Bundle<'_, T> {
 pub(super) fn take_violation<T: Real>(bundle: &mut Bundle<T>, value: T, subgradient: &[T]) -> Result<()> {
     bundle.check_reply(value, subgradient)?;
     require(value > T::ZERO, ErrorKind::Argument, cause!("a violation must be positive"))?;
-    if bundle.check_cuts && bundle.record.objective.is_finite() {
+    if bundle.check_cuts && bundle.progress.record.objective.is_finite() {
         let cause = cause!("the cut is not valid: it excludes a point that the oracle called feasible");
         require(!bundle.passes_above(value, subgradient, T::ZERO), ErrorKind::Oracle, cause)?;
     }
-    bundle.record.count_reply(false);
+    bundle.progress.count_reply(false);
     bundle.advance(Role::Constraint, value, subgradient);
     Ok(())
 }

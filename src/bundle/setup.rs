@@ -2,9 +2,9 @@
 
 use super::master::Master;
 use super::method::{Family, Method};
-use super::record::Record;
 use super::region::{Kind, Region};
 use super::spec::{Domain, LineSearch, MAX_CAPACITY, Penalty, Spec};
+use super::status::Progress;
 use super::store::Store;
 use super::surroundings::Surroundings;
 use super::tableau::Tableau;
@@ -90,7 +90,7 @@ impl<'a, T: Real> Bundle<'a, T> {
             is_choosing: false,
             direction: arena.take(&[dimension]),
             subgradient: arena.take(&[dimension]),
-            record: Record::NEW,
+            progress: Progress::NEW,
             check_cuts: !spec.inexact_oracle,
             lambda: spec.lambda,
             line_search: LineSearch::None,

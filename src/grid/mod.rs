@@ -77,7 +77,7 @@ pub struct Grid<'a> {
     model: model::Model<'a>,
     routines: routines::Routines,
     state: state::State<'a>,
-    record: solve::Record,
+    progress: solve::Progress,
     /// At least every allowed cost; `None` until there are costs.
     highest_cost: Option<f32>,
 }

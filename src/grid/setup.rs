@@ -153,7 +153,7 @@ impl Plan<'_> {
             model,
             routines: routines(format.width),
             state,
-            record: Default::default(),
+            progress: Default::default(),
             highest_cost: None,
         }
     }

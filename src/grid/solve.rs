@@ -9,6 +9,7 @@ use super::spec::CostType;
 use super::state::State;
 use super::survey::Survey;
 use crate::api::budget::{Budget, Terms};
+use crate::api::record::{Record, StallWindow};
 use crate::api::report::{Report, Status};
 use crate::api::view::Plane;
 use crate::error::{Error, ErrorKind, Result, cause};
@@ -22,7 +23,7 @@ pub const POLL_WORK: usize = if HAS_VECTORS { 8192 } else { 512 };
 /// The limit of a budget that has none is the work of this many sweeps.
 const USUAL_SWEEPS: u64 = 1 << 16;
 /// A solve gives up when this many sweeps close less than `MIN_PROGRESS` of what is left to close.
-const PATIENCE: u32 = 100;
+const PATIENCE: u64 = 100;
 const MIN_PROGRESS: f64 = 0.01;
 
 /// Labellings of these first sweeps differ almost everywhere, so fusing them would not pay.
@@ -42,15 +43,20 @@ fn decodes(sweep: u64) -> bool {
 
 /// What the sweeps have established since the problem last changed.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Record {
+pub(super) struct Progress {
     survey: Survey,
-    bound: f64,
-    /// The cost of the best labels, once a whole sweep has chosen them.
+    pub record: Record,
+    /// The cost of the best labels, once a whole sweep has chosen them. The record has its upper end.
     objective: Option<Enclosure>,
     sweeps: u64,
-    pub work: u64,
-    /// The bound and objective when progress was last judged.
-    judged: (f64, f64),
+    window: StallWindow,
+}
+
+impl Progress {
+    fn set_objective(&mut self, objective: Option<Enclosure>) {
+        (self.objective, self.record.objective) =
+            (objective, objective.map_or(f64::INFINITY, Enclosure::upper));
+    }
 }
 
 impl Grid<'_> {
@@ -84,16 +90,19 @@ impl Grid<'_> {
         if self.state.stale {
             self.restart(highest_cost);
         }
-        let last_sweep = (self.record.sweeps / 2).saturating_add(budget.iterations).saturating_mul(2);
-        let last_work = self.record.work.saturating_add(budget.work_or(self.usual_work()));
+        let last_sweep = (self.progress.sweeps / 2).saturating_add(budget.iterations).saturating_mul(2);
+        let last_work = self.progress.record.work.saturating_add(budget.work_or(self.usual_work()));
         let mut outcome = self.proof(&budget, &self.progress());
         self.exchange_patch();
         while outcome.is_none() {
-            let iterations_done = self.record.sweeps >= last_sweep && self.state.fusing.is_none();
-            if iterations_done || self.record.work >= last_work || budget.interrupted(&self.progress()) {
+            let iterations_done = self.progress.sweeps >= last_sweep && self.state.fusing.is_none();
+            if iterations_done
+                || self.progress.record.work >= last_work
+                || budget.interrupted(&self.progress())
+            {
                 break;
             }
-            let work_left = last_work - self.record.work;
+            let work_left = last_work - self.progress.record.work;
             if self.state.fusing.is_some() {
                 outcome = self.fuse(work_left, &budget);
                 continue;
@@ -127,20 +136,14 @@ impl Grid<'_> {
     }
 
     pub(super) fn progress(&self) -> Report {
-        let Record { bound, objective, sweeps, work, .. } = self.record;
-        Report::new(
-            Status::Limit,
-            objective.map_or(f64::INFINITY, Enclosure::upper),
-            bound,
-            sweeps.div_ceil(2),
-            work,
-        )
+        self.progress.record.report(Status::Limit)
     }
 
     fn restart(&mut self, highest_cost: f32) {
         let survey = (self.routines.survey)(&self.model, highest_cost);
         let bound = if survey.infeasible { f64::INFINITY } else { survey.cheapest.lower() };
-        self.record = Record { survey, bound, judged: (bound, f64::INFINITY), ..Record::default() };
+        let record = Record { bound, ..Record::NEW };
+        self.progress = Progress { survey, record, objective: None, sweeps: 0, window: record.window() };
         self.state.stale = false;
         if self.state.between_sweeps() {
             self.state.pass.decodes = true;
@@ -153,8 +156,8 @@ impl Grid<'_> {
 
     /// No optimal labelling costs more than this above the cheapest terms.
     fn excess(&self) -> f64 {
-        let dearest = smaller(self.progress().objective, self.record.survey.dearest);
-        larger((Enclosure::exact(dearest) - self.record.survey.cheapest).upper(), 0.0)
+        let dearest = smaller(self.progress().objective, self.progress.survey.dearest);
+        larger((Enclosure::exact(dearest) - self.progress.survey.cheapest).upper(), 0.0)
     }
 
     /// Does some of the `work` that is left, and says whether the stop callback ended it.
@@ -168,7 +171,7 @@ impl Grid<'_> {
         let count =
             steps.min(in_band).min(if budget.stop.is_some() { self.steps_between_polls() } else { steps });
         self.state.advance(&self.model, &self.routines, count);
-        self.record.work += (count * self.step_work()) as u64;
+        self.progress.record.work += (count * self.step_work()) as u64;
         false
     }
 
@@ -185,23 +188,24 @@ impl Grid<'_> {
     }
 
     fn finish_sweep(&mut self, budget: &Budget) -> Option<Status> {
-        let (state, record) = (&mut self.state, &mut self.record);
+        let (state, progress) = (&mut self.state, &mut self.progress);
         let (sums, decoded) = (core::mem::take::<Sums>(&mut state.sums), state.pass.decodes);
         let counts = !core::mem::take(&mut state.interrupted);
-        record.sweeps += u64::from(counts);
+        progress.sweeps += u64::from(counts);
+        progress.record.iterations = progress.sweeps.div_ceil(2);
         state.bands_done = 0;
         state.pass.direction = state.pass.direction.reversed();
-        state.pass.decodes = decodes(record.sweeps);
+        state.pass.decodes = decodes(progress.sweeps);
 
         let objective = sums.energy.total(&self.model.pair);
-        if decoded && record.objective.is_none_or(|best| objective.upper() < best.upper()) {
+        if decoded && progress.objective.is_none_or(|best| objective.upper() < best.upper()) {
             core::mem::swap(&mut state.best, &mut state.decoded);
-            record.objective = counts.then_some(objective);
+            progress.set_objective(counts.then_some(objective));
         }
         if !counts {
             return None;
         }
-        let fuses = decoded && record.sweeps > EARLY_SWEEPS && objective.upper().is_finite();
+        let fuses = decoded && progress.sweeps > EARLY_SWEEPS && objective.upper().is_finite();
         self.raise_bound(sums.units);
         if fuses {
             self.state.fusing = Some(Fusing::default());
@@ -212,15 +216,16 @@ impl Grid<'_> {
 
     /// Fuses the other labelling into the best for up to `work`, and a few cells more.
     fn fuse(&mut self, work: u64, budget: &Budget) -> Option<Status> {
-        let last_work = self.record.work + work.min(POLL_WORK as u64);
-        while self.record.work < last_work {
+        let last_work = self.progress.record.work + work.min(POLL_WORK as u64);
+        while self.progress.record.work < last_work {
             let State { best, decoded: other, patch, fusing, .. } = &mut self.state;
             let cells = self.model.geometry.ranks();
-            let (place, objective) = (fusing.as_mut()?, self.record.objective.as_mut()?);
-            self.record.work += (self.routines.fuse)(
+            let (place, objective) = (fusing.as_mut()?, self.progress.objective.as_mut()?);
+            self.progress.record.work += (self.routines.fuse)(
                 &self.model,
                 &mut Fusion { fusing: place, best, objective, other, patch },
             );
+            self.progress.record.objective = objective.upper();
             if place.length > 0 {
                 continue;
             } else if place.position >= cells {
@@ -244,14 +249,17 @@ impl Grid<'_> {
     }
 
     fn raise_bound(&mut self, units: i128) {
-        let (model, record) = (&self.model, &mut self.record);
+        let (model, progress) = (&self.model, &mut self.progress);
         let mut bound =
-            (record.survey.cheapest + Enclosure::from_integer(units) * model.format.unit()).lower();
+            (progress.survey.cheapest + Enclosure::from_integer(units) * model.format.unit()).lower();
         if model.cost_type != CostType::F32 && model.pair.whole && model.edge_range.is_none() {
             bound = libm::ceil(bound);
         }
-        record.bound =
-            if bound > record.survey.dearest { f64::INFINITY } else { larger(record.bound, bound) };
+        if bound > progress.survey.dearest {
+            progress.record.bound = f64::INFINITY;
+        } else {
+            progress.record.raise_bound(bound);
+        }
     }
 
     /// A good labelling can show that huge pair costs may be clipped, which frees bits for the rest.
@@ -265,7 +273,7 @@ impl Grid<'_> {
     }
 
     pub(super) fn terms(&self) -> Terms {
-        let Survey { cheapest, magnitude, .. } = self.record.survey;
+        let Survey { cheapest, magnitude, .. } = self.progress.survey;
         // An objective of as many terms rounds about as much as the sum of the cheapest.
         let rounding = 2.0 * (cheapest.upper() - cheapest.lower()) + 8.0 * f64::EPSILON * magnitude;
         Terms { least: cheapest.lower(), rounding }
@@ -283,13 +291,11 @@ impl Grid<'_> {
     }
 
     fn judge_progress(&mut self, budget: &Budget) -> Option<Status> {
-        if !(self.record.sweeps as u32).is_multiple_of(PATIENCE) {
-            return None;
-        }
-        let now = self.progress();
-        let (bound, objective) = core::mem::replace(&mut self.record.judged, (now.bound, now.objective));
+        let (now, Progress { record, sweeps, window, .. }) = (self.progress(), &mut self.progress);
+        let StallWindow { objective, bound, .. } =
+            window.close(StallWindow { iterations: *sweeps, ..record.window() }, PATIENCE)?;
         if now.objective == f64::INFINITY {
-            let left = self.record.survey.dearest - now.bound;
+            let left = self.progress.survey.dearest - now.bound;
             return (now.bound - bound <= MIN_PROGRESS * left).then_some(Status::Stalled);
         }
         if (now.bound - bound) + (objective - now.objective) > MIN_PROGRESS * self.shortfall(budget, &now) {
@@ -304,10 +310,10 @@ impl Grid<'_> {
 
     fn conclude(&mut self, outcome: Option<Status>, budget: &Budget) -> Report {
         let mut report = self.progress();
-        if self.record.objective.is_none() {
+        if self.progress.objective.is_none() {
             self.state.adopt_decoded(&self.model.geometry);
             let cost = (self.routines.repair)(&self.model, self.state.best);
-            let objective = if self.record.survey.infeasible { f64::INFINITY } else { cost };
+            let objective = if self.progress.survey.infeasible { f64::INFINITY } else { cost };
             report = Report::new(report.status, objective, report.bound, report.iterations, report.work);
         }
         report.status = outcome.or_else(|| self.proof(budget, &report)).unwrap_or(Status::Limit);

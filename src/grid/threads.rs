@@ -106,7 +106,7 @@ impl Grid<'_> {
         drop(pipeline);
         for &sums in lock(&finished).iter().flatten() {
             state.finish_band(sums);
-            self.record.work += band_work as u64;
+            self.progress.record.work += band_work as u64;
         }
         Some(stopped)
     }

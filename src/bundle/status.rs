@@ -2,6 +2,7 @@
 
 use super::Bundle;
 use crate::api::budget::{Budget, NEAR_ZERO};
+use crate::api::record::{LastProgress, Record};
 use crate::api::report::{Report, Status};
 use crate::error::Result;
 use crate::numeric::real::Real;
@@ -16,71 +17,53 @@ const MAX_REPEATS: u64 = 8;
 pub(super) const MIN_PROGRESS: f64 = 1e-3;
 
 #[derive(Clone, Copy)]
-pub(super) struct Record {
-    pub objective: f64,
-    pub bound: f64,
+pub(super) struct Progress {
+    pub record: Record,
     /// The highest objective at any point. A constant in `f` raises it as much as the best.
     pub highest: f64,
-    pub iterations: u64,
     /// The size of the objective's terms at the best point.
     pub magnitude: f64,
     /// The decrease that a method without a bound still expects, and the most that its cuts allow nearby.
     pub predicted: f64,
     pub within_reach: f64,
     pub verdict: Option<Status>,
-    /// What was left to gain at the last progress.
-    mark: f64,
-    /// Replies since then.
-    fruitless: u64,
-    /// The latest of them that the model already knew.
+    last: LastProgress,
+    /// The latest replies since then that the model already knew.
     repeats: u64,
 }
 
-impl Record {
-    pub const NEW: Self = {
-        let [objective, predicted, within_reach, mark] = [f64::INFINITY; 4];
-        Self {
-            objective,
-            bound: f64::NEG_INFINITY,
-            highest: f64::NEG_INFINITY,
-            iterations: 0,
-            magnitude: 0.0,
-            predicted,
-            within_reach,
-            verdict: None,
-            mark,
-            fruitless: 0,
-            repeats: 0,
-        }
+impl Progress {
+    pub const NEW: Self = Self {
+        record: Record::NEW,
+        highest: f64::NEG_INFINITY,
+        magnitude: 0.0,
+        predicted: f64::INFINITY,
+        within_reach: f64::INFINITY,
+        verdict: None,
+        last: LastProgress::NEW,
+        repeats: 0,
     };
 
     pub fn count_reply(&mut self, was_known: bool) {
-        (self.iterations, self.fruitless) = (self.iterations + 1, self.fruitless + 1);
+        self.record.iterations += 1;
         self.repeats = if was_known { self.repeats + 1 } else { 0 };
     }
 
-    pub fn lower_objective(&mut self, objective: f64) -> bool {
-        let better = objective < self.objective;
-        self.objective = smaller(objective, self.objective);
-        better
-    }
-
     pub fn raise_bound(&mut self, bound: f64) {
-        if bound.is_finite() {
-            self.bound = larger(bound, self.bound);
-        }
-        self.note_left(self.objective - self.bound);
+        self.record.raise_bound(bound);
+        self.note_gap(self.record.gap());
     }
 
-    /// Notes how much is `left` to gain, which is progress if it has fallen enough.
-    pub fn note_left(&mut self, left: f64) {
-        if left < (1.0 - MIN_PROGRESS) * self.mark {
-            self.note_progress(left);
+    /// Notes how much is left to gain, which is progress if it has fallen enough.
+    pub fn note_gap(&mut self, gap: f64) {
+        if self.last.note(self.record.iterations, gap, MIN_PROGRESS) {
+            self.repeats = 0;
         }
     }
 
-    pub fn note_progress(&mut self, left: f64) {
-        (self.mark, self.fruitless, self.repeats) = (left, 0, 0);
+    /// Counts this iteration as progress, whatever the `gap`.
+    pub fn note_progress(&mut self, gap: f64) {
+        (self.last, self.repeats) = (LastProgress { iteration: self.record.iterations, gap }, 0);
     }
 }
 
@@ -93,13 +76,12 @@ impl<T: Real> Bundle<'_, T> {
     }
 
     pub(super) fn judge(&self, budget: &Budget) -> Report {
-        let Record {
-            objective, bound, iterations, predicted, within_reach, fruitless, repeats, verdict, ..
-        } = self.record;
+        let Progress { record, predicted, within_reach, last, repeats, verdict, .. } = self.progress;
+        let (Record { objective, bound, .. }, fruitless) = (record, record.iterations - last.iteration);
+        let (work, degraded) = (self.master.active.steps + self.tableau.pivots, self.store.has_merged);
         // Only the oracle's own rounding can lift its cuts above its values.
         let mut report =
-            Report::new(Status::Limit, objective, smaller(bound, objective), iterations, self.work());
-        report.degraded = self.store.has_merged;
+            Record { bound: smaller(bound, objective), work, degraded, ..record }.report(Status::Limit);
 
         // Until there is a feasible point, there is no gap to measure progress by.
         let patience = (100 + 10 * (self.store.dimension + self.store.limit) as u64)
@@ -127,7 +109,7 @@ impl<T: Real> Bundle<'_, T> {
 
     /// Whether it is within the tolerance that so much is `left` to gain.
     fn is_within(&self, budget: &Budget, left: f64) -> bool {
-        let Record { objective, highest, .. } = self.record;
+        let (objective, highest) = (self.progress.record.objective, self.progress.highest);
         if !left.is_finite() {
             return false;
         }
@@ -138,13 +120,13 @@ impl<T: Real> Bundle<'_, T> {
     }
 
     fn near_zero(&self, budget: &Budget) -> f64 {
-        budget.gap.unwrap_or(T::USUAL_GAP) * NEAR_ZERO * self.record.magnitude
+        budget.gap.unwrap_or(T::USUAL_GAP) * NEAR_ZERO * self.progress.magnitude
     }
 
     /// Whether `gap` is no more than a bound loses to rounding: that of the objective, or if the
     /// objective is 0 but for rounding, that of its terms.
     fn is_rounding(&self, gap: f64) -> bool {
-        let (size, magnitude) = (self.record.objective.abs(), self.record.magnitude);
+        let (size, magnitude) = (self.progress.record.objective.abs(), self.progress.magnitude);
         let error = dot_error::<T>(self.store.dimension).wide();
         let is_zero = size <= smaller(8.0 * error * magnitude, gap);
         let at_kink = if is_zero { 64.0 * error * magnitude } else { 16.0 * error * size };
@@ -156,12 +138,9 @@ impl<T: Real> Bundle<'_, T> {
     /// At an optimum of 0 the tolerance is finer than the slopes that a master problem can tell from none,
     /// so there it is enough that no steeper one is left.
     fn seems_zero(&self, budget: &Budget) -> bool {
-        let Record { objective, magnitude, predicted, within_reach, .. } = self.record;
+        let Progress { record: Record { objective, .. }, magnitude, predicted, within_reach, .. } =
+            self.progress;
         within_reach <= 4.0 * T::EPSILON.sqrt().wide() * magnitude
             && larger(objective.abs(), predicted) <= budget.absolute_gap.unwrap_or(self.near_zero(budget))
-    }
-
-    fn work(&self) -> u64 {
-        self.master.active.steps + self.tableau.pivots
     }
 }
