@@ -31,6 +31,17 @@ pub enum ErrorKind {
     Internal = 11,
 }
 
+/// A list in a spec of training, where an error's index could also be that of a row or an example.
+#[cfg(feature = "std")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SpecList {
+    /// The listed class weights.
+    ClassWeights,
+    /// The rules for the weights of a structured model.
+    Rules,
+}
+
 /// A refusal and its cause.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -43,6 +54,9 @@ pub struct Error {
     pub index: Option<usize>,
     /// The amount that would be enough, in the unit that `kind` names.
     pub needed: Option<usize>,
+    /// The list of a spec that `index` counts in, if it is one of those.
+    #[cfg(feature = "std")]
+    pub list: Option<SpecList>,
 }
 
 /// The result of a call that can be refused.
@@ -50,11 +64,23 @@ pub type Result<T> = core::result::Result<T, Error>;
 
 impl Error {
     pub(crate) const fn new(kind: ErrorKind, message: &'static CStr) -> Self {
-        Self { kind, message, index: None, needed: None }
+        Self {
+            kind,
+            message,
+            index: None,
+            needed: None,
+            #[cfg(feature = "std")]
+            list: None,
+        }
     }
 
     pub(crate) const fn at(self, index: usize) -> Self {
         Self { index: Some(index), ..self }
+    }
+
+    #[cfg(feature = "std")]
+    pub(crate) const fn in_list(self, list: SpecList, index: usize) -> Self {
+        Self { list: Some(list), ..self.at(index) }
     }
 
     pub(crate) const fn needing(self, needed: usize) -> Self {

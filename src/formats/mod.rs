@@ -4,6 +4,7 @@
 //! | --- | --- |
 //! | [`graph`], [`libsvm`] | Factor graphs, and training data |
 //! | [`model`], [`export`], `header` | Trained models as JSON and for other programs, and the pieces of a C header |
+//! | [`kernels`], `range` | Lists of kernels and of indices, as text |
 //! | `arrays`, `plot` | Arrays, images and plots, which need the feature `pictures` |
 //! | `source`, `output`, `error` | Opening a packed file, replacing a file whole, and naming a fault |
 
@@ -13,11 +14,13 @@ mod error;
 pub mod export;
 pub mod graph;
 mod header;
+pub mod kernels;
 pub mod libsvm;
 pub mod model;
 mod output;
 #[cfg(feature = "pictures")]
 mod plot;
+mod range;
 mod source;
 
 #[cfg(feature = "pictures")]
@@ -26,3 +29,4 @@ pub use error::FileError;
 pub use output::Output;
 #[cfg(feature = "pictures")]
 pub use plot::trace;
+pub use range::parse_range;

@@ -27,9 +27,11 @@ pub use data::scaling::Scaling;
 pub(crate) use data::single_precision::Affine;
 pub(crate) use data::table::Stored;
 pub use data::table::Table;
-pub use loss::Loss;
+pub use loss::{Loss, LossName};
 pub use run::lambda::{MAX_LAMBDA, MIN_LAMBDA};
 pub use run::memory::DEFAULT_MEMORY;
 pub(crate) use run::memory::is_available;
 pub(crate) use run::pool::Pool;
 pub use run::record::{DEFAULT_GAP, Trained};
+
+pub use crate::error::SpecList;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use cutplane::formats::FileError;
-use cutplane::formats::export::{Precision, c_header, least_precision, liblinear};
+use cutplane::formats::export::{Precision, c_header, liblinear, smallest_c_header};
 use cutplane::formats::model::ModelFile;
 
 use crate::failure::{Fallible, misuse};
@@ -51,9 +51,11 @@ pub fn run(Arguments { model, format, name, double, output }: &Arguments) -> Fal
 }
 
 fn header(file: &ModelFile, name: &str, in_double: bool) -> cutplane::Result<String> {
-    let precision = if in_double { Precision::Double } else { least_precision(file)? };
-    let text = c_header(file, name, precision)?;
-    if precision == Precision::Double && !in_double {
+    if in_double {
+        return c_header(file, name, Precision::Double);
+    }
+    let (text, precision) = smallest_c_header(file, name)?;
+    if precision == Precision::Double {
         eprintln!(
             "cutplane: floats could change the predictions, so the header has doubles, for the _f64 calls"
         );

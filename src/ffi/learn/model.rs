@@ -13,7 +13,7 @@ use crate::ffi::boundary::{borrow, cutplane_error};
 use crate::ffi::solve::{cutplane_budget, cutplane_report, solve_within};
 use crate::formats::Output;
 use crate::formats::export::Precision;
-use crate::formats::export::{c_header, least_precision, liblinear};
+use crate::formats::export::{c_header, liblinear, smallest_c_header};
 use crate::formats::libsvm::Legend;
 use crate::formats::model::{Model, ModelFile};
 use crate::learn::Trained;
@@ -129,8 +129,12 @@ pub unsafe extern "C" fn cutplane_model_export_c(
     // SAFETY: the header's rules for pointers.
     unsafe {
         export(model, name, error, |file| {
-            let precision = if in_double == 0 { least_precision(file)? } else { Precision::Double };
-            c_header(file, text(prefix, c"the prefix is null")?, precision)
+            let prefix = text(prefix, c"the prefix is null")?;
+            if in_double == 0 {
+                Ok(smallest_c_header(file, prefix)?.0)
+            } else {
+                c_header(file, prefix, Precision::Double)
+            }
         })
     }
 }

@@ -17,10 +17,22 @@ const GROSS_ERROR: f64 = 3e-3;
 
 /// Floats, unless they would change the model's scores on its training rows, or that cannot be told.
 pub fn least_precision(file: &ModelFile) -> Result<Precision> {
+    Ok(if in_floats(file, "trained")?.is_some() { Precision::Single } else { Precision::Double })
+}
+
+/// The [`c_header`] in the [`least_precision`], and that precision.
+pub fn smallest_c_header(file: &ModelFile, name: &str) -> Result<(String, Precision)> {
+    match in_floats(file, name)? {
+        Some(text) => Ok((text, Precision::Single)),
+        None => Ok((c_header(file, name, Precision::Double)?, Precision::Double)),
+    }
+}
+
+/// The header in floats, unless they would change the scores or cannot hold a number.
+fn in_floats(file: &ModelFile, name: &str) -> Result<Option<String>> {
     let kind = file.checked()?;
     let are_near = kind.float_error()?.is_some_and(|error| error <= HARMLESS_ERROR);
-    let fit = are_near && write(file, kind, "trial", Precision::Single).is_ok();
-    Ok(if fit { Precision::Single } else { Precision::Double })
+    Ok(are_near.then(|| write(file, kind, name, Precision::Single).ok()).flatten())
 }
 
 /// A C header that holds the model in constant memory, with its classes and a test vector. Its

@@ -3,7 +3,7 @@
 use std::vec;
 use std::vec::Vec;
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, SpecList};
 
 /// The most classes that a model can have.
 pub const MAX_CLASSES: usize = crate::grid::MAX_LABELS;
@@ -53,7 +53,7 @@ fn listed(classes: &[f64], pairs: &[(f64, f64)]) -> Result<Vec<f64>> {
             _ if !(0.0..=MAX_WEIGHT).contains(&weight) => c"this class weight must lie from 0 to 1e30",
             _ => continue,
         };
-        return Err(Error::new(ErrorKind::Argument, cause).at(index));
+        return Err(Error::new(ErrorKind::Argument, cause).in_list(SpecList::ClassWeights, index));
     }
     Ok(weights.into_iter().map(|weight| weight.unwrap_or(1.0)).collect())
 }

@@ -72,7 +72,11 @@ impl Affine<'_> {
 
     /// Runs the [`centred`](Self::centred) form in floats on some of the training `rows`.
     pub fn measure(&self, rows: &Rows) -> FloatError {
-        let centres = if self.scaling.is_none() { rows.centres() } else { Vec::new() };
+        self.measure_with(rows, if self.scaling.is_none() { rows.centres() } else { Vec::new() })
+    }
+
+    /// The same, given their [`Rows::centres`], or none if there is a scaling.
+    pub fn measure_with(&self, rows: &Rows, centres: Vec<(u32, f64)>) -> FloatError {
         let mut rounding = FloatError { centres, error: 1.0 };
         let (bias, scaling) = Affine { rounding: Some(&rounding), ..*self }.centred();
         rounding.error = self.compare(&bias, scaling.as_ref(), rows).unwrap_or(1.0);

@@ -11,8 +11,8 @@ use crate::api::budget::Budget;
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::learn::data::classes::position;
 use crate::learn::data::rows::check_values;
+use crate::learn::loss::ranking;
 use crate::learn::loss::row::{Block, RowLoss};
-use crate::learn::loss::{self, ranking};
 use crate::learn::run::deadline::{self, Deadline};
 use crate::learn::run::memory::{require_memory, store_limit};
 use crate::learn::{ClassWeights, Loss, Pool};
@@ -52,7 +52,7 @@ pub fn run<R: Send>(
     check_spec(spec, data.rows.features())?;
     check_values(data.targets, count)?;
     let classes = spec.loss.classes(data.targets)?;
-    let loss = loss::choose(spec.loss, if classes.len() > 2 { classes.len() } else { 1 });
+    let loss = spec.loss.for_linear(if classes.len() > 2 { classes.len() } else { 1 });
 
     let [rows, entries, features, columns] =
         [count, data.rows.entries(), data.rows.features(), loss.columns()].map(|size| size as f64);
@@ -160,8 +160,7 @@ impl<'a> Prepared<'a> {
             least_share: 1.0,
         };
         if self.classes.is_empty() {
-            let margin =
-                if let Loss::EpsilonInsensitive { epsilon } = self.spec.loss { epsilon } else { 0.0 };
+            let margin = self.spec.loss.tube();
             let targets = || self.targets.iter().zip(shares).filter(|(_, share)| **share > 0.0);
             let [low, high] = [f64::min, f64::max].map(|end| targets().map(|it| *it.0).fold(f64::NAN, end));
             // If any constant loses nothing, the middle does.

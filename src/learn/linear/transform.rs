@@ -19,14 +19,17 @@ pub struct Transform<'a> {
     changed: Option<(Table, Scaling)>,
     /// The scaling that was asked for. Sparse rows have not had all of it, which the bias makes up for.
     standard: Option<Scaling>,
+    /// The [`Rows::centres`] of the given rows, unless they are standardised.
+    centres: Vec<(u32, f64)>,
     /// What has been taken off the targets.
     pub offset: f64,
 }
 
 impl<'a> Transform<'a> {
     pub fn new(data: &Data<'a>, spec: &Spec) -> Result<Self> {
-        let (given, mut transform) =
-            (data.rows, Self { given: data.rows, changed: None, standard: None, offset: 0.0 });
+        let given = data.rows;
+        let centres = if spec.standardize { Vec::new() } else { given.centres() };
+        let mut transform = Self { given, changed: None, standard: None, centres, offset: 0.0 };
         if spec.bias && !spec.loss.has_classes() {
             transform.offset =
                 Rows::dense(data.targets, given.len(), 1)?.centres().first().map_or(0.0, |it| it.1);
@@ -39,11 +42,10 @@ impl<'a> Transform<'a> {
                     false => scaling.apply_sparsely(&given, spec.memory)?,
                 });
             transform.standard = Some(scaling);
-        } else if spec.bias || spec.loss == Loss::Ranking {
-            let centres = Some(given.centres()).filter(|centres| !centres.is_empty());
-            let centring = centres.map(|centres| Scaling::centring(&centres, given.features()));
+        } else if (spec.bias || spec.loss == Loss::Ranking) && !transform.centres.is_empty() {
+            let centring = Scaling::centring(&transform.centres, given.features());
             // Without memory for the copy, the problem is the same but harder.
-            transform.changed = centring.and_then(|it| it.apply_sparsely(&given, spec.memory).ok());
+            transform.changed = centring.apply_sparsely(&given, spec.memory).ok();
         }
         Ok(transform)
     }
@@ -92,7 +94,8 @@ impl<'a> Transform<'a> {
         let (weights, bias) = weights.chunks_exact(features + 1).map(column).unzip();
         let (loss, lambda, scaling) = (spec.loss, spec.lambda, scaling.cloned());
         let mut model = Model { loss, lambda, classes, weights, bias, scaling, rounding: None };
-        model.rounding = Some(model.affine().measure(&self.given));
+        let centres = if model.scaling.is_none() { self.centres.clone() } else { Vec::new() };
+        model.rounding = Some(model.affine().measure_with(&self.given, centres));
         model
     }
 

@@ -1,7 +1,9 @@
-//! The logistic loss `ln(1 + exp(-y s))`. Its dual is the entropy of a coin with chance `a y`.
+//! The logistic loss `ln(1 + exp(-y s))`. Its dual term is the binary entropy of the probability `a y`.
 
+use super::kernel::{KernelLoss, Smoothed};
 use super::probability::{entropy, entropy_of_rest};
 use super::scalar::Scalar;
+use crate::numeric::enclosure::Enclosure;
 
 pub struct Logistic;
 
@@ -9,27 +11,36 @@ const MAX_STEPS: usize = 60;
 /// Newton's method squares the error, so a step this short leaves almost none.
 const SHORT_STEP: f64 = 1e-4;
 
-fn probability(logit: f64) -> f64 {
+fn sigmoid(logit: f64) -> f64 {
     1.0 / (1.0 + (-logit).exp())
 }
 
-/// The `p` of at most 1/2 with `ln(p / (1 - p)) + prox_weight p = level`. In the logit the left side
-/// is convex, so Newton's method overshoots at most once.
-fn lesser_chance(level: f64, prox_weight: f64, guess: f64) -> f64 {
+/// The `p` with `logit(p) + prox_weight p = level`, and its logit, which keeps the digits of a `p` near 1.
+#[inline(always)]
+fn solve(level: f64, prox_weight: f64, guess: f64) -> (f64, f64) {
+    if level <= 0.5 * prox_weight {
+        return solve_below_half(level, prox_weight, guess);
+    }
+    let (rest, logit) = solve_below_half(prox_weight - level, prox_weight, 1.0 - guess);
+    (1.0 - rest, -logit)
+}
+
+/// There the left side is convex in the logit, so Newton's method overshoots at most once.
+fn solve_below_half(level: f64, prox_weight: f64, guess: f64) -> (f64, f64) {
     let highest = level.min(0.0);
     let mut logit =
         if guess > 0.0 && guess < 0.5 { (guess / (1.0 - guess)).ln().min(highest) } else { highest };
-    let mut found = probability(logit);
+    let mut found = sigmoid(logit);
     for _ in 0..MAX_STEPS {
         let variance = found * (1.0 - found);
         let step = (level - logit - prox_weight * found) / (1.0 + prox_weight * variance);
         if step.abs() < SHORT_STEP {
-            return found + step * variance;
+            return (found + step * variance, logit + step);
         }
         logit = (logit + step).min(highest);
-        found = probability(logit);
+        found = sigmoid(logit);
     }
-    found
+    (found, logit)
 }
 
 impl Scalar for Logistic {
@@ -42,19 +53,36 @@ impl Scalar for Logistic {
     }
 
     fn prox(&self, target: f64, prox_score: f64, prox_weight: f64, guess: f64) -> f64 {
-        let (level, guess) = (-target * prox_score, target * guess);
+        let level = -target * prox_score;
         target
             * if prox_weight < f64::EPSILON {
-                probability(level)
-            } else if level <= 0.5 * prox_weight {
-                lesser_chance(level, prox_weight, guess)
+                sigmoid(level)
             } else {
-                1.0 - lesser_chance(prox_weight - level, prox_weight, 1.0 - guess)
+                solve(level, prox_weight, target * guess).0
             }
     }
 
     fn curvature(&self, _: f64, dual: f64, prox_weight: f64) -> f64 {
         let variance = dual.abs() * (1.0 - dual.abs());
         variance / (1.0 + prox_weight * variance)
+    }
+}
+
+impl KernelLoss for Logistic {
+    fn dual_enclosure(&self, _: f64, dual: f64, factor: f64) -> Enclosure {
+        // Rounding moves the probability by an epsilon of itself, and the entropy by at most 40 times that.
+        let probability = dual.abs() * factor;
+        let entropy = self.dual(1.0, probability);
+        Enclosure::exact(entropy * (1.0 - 8.0 * f64::EPSILON) - 64.0 * f64::EPSILON * probability)
+    }
+
+    /// The slope is the logit itself, which a long step would otherwise lose to cancellation.
+    fn smooth(&self, target: f64, r: f64, centre: f64, step: f64) -> Smoothed {
+        // Steps may be huge, so Newton's method starts from a bound on the root, between that and 1/2.
+        let (goal, margin) = (target * (r - centre / step), (1.0 + step.ln_1p()) / step);
+        let guess = if goal <= 0.5 { goal.max(0.0) + margin } else { goal.min(1.0) - margin };
+        let (probability, logit) = solve(step * goal, step, guess);
+        let curvature = 1.0 / (1.0 / step + probability * (1.0 - probability));
+        Smoothed { slope: target * logit, curvature, dual: target * probability }
     }
 }

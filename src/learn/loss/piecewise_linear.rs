@@ -3,8 +3,10 @@
 
 use std::vec::Vec;
 
+use super::kernel::{KernelLoss, Smoothed};
 use super::row::{Kink, Line};
 use super::scalar::Scalar;
+use crate::numeric::enclosure::Enclosure;
 use crate::numeric::scalar::{larger, smaller};
 
 pub struct PiecewiseLinear {
@@ -32,7 +34,9 @@ impl PiecewiseLinear {
 }
 
 impl Scalar for PiecewiseLinear {
-    const IS_PIECEWISE_LINEAR: bool = true;
+    fn is_piecewise_linear(&self) -> bool {
+        true
+    }
 
     #[inline(always)]
     fn value(&self, target: f64, score: f64) -> f64 {
@@ -86,5 +90,35 @@ impl Scalar for PiecewiseLinear {
 
     fn linear_range(&self, target: f64) -> Option<[f64; 2]> {
         (self.margin == 0.0).then(|| self.range(target))
+    }
+}
+
+impl KernelLoss for PiecewiseLinear {
+    fn dual_enclosure(&self, target: f64, dual: f64, factor: f64) -> Enclosure {
+        Enclosure::exact(dual) * factor * (Enclosure::exact(target) - self.margin.copysign(dual))
+    }
+
+    /// Where the dual variable is free, the slope is known exactly, however long the step.
+    fn smooth(&self, target: f64, r: f64, centre: f64, step: f64) -> Smoothed {
+        let ([low, high], shifted) = (self.range(target), r + (target - centre) / step);
+        let dual = (shifted.abs() - self.margin / step).max(0.0).copysign(shifted).clamp(low, high);
+        if self.curvature(target, dual, step) > 0.0 {
+            Smoothed { slope: self.margin.copysign(dual) - target, curvature: 0.0, dual }
+        } else {
+            Smoothed { slope: step * (r - dual) - centre, curvature: step, dual }
+        }
+    }
+
+    /// It is the best for the hinge and the epsilon-insensitive loss, whose slope rises by 1 at each kink.
+    fn best_bias(&self, targets: &[f64], scores: &[f64], _: f64) -> f64 {
+        let residuals = targets.iter().zip(scores).map(|(target, score)| target - score);
+        let (mut kinks, falling): (Vec<f64>, _) = match self.range {
+            None => (residuals.collect(), targets.iter().filter(|&&target| target > 0.0).count()),
+            Some(_) => {
+                (residuals.flat_map(|it| [it - self.margin, it + self.margin]).collect(), targets.len())
+            }
+        };
+        let (lower, &mut upper, _) = kinks.select_nth_unstable_by(falling, f64::total_cmp);
+        upper.midpoint(lower.iter().copied().fold(f64::NEG_INFINITY, f64::max))
     }
 }

@@ -3,7 +3,7 @@
 use std::vec;
 use std::vec::Vec;
 
-/// Stands in for a proximal weight of 0, where a step is a subgradient.
+/// Stands in for a 0 that is divided by. As a proximal weight, it makes `prox` give minus a subgradient.
 pub const TINY: f64 = 1e-200;
 
 /// Consecutive rows.
@@ -53,13 +53,14 @@ pub trait RowLoss: Send + Sync {
 
     fn value(&self, target: f64, scores: &[f64]) -> f64;
 
-    /// Concave, and 0 at 0.
+    /// The row's term of the dual objective. It is concave, and 0 at 0.
     fn dual(&self, target: f64, duals: &[f64]) -> f64;
 
-    /// Writes the `a` that maximises `dual(a) - a . prox_scores - prox_weight |a|^2 / 2` over a guess.
+    /// Writes the `a` that maximises `dual(a) - a . prox_scores - prox_weight |a|^2 / 2`. On entry, `duals`
+    /// are a guess.
     fn prox(&self, target: f64, prox_scores: &[f64], prox_weight: f64, duals: &mut [f64]);
 
-    /// Writes `h` for a step that gave `duals`. Their derivative by the prox scores is `-diag(h)`, plus
+    /// Writes `h` where [`prox`](Self::prox) gave `duals`. Their derivative by `prox_scores` is `-diag(h)`, plus
     /// `h h' / sum h` if the loss is coupled.
     fn curvature(&self, target: f64, duals: &[f64], prox_weight: f64, out: &mut [f64]);
 
@@ -87,16 +88,16 @@ pub trait RowLoss: Send + Sync {
     fn mean_dual(&self, block: Block, duals: &[f64]) -> [f64; 3] {
         let rows = block.targets.iter().zip(block.shares).zip(duals.chunks_exact(self.columns()));
         rows.fold([0.0; 3], |[sum, size, l1_norm], ((&target, share), duals)| {
-            let gain = share * self.dual(target, duals);
+            let term = share * self.dual(target, duals);
             [
-                sum + gain,
-                size + gain.abs(),
+                sum + term,
+                size + term.abs(),
                 l1_norm + share * duals.iter().map(|dual| dual.abs()).sum::<f64>(),
             ]
         })
     }
 
-    /// Steps each row with the `line` as its prox scores, and gives the mean of `duals . moves`.
+    /// Applies [`prox`](Self::prox) to each row at the scores of `line`, and gives the mean of `duals . moves`.
     fn prox_along(&self, block: Block, line: Line, prox_weight: f64, duals: &mut [f64]) -> f64 {
         let columns = self.columns();
         let (mut prox_scores, mut sum) = (vec![0.0; columns], 0.0);

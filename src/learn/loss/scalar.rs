@@ -4,23 +4,41 @@ use std::vec::Vec;
 
 use super::row::{Block, Kink, Line, RowLoss};
 
-/// [`RowLoss`] for one column.
+/// A convex loss of one score `s`, which is never negative. It is a [`RowLoss`] of one column.
+///
+/// A loss for classes has a target `y` of -1 or 1, and does not rise with `y s`. A loss for values depends only
+/// on `y - s`. The allowances for rounding assume that its slope is at most 1 in size if it is piecewise linear,
+/// and otherwise at most twice the root of its value.
 pub trait Scalar: Send + Sync {
-    const IS_PIECEWISE_LINEAR: bool = false;
-
+    /// Accurate to a few roundings.
     fn value(&self, target: f64, score: f64) -> f64;
+
+    /// The row's term of the dual objective, for a feasible dual variable `a`. It is concave, and 0 at 0.
     fn dual(&self, target: f64, dual: f64) -> f64;
+
+    /// The feasible `a` that maximises `dual(a) - a * prox_score - prox_weight * a^2 / 2`. That is minus the
+    /// slope of the loss's Moreau envelope at `prox_score`. An iterative solution may start from `guess`.
     fn prox(&self, target: f64, prox_score: f64, prox_weight: f64, guess: f64) -> f64;
+
+    /// The second derivative of that envelope, where [`prox`](Self::prox) gave `dual`.
     fn curvature(&self, target: f64, dual: f64, prox_weight: f64) -> f64;
 
-    fn slack(&self, _target: f64, _score: f64, _dual: f64) -> f64 {
-        0.0
+    /// Such a loss must also list its [`kinks`](Self::kinks). Any other must have a continuous slope.
+    fn is_piecewise_linear(&self) -> bool {
+        false
     }
 
+    /// As [`RowLoss::kinks`].
     fn kinks(&self, _target: f64, _share: f64, _line: Line, _kinks: &mut Vec<Kink>) -> f64 {
         0.0
     }
 
+    /// As [`RowLoss::slack`]. It lets coordinate ascent shrink its set of rows.
+    fn slack(&self, _target: f64, _score: f64, _dual: f64) -> f64 {
+        0.0
+    }
+
+    /// As [`RowLoss::linear_range`]. It lets a projection find the bias.
     fn linear_range(&self, _target: f64) -> Option<[f64; 2]> {
         None
     }
@@ -32,7 +50,7 @@ impl<S: Scalar> RowLoss for S {
     }
 
     fn is_piecewise_linear(&self) -> bool {
-        S::IS_PIECEWISE_LINEAR
+        S::is_piecewise_linear(self)
     }
 
     #[inline]

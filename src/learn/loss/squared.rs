@@ -1,7 +1,9 @@
 //! The squared error `(y - s)^2 / 2` and the squared hinge `max(0, 1 - y s)^2`. Their dual is
 //! `a y - dual_curvature a^2 / 2`; the hinge's `a` has the sign of `y`.
 
+use super::kernel::{KernelLoss, Smoothed};
 use super::scalar::Scalar;
+use crate::numeric::enclosure::Enclosure;
 use crate::numeric::scalar::larger;
 
 pub struct Squared {
@@ -38,5 +40,25 @@ impl Scalar for Squared {
 
     fn slack(&self, target: f64, score: f64, dual: f64) -> f64 {
         if self.is_one_sided && dual == 0.0 { target * score - 1.0 } else { 0.0 }
+    }
+}
+
+/// Kernel models take only [`Squared::ERROR`].
+impl KernelLoss for Squared {
+    fn dual_enclosure(&self, target: f64, dual: f64, factor: f64) -> Enclosure {
+        let scaled = Enclosure::exact(dual) * factor;
+        scaled * target - scaled * scaled * (0.5 * self.dual_curvature)
+    }
+
+    /// The dual term is smooth already.
+    fn smooth(&self, target: f64, r: f64, _: f64, _: f64) -> Smoothed {
+        Smoothed { slope: r - target, curvature: 1.0, dual: r }
+    }
+
+    fn best_bias(&self, targets: &[f64], scores: &[f64], _: f64) -> f64 {
+        // A mean about the first residual is exact if all are equal.
+        let first = targets[0] - scores[0];
+        let rest = targets.iter().zip(scores).map(|(target, score)| target - score - first);
+        first + rest.sum::<f64>() / targets.len() as f64
     }
 }

@@ -30,7 +30,7 @@
 
 mod gram;
 mod kernel;
-mod loss;
+
 mod methods;
 mod model;
 mod penalty;

@@ -3,11 +3,14 @@
 //! Any model gives an objective. Any feasible `r` whose sum is 0 gives the bound
 //! `sum dual(r) - conjugate(y)`, where `y` has the norm of `r` in every kernel.
 
+use std::boxed::Box;
 use std::vec;
 use std::vec::Vec;
 
 use super::gram::cache::GramCache;
-use super::loss::KernelLoss;
+use crate::learn::Loss;
+use crate::learn::loss::kernel::KernelLoss;
+
 use super::penalty::WeightedPenalty;
 use crate::learn::run::record::Record;
 use crate::numeric::enclosure::Enclosure;
@@ -37,7 +40,9 @@ pub(super) struct DualPoint {
 
 pub(super) struct State<'a, 'b> {
     pub cache: GramCache<'a>,
-    pub loss: KernelLoss,
+    pub loss: Box<dyn KernelLoss>,
+    /// Which loss that is.
+    pub kind: Loss,
     pub penalty: WeightedPenalty,
     pub has_bias: bool,
     /// -1 and 1 for classes.
@@ -60,17 +65,14 @@ impl State<'_, '_> {
 
     /// Starts from the best model that has no kernels.
     pub fn begin(&mut self) {
-        if let KernelLoss::EpsilonInsensitive { epsilon } = self.loss {
-            // Targets at both edges of the tube may miss it by the rounding of a difference.
-            self.record.noise = 4.0 * EPSILON * epsilon;
-        }
+        // Targets at both edges of the tube may miss it by the rounding of a difference.
+        self.record.noise = 4.0 * EPSILON * self.kind.tube();
         let positives = self.targets.iter().filter(|&&target| target > 0.0).count() as f64;
-        self.evaluate(
-            &[],
-            &[],
-            &vec![0.0; self.targets.len()],
-            libm::log(positives / (self.count() - positives)),
-        );
+        let bias = match self.kind.has_classes() {
+            true => libm::log(positives / (self.count() - positives)),
+            false => self.targets.iter().sum::<f64>() / self.count(),
+        };
+        self.evaluate(&[], &[], &vec![0.0; self.targets.len()], bias);
     }
 
     /// Evaluates the model with these weights, which are not negative, and keeps it if it is the best.
@@ -95,13 +97,14 @@ impl State<'_, '_> {
         let objective = |stretch: f64| {
             let penalty = self.penalty.upper(&sizes.iter().map(|size| stretch * size).collect::<Vec<_>>());
             let losses = self.targets.iter().zip(&scores);
-            let losses = losses
-                .map(|(&target, score)| self.loss.upper(target, stretch * (score + bias), stretch * error));
+            let losses = losses.map(|(&target, score)| {
+                self.loss.upper(self.kind.has_classes(), target, stretch * (score + bias), stretch * error)
+            });
             losses.fold(Enclosure::exact(penalty), |sum, loss| sum + loss).upper()
         };
         // Where the penalty is weak, margins that are a little short of 1 cost more than lengthening them.
         let (mut stretch, mut sum) = (1.0, objective(1.0));
-        if self.loss == KernelLoss::Hinge && !kernels.is_empty() {
+        if self.kind == Loss::Hinge && !kernels.is_empty() {
             for longer in (0..20).map(|power| 1.0 + power_of_two(2 * power - 38)) {
                 match objective(longer) {
                     lower if lower < sum => (stretch, sum) = (longer, lower),
@@ -145,9 +148,12 @@ impl State<'_, '_> {
     }
 
     pub fn dual_sum(&self, duals: &[f64], factor: f64) -> Enclosure {
-        let gains =
-            self.targets.iter().zip(duals).map(|(&target, &dual)| self.loss.gain(target, dual, factor));
-        gains.fold(Enclosure::ZERO, |sum, gain| sum + gain)
+        let terms = self
+            .targets
+            .iter()
+            .zip(duals)
+            .map(|(&target, &dual)| self.loss.dual_enclosure(target, dual, factor));
+        terms.fold(Enclosure::ZERO, |sum, term| sum + term)
     }
 
     pub fn raise_bound(&mut self, sum: f64) {

@@ -8,7 +8,7 @@ use super::gram::cache::GramCache;
 use super::gram::source::Source;
 use super::gram::tiles::SIDE;
 use super::kernel::{Kernel, check_count};
-use super::loss::KernelLoss;
+
 use super::methods::{cutting_planes, spicy};
 use super::model::{Chosen, Model};
 use super::penalty::WeightedPenalty;
@@ -42,7 +42,7 @@ pub fn train(data: &Data, spec: &Spec, budget: Budget) -> Result<Trained<Model>>
 fn solve(data: &Data, spec: &Spec, budget: Budget, deadline: Deadline) -> Result<Trained<Model>> {
     let pool = Pool::new(budget.threads);
     let record = Record::new(budget, (spec.kernels.len() + data.grams.len()) as u64)?;
-    let loss = KernelLoss::new(spec.loss)?;
+    let loss = spec.loss.for_kernels()?;
     spec.check()?;
     let (rows, kernels) = (data.rows.len(), spec.kernels.len() + data.grams.len());
     require(rows > 0, ErrorKind::Size, c"there are no rows to train on")?;
@@ -62,6 +62,7 @@ fn solve(data: &Data, spec: &Spec, budget: Budget, deadline: Deadline) -> Result
     let mut state = State {
         cache: GramCache::new(source, capacity, pool, deadline),
         loss,
+        kind: spec.loss,
         penalty: WeightedPenalty::new(spec.penalty, spec.lambda * rows as f64),
         has_bias: spec.bias,
         targets,

@@ -1,7 +1,7 @@
 //! `--class-weights`
 
 use cutplane::Error;
-use cutplane::learn::ClassWeights;
+use cutplane::learn::{ClassWeights, SpecList};
 
 use crate::failure::misuse;
 
@@ -42,7 +42,7 @@ impl Weighting {
 
     /// The pair that a refusal is about, if it is about one.
     pub fn blame(&self, refusal: &Error) -> Option<String> {
-        let index = refusal.index.filter(|_| refusal.message.to_string_lossy().contains("class weight"))?;
+        let index = refusal.index.filter(|_| refusal.list == Some(SpecList::ClassWeights))?;
         let (label, weight) = self.class_weights.get(index)?.0?;
         Some(format!("--class-weights {label}:{weight}"))
     }

@@ -1,37 +1,22 @@
 //! `--loss` and its parameters, for linear and kernel models.
 
-use clap::ValueEnum;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use cutplane::formats::libsvm::Labels;
-use cutplane::learn::Loss;
+use cutplane::learn::{Loss, LossName};
 
 use crate::failure::misuse;
 use crate::options::not_negative;
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum LossName {
-    /// Classes: a support vector machine
-    #[value(alias = "crammer-singer")]
-    Hinge,
-    /// Classes: the square of the hinge
-    SquaredHinge,
-    /// Classes: logistic regression
-    #[value(alias = "softmax")]
-    Logistic,
-    /// Values: the error beyond --epsilon
-    EpsilonInsensitive,
-    /// Values: least squares
-    Squared,
-    /// Values: the --quantile of the target
-    Quantile,
-    /// Two classes: pairs out of order, within each qid: if there are any
-    Ranking,
-}
-
-/// A parser of only these `names`.
-pub fn only(names: &[LossName]) -> impl TypedValueParser<Value = LossName> + use<> {
-    let names = names.iter().filter_map(ValueEnum::to_possible_value);
-    PossibleValuesParser::new(names).try_map(|name| LossName::from_str(&name, false))
+/// A parser of the library's losses that are `allowed`.
+pub fn among(allowed: fn(Loss) -> bool) -> impl TypedValueParser<Value = Loss> {
+    let value = |loss: Loss| {
+        let LossName { name, alias, summary, .. } = loss.names();
+        PossibleValue::new(name).aliases(alias).help(summary)
+    };
+    let losses = move || Loss::ALL.iter().copied().filter(move |&loss| allowed(loss));
+    let find =
+        move |name: String| losses().find(|&loss| value(loss).matches(&name, false)).ok_or("no such loss");
+    PossibleValuesParser::new(losses().map(value)).try_map(find)
 }
 
 fn quantile(text: &str) -> Result<f64, &'static str> {
@@ -41,8 +26,8 @@ fn quantile(text: &str) -> Result<f64, &'static str> {
 #[derive(clap::Args)]
 pub struct Losses {
     /// The objective is lambda * penalty + the mean of this loss
-    #[arg(long, default_value = "hinge")]
-    loss: LossName,
+    #[arg(long, default_value = "hinge", value_parser = among(|_| true))]
+    loss: Loss,
     /// The error that costs nothing under --loss epsilon-insensitive [default: 0.1]
     #[arg(long, value_parser = not_negative, allow_negative_numbers = true)]
     epsilon: Option<f64>,
@@ -53,21 +38,18 @@ pub struct Losses {
 
 impl Losses {
     pub fn loss(&self) -> Loss {
-        match self.loss {
-            name if self.epsilon.is_some() && name != LossName::EpsilonInsensitive => {
-                misuse("--epsilon needs --loss epsilon-insensitive")
+        let mut loss = self.loss;
+        for (option, given, cause) in [
+            ("epsilon", self.epsilon, "--epsilon needs --loss epsilon-insensitive"),
+            ("quantile", self.quantile, "--quantile needs a linear model with --loss quantile"),
+        ] {
+            match (given, loss.parameter_mut()) {
+                (Some(given), Some((name, value))) if name == option => *value = given,
+                (Some(_), _) => misuse(cause),
+                (None, _) => {}
             }
-            name if self.quantile.is_some() && name != LossName::Quantile => {
-                misuse("--quantile needs a linear model with --loss quantile")
-            }
-            LossName::Hinge => Loss::Hinge,
-            LossName::SquaredHinge => Loss::SquaredHinge,
-            LossName::Logistic => Loss::Logistic,
-            LossName::EpsilonInsensitive => Loss::EpsilonInsensitive { epsilon: self.epsilon.unwrap_or(0.1) },
-            LossName::Squared => Loss::Squared,
-            LossName::Quantile => Loss::Quantile { quantile: self.quantile.unwrap_or(0.5) },
-            LossName::Ranking => Loss::Ranking,
         }
+        loss
     }
 
     pub fn labels(&self) -> Labels {

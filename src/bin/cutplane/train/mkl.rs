@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use cutplane::formats::FileError;
 use cutplane::formats::grams::read_symmetric;
+use cutplane::formats::kernels::{self, KernelList};
 use cutplane::formats::libsvm::Dataset;
 use cutplane::formats::model::ModelFile;
 use cutplane::learn::Loss;
 use cutplane::learn::mkl::{self, Data, Kernel, Method, Penalty, Similarity, Spec};
 use serde_json::json;
 
-use super::kernels::{self, Named};
-use super::losses::{self, LossName, Losses};
+use super::losses::{self, Losses};
 use super::run::Training;
 use crate::failure::{Fallible, misuse};
 use crate::grams::Grams;
@@ -20,8 +20,6 @@ use crate::options::between;
 
 /// The most kernels that the report for people and the plot name.
 const SHOWN: usize = 60;
-const LOSSES: [LossName; 4] =
-    [LossName::Hinge, LossName::Logistic, LossName::EpsilonInsensitive, LossName::Squared];
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum PenaltyName {
@@ -49,14 +47,14 @@ enum MethodName {
 
 #[derive(clap::Args)]
 #[command(
-    mut_arg("loss", |loss| loss.value_parser(losses::only(&LOSSES))),
+    mut_arg("loss", |loss| loss.value_parser(losses::among(Loss::suits_kernels))),
     mut_arg("quantile", |quantile| quantile.hide(true)),
 )]
 pub struct Arguments {
     /// standard, linear, polynomial:DEGREE[:OFFSET], gaussian:WIDTH, chi-squared[:WIDTH] or intersection, on all
     /// features or on some, as in gaussian:2@1-10,15. Repeat it for more [default: standard, or none with --gram]
-    #[arg(long, value_name = "KERNEL[@FEATURES]", value_parser = kernels::parse)]
-    kernels: Vec<Named>,
+    #[arg(long, value_name = "KERNEL[@FEATURES]")]
+    kernels: Vec<KernelList>,
     /// Also try each kernel on each of its features alone
     #[arg(long)]
     per_feature: bool,
@@ -133,7 +131,11 @@ impl Arguments {
         let rows = data.table.rows();
         let kernels = match self.kernels.is_empty() && self.gram.is_empty() {
             true => Kernel::standard(),
-            false => kernels::resolve(&self.kernels, data.legend.first_index, rows.features())?,
+            false => {
+                let lists =
+                    self.kernels.iter().map(|list| list.kernels(data.legend.first_index, rows.features()));
+                lists.collect::<Result<Vec<_>, _>>()?.concat()
+            }
         };
         if self.per_feature {
             Kernel::per_feature(&kernels, &rows).map_err(|cause| cause.to_string())

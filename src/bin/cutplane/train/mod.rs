@@ -8,7 +8,7 @@
 
 mod class_weights;
 mod help;
-mod kernels;
+
 mod linear;
 mod losses;
 mod mkl;

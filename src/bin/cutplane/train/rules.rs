@@ -1,6 +1,8 @@
 //! The options that tie, freeze or sign the weights of a structured model.
 
 use cutplane::Error;
+use cutplane::formats::parse_range;
+use cutplane::learn::SpecList;
 use cutplane::learn::structured::{Part, Rule};
 
 /// A list may name so many weights, which keeps a mistyped range from filling the memory.
@@ -30,11 +32,8 @@ fn weights(text: &str) -> Result<Weights, &'static str> {
 fn list(text: &str) -> Result<Vec<usize>, &'static str> {
     let mut places = Vec::new();
     for range in text.split(',') {
-        let (low, high) = range.split_once('-').unwrap_or((range, range));
-        match (low.trim().parse::<usize>(), high.trim().parse::<usize>()) {
-            (Ok(low), Ok(high)) if low <= high && high - low < MAX_LISTED - places.len() => {
-                places.extend(low..=high)
-            }
+        match parse_range::<usize>(range) {
+            Some(range) if range.end() - range.start() < MAX_LISTED - places.len() => places.extend(range),
             _ => {
                 return Err("expected all, features, biases, transitions, stays, changes, edges, \
                             or up to 2^24 numbers such as 0,4-9");
@@ -76,7 +75,7 @@ impl Rules {
 
     /// The option that a refusal is about, if it is about one of the [`list`](Self::list).
     pub fn blame(&self, refusal: &Error) -> Option<String> {
-        let index = refusal.index.filter(|_| refusal.message.to_string_lossy().contains("this rule"))?;
+        let index = refusal.index.filter(|_| refusal.list == Some(SpecList::Rules))?;
         let lists = [&self.tie, &self.freeze, &self.non_negative, &self.non_positive];
         let options = ["tie", "freeze", "non-negative", "non-positive"].into_iter().zip(lists);
         options.flat_map(|(name, list)| list.iter().map(move |it| format!("--{name} {}", it.text))).nth(index)

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use cutplane::formats::libsvm::Dataset;
+use cutplane::formats::parse_range;
 use cutplane::learn::linear::Sign;
 
 use crate::failure::misuse;
@@ -12,10 +13,8 @@ use crate::failure::misuse;
 struct Indices(Option<RangeInclusive<usize>>);
 
 fn indices(text: &str) -> Result<Indices, &'static str> {
-    let (low, high) = text.split_once('-').unwrap_or((text, text));
-    match (low.trim().parse(), high.trim().parse()) {
-        _ if text == "all" => Ok(Indices(None)),
-        (Ok(low), Ok(high)) if low <= high => Ok(Indices(Some(low..=high))),
+    match parse_range(text) {
+        range if range.is_some() || text == "all" => Ok(Indices(range)),
         _ => Err("expected all, or indices and ranges such as 1,4-9"),
     }
 }

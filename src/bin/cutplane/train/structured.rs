@@ -127,9 +127,20 @@ impl Arguments {
         pairs: &'a mut Vec<(f64, f64)>,
         start: Option<&'a ModelFile>,
     ) -> Spec<'a> {
-        use Method::{Auto, Bcfw, Dlpw, NSlack, OneSlack, Pragam, Sgd};
-        let mut spec = Spec::new([Loss::Hamming, Loss::HammingMean][self.loss as usize], self.lambda);
-        spec.method = [Auto, Sgd, NSlack, OneSlack, Bcfw, Dlpw, Pragam][self.method as usize];
+        let loss = match self.loss {
+            LossName::Hamming => Loss::Hamming,
+            LossName::HammingMean => Loss::HammingMean,
+        };
+        let mut spec = Spec::new(loss, self.lambda);
+        spec.method = match self.method {
+            MethodName::Auto => Method::Auto,
+            MethodName::Sgd => Method::Sgd,
+            MethodName::NSlack => Method::NSlack,
+            MethodName::OneSlack => Method::OneSlack,
+            MethodName::Bcfw => Method::Bcfw,
+            MethodName::Dlpw => Method::Dlpw,
+            MethodName::Pragam => Method::Pragam,
+        };
         spec.start = start.and_then(|file| file.model.start()).unwrap_or(Start::Zero);
         (spec.bias, spec.standardize) = (!self.training.no_bias, self.training.standardize);
         (spec.class_weights, spec.void, spec.rules) = (self.weighting.class_weights(pairs), self.void, rules);

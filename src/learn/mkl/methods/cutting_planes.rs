@@ -99,7 +99,7 @@ fn solve_svm(state: &mut State, smo: &mut Smo) -> bool {
     let (mut mark, mut idle) = (f64::INFINITY, 0);
     loop {
         let has_moved = (0..ROUND).all(|_| smo.step());
-        let (dual, primal) = smo.values();
+        let (dual, primal) = smo.values(&*state.loss);
         let gap = primal - dual;
         (mark, idle) = if gap < 0.99 * mark { (gap, 0) } else { (mark, idle + ROUND) };
         let is_solved = dual > 2.0 * objective || gap <= INNER_SHARE * (share * dual).max(dual - objective);

@@ -6,7 +6,7 @@ use std::vec;
 use std::vec::Vec;
 
 use crate::learn::dense::{add_gram, cholesky, solve_cholesky};
-use crate::learn::mkl::loss::Smoothed;
+use crate::learn::loss::kernel::Smoothed;
 use crate::learn::mkl::penalty::Shrunk;
 use crate::learn::mkl::state::{State, l1_norm};
 use crate::numeric::vector::{add_scaled, dot};
@@ -94,13 +94,13 @@ impl Subproblem {
                 .active()
                 .for_each(|(place, weight)| add_scaled(&mut gradient, weight, &self.blocks[place].image));
             let square = dot(&gradient, &gradient);
-            let cost = if state.loss.is_smooth() { square / 2.0 } else { l1_norm(&gradient) };
+            let cost = if state.loss.is_piecewise_linear() { l1_norm(&gradient) } else { square / 2.0 };
             if (taken > 0 && cost <= tolerance) || idle >= 3 || !square.is_normal() || state.is_over() {
                 return taken;
             }
             // Between its kinks a loss has no curvature, so only this keeps the step within reach.
             let radius = TRUST_RADIUS * dot(&self.r, &self.r).sqrt();
-            let damping = if state.loss.is_smooth() { 0.0 } else { square.sqrt() / radius };
+            let damping = if state.loss.is_piecewise_linear() { square.sqrt() / radius } else { 0.0 };
             let is_factorised = [1e-15, 1e-12, 1e-8].into_iter().any(|ridge| {
                 self.write_hessian(state, &point, damping, ridge, hessian);
                 cholesky(hessian, self.r.len(), state.cache.deadline)

@@ -7,7 +7,7 @@
 use std::vec;
 use std::vec::Vec;
 
-use crate::learn::mkl::loss::KernelLoss;
+use crate::learn::loss::kernel::KernelLoss;
 use crate::learn::run::deadline::Deadline;
 use crate::numeric::vector::{add_scaled, dot};
 
@@ -64,11 +64,11 @@ impl Smo {
         true
     }
 
-    /// The dual value and the primal value, roughly.
-    pub fn values(&self) -> (f64, f64) {
+    /// The dual value and the primal value, roughly. The `hinge` finds the bias.
+    pub fn values(&self, hinge: &dyn KernelLoss) -> (f64, f64) {
         let scores: Vec<_> =
             self.targets.iter().zip(&self.slopes).map(|(target, slope)| target - slope).collect();
-        let bias = if self.has_bias { KernelLoss::Hinge.best_bias(&self.targets, &scores, 0.0) } else { 0.0 };
+        let bias = if self.has_bias { hinge.best_bias(&self.targets, &scores, 0.0) } else { 0.0 };
         let losses =
             self.targets.iter().zip(&scores).map(|(target, score)| (1.0 - target * (score + bias)).max(0.0));
         let penalty = dot(&scores, &self.r) / 2.0;

@@ -29,7 +29,7 @@ const PATIENCE: u32 = 16;
 pub(crate) fn solve(state: &mut State) {
     let (rows, bias) = (state.targets.len(), state.best.bias);
     let mut dual_point = start(state);
-    let is_one_step = state.penalty.has_smooth_conjugate() && state.loss.is_smooth();
+    let is_one_step = state.penalty.has_smooth_conjugate() && !state.loss.is_piecewise_linear();
     let (r, steps) = (dual_point.duals.clone(), Steps::default());
     let mut subproblem = Subproblem { r, blocks: vec![], scores: vec![bias; rows], bias, steps };
     let mut hessian = vec![0.0; rows * rows];

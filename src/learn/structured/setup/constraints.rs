@@ -6,7 +6,7 @@
 use std::vec::Vec;
 
 use super::layout::Layout;
-use crate::error::{ErrorKind, Result, require};
+use crate::error::{ErrorKind, Result, SpecList, require};
 use crate::learn::structured::Rule;
 
 /// Weights that are equal, and what they may be.
@@ -41,7 +41,7 @@ impl Constraints {
     pub fn new(layout: &Layout, rules: &[Rule], start: &[f64]) -> Result<Self> {
         let mut constraints = Self::default();
         for (index, &rule) in rules.iter().enumerate() {
-            constraints.add(layout, rule, start).map_err(|error| error.at(index))?;
+            constraints.add(layout, rule, start).map_err(|error| error.in_list(SpecList::Rules, index))?;
         }
         Ok(constraints)
     }
