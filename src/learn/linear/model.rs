@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{ErrorKind, Result, require};
 use crate::learn::data::single_precision::FloatError;
 use crate::learn::{Affine, Loss, Rows, Scaling};
+use crate::memory::fault::Checkpoint;
 use crate::predict::{self, Features, LinearModel};
 
 /// Scores `weights . scaled features + bias`, for each row of weights.
@@ -50,6 +51,7 @@ impl Model {
     /// The predictions, and the scores if they are kept.
     pub(crate) fn run(&self, rows: &Rows, keeps_scores: bool) -> Result<(Vec<f64>, Vec<f64>)> {
         self.check()?;
+        let start = Checkpoint::now();
         let (bias, scaling) = match &self.scaling {
             // Means would make each row as slow as a dense one, so they move into the bias.
             Some(scaling) if rows.pattern.is_some() => {
@@ -66,7 +68,7 @@ impl Model {
             targets.push(*self.classes.get(class.map_err(|cause| cause.at(index))?).unwrap_or(&scores[0]));
             kept.extend_from_slice(if keeps_scores { &scores } else { &[] });
         }
-        Ok((targets, kept))
+        start.check().map(|()| (targets, kept))
     }
 
     pub(crate) fn scores_of_zeros(&self) -> Result<Vec<f64>> {

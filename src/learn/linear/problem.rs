@@ -155,7 +155,7 @@ impl<'a> Problem<'a> {
     }
 
     pub fn block(&self, rows: Range<usize>) -> Block<'a> {
-        let queries = self.queries.get(rows.clone()).unwrap_or_default();
+        let queries = if self.queries.is_empty() { &[] } else { &self.queries[rows.clone()] };
         Block { targets: &self.targets[rows.clone()], shares: &self.shares[rows], queries }
     }
 
@@ -215,7 +215,7 @@ impl<'a> Problem<'a> {
             add_scaled(&mut total, 1.0, &part);
             total
         });
-        total.unwrap_or_default()
+        total.expect("there is a shard")
     }
 
     pub fn score(&self, weights: &[f64], scores: &mut [f64]) {

@@ -8,9 +8,10 @@ use super::bound::aggregate::Aggregate;
 use super::bound::balance::balance;
 use super::problem::Problem;
 use crate::api::budget::Budget;
+use crate::api::record::LastProgress;
 use crate::error::Result;
 use crate::learn::loss::row::TINY;
-use crate::learn::run::record::Record;
+use crate::learn::run::record::TrainingRecord;
 
 /// A method has stalled when this many reviews, and as many as came before, leave the gap as it was.
 const PATIENCE: u64 = 40;
@@ -30,7 +31,7 @@ pub struct Start {
 
 pub struct State<'a, 'b> {
     pub problem: Problem<'a>,
-    pub record: Record<'b>,
+    pub record: TrainingRecord<'b>,
     /// The weights of the best objective.
     pub best: Vec<f64>,
     /// The latest duals.
@@ -42,8 +43,8 @@ pub struct State<'a, 'b> {
     /// The work at which the present method must hand over.
     pub slice_end: u64,
     reviews: u64,
-    /// The gap at the last progress, and the reviews until then.
-    progress: (f64, u64),
+    /// It counts reviews.
+    progress: LastProgress,
 }
 
 impl<'a, 'b> State<'a, 'b> {
@@ -52,14 +53,14 @@ impl<'a, 'b> State<'a, 'b> {
         let mut plain = vec![0.0; problem.dimension()];
         let mut state = Self {
             problem: Problem { deadline: problem.deadline.lifted(), ..problem },
-            record: Record::new(budget, problem.counted_pass())?,
+            record: TrainingRecord::new(budget, problem.counted_pass())?,
             best: plain.clone(),
             duals: problem.zero_scores(),
             scores: problem.zero_scores(),
             aggregate: Aggregate::new(&problem),
             slice_end: u64::MAX,
             reviews: 0,
-            progress: (f64::INFINITY, 0),
+            progress: LastProgress::NEW,
         };
         state.evaluate_scored(&plain);
         if problem.sizes.centre != 0.0 {
@@ -184,10 +185,6 @@ impl<'a, 'b> State<'a, 'b> {
         self.record.work += self.problem.pass_work();
     }
 
-    pub fn gap(&self) -> f64 {
-        self.record.objective - self.record.bound
-    }
-
     /// Whether the method must stop, because the solve or its time slice is over.
     pub fn is_over(&mut self) -> bool {
         self.record.is_over() || self.record.work >= self.slice_end
@@ -196,15 +193,13 @@ impl<'a, 'b> State<'a, 'b> {
     /// Reviews the progress, and says whether the method should give up.
     pub fn has_stalled(&mut self) -> bool {
         self.reviews += 1;
-        if self.gap() < (1.0 - LEAST_PROGRESS) * self.progress.0 {
-            self.progress = (self.gap(), self.reviews);
-        }
-        self.reviews > 2 * self.progress.1 + PATIENCE
+        self.progress.note(self.reviews, self.record.gap(), LEAST_PROGRESS);
+        self.reviews > 2 * self.progress.iteration + PATIENCE
     }
 
     /// Gives the next method this much `work`, and patience of its own.
     pub fn start_slice(&mut self, work: u64) {
         self.slice_end = self.record.work.saturating_add(work);
-        (self.reviews, self.progress) = (0, (f64::INFINITY, 0));
+        (self.reviews, self.progress) = (0, LastProgress::NEW);
     }
 }

@@ -60,5 +60,5 @@ pub(super) fn finish(
             ranking::threshold(problem.block(0..state.scores.len()), &state.scores);
     }
     let model = transform.model(&best, scaling, &Spec { lambda: problem.lambda, ..*spec }, classes.clone());
-    Ok(Trained { model, report: state.record.report(Status::Stalled) })
+    Ok(Trained { model, report: state.record.final_report(Status::Stalled)? })
 }

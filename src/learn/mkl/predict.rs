@@ -8,6 +8,7 @@ use super::Similarity;
 use super::model::Model;
 use crate::error::{ErrorKind, Result, require};
 use crate::learn::{MAX_FEATURES, Rows, Stored, Table, Values};
+use crate::memory::fault::Checkpoint;
 use crate::predict::{self, KernelModel, Kernels, Support};
 
 /// A model as the flat arrays of [`KernelModel`].
@@ -27,7 +28,7 @@ pub(crate) struct Arrays {
 impl Model {
     /// The score of each row. With two classes, it is positive for the greater.
     pub fn scores(&self, rows: &Rows) -> Result<Vec<f64>> {
-        let (arrays, inputs) = (self.arrays()?, self.inputs());
+        let (start, arrays, inputs) = (Checkpoint::now(), self.arrays()?, self.inputs());
         let machine = self.machine(&arrays)?;
         let cause = c"the model has precomputed kernels, and the rows lack their values";
         require(self.grams == 0 || rows.features() >= inputs, ErrorKind::Size, cause)?;
@@ -35,7 +36,8 @@ impl Model {
         let scores = rows.iter().map(|row| machine.score(row.to_features(inputs, &mut values), &mut scratch));
         let renumber =
             |cause: crate::Error| cause.index.map_or(cause, |place| cause.at(self.kernels[place].index));
-        scores.collect::<Result<_>>().map_err(renumber)
+        let scores = scores.collect::<Result<_>>().map_err(renumber);
+        start.check().and(scores)
     }
 
     /// The class or the value of each row.

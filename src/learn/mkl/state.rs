@@ -12,7 +12,7 @@ use crate::learn::Loss;
 use crate::learn::loss::kernel::KernelLoss;
 
 use super::penalty::WeightedPenalty;
-use crate::learn::run::record::Record;
+use crate::learn::run::record::TrainingRecord;
 use crate::numeric::enclosure::Enclosure;
 use crate::numeric::scalar::{binary_exponent, power_of_two};
 use crate::numeric::vector::{add_scaled, dot};
@@ -48,7 +48,7 @@ pub(super) struct State<'a, 'b> {
     /// -1 and 1 for classes.
     pub targets: Vec<f64>,
     /// In means over the rows, where all else here is in sums.
-    pub record: Record<'b>,
+    pub record: TrainingRecord<'b>,
     pub best: Solution,
 }
 
@@ -114,7 +114,8 @@ impl State<'_, '_> {
         }
         // A model without kernels has read no matrix, so no deadline can have spoilt its scores.
         let is_whole = kernels.is_empty() || !self.cache.deadline.has_passed();
-        if is_whole && self.record.lower_objective(sum / self.count() * (1.0 + 2.0 * EPSILON)) {
+        let mean = sum / self.count() * (1.0 + 2.0 * EPSILON);
+        if is_whole && self.record.lower_objective(mean) {
             coefficients.iter_mut().for_each(|coefficient| *coefficient *= stretch);
             self.best = Solution { kernels, weights, coefficients, bias: stretch * bias };
         }
@@ -158,7 +159,8 @@ impl State<'_, '_> {
 
     pub fn raise_bound(&mut self, sum: f64) {
         if !self.cache.deadline.has_passed() {
-            self.record.raise_bound(sum / self.count() * (1.0 - 2.0 * EPSILON));
+            let mean = sum / self.count() * (1.0 - 2.0 * EPSILON);
+            self.record.raise_bound(mean);
         }
     }
 

@@ -21,12 +21,15 @@ use crate::error::{ErrorKind, Result, require};
 use crate::learn::data::rows::check_values;
 use crate::learn::run::deadline::{self, Deadline};
 use crate::learn::run::memory::{require_memory, store_limit};
-use crate::learn::run::record::Record;
+use crate::learn::run::record::TrainingRecord;
 use crate::learn::{Pool, Trained};
 
 /// With more rows than these, in all and for each kernel, factorisations cost more than cuts.
 const ROWS_FOR_CUTS: usize = 500;
 const ROWS_A_KERNEL: usize = 20;
+/// SVMs crawl on ill-conditioned kernels. So `Auto` turns to Newton's method once they have taken the square of
+/// the rows over this many steps, which cost about as much as that method would.
+const SVM_STEP_DIVISOR: u64 = 4;
 
 /// Chooses among the kernels, and trains a model on those that it keeps.
 ///
@@ -41,7 +44,7 @@ pub fn train(data: &Data, spec: &Spec, budget: Budget) -> Result<Trained<Model>>
 
 fn solve(data: &Data, spec: &Spec, budget: Budget, deadline: Deadline) -> Result<Trained<Model>> {
     let pool = Pool::new(budget.threads);
-    let record = Record::new(budget, (spec.kernels.len() + data.grams.len()) as u64)?;
+    let record = TrainingRecord::new(budget, (spec.kernels.len() + data.grams.len()) as u64)?;
     let loss = spec.loss.for_kernels()?;
     spec.check()?;
     let (rows, kernels) = (data.rows.len(), spec.kernels.len() + data.grams.len());
@@ -73,11 +76,13 @@ fn solve(data: &Data, spec: &Spec, budget: Budget, deadline: Deadline) -> Result
     if !state.is_over() {
         state.cache.store(&state.cache.all());
     }
-    // Support vector machines crawl on ill-conditioned kernels. So `Auto` turns to Newton's method once they
-    // have cost about as much as that would.
     let is_auto = spec.method == Method::Auto;
     if method != Method::Spicy && !state.is_over() {
-        cutting_planes::solve(&mut state, method, if is_auto { (rows as u64).pow(2) / 4 } else { u64::MAX })?;
+        cutting_planes::solve(
+            &mut state,
+            method,
+            if is_auto { (rows as u64).pow(2) / SVM_STEP_DIVISOR } else { u64::MAX },
+        )?;
     }
     if (method == Method::Spicy || is_auto) && !state.is_over() {
         spicy::solve(&mut state);
@@ -85,7 +90,7 @@ fn solve(data: &Data, spec: &Spec, budget: Budget, deadline: Deadline) -> Result
     state.record.note_deadline(deadline);
     state.record.work = state.cache.reads();
     let model = build_model(spec, classes, &state.cache.source, &state.best);
-    Ok(Trained { model, report: state.record.report(Status::Stalled) })
+    Ok(Trained { model, report: state.record.final_report(Status::Stalled)? })
 }
 
 /// The sorted classes, if the loss has any, and the targets as the loss takes them.

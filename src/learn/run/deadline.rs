@@ -13,6 +13,7 @@ use crate::api::budget::Budget;
 use crate::api::report::{Report, Status};
 use crate::api::threads::lock;
 use crate::error::{ErrorKind, Result, require};
+use crate::memory::fault::Checkpoint;
 
 /// A job is long if its longest step may take more operations than this, which is a few milliseconds.
 const LONG_STEP: f64 = 2e6;
@@ -49,13 +50,14 @@ impl Deadline<'_> {
     }
 }
 
-/// Runs a `job` whose longest step takes about so many `operations`.
+/// Runs a `job` whose longest step takes about so many `operations`. It fails if an invariant breaks
+/// anywhere in it, also in its set-up or after its report.
 pub(crate) fn run<R: Send>(
     mut budget: Budget,
     operations: f64,
-    job: impl FnOnce(Budget, Deadline) -> R + Send,
-) -> R {
-    let is_long = operations > LONG_STEP;
+    job: impl FnOnce(Budget, Deadline) -> Result<R> + Send,
+) -> Result<R> {
+    let (is_long, start) = (operations > LONG_STEP, Checkpoint::now());
     let (mut job, mut outcome) = (Some(job), None);
     let mut once = |budget: Budget, passed: Option<&AtomicBool>| {
         outcome = job.take().map(|job| job(budget, Deadline { is_long, passed }));
@@ -63,7 +65,7 @@ pub(crate) fn run<R: Send>(
     if !(is_long && runs_apart(&mut budget, &mut once)) {
         once(budget, None);
     }
-    outcome.expect("the job has run once")
+    start.check().and(outcome.expect("the job has run once"))
 }
 
 type Job<'a> = &'a mut (dyn FnMut(Budget, Option<&AtomicBool>) + Send);

@@ -38,7 +38,7 @@ impl Pool {
         let mut jobs: Vec<_> =
             slots.iter_mut().map(|(item, result)| move || *result = item.take().map(work)).collect();
         self.run(jobs.iter_mut().map(|job| job as &mut (dyn FnMut() + Send)).collect());
-        slots.into_iter().filter_map(|(_, result)| result).collect()
+        slots.into_iter().map(|(_, result)| result.expect("every job has run")).collect()
     }
 
     /// Not generic, so that rayon's machinery is compiled once.

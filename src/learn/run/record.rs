@@ -1,9 +1,13 @@
-//! The best objective and bound of a training run, and the rule for when it stops.
+//! The record of a training run with its budget, and the rule for when the run stops.
+
+use core::ops::{Deref, DerefMut};
 
 use super::deadline::Deadline;
 use crate::api::budget::Budget;
+use crate::api::record::Record;
 use crate::api::report::{Report, Status};
 use crate::error::Result;
+use crate::memory::fault::Checkpoint;
 
 /// The default relative gap of all training.
 pub const DEFAULT_GAP: f64 = 1e-3;
@@ -22,54 +26,40 @@ pub struct Trained<M> {
     pub report: Report,
 }
 
-pub(crate) struct Record<'a> {
+/// It dereferences to the [`Record`] that all solvers keep.
+pub(crate) struct TrainingRecord<'a> {
+    record: Record,
     pub budget: Budget<'a>,
-    pub objective: f64,
-    pub bound: f64,
-    pub iterations: u64,
-    pub work: u64,
     /// The size of the objective's terms, such as the objective of a constant model.
     pub magnitude: f64,
     /// What rounding may have added to the objective.
     pub noise: f64,
     interrupted: bool,
+    start: Checkpoint,
 }
 
-impl<'a> Record<'a> {
+impl Deref for TrainingRecord<'_> {
+    type Target = Record;
+
+    fn deref(&self) -> &Record {
+        &self.record
+    }
+}
+
+impl DerefMut for TrainingRecord<'_> {
+    fn deref_mut(&mut self) -> &mut Record {
+        &mut self.record
+    }
+}
+
+impl<'a> TrainingRecord<'a> {
     /// `pass` is the work of one pass over the data. Penalties and losses are never negative, so the bound
     /// starts at 0.
     pub fn new(mut budget: Budget<'a>, pass: u64) -> Result<Self> {
         budget.check()?;
         budget.work = budget.work_or(USUAL_PASSES.saturating_mul(pass));
-        let (objective, magnitude, noise) = (f64::INFINITY, 0.0, 0.0);
-        Ok(Self {
-            budget,
-            objective,
-            bound: 0.0,
-            iterations: 0,
-            work: 0,
-            magnitude,
-            noise,
-            interrupted: false,
-        })
-    }
-
-    /// Notes an objective that is rounded up, and says whether it is the best.
-    pub fn lower_objective(&mut self, objective: f64) -> bool {
-        let is_better = objective < self.objective;
-        if is_better {
-            self.objective = objective;
-        }
-        is_better
-    }
-
-    /// Notes a bound that is rounded down, and says whether it is the best.
-    pub fn raise_bound(&mut self, bound: f64) -> bool {
-        let is_better = bound.is_finite() && bound > self.bound;
-        if is_better {
-            self.bound = bound;
-        }
-        is_better
+        let record = Record { bound: 0.0, ..Record::NEW };
+        Ok(Self { record, budget, magnitude: 0.0, noise: 0.0, interrupted: false, start: Checkpoint::now() })
     }
 
     /// The difference between the objective and the bound that counts as closed.
@@ -81,12 +71,12 @@ impl<'a> Record<'a> {
     }
 
     pub fn is_closed(&self) -> bool {
-        self.objective.is_finite() && self.objective - self.bound <= self.tolerance()
+        self.objective.is_finite() && self.gap() <= self.tolerance()
     }
 
     /// Polls the stop callback, and says whether it has ever asked to stop.
     pub fn is_interrupted(&mut self) -> bool {
-        let progress = self.progress(Status::Limit);
+        let progress = self.report(Status::Limit);
         self.interrupted = self.interrupted || self.budget.interrupted(&progress);
         self.interrupted
     }
@@ -125,20 +115,19 @@ impl<'a> Record<'a> {
         Ok(trained)
     }
 
-    /// The final report. `otherwise` is the status if the method ended by itself, with the gap open.
-    pub fn report(&self, otherwise: Status) -> Report {
-        self.progress(match () {
+    /// `otherwise` is the status if the method ended by itself, with the gap open. A broken invariant gives an
+    /// error in place of the report.
+    pub fn final_report(&self, otherwise: Status) -> Result<Report> {
+        let status = match () {
             () if self.is_closed() => Status::Optimal,
             () if self.is_spent() || self.interrupted => Status::Limit,
             () => otherwise,
-        })
+        };
+        self.report(status).checked(self.start)
     }
 
-    fn is_spent(&self) -> bool {
+    /// Whether the budget's iterations or work are used up.
+    pub fn is_spent(&self) -> bool {
         self.iterations >= self.budget.iterations || self.work >= self.budget.work
-    }
-
-    fn progress(&self, status: Status) -> Report {
-        Report::new(status, self.objective, self.bound, self.iterations, self.work)
     }
 }

@@ -11,6 +11,7 @@ use crate::learn::loss::row::TINY;
 use crate::project::{self, Options};
 
 const MAX_STEPS: usize = 30;
+/// Each stage of the smoothing keeps this share of the proximal weight.
 const STAGE_SHARE: f64 = 0.2;
 /// The shares of the tolerance that go to smoothing, and to imbalance.
 const SMOOTHING_SHARE: f64 = 0.5;

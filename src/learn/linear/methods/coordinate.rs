@@ -35,7 +35,7 @@ pub fn run(state: &mut State) {
         if !state.record.is_closed() && !state.problem.deadline.has_passed() {
             ascent.unshrink(&state.scores);
             if state.problem.loss.is_piecewise_linear()
-                && state.gap() <= STRETCH_RANGE * state.record.tolerance()
+                && state.record.gap() <= STRETCH_RANGE * state.record.tolerance()
             {
                 stretch(state, &ascent.weights);
             }
@@ -57,7 +57,7 @@ fn ascend(ascent: &mut Ascent, state: &mut State, caution: f64, limit: u64) -> b
                 return true;
             }
         }
-        let is_stale = ascent.is_mostly_shrunk() && estimate <= UNSHRINK_SHARE * state.gap();
+        let is_stale = ascent.is_mostly_shrunk() && estimate <= UNSHRINK_SHARE * state.record.gap();
         if is_stale || state.record.work >= limit || state.is_over() {
             return false;
         }

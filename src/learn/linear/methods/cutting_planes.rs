@@ -19,6 +19,7 @@ use crate::learn::loss::row::{Line, TINY};
 use crate::memory::workspace::Workspace;
 use crate::numeric::vector::{add_scaled, norm};
 
+/// The master problem's work grows with the square of its cuts. Past so many, the bundle merges them.
 const MAX_CUTS: usize = 320;
 /// OCAS evaluates its objective, by a pass of its own, at least this often.
 const EVALUATION_PERIOD: u64 = 16;

@@ -46,7 +46,7 @@ fn solve_other(state: &mut State, problem: Problem, method: Method, gap: f64) ->
     state.record.within(gap, |budget| {
         let mut state = State::new(problem, budget, Start::default())?;
         solve(&mut state, method)?;
-        Ok(Trained { report: state.record.report(Status::Stalled), model: state.best })
+        Ok(Trained { report: state.record.final_report(Status::Stalled)?, model: state.best })
     })
 }
 

@@ -33,11 +33,11 @@ pub fn run(state: &mut State) {
     let mut newton = NewtonStep::new(problem, state.best.clone(), centre.clone());
     state.evaluate(&newton.weights);
     let mut prox_weight = if is_piecewise_linear {
-        FIRST_PROX_WEIGHT * spread * (state.gap() / state.record.objective).sqrt()
+        FIRST_PROX_WEIGHT * spread * (state.record.gap() / state.record.objective).sqrt()
     } else {
         TINY
     };
-    let mut enough = if is_piecewise_linear { FIRST_GAIN_SHARE * state.gap() } else { 0.0 };
+    let mut enough = if is_piecewise_linear { FIRST_GAIN_SHARE * state.record.gap() } else { 0.0 };
     let mut due = 0;
 
     while !state.is_over() && !state.has_stalled() {
@@ -57,7 +57,7 @@ pub fn run(state: &mut State) {
             is_exact = problem.is_ill_conditioned() && gain <= EXACT_GAIN * state.record.objective;
             is_solved = is_exact
                 || gain <= enough
-                || residual <= GRADIENT_SHARE * state.record.tolerance().min(state.gap());
+                || residual <= GRADIENT_SHARE * state.record.tolerance().min(state.record.gap());
             if is_solved || state.is_over() {
                 break;
             }

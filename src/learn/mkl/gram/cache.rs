@@ -65,8 +65,10 @@ impl<'a> GramCache<'a> {
             let mut rests: Vec<&mut [Tile]> = grams.iter_mut().map(Vec::as_mut_slice).collect();
             for band in self.bands() {
                 let length = before(band.end) - before(band.start);
-                let parts: Vec<_> =
-                    rests.iter_mut().filter_map(|rest| rest.split_off_mut(..length)).collect();
+                let parts: Vec<_> = rests
+                    .iter_mut()
+                    .map(|rest| rest.split_off_mut(..length).expect("the bands tile a matrix"))
+                    .collect();
                 jobs.push((kernels, band, parts));
             }
         }

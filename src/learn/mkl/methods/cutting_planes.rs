@@ -10,6 +10,7 @@ use std::vec::Vec;
 
 use super::smo::Smo;
 use crate::api::budget::Budget;
+use crate::api::record::LastProgress;
 use crate::api::report::Status;
 use crate::bundle::{self, Bundle, Domain, Question};
 use crate::error::Result;
@@ -23,9 +24,10 @@ const LEVEL_CAPACITY: usize = 300;
 /// The SVM's gap is closed to this share of what matters.
 const INNER_SHARE: f64 = 0.1;
 /// The SVM's gap is measured after this many steps.
-const ROUND: usize = 32;
-/// The SVM is left after this many steps for each row that took less than a hundredth off its gap.
-const PATIENCE: usize = 500;
+const ROUND: u64 = 32;
+/// The SVM is left after this many steps for each row that took less than this share off its gap.
+const PATIENCE: u64 = 500;
+const LEAST_PROGRESS: f64 = 0.01;
 
 pub(crate) fn bundle_spec(method: Method, kernels: usize) -> bundle::Spec<'static, f64> {
     let capacity = if method == Method::Silp { kernels + 8 } else { LEVEL_CAPACITY.min(kernels + 8) };
@@ -42,15 +44,15 @@ pub(crate) fn solve(state: &mut State, method: Method, steps: u64) -> Result<()>
     let mut smo = Smo::new(&state.targets, state.has_bias, steps);
     // Nearly equal kernels, or the steep cuts of poor first points, can stall a bundle early. A new one
     // starts from the best point.
-    let (mut start, mut mark) = (vec![0.0; spec.dimension], f64::INFINITY);
+    let (mut start, mut last_gap) = (vec![0.0; spec.dimension], f64::INFINITY);
     loop {
         let mut bundle = Bundle::new(method, &spec.start(&start), &mut memory)?;
         cut(state, &mut bundle, &mut smo)?;
-        let gap = state.record.objective - state.record.bound;
-        if state.is_over() || gap >= mark / 2.0 {
+        let gap = state.record.gap();
+        if state.is_over() || gap >= last_gap / 2.0 {
             return Ok(());
         }
-        (start, mark) = (bundle.best().to_vec(), gap);
+        (start, last_gap) = (bundle.best().to_vec(), gap);
     }
 }
 
@@ -96,14 +98,19 @@ fn solve_svm(state: &mut State, smo: &mut Smo) -> bool {
     }
     let (objective, rows) = (state.record.objective * state.count(), smo.r.len());
     let share = state.record.tolerance() / state.record.objective;
-    let (mut mark, mut idle) = (f64::INFINITY, 0);
+    let (mut progress, mut steps) = (LastProgress::NEW, 0);
     loop {
         let has_moved = (0..ROUND).all(|_| smo.step());
         let (dual, primal) = smo.values(&*state.loss);
         let gap = primal - dual;
-        (mark, idle) = if gap < 0.99 * mark { (gap, 0) } else { (mark, idle + ROUND) };
+        steps += ROUND;
+        progress.note(steps, gap, LEAST_PROGRESS);
         let is_solved = dual > 2.0 * objective || gap <= INNER_SHARE * (share * dual).max(dual - objective);
-        if is_solved || !has_moved || idle > PATIENCE * rows || state.record.is_interrupted() {
+        if is_solved
+            || !has_moved
+            || steps - progress.iteration > PATIENCE * rows as u64
+            || state.record.is_interrupted()
+        {
             return primal < objective;
         }
     }

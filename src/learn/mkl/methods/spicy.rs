@@ -10,6 +10,7 @@ use std::vec;
 use std::vec::Vec;
 
 use super::newton::{Block, Point, Steps, Subproblem};
+use crate::api::record::LastProgress;
 use crate::learn::mkl::state::{DualPoint, State};
 use crate::numeric::vector::{add_scaled, dot};
 
@@ -23,8 +24,9 @@ const SCORE_LEAD: f64 = 10.0;
 const INNER_SHARE: f64 = 0.2;
 /// The inactive kernels of a working set: so many, and half as many as are active.
 const CANDIDATES: usize = 48;
-/// The solve has stalled after this many steps that took less than a tenth off the gap.
-const PATIENCE: u32 = 16;
+/// The solve has stalled after this many steps that took less than this share off the gap.
+const PATIENCE: u64 = 16;
+const LEAST_PROGRESS: f64 = 0.1;
 
 pub(crate) fn solve(state: &mut State) {
     let (rows, bias) = (state.targets.len(), state.best.bias);
@@ -34,8 +36,8 @@ pub(crate) fn solve(state: &mut State) {
     let mut subproblem = Subproblem { r, blocks: vec![], scores: vec![bias; rows], bias, steps };
     let mut hessian = vec![0.0; rows * rows];
     let mut length = if is_one_step { LONGEST } else { FIRST_LENGTH };
-    let (mut mark, mut idle) = (f64::INFINITY, 0);
-    while !state.is_over() && idle < PATIENCE {
+    let mut progress = LastProgress { iteration: state.record.iterations, ..LastProgress::NEW };
+    while !state.is_over() && state.record.iterations < progress.iteration + PATIENCE {
         let [bound, objective] =
             [state.record.bound, state.record.objective].map(|mean| mean * state.count());
         subproblem.steps = steps_of(length * bound, state, &dual_point);
@@ -58,7 +60,8 @@ pub(crate) fn solve(state: &mut State) {
         advance(&mut subproblem, &point);
 
         let gap = state.record.objective / state.record.bound - 1.0;
-        (mark, idle) = if gap < 0.9 * mark { (gap, 0) } else { (mark, idle + 1) };
+        progress.note(state.record.iterations, gap, LEAST_PROGRESS);
+        // A step that took few Newton steps could have been longer.
         let growth = match taken {
             0..=20 => 8.0,
             21..=40 => 2.0,

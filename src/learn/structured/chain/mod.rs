@@ -11,12 +11,12 @@ use super::methods::dispatch::learn;
 use super::model::chain::BAD_SEQUENCES;
 use super::problem::Problem;
 use super::setup::prepare::Prepared;
-use super::setup::rescale;
+use super::setup::rescale::Job;
 use super::{Method, Spec, Start};
 use crate::api::budget::Budget;
 use crate::error::Result;
 use crate::learn::data::rows::check_starts;
-use crate::learn::run::deadline::{self, Deadline};
+use crate::learn::run::deadline::Deadline;
 use crate::learn::{Rows, Trained};
 
 pub use super::model::chain::Model;
@@ -42,15 +42,15 @@ impl<'a> Data<'a> {
 
 /// Learns a chain.
 pub fn train(data: &Data, spec: &Spec, budget: Budget) -> Result<Trained<Model>> {
-    let for_pair = if spec.method == Method::Pragam { 500.0 } else { 2.0 };
-    deadline::run(budget, spec.pass(&data.rows, data.targets, for_pair), |budget, deadline| {
-        rescale::train(
-            (data.rows, data.sequence_starts.len()),
-            spec,
-            budget,
-            |model: &mut Model| &mut model.costs,
-            |rows, spec, budget| solve(&Data { rows, ..*data }, spec, budget, deadline),
-        )
+    let job = Job {
+        rows: data.rows,
+        targets: data.targets,
+        examples: data.sequence_starts.len(),
+        pair_operations: if spec.method == Method::Pragam { 500.0 } else { 2.0 },
+        costs: |model: &mut Model| &mut model.costs,
+    };
+    job.train(spec, budget, |rows, spec, budget, deadline| {
+        solve(&Data { rows, ..*data }, spec, budget, deadline)
     })
 }
 

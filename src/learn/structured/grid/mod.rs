@@ -13,12 +13,12 @@ use self::inference::Grids;
 use super::methods::dispatch::learn;
 use super::problem::Problem;
 use super::setup::prepare::Prepared;
-use super::setup::rescale;
+use super::setup::rescale::Job;
 use super::{Part, Rule, Spec, Start};
 use crate::api::budget::Budget;
 use crate::error::Result;
 use crate::learn::Trained;
-use crate::learn::run::deadline::{self, Deadline};
+use crate::learn::run::deadline::Deadline;
 use crate::learn::run::memory::require_available;
 use crate::memory::workspace::Workspace;
 use crate::predict;
@@ -48,22 +48,16 @@ impl<'a> Data<'a> {
 
 /// Learns a grid model, on the LP relaxation.
 pub fn train(data: &Data, spec: &Spec, budget: Budget) -> Result<Trained<Model>> {
-    let pass = spec.pass(&data.images.pixels, data.targets, 1000.0);
-    deadline::run(budget, pass, |budget, deadline| {
-        rescale::train(
-            (data.images.pixels, data.images.shapes.len()),
-            spec,
-            budget,
-            |model: &mut Model| &mut model.costs,
-            |rows, spec, budget| {
-                solve(
-                    &Data { images: Images { pixels: rows, ..data.images }, ..*data },
-                    spec,
-                    budget,
-                    deadline,
-                )
-            },
-        )
+    let Data { images, targets } = *data;
+    let job = Job {
+        rows: images.pixels,
+        targets,
+        examples: images.shapes.len(),
+        pair_operations: 1000.0,
+        costs: |model: &mut Model| &mut model.costs,
+    };
+    job.train(spec, budget, |pixels, spec, budget, deadline| {
+        solve(&Data::new(Images { pixels, ..images }, targets), spec, budget, deadline)
     })
 }
 

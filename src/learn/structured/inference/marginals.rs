@@ -70,7 +70,7 @@ impl AugmentedGraph<'_> {
             table.extend(self.tables[factor.table].iter().map(|cost| factor.weight * cost));
             let mut stride = table.len();
             for &variable in self.scope(factor) {
-                let message = messages.split_off(..self.count(variable)).unwrap_or_default();
+                let message = messages.split_off(..self.count(variable)).expect("each member has a message");
                 crate::numeric::vector::add_scaled(
                     &mut beliefs[self.firsts[variable as usize]..],
                     1.0,

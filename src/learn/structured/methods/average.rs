@@ -2,6 +2,9 @@
 
 use std::vec::Vec;
 
+/// It forgets the poor first iterates, and still averages over most of the run.
+pub const USUAL_POWER: f64 = 3.0;
+
 /// A mean of iterates in which the later count for more.
 pub(crate) struct Average {
     pub weights: Vec<f64>,

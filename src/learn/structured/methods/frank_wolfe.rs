@@ -7,7 +7,7 @@
 //! - `n-slack`: Tsochantaridis, Joachims, Hofmann and Altun, "Large margin methods for structured and
 //!   interdependent output variables" (2005).
 
-use super::average::Average;
+use super::average::{Average, USUAL_POWER};
 use super::dual::Dual;
 use super::state::State;
 use crate::error::Result;
@@ -53,13 +53,13 @@ pub(crate) fn run(state: &mut State, dual: &mut Dual, revisits: usize) -> Result
         if state.record.iterations >= due
             || ratio * seen <= state.record.tolerance()
             || is_stale
-            || state.is_last()
+            || state.record.is_spent()
         {
             evaluated = seen;
             due = state.record.iterations + 1 + state.record.iterations / 2;
             state.certify(&dual.mixture(problem), count);
             state.evaluate(&average.weights, state.effort_within(ratio * seen), &mut |_, _| ())?;
-            ratio = (state.record.objective - state.record.bound) / seen;
+            ratio = state.record.gap() / seen;
         }
     }
     state.evaluate_last(&average.weights, state.effort_within(ratio * seen))
@@ -75,8 +75,8 @@ pub(crate) fn n_slack(state: &mut State) -> Result<()> {
             gap += dual.visit(problem, example, Some(cut));
         })?;
         // The last iterate of the master problem is noisy, and the mean of its last few is not.
-        let mut average = Average::new(&dual.point.weights, 3.0);
-        let left = (state.record.objective - state.record.bound) * problem.examples() as f64;
+        let mut average = Average::new(&dual.point.weights, USUAL_POWER);
+        let left = state.record.gap() * problem.examples() as f64;
         revisit(state, &mut dual, &mut average, MAX_MASTER_PASSES, 0.5 * gap.min(left));
         state.certify(&dual.mixture(problem), problem.examples() as f64);
         state.record.iterations += 1;
@@ -91,7 +91,7 @@ pub(crate) fn n_slack(state: &mut State) -> Result<()> {
 /// Passes over the old cuts until the examples' gaps add up to `enough`.
 fn revisit(state: &mut State, dual: &mut Dual, average: &mut Average, most: usize, enough: f64) {
     let problem = state.problem;
-    state.degraded |= dual.degraded;
+    state.record.degraded |= dual.degraded;
     for _ in 0..most {
         let mut gap = 0.0;
         for stretch in dual.order(problem).chunks(4 * problem.examples_for_dense_step()) {

@@ -16,8 +16,11 @@ use crate::learn::structured::problem::Problem;
 use crate::memory::workspace::Workspace;
 use crate::numeric::vector::{dot, dot_error, norm};
 
+/// The master problem's work grows with the square of its cuts. Past so many, the bundle merges them.
 const MAX_CUTS: usize = 200;
+/// With memory for fewer, the job is refused.
 const FEWEST_CUTS: usize = 8;
+/// For each example.
 const CACHED_ANSWERS: usize = 10;
 /// Cuts are made this share of the way from the best weights to the model's minimiser, where they are
 /// of more use than at the minimiser.
@@ -86,7 +89,7 @@ pub(crate) fn run(state: &mut State) -> Result<()> {
         bundle.tell_cut(value, &slope, state.record.objective)?;
         let report = bundle.report(&Budget::new())?;
         state.record.raise_bound(report.bound);
-        state.degraded |= report.degraded;
+        state.record.degraded |= report.degraded;
     }
     Ok(())
 }

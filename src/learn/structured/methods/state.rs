@@ -1,13 +1,14 @@
-//! What all learners share during one run: the best weights, their true objective and the budget.
+//! What the methods share during one run. Only here do an objective and a bound of a mixture enter the record.
 
 use std::vec;
 use std::vec::Vec;
 
 use super::mixture::Mixture;
 use crate::api::budget::Budget;
-use crate::api::report::{Report, Status};
+use crate::api::record::StallWindow;
+use crate::api::report::Status;
 use crate::error::{ErrorKind, Result, require};
-use crate::learn::run::record::Record;
+use crate::learn::run::record::TrainingRecord;
 use crate::learn::structured::inference::cut::{Answer, Cut};
 use crate::learn::structured::inference::structure::Effort;
 use crate::learn::structured::problem::Problem;
@@ -15,25 +16,29 @@ use crate::learn::{Pool, Trained};
 use crate::numeric::enclosure::Enclosure;
 use crate::numeric::vector::norm;
 
-/// A run has stalled if doubling its length gains less than this share.
-const LEAST_GAIN: f64 = 1e-3;
+/// A run has stalled if doubling its length closes less than this share of the gap.
+const LEAST_PROGRESS: f64 = 1e-3;
+/// The first such test comes after so many passes, since the stochastic methods are erratic before.
 const FIRST_STALL_TEST: u64 = 128;
+/// Methods with long first steps take a while to get back down to the start, and up to a bound of 0. Until they
+/// have, they get so many passes.
 const LONGEST_WARM_UP: u64 = 1 << 14;
+/// Inference may leave this share of the gap open, which is too little to hold up the methods.
+pub const INFERENCE_SHARE: f64 = 0.1;
 
 pub(crate) struct State<'a, 'b> {
     pub problem: &'a Problem<'a>,
     pub pool: &'a Pool,
-    pub record: Record<'b>,
+    pub record: TrainingRecord<'b>,
     pub best: Vec<f64>,
     pub messages: Vec<Vec<f64>>,
-    /// Whether a full store has cost some progress.
-    pub degraded: bool,
+
     /// The status, once the method has ended by itself.
     pub status: Option<Status>,
     /// The best bound of any mixture, which may be below the record's first bound of 0.
     certified: f64,
-    /// The iterations when progress was last tested, and the objective, the bound and `certified` then.
-    last_test: (u64, [f64; 3]),
+    window: StallWindow,
+    certified_at_window: f64,
 }
 
 impl<'a, 'b> State<'a, 'b> {
@@ -44,13 +49,14 @@ impl<'a, 'b> State<'a, 'b> {
         let mut state = Self {
             problem,
             pool,
-            record: Record::new(budget, problem.examples() as u64)?,
+            record: TrainingRecord::new(budget, problem.examples() as u64)?,
             best: best.clone(),
             messages: vec![Vec::new(); problem.examples()],
-            degraded: false,
+
             status: None,
             certified: f64::MIN,
-            last_test: (FIRST_STALL_TEST / 2, [f64::INFINITY, 0.0, f64::MIN]),
+            window: StallWindow { iterations: FIRST_STALL_TEST / 2, objective: f64::INFINITY, bound: 0.0 },
+            certified_at_window: f64::MIN,
         };
         let objective = state.evaluate(&best, Effort::Within(0.0), &mut |_, _| ())?;
         require(objective.is_none_or(f64::is_finite), ErrorKind::Argument, c"the first objective overflows")?;
@@ -65,8 +71,8 @@ impl<'a, 'b> State<'a, 'b> {
 
     /// The same, where the gap is thought to be at most `guess`.
     pub fn effort_within(&self, guess: f64) -> Effort {
-        let gap = (self.record.objective - self.record.bound).min(guess);
-        Effort::Within(0.1 * gap.max(self.record.tolerance()))
+        let gap = self.record.gap().min(guess);
+        Effort::Within(INFERENCE_SHARE * gap.max(self.record.tolerance()))
     }
 
     /// The answers for `examples`, unless the deadline has passed.
@@ -131,32 +137,30 @@ impl<'a, 'b> State<'a, 'b> {
         self.record.raise_bound(bound);
     }
 
-    /// Whether the pass that has just been counted is the last that the budget allows.
-    pub fn is_last(&self) -> bool {
-        self.record.iterations >= self.record.budget.iterations || self.record.work >= self.record.budget.work
-    }
-
+    /// Whether the gap is closed, the budget is spent, or the method has ended or stalled.
     pub fn is_over(&mut self) -> bool {
-        let (Record { iterations, objective, bound, .. }, (then, [old_objective, old_bound, old_certified])) =
-            (&self.record, self.last_test);
-        if *iterations >= 2 * then {
-            let is_closing = objective - bound < (1.0 - LEAST_GAIN) * (old_objective - old_bound);
-            // Methods with long first steps take a while to get back down to the start, and up to a bound of 0.
-            let is_climbing = *bound == 0.0 && self.certified > (1.0 - LEAST_GAIN) * old_certified;
-            let has_begun =
-                (*objective < self.record.magnitude && !is_climbing) || *iterations >= LONGEST_WARM_UP;
-            if has_begun && !is_closing && *bound <= (1.0 + LEAST_GAIN) * old_bound {
+        let now = self.record.window();
+        if let Some(old) = self.window.close(now, self.window.iterations) {
+            let old_certified = core::mem::replace(&mut self.certified_at_window, self.certified);
+            let is_closing = self.record.gap() < (1.0 - LEAST_PROGRESS) * (old.objective - old.bound);
+            let is_climbing = now.bound == 0.0 && self.certified > (1.0 - LEAST_PROGRESS) * old_certified;
+            let is_warm =
+                (now.objective < self.record.magnitude && !is_climbing) || now.iterations >= LONGEST_WARM_UP;
+            if is_warm && !is_closing && now.bound <= (1.0 + LEAST_PROGRESS) * old.bound {
                 self.status = Some(Status::Stalled);
             }
-            self.last_test = (*iterations, [*objective, *bound, self.certified]);
         }
         self.record.is_over() || self.status.is_some()
     }
 
     pub fn finish(self) -> Result<Trained<Vec<f64>>> {
-        let cause = c"the oracle's answers contradict each other: one was worse than it claimed";
-        require(self.record.bound <= self.record.objective, ErrorKind::Oracle, cause)?;
-        let report = self.record.report(self.status.unwrap_or(Status::Limit));
-        Ok(Trained { model: self.best, report: Report { degraded: self.degraded, ..report } })
+        if self.problem.structure.is_callers() {
+            let cause = c"the oracle's answers contradict each other: one was worse than it claimed";
+            require(self.record.bound <= self.record.objective, ErrorKind::Oracle, cause)?;
+        }
+        Ok(Trained {
+            report: self.record.final_report(self.status.unwrap_or(Status::Limit))?,
+            model: self.best,
+        })
     }
 }

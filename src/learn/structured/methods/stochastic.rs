@@ -10,9 +10,9 @@
 
 use std::vec::Vec;
 
-use super::average::Average;
+use super::average::{Average, USUAL_POWER};
 use super::mixture::Mixture;
-use super::state::State;
+use super::state::{INFERENCE_SHARE, State};
 use crate::api::report::Status;
 use crate::error::Result;
 use crate::learn::run::shuffle::shuffle;
@@ -28,12 +28,12 @@ const START_WEIGHT: f64 = 0.1;
 /// `stars` is the effort of `dlpw`, or `None` to solve each example.
 pub(crate) fn descend(state: &mut State, stars: Option<Effort>) -> Result<()> {
     let (problem, start) = (state.problem, state.best.clone());
-    let (mut weights, mut average) = (start.clone(), Average::new(&start, 3.0));
+    let (mut weights, mut average) = (start.clone(), Average::new(&start, USUAL_POWER));
     let mut order: Vec<usize> = (0..problem.examples()).collect();
     let (mut mixture, mut total, mut inertia) = (Mixture::new(problem.dimension), 0.0, 0.0);
     let (mut due, mut last_test) = (1, (8, f64::INFINITY));
     'passes: while !state.is_over() {
-        let solved = Effort::Within(0.1 * state.record.tolerance());
+        let solved = Effort::Within(INFERENCE_SHARE * state.record.tolerance());
         shuffle(&mut order, problem.seed, state.record.iterations);
         for batch in order.chunks(problem.examples_for_dense_step()) {
             let Some(answers) = state.step(batch, &weights, stars.unwrap_or(solved))? else {
@@ -55,7 +55,7 @@ pub(crate) fn descend(state: &mut State, stars: Option<Effort>) -> Result<()> {
         }
         state.record.iterations += 1;
         let passes = state.record.iterations;
-        if passes < due && !state.is_last() {
+        if passes < due && !state.record.is_spent() {
             continue;
         }
         due = passes + 1 + passes / 4;
@@ -72,5 +72,5 @@ pub(crate) fn descend(state: &mut State, stars: Option<Effort>) -> Result<()> {
             _ => {}
         }
     }
-    state.evaluate_last(&average.weights, Effort::Within(0.1 * state.record.tolerance()))
+    state.evaluate_last(&average.weights, Effort::Within(INFERENCE_SHARE * state.record.tolerance()))
 }

@@ -119,7 +119,8 @@ impl WorkingSet {
     /// The member, other than the truth and `except`, with the least share, and then the longest idle.
     fn least(&self, except: usize) -> usize {
         let key = |index: usize| self.0[index].share - f64::from(self.0[index].idle);
-        (1..self.0.len()).filter(|&it| it != except).min_by(|&a, &b| key(a).total_cmp(&key(b))).unwrap_or(0)
+        let others = (1..self.0.len()).filter(|&it| it != except);
+        others.min_by(|&a, &b| key(a).total_cmp(&key(b))).expect("only a set of three or more is trimmed")
     }
 
     /// Makes `kept` the mixture of the two, which leaves the weights where they are.

@@ -9,6 +9,7 @@ use super::label_costs::LabelCosts;
 use crate::error::{ErrorKind, Result, require};
 use crate::learn::Rows;
 use crate::learn::data::rows::check_starts;
+use crate::memory::fault::Checkpoint;
 use crate::predict;
 
 pub(crate) const BAD_SEQUENCES: &core::ffi::CStr =
@@ -30,6 +31,7 @@ impl Model {
     pub fn predict(&self, rows: &Rows, sequence_starts: &[usize]) -> Result<Vec<f64>> {
         self.check()?;
         check_starts(sequence_starts, rows.len(), BAD_SEQUENCES)?;
+        let start = Checkpoint::now();
         let (weights, transitions) = (self.costs.weights.concat(), self.transitions.concat());
         let model = predict::ChainModel::new(self.costs.view(&weights)?, &transitions)?;
         let (count, spec) = (self.transitions.len(), model.spec());
@@ -44,6 +46,7 @@ impl Model {
             }
             crate::chain::decode(&spec, &costs, &mut labels[span], &mut memory)?;
         }
+        start.check()?;
         Ok(labels.into_iter().map(|label| self.costs.classes[usize::from(label)]).collect())
     }
 

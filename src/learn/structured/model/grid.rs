@@ -10,6 +10,7 @@ use super::label_costs::LabelCosts;
 use crate::api::budget::Budget;
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::learn::Rows;
+use crate::memory::fault::Checkpoint;
 use crate::memory::workspace::Workspace;
 use crate::predict;
 
@@ -29,6 +30,7 @@ impl Model {
     /// the index of the image.
     pub fn predict(&self, images: &Images) -> Result<Vec<f64>> {
         self.suits(images)?;
+        let start = Checkpoint::now();
         let (starts, weights) = (images.starts()?, self.costs.weights.concat());
         let model = predict::GridModel::new(self.costs.view(&weights)?, &self.edge_weights)?;
         let mut labels = vec![0; images.pixels.len()];
@@ -41,6 +43,7 @@ impl Model {
                 .label(&image, Budget::new(), &mut labels[span[0]..span[1]], &mut memory)
                 .map_err(|error| error.at(index))?;
         }
+        start.check()?;
         Ok(labels.into_iter().map(|label| self.costs.classes[usize::from(label)]).collect())
     }
 

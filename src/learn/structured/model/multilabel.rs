@@ -11,6 +11,7 @@ use crate::api::budget::Budget;
 use crate::error::{Error, ErrorKind, Result, require};
 use crate::learn::Rows;
 use crate::learn::data::classes::position;
+use crate::memory::fault::Checkpoint;
 use crate::memory::workspace::Workspace;
 use crate::predict;
 
@@ -49,7 +50,7 @@ impl Model {
         let model = predict::MultilabelModel::new(self.costs.view(&weights)?, &pairs, &self.edge_costs)?;
         let mut memory =
             Workspace::new(predict::MultilabelModel::<f64>::max_bytes(classes.len(), pairs.len()))?;
-        let is_tree = self.is_tree()?;
+        let (is_tree, start) = (self.is_tree()?, Checkpoint::now());
         let (mut given, mut buffer) = (vec![0; classes.len()], Vec::new());
         let label = |(index, row): (usize, crate::learn::Row)| {
             let features = row.to_features(self.costs.features(), &mut buffer);
@@ -65,7 +66,8 @@ impl Model {
                 .map(|(&class, _)| class)
                 .collect())
         };
-        rows.iter().enumerate().map(label).collect()
+        let labels = rows.iter().enumerate().map(label).collect();
+        start.check().and(labels)
     }
 
     /// The spanning tree, or forest, of this model's edges whose costs are largest in size.

@@ -17,7 +17,8 @@ use super::search::Search;
 use crate::api::budget::Budget;
 use crate::api::report::{Report, Status};
 use crate::error::{ErrorKind, Result, require};
-use crate::learn::run::record::Record;
+use crate::learn::DEFAULT_GAP;
+use crate::learn::run::record::TrainingRecord;
 use crate::learn::structured::Method;
 use crate::learn::structured::inference::structure::{Effort, Structure};
 use crate::learn::structured::methods::dispatch::learn;
@@ -69,7 +70,8 @@ pub(super) fn learn_tree(
     (first_edge..problem.dimension).for_each(|place| _ = problem.constraints.claim(place, problem.dimension));
     let problem = &problem;
 
-    let (pool, mut record) = (Pool::new(budget.threads), Record::new(budget, problem.examples() as u64)?);
+    let (pool, mut record) =
+        (Pool::new(budget.threads), TrainingRecord::new(budget, problem.examples() as u64)?);
     let mut dual = Dual::new(problem, SOME_CUTS);
     let mut messages = Vec::new();
     let full = record.within(ROUGH_GAP, |budget| {
@@ -137,11 +139,11 @@ pub(super) fn learn_tree(
             break;
         }
     }
-    let status = record.report(best.report.status).status;
+    let status = record.final_report(best.report.status)?.status;
     Ok(conclude(best, &record, if status == Status::Optimal { Status::Converged } else { status }))
 }
 
-fn conclude(best: Trained<Vec<f64>>, record: &Record, status: Status) -> Trained<Vec<f64>> {
+fn conclude(best: Trained<Vec<f64>>, record: &TrainingRecord, status: Status) -> Trained<Vec<f64>> {
     Trained {
         report: Report { status, iterations: record.iterations, work: record.work, ..best.report },
         ..best
@@ -155,7 +157,7 @@ fn train_tree(
     method: Method,
     tree: &[bool],
     start: &[f64],
-    record: &mut Record,
+    record: &mut TrainingRecord,
 ) -> Result<Trained<Vec<f64>>> {
     let first_edge = sets.unaries.biases().end;
     let edges = (0..tree.len()).filter(|&edge| tree[edge]);
@@ -168,7 +170,7 @@ fn train_tree(
     let narrow =
         Problem { structure: &structure, constraints, dimension: places.len(), deadline, ..*problem };
     let first: Vec<f64> = places.iter().map(|&place| start[place]).collect();
-    let gap = record.budget.gap.unwrap_or(1e-3).min(FINE_GAP);
+    let gap = record.budget.gap.unwrap_or(DEFAULT_GAP).min(FINE_GAP);
     let trained = record.within(gap, |budget| learn(&narrow, method, &first, budget))?;
     record.lower_objective(trained.report.objective);
     let mut model = vec![0.0; problem.dimension];

@@ -17,12 +17,12 @@ use super::methods::dispatch::learn;
 use super::model::multilabel::positions;
 use super::problem::Problem;
 use super::setup::prepare::Prepared;
-use super::setup::rescale;
+use super::setup::rescale::Job;
 use super::{Spec, Start};
 use crate::api::budget::Budget;
 use crate::error::{ErrorKind, Result, require};
 use crate::learn::data::rows::check_starts;
-use crate::learn::run::deadline::{self, Deadline};
+use crate::learn::run::deadline::Deadline;
 use crate::learn::{Rows, Trained};
 
 pub use super::model::multilabel::Model;
@@ -71,15 +71,15 @@ impl Edges<'_> {
 
 /// Learns a multi-label model. Where the edges have a cycle, the objective is that of the LP relaxation.
 pub fn train(data: &Data, edges: Edges, spec: &Spec, budget: Budget) -> Result<Trained<Model>> {
-    let pass = spec.pass(&data.rows, data.targets, if edges == Edges::None { 1.0 } else { 1000.0 });
-    deadline::run(budget, pass, |budget, deadline| {
-        rescale::train(
-            (data.rows, data.rows.len()),
-            spec,
-            budget,
-            |model: &mut Model| &mut model.costs,
-            |rows, spec, budget| solve(&Data { rows, ..*data }, edges, spec, budget, deadline),
-        )
+    let job = Job {
+        rows: data.rows,
+        targets: data.targets,
+        examples: data.rows.len(),
+        pair_operations: if edges == Edges::None { 1.0 } else { 1000.0 },
+        costs: |model: &mut Model| &mut model.costs,
+    };
+    job.train(spec, budget, |rows, spec, budget, deadline| {
+        solve(&Data { rows, ..*data }, edges, spec, budget, deadline)
     })
 }
 

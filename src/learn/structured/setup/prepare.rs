@@ -22,13 +22,6 @@ pub(crate) fn class_weights(
 }
 
 impl Spec<'_> {
-    /// About the operations of a pass of inference over `rows` with these `targets`, at so many for each pair
-    /// of classes in a row.
-    pub(crate) fn pass(&self, rows: &Rows, targets: &[f64], for_pair: f64) -> f64 {
-        let classes = self.classes(targets).map_or(0, |classes| classes.len()) as f64;
-        classes * ((rows.entries() + rows.features()) as f64 + for_pair * classes * rows.len() as f64)
-    }
-
     /// The sorted classes of a model that is trained on `targets`: those of the model to start from, or
     /// else all that occur but the void label. An error has the index of a target.
     pub fn classes(&self, targets: &[f64]) -> Result<Vec<f64>> {
