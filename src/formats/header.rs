@@ -157,3 +157,14 @@ pub enum Precision {
     /// `double`, for the `_f64` functions. The scores are then the desktop's.
     Double,
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+
+    #[test]
+    fn a_literal_can_end_neither_itself_nor_a_comment() {
+        assert_eq!(literal("a\"*/\\7é"), r#""a\042\052\057\1347\303\251""#);
+    }
+}

@@ -19,6 +19,8 @@ mod loss;
 pub mod mkl;
 mod run;
 pub mod structured;
+#[cfg(test)]
+mod testing;
 
 pub use data::classes::{ClassWeights, MAX_CLASSES};
 pub use data::row::{Row, Values};

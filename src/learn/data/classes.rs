@@ -79,3 +79,30 @@ pub(crate) fn collect(targets: &[f64], void: Option<f64>) -> Result<Vec<f64>> {
 pub(crate) fn position(classes: &[f64], class: f64) -> Option<usize> {
     Some(classes.partition_point(|&it| it < class)).filter(|&place| classes.get(place) == Some(&class))
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::learn::testing::assert_all_near;
+
+    #[test]
+    fn balanced_classes_weigh_the_same_and_keep_the_total() {
+        let targets = [(5.0, 1.0), (-0.0, 2.0), (5.0, 3.0), (2.0, 6.0)];
+        let classes = collect(&targets.map(|target| target.0), None).unwrap();
+        assert_eq!(classes, [0.0, 2.0, 5.0]);
+        assert_all_near(
+            &ClassWeights::Balanced.of(&classes, targets.into_iter()).unwrap(),
+            &[2.0, 4.0 / 6.0, 1.0],
+            1e-15,
+        );
+    }
+
+    #[test]
+    fn a_refusal_names_the_list_and_the_pair() {
+        for bad in [(3.0, 1.0), (1.0, 2.0), (2.0, -1.0)] {
+            let refusal = listed(&[1.0, 2.0], &[(1.0, 1.0), bad]).unwrap_err();
+            assert_eq!((refusal.list, refusal.index), (Some(SpecList::ClassWeights), Some(1)));
+        }
+    }
+}

@@ -189,3 +189,30 @@ impl<'a> Row<'a> {
         Features { indices: self.indices, values }
     }
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::learn::testing::{assert_near, numbers};
+
+    #[test]
+    fn every_layout_gives_the_same_products() {
+        let (weights, indices) = (numbers(1, 9), [0, 2, 3, 5, 6, 8]);
+        let dense = [1.0, 0.0, 1.0, 1.0, 0.0, 1.0, 1.0, 0.0, 1.0];
+        let floats = dense.map(|value| value as f32);
+        let dense_rows =
+            [Values::F64(&dense), Values::F32(&floats)].map(|values| Row { indices: None, values });
+        let sparse = [Values::Ones, Values::F32(&[1.0; 6]), Values::F64(&[1.0; 6])];
+        for row in sparse.map(|values| Row { indices: Some(&indices), values }).into_iter().chain(dense_rows)
+        {
+            assert_near(row.dot(&weights), indices.iter().map(|&index| weights[index as usize]).sum(), 1e-15);
+            let mut sum = [0.0; 9];
+            row.add_to(1.0, &mut sum);
+            assert_eq!(
+                (sum, core::array::from_fn(|feature| row.get(feature)), row.squared_norm()),
+                (dense, dense, 6.0)
+            );
+        }
+    }
+}

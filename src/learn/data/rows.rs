@@ -206,3 +206,17 @@ pub(crate) fn check_starts(starts: &[usize], total: usize, cause: &'static core:
     let spans = starts.first() == Some(&0) && starts.last() == Some(&total);
     require(spans && starts.is_sorted(), ErrorKind::Argument, cause)
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+
+    #[test]
+    fn only_features_far_from_zero_have_a_centre() {
+        let values = [1e9, 1.0, 5.0, -100.0, 1e9 + 8.0, 1.0, -5.0, -104.0];
+        assert_eq!(Rows::dense(&values[..], 2, 4).unwrap().centres(), [(0, 1e9 + 4.0), (3, -102.0)]);
+        let lacks_it = Rows::sparse(&[0, 1, 1], &[0], &[1e9][..], 1).unwrap();
+        assert_eq!(lacks_it.centres(), []);
+    }
+}

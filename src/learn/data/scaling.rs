@@ -146,3 +146,30 @@ impl Scaling {
         require(fits(&self.means) && fits(&self.factors), ErrorKind::Argument, cause)
     }
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::learn::testing::{assert_all_near, numbers};
+
+    #[test]
+    fn standardised_features_have_a_mean_of_0_and_a_deviation_of_1() {
+        // The first feature is far from 0, the second is sparse, and only rounding varies the third.
+        let (mut starts, mut indices, mut values) = (vec![0], vec![], vec![]);
+        for (row, noise) in numbers(3, 30).into_iter().enumerate() {
+            let entries = [(0, 1e6 + noise), (1, noise), (2, if row % 2 == 0 { 0.3 } else { 0.1 + 0.2 })];
+            for (index, value) in entries.into_iter().filter(|entry| entry.0 != 1 || row % 3 == 0) {
+                indices.push(index);
+                values.push(value);
+            }
+            starts.push(indices.len());
+        }
+        let rows = Rows::sparse(&starts, &indices, &values[..], 3).unwrap();
+        let table = Scaling::standard(&rows, usize::MAX).unwrap().apply(&rows, usize::MAX).unwrap();
+        let moment =
+            |feature, power| table.rows().iter().map(|row| row.get(feature).powi(power)).sum::<f64>() / 30.0;
+        assert_all_near(&[0, 1, 2].map(|feature| moment(feature, 1)), &[0.0; 3], 1e-9);
+        assert_all_near(&[0, 1, 2].map(|feature| moment(feature, 2)), &[1.0, 1.0, 0.0], 1e-9);
+    }
+}

@@ -157,3 +157,24 @@ pub(crate) fn relative_error(exact: &[f64], rough: &[f32], columns: usize, has_c
     margins.sort_unstable_by(f64::total_cmp);
     margins.get(margins.len() / 2).map_or(0.0, |margin| (error / margin).min(1.0))
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::learn::testing::{assert_near, numbers};
+
+    #[test]
+    fn centring_saves_an_offset_but_not_a_timestamp() {
+        for (offset, is_harmless) in [(4096.0, true), (1.7e9, false)] {
+            let values: Vec<f64> =
+                numbers(1, 40).iter().map(|value| offset + (64.0 * value).round()).collect();
+            let (weights, bias) = (&[vec![0.1]], &[0.05 - 0.1 * offset]);
+            let affine = Affine { weights, bias, scaling: None, has_classes: true, rounding: None };
+            let measured = affine.measure(&Rows::dense(&values[..], 40, 1).unwrap());
+            assert_eq!(measured.error < 1e-6, is_harmless, "{measured:?}");
+            let (centred, scaling) = Affine { rounding: Some(&measured), ..affine }.centred();
+            assert_near(centred[0] - 0.1 * scaling.unwrap().means[0], bias[0], 1e-7);
+        }
+    }
+}

@@ -216,3 +216,24 @@ fn shares_of(data: &Data, spec: &Spec, classes: &[f64]) -> Result<Vec<f64>> {
     require(classes.iter().all(counts), ErrorKind::Argument, c"every row of one class has a weight of 0")?;
     Ok(shares)
 }
+
+/// Calls `check` with a small problem for each loss but ranking, for two and for three classes, and with weights.
+#[cfg(test)]
+pub fn for_each_problem(check: impl Fn(&Problem, &[f64]) + Sync) {
+    use crate::learn::Rows;
+    use crate::learn::testing::numbers;
+
+    let features = numbers(1, 90);
+    for &loss in Loss::ALL.iter().filter(|&&loss| loss != Loss::Ranking) {
+        for classes in [2, 3] {
+            let targets: Vec<f64> = (0..30).map(|row| f64::from(row % classes) - 0.5).collect();
+            let data = Data::new(Rows::dense(&features[..], 30, 3).unwrap(), &targets);
+            let test = |prepared: &Prepared, _: Budget| {
+                let problem = prepared.problem(&prepared.shares, 0.05);
+                check(&problem, &numbers(classes as u64, problem.dimension()));
+                Ok(())
+            };
+            run(&data, &Spec::new(loss, 0.05), Budget::new(), test).unwrap();
+        }
+    }
+}

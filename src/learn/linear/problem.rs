@@ -301,3 +301,22 @@ pub fn normalise(weights: &mut [f64]) -> bool {
     weights.iter_mut().for_each(|weight| *weight /= total);
     total > 0.0
 }
+
+#[cfg(test)]
+impl Problem<'_> {
+    /// The scores of `weights`, and the duals of their proximal step.
+    pub fn scores_and_duals(&self, weights: &[f64], prox_weight: f64) -> [Vec<f64>; 2] {
+        let [mut scores, mut duals] = [self.zero_scores(), self.zero_scores()];
+        self.score(weights, &mut scores);
+        self.prox_at(&scores, prox_weight, &mut duals);
+        [scores, duals]
+    }
+
+    /// The objective at `weights + step * direction`, with no allowance for rounding.
+    pub fn objective_along(&self, weights: &[f64], step: f64, direction: &[f64]) -> f64 {
+        let (mut weights, mut scores) = (weights.to_vec(), self.zero_scores());
+        add_scaled(&mut weights, step, direction);
+        self.score(&weights, &mut scores);
+        0.5 * self.lambda * self.inner(&weights, &weights) + self.risk(&scores)
+    }
+}

@@ -182,3 +182,27 @@ fn held_out_error(problem: &Problem, scores: &[f64], has_classes: bool) -> [f64;
     };
     [error, risk]
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+
+    #[test]
+    fn the_path_has_the_nearest_doubles_to_1_and_3_times_the_powers_of_ten() {
+        assert_eq!([0, 1, 2, 3, 4, 11].map(|step| lambda_at(1, step)), [10.0, 3.0, 1.0, 0.3, 0.1, 3e-5]);
+    }
+
+    #[test]
+    fn each_fold_has_its_share_of_each_class() {
+        prepare::for_each_problem(|problem, _| {
+            let fold_of = assign_folds(problem, &[0.0], 5).unwrap();
+            for &target in problem.targets {
+                let count = |fold| {
+                    (0..30).filter(|&row| fold_of[row] == fold && problem.targets[row] == target).count()
+                };
+                assert!((1..5).all(|fold| count(fold) == count(0)));
+            }
+        });
+    }
+}

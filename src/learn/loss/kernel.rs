@@ -57,3 +57,65 @@ impl dyn KernelLoss {
         targets.iter().map(|&target| self.prox(target, score, TINY, 0.0)).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::learn::Loss;
+    use crate::learn::testing::{assert_near, grid, least, numbers};
+
+    /// Calls `check` with every loss of kernel models, whether it has classes, and targets and scores.
+    fn for_each_case(check: impl Fn(&(dyn KernelLoss + 'static), bool, &[f64], &[f64])) {
+        for (kind, seed) in Loss::ALL.iter().flat_map(|&kind| (0..5).map(move |seed| (kind, seed))) {
+            let Ok(loss) = kind.for_kernels() else { continue };
+            let mut targets = numbers(seed, 9);
+            if kind.has_classes() {
+                targets
+                    .iter_mut()
+                    .zip([1.0, -1.0, 1.0].iter().cycle())
+                    .for_each(|(target, sign)| *target = *sign);
+            }
+            check(&*loss, kind.has_classes(), &targets, &numbers(seed + 50, 9));
+        }
+    }
+
+    #[test]
+    fn both_sides_are_enclosed_closely() {
+        for_each_case(|loss, has_classes, targets, scores| {
+            for (&target, &score) in targets.iter().zip(scores) {
+                let worst = -least(grid(0.25).map(|error| -loss.value(target, score + error)));
+                assert!((worst..worst + 1e-12).contains(&loss.upper(has_classes, target, score, 0.25)));
+                let dual = loss.prox(target, score, 1.0, 0.0);
+                let (lower, plain) =
+                    (loss.dual_enclosure(target, dual, 0.5).lower(), loss.dual(target, 0.5 * dual));
+                assert!(plain - 1e-12 < lower && lower <= plain + f64::EPSILON * plain.abs());
+            }
+        });
+    }
+
+    #[test]
+    fn a_smoothed_dual_is_a_subgradient_with_the_stated_curvature() {
+        for_each_case(|loss, _, targets, scores| {
+            for ((&target, &r), step) in targets.iter().zip(scores).zip([0.3, 5.0, 1e4].into_iter().cycle()) {
+                let [at, near] = [r, r + 1e-6].map(|r| loss.smooth(target, r, 0.2, step));
+                assert_near(
+                    loss.value(target, -at.slope) - at.dual * at.slope,
+                    loss.dual(target, at.dual),
+                    1e-7,
+                );
+                assert_near((near.slope - at.slope) / 1e-6, at.curvature, 1e-2 * (1.0 + at.curvature));
+            }
+        });
+    }
+
+    #[test]
+    fn a_bias_that_is_not_the_guess_is_the_best() {
+        for_each_case(|loss, _, targets, scores| {
+            let risk =
+                |bias: f64| targets.iter().zip(scores).map(|(&y, s)| loss.value(y, s + bias)).sum::<f64>();
+            let bias = loss.best_bias(targets, scores, 77.0);
+            assert!(bias == 77.0 || risk(bias) <= least(grid(3.0).map(risk)) + 1e-12);
+        });
+    }
+}

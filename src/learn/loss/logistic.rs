@@ -86,3 +86,24 @@ impl KernelLoss for Logistic {
         Smoothed { slope: target * logit, curvature, dual: target * probability }
     }
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::learn::testing::assert_near;
+
+    #[test]
+    fn the_logit_solves_its_equation_at_any_step() {
+        for step in [1e-6, 1.0, 1e5, 1e12, 1e40] {
+            for goal in [-3.0, -1e-9, 0.0, 1e-9, 0.3, 0.5, 0.9, 1.0, 4.0] {
+                let Smoothed { slope: logit, dual, .. } = Logistic.smooth(1.0, goal, 0.0, step);
+                let (near_goal, near_logit) = if goal > 0.5 { (1.0 - goal, -logit) } else { (goal, logit) };
+                let probability = sigmoid(near_logit);
+                let error = (near_logit / step + probability - near_goal) / (1.0 / step + probability);
+                assert_near(error, 0.0, 1e-8 * (1.0 + logit.abs()));
+                assert_near(dual, sigmoid(logit), 1e-8);
+            }
+        }
+    }
+}

@@ -93,3 +93,36 @@ fn ranked(keys: impl Iterator<Item = f64>, queries: &[i64]) -> Vec<(f64, usize)>
     }
     order
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::learn::testing::{assert_near, grid, least, numbers};
+
+    #[test]
+    fn sorting_agrees_with_listing_the_pairs() {
+        for seed in 0..20 {
+            let (scores, shares) = (numbers(seed, 14), numbers(seed + 50, 14));
+            let shares: Vec<f64> = shares.iter().map(|share| share.abs() / 7.0).collect();
+            let targets: Vec<f64> = (0..14).map(|row| if row % 3 == 0 { 0.5 } else { -0.5 }).collect();
+            let queries: Vec<i64> = (0..14).map(|row| row % 2).collect();
+            let (mut total, mut hinge, mut wrong) = (0.0, 0.0, 0.0);
+            for (i, j) in (0..14).flat_map(|i| (0..14).map(move |j| (i, j))) {
+                let weight =
+                    shares[i] * shares[j] * f64::from(targets[i] > targets[j] && queries[i] == queries[j]);
+                total += weight;
+                hinge += weight * (1.0 - scores[i] + scores[j]).max(0.0);
+                wrong += weight * f64::from(scores[i] < scores[j]);
+            }
+            let block = Block { targets: &targets, shares: &shares, queries: &queries };
+            assert_near(risk(block, &scores), hinge / total, 1e-12);
+            assert_near(disorder(block, &scores), wrong / total, 1e-12);
+
+            let errors = |at: f64| {
+                (0..14).map(|i| shares[i] * f64::from((scores[i] > at) != (targets[i] > 0.0))).sum::<f64>()
+            };
+            assert!(errors(threshold(block, &scores)) <= least(grid(1.1).map(errors)) + 1e-12);
+        }
+    }
+}

@@ -165,3 +165,83 @@ pub trait RowLoss: Send + Sync {
 pub fn product(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::learn::Loss;
+    use crate::learn::testing::{assert_near, numbers};
+
+    /// Calls `check` with every loss of a row, a target, and scores.
+    fn for_each_case(check: impl Fn(&dyn RowLoss, f64, &[f64])) {
+        for (kind, seed) in Loss::ALL.iter().flat_map(|&kind| (0..40).map(move |seed| (kind, seed))) {
+            let columns = if kind.has_classes() && seed % 2 == 1 { 4 } else { 1 };
+            let values: Vec<f64> = numbers(seed, 1 + columns).iter().map(|value| 3.0 * value).collect();
+            let target = match (kind.has_classes(), columns) {
+                (false, _) => values[0],
+                (true, 1) => values[0].signum(),
+                (true, _) => (seed / 2 % 4) as f64,
+            };
+            check(&*kind.for_linear(columns), target, &values[1..]);
+        }
+    }
+
+    fn prox(loss: &dyn RowLoss, target: f64, scores: &[f64], weight: f64) -> Vec<f64> {
+        let mut duals = vec![0.0; scores.len()];
+        loss.prox(target, scores, weight, &mut duals);
+        duals
+    }
+
+    #[test]
+    fn the_prox_makes_fenchel_and_young_s_inequality_tight() {
+        for_each_case(|loss, target, scores| {
+            for weight in [TINY, 0.1, 7.0] {
+                let duals = prox(loss, target, scores, weight);
+                let gap =
+                    |at: &[f64]| loss.value(target, at) - loss.dual(target, &duals) + product(&duals, at);
+                let moved: Vec<f64> =
+                    scores.iter().zip(&duals).map(|(score, dual)| score + weight * dual).collect();
+                assert_near(gap(&moved), 0.0, 1e-9);
+                assert!((0..20).all(|seed| gap(&numbers(seed, scores.len())) >= -1e-12));
+            }
+        });
+    }
+
+    #[test]
+    fn the_curvature_is_the_derivative_of_the_prox() {
+        for_each_case(|loss, target, scores| {
+            let (duals, mut h, mut near) =
+                (prox(loss, target, scores, 2.0), scores.to_vec(), scores.to_vec());
+            loss.curvature(target, &duals, 2.0, &mut h);
+            near[0] += 1e-4;
+            let coupling = if loss.is_coupled() { h[0] * h[0] / h.iter().sum::<f64>() } else { 0.0 };
+            assert_near((duals[0] - prox(loss, target, &near, 2.0)[0]) / 1e-4, h[0] - coupling, 1e-3);
+        });
+    }
+
+    #[test]
+    fn the_kinks_add_up_to_the_loss_along_a_line() {
+        for_each_case(|loss, target, from| {
+            let (moves, mut kinks) = (&numbers(from[0].to_bits(), from.len()), Vec::new());
+            let slope = loss.kinks(target, 1.0, Line { from, moves, step: 9.0 }, &mut kinks);
+            let rise = 9.0 * slope + kinks.iter().map(|kink| kink.jump * (9.0 - kink.step)).sum::<f64>();
+            let end: Vec<f64> = from.iter().zip(moves).map(|(from, speed)| from + 9.0 * speed).collect();
+            if loss.is_piecewise_linear() {
+                assert_near(loss.value(target, from) + rise, loss.value(target, &end), 1e-12);
+            }
+        });
+    }
+
+    #[test]
+    fn duals_stay_the_best_within_their_slack() {
+        for_each_case(|loss, target, scores| {
+            let duals = prox(loss, target, scores, TINY);
+            for sign in [-0.99, 0.99] {
+                let mut near = scores.to_vec();
+                near[0] += sign * loss.slack(target, scores, &duals).clamp(0.0, 10.0);
+                assert_eq!(prox(loss, target, &near, TINY), duals);
+            }
+        });
+    }
+}

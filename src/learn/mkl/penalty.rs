@@ -151,3 +151,43 @@ fn shrink_power(y: f64, q: f64, strength: f64, inverse_step: f64) -> Shrunk {
         _ => Shrunk::default(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::learn::testing::{assert_all_near, numbers};
+    use crate::numeric::vector::dot;
+
+    const PENALTIES: [Penalty; 5] = [
+        Penalty::L1,
+        Penalty::L1Squared,
+        Penalty::ElasticNet { mix: 0.4 },
+        Penalty::Lq { q: 1.3 },
+        Penalty::Lq { q: 2.0 },
+    ];
+
+    #[test]
+    fn shrinking_makes_fenchel_and_young_s_inequality_tight() {
+        for (penalty, seed) in PENALTIES.into_iter().flat_map(|it| (0..10).map(move |seed| (it, seed))) {
+            let penalty = WeightedPenalty::new(penalty, 0.7);
+            let norms: Vec<f64> = numbers(seed, 6).iter().map(|it| 2.0 * it.abs()).collect();
+            let sizes: Vec<f64> = penalty.shrink(&norms, 0.5).0.iter().map(|shrunk| shrunk.size).collect();
+            // The subgradient, moved just inside the domain of the conjugate.
+            let duals: Vec<f64> =
+                norms.iter().zip(&sizes).map(|(y, x)| (y - 0.5 * x) * (1.0 - 1e-12)).collect();
+            let gap =
+                |sizes: &[f64]| penalty.upper(sizes) + penalty.conjugate(&duals, 1.0) - dot(sizes, &duals);
+            assert!((0.0..1e-9).contains(&gap(&sizes)) && gap(&norms) >= 0.0);
+        }
+    }
+
+    #[test]
+    fn the_rates_are_the_derivatives_of_the_sizes() {
+        for penalty in PENALTIES.map(|penalty| WeightedPenalty::new(penalty, 0.7)) {
+            let [(at, coupling), (near, _)] = [2.0, 2.0 + 1e-6].map(|y| penalty.shrink(&[y, 1.9, 0.1], 0.5));
+            let slopes = [0, 1].map(|kernel| (near[kernel].size - at[kernel].size) / 1e-6);
+            assert_all_near(&slopes, &[at[0].rate - coupling, -coupling], 1e-5);
+        }
+    }
+}

@@ -112,3 +112,26 @@ fn runs_apart(budget: &mut Budget, job: Job) -> bool {
         }
     })
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+
+    #[test]
+    fn a_long_job_that_never_polls_is_stopped_from_the_calling_thread() {
+        let (caller, mut polls) = (std::thread::current().id(), 0);
+        let mut stop = |_: &Report| {
+            assert_eq!(std::thread::current().id(), caller);
+            polls += 1;
+            polls == 3
+        };
+        let outcome = run(Budget::new().stop(&mut stop), 2.0 * LONG_STEP, |_, deadline| {
+            while !deadline.has_passed() {
+                std::thread::sleep(BETWEEN_POLLS);
+            }
+            Ok(deadline.lifted().has_passed())
+        });
+        assert_eq!((outcome, polls), (Ok(false), 3));
+    }
+}

@@ -51,3 +51,18 @@ impl Pool {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+
+    #[test]
+    fn results_come_in_order_at_any_thread_count() {
+        for threads in [0, 1, 3] {
+            assert!(
+                Pool::new(threads).map(0..100, |item| item * item).into_iter().eq((0..100).map(|it| it * it))
+            );
+        }
+    }
+}

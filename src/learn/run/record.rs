@@ -131,3 +131,33 @@ impl<'a> TrainingRecord<'a> {
         self.iterations >= self.budget.iterations || self.work >= self.budget.work
     }
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+
+    #[test]
+    fn an_inner_run_gets_what_is_left_and_adds_its_effort() {
+        let mut outer = TrainingRecord::new(Budget::new().iterations(10), 1).unwrap();
+        outer.iterations = 4;
+        let inner = outer.within(0.5, |budget| {
+            let mut inner = TrainingRecord::new(budget, 1)?;
+            while !inner.is_over() {
+                inner.iterations += 1;
+                inner.lower_objective(1.0);
+            }
+            Ok(Trained { model: (), report: inner.final_report(Status::Stalled)? })
+        });
+        let Report { status, objective, iterations, .. } = outer.final_report(Status::Stalled).unwrap();
+        assert_eq!((inner.unwrap().report.iterations, iterations), (6, 10));
+        assert_eq!((status, objective), (Status::Limit, f64::INFINITY));
+    }
+
+    #[test]
+    fn a_broken_invariant_gives_no_report() {
+        let mut record = TrainingRecord::new(Budget::new(), 1).unwrap();
+        record.start = Checkpoint::before_a_fault();
+        assert_eq!(record.final_report(Status::Stalled).unwrap_err().kind, crate::ErrorKind::Internal);
+    }
+}

@@ -154,3 +154,33 @@ impl Aggregate {
         intercept - 0.5 * problem.lambda * length * length * (1.0 + problem.rounding())
     }
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::learn::linear::prepare::for_each_problem;
+
+    #[test]
+    fn following_changes_gives_the_dual_objective() {
+        for_each_problem(|problem, weights| {
+            let (problem, mut aggregate) =
+                (&Problem { has_bias: false, ..*problem }, Aggregate::new(problem));
+            for prox_weight in [0.1, 3.0, 1.0] {
+                let ([_, duals], mut square) = (problem.scores_and_duals(weights, prox_weight), 0.0);
+                for (column, feature) in
+                    (0..problem.columns).flat_map(|it| (0..3).map(move |feature| (it, feature)))
+                {
+                    let term =
+                        |row| duals[row * problem.columns + column] * problem.rows.row(row).get(feature);
+                    square += ((0..30).map(term).sum::<f64>() / 30.0).powi(2);
+                }
+                let plain = problem.mean_dual(&duals)[0] - square / (2.0 * problem.lambda);
+                aggregate.follow(problem, &duals);
+                assert!((plain - 1e-11..plain).contains(&aggregate.bound(problem)));
+                aggregate.resum(problem, &duals);
+                assert!((plain - 1e-11..plain).contains(&aggregate.bound(problem)));
+            }
+        });
+    }
+}

@@ -74,3 +74,30 @@ fn path_to_deficit(source: usize, flows: &[f64], excess: &[f64]) -> Option<Vec<u
     }
     None
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::learn::linear::prepare::for_each_problem;
+    use crate::learn::testing::assert_near;
+
+    #[test]
+    fn duals_only_shrink_until_each_column_has_a_mean_of_0() {
+        for_each_problem(|problem, weights| {
+            let [_, given] = problem.scores_and_duals(weights, 1.0);
+            let mut duals = given.clone();
+            balance(problem, &mut duals);
+            for column in 0..problem.columns {
+                assert_near(duals[column..].iter().step_by(problem.columns).sum(), 0.0, 1e-12);
+            }
+            assert!(duals.iter().any(|&dual| dual != 0.0));
+            assert!(
+                duals
+                    .iter()
+                    .zip(given)
+                    .all(|(dual, given)| dual * given >= 0.0 && dual.abs() <= given.abs() + 1e-15)
+            );
+        });
+    }
+}

@@ -114,3 +114,24 @@ pub fn minimise(
     };
     fit(problem, [prox_weight + TINY, tolerance], weights, scores, duals);
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::learn::linear::prepare::for_each_problem;
+    use crate::learn::testing::{grid, least};
+
+    #[test]
+    fn no_bias_can_do_better() {
+        for_each_problem(|problem, weights| {
+            let ([mut scores, mut duals], mut weights) =
+                (problem.scores_and_duals(weights, TINY), weights.to_vec());
+            minimise(problem, 1e-6, &mut weights, &mut scores, &mut duals);
+            let mut direction = std::vec![0.0; weights.len()];
+            direction[problem.rows.features()] = 1.0;
+            let objective = |step: f64| problem.objective_along(&weights, step, &direction);
+            assert!(objective(0.0) <= least(grid(1.0).map(objective)) + 1e-6);
+        });
+    }
+}

@@ -105,3 +105,31 @@ fn select(mut kinks: &mut [Kink], mut piece: Parabola, mut high: f64) -> f64 {
     }
     (-piece.slope / piece.curvature).max(low).min(high)
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::learn::linear::prepare::for_each_problem;
+    use crate::learn::loss::row::TINY;
+    use crate::learn::testing::{grid, least};
+
+    #[test]
+    fn both_searches_find_the_lowest_point_of_a_line() {
+        for_each_problem(|problem, weights| {
+            let direction: Vec<f64> = weights.iter().map(|weight| -0.7 * weight).collect();
+            let ([from, mut duals], [moves, _]) =
+                (problem.scores_and_duals(weights, TINY), problem.scores_and_duals(&direction, TINY));
+            let line = Line { from: &from, moves: &moves, step: 0.1 };
+            let penalty = Parabola::along(problem, weights, &direction);
+            let step = if problem.loss.is_piecewise_linear() {
+                by_kinks(problem, (line, penalty), 100.0)
+            } else {
+                let slope = penalty.slope - problem.prox_along(Line { step: 0.0, ..line }, TINY, &mut duals);
+                by_slopes(problem, (line, penalty), TINY, [slope, 1e-6], &mut duals)
+            };
+            let objective = |step: f64| problem.objective_along(weights, step, &direction);
+            assert!(objective(step) <= least(grid(2.0).map(|step| objective(2.0 + step))) + 1e-10);
+        });
+    }
+}

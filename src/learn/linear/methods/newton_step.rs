@@ -187,3 +187,29 @@ impl<'a> NewtonStep<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::learn::linear::prepare::for_each_problem;
+    use crate::learn::testing::{assert_near, numbers};
+
+    #[test]
+    fn the_gradient_is_that_of_the_objective_and_the_steps_take_it_to_0() {
+        for_each_problem(|problem, weights| {
+            let [scores, duals] = problem.scores_and_duals(weights, TINY);
+            let (mut newton, direction) =
+                (NewtonStep::new(*problem, weights.to_vec(), duals), numbers(9, weights.len()));
+            newton.prox_scores = scores;
+            newton.smooth(TINY);
+            let [before, after] =
+                [-1e-7, 1e-7].map(|step| problem.objective_along(weights, step, &direction));
+            assert_near(dot(&newton.gradient, &direction), (after - before) / 2e-7, 1e-6);
+
+            newton.smooth(if problem.loss.is_piecewise_linear() { 1.0 } else { TINY });
+            (0..25).for_each(|_| _ = newton.step(&mut || false));
+            assert_near(dot(&newton.gradient, &newton.gradient), 0.0, 1e-14);
+        });
+    }
+}

@@ -225,3 +225,33 @@ impl Hessian<'_> {
         (step, passes as u64 * problem.pass_work())
     }
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::learn::linear::prepare::for_each_problem;
+    use crate::learn::testing::numbers;
+
+    #[test]
+    fn the_factorised_matrix_is_the_one_that_conjugate_gradients_multiply_by() {
+        for_each_problem(|problem, gradient| {
+            let curvatures: Vec<f64> =
+                numbers(4, 30 * problem.columns).iter().map(|it| it.max(0.0)).collect();
+            let hessian = Hessian { problem, curvatures: &curvatures, damping: 0.3, held: &[] };
+            let residual = |step: &[f64]| {
+                let terms =
+                    hessian.times(step).into_iter().zip(hessian.floor()).zip(step.iter().zip(gradient));
+                terms
+                    .map(|((product, floor), (step, slope))| (product + floor * step + slope).powi(2))
+                    .sum::<f64>()
+            };
+            assert!(
+                direct_work(problem).is_some() && residual(&hessian.solve(gradient, &mut || false).0) < 1e-16
+            );
+            let (rough, _) =
+                hessian.conjugate_gradients(gradient.iter().map(|slope| -slope).collect(), &mut || false);
+            assert!(residual(&rough) < 0.1 * dot(gradient, gradient));
+        });
+    }
+}

@@ -175,3 +175,47 @@ fn padded(vector: &[f64]) -> Vec<Quad> {
     quads.as_flattened_mut()[..vector.len()].copy_from_slice(vector);
     quads
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::learn::mkl::{Data, Kernel, Similarity, Spec};
+    use crate::learn::testing::{assert_all_near, assert_near, numbers};
+    use crate::learn::{Loss, Rows};
+    use crate::numeric::vector::dot;
+
+    #[test]
+    fn stored_and_recomputed_kernels_give_the_plain_products() {
+        const ROWS: usize = 37;
+        let (values, vector) = (numbers(1, 2 * ROWS), numbers(2, ROWS));
+        let kernels =
+            [Similarity::Gaussian { width: 0.5 }, Similarity::Polynomial { degree: 2, offset: 1.0 }]
+                .map(Kernel::new);
+        let entry = |kernel: usize, i: usize, j: usize| {
+            let ([a, b], [c, d]) = (values.as_chunks().0[i], values.as_chunks().0[j]);
+            [(-2.0 * ((a - c).powi(2) + (b - d).powi(2))).exp(), (1.0 + a * c + b * d).powi(2)][kernel]
+        };
+        let data = Data::new(Rows::dense(&values[..], ROWS, 2).unwrap(), &vector);
+        let spec = Spec { normalize: false, ..Spec::new(&kernels, Loss::Squared, 1.0) };
+        let [none, one, both] = [0, 1, 2].map(|capacity| {
+            let source = Source::new(&data, &spec, 1, &Pool::SERIAL, Deadline::NONE).unwrap();
+            let (mut cache, mut sum) =
+                (GramCache::new(source, capacity, Pool::SERIAL, Deadline::NONE), vec![0.0; ROWS * ROWS]);
+            cache.store(&[0, 1]);
+            cache.combine(&[0, 1], &[2.0, 3.0], &mut sum);
+            (cache.products(&[0, 1], &vector), cache.quadratic_forms(&vector), sum)
+        });
+        assert!(none == one && one == both);
+        let (products, forms, sum) = both;
+        for kernel in 0..2 {
+            let plain: Vec<f64> =
+                (0..ROWS).map(|i| (0..ROWS).map(|j| entry(kernel, i, j) * vector[j]).sum()).collect();
+            assert_all_near(&products[kernel], &plain, 1e-12);
+            assert_near(forms[kernel], dot(&plain, &vector), 1e-11);
+        }
+        for (i, j) in (0..ROWS).flat_map(|i| (0..=i).map(move |j| (i, j))) {
+            assert_near(sum[i * ROWS + j], 2.0 * entry(0, i, j) + 3.0 * entry(1, i, j), 1e-12);
+        }
+    }
+}

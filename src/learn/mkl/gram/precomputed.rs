@@ -109,3 +109,19 @@ pub(crate) fn asymmetry(size: usize, largest: f64, at: impl Fn(usize, usize) -> 
     let mut places = (0..size).flat_map(|row| (0..row).map(move |column| [row, column]));
     places.find(|&[row, column]| (at(row, column) - at(column, row)).abs() > ASYMMETRY * largest)
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+
+    #[test]
+    fn a_singular_matrix_gets_a_small_ridge_and_an_indefinite_one_is_refused() {
+        let ridge = |values: [f64; 4]| {
+            Precomputed::new(Values::F64(&values), 2, true, Deadline::NONE).map(|it| it.0.ridge)
+        };
+        assert_eq!(ridge([1.0; 4]), Ok(2e-14));
+        assert_eq!(ridge([1.0, 1.0 + 1e-8, 1.0 + 1e-8, 1.0]), Ok(2e-7));
+        assert!(ridge([1.0, 1.01, 1.01, 1.0]).is_err() && ridge([1.0, 0.5, 0.4, 1.0]).is_err());
+    }
+}

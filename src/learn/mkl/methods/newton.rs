@@ -208,3 +208,18 @@ fn flat_point(first: f64, slope: &dyn Fn(f64) -> f64) -> f64 {
     }
     low.0
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::learn::testing::assert_near;
+
+    #[test]
+    fn the_line_search_finds_a_flat_point_at_any_scale() {
+        for root in [1e-6, 0.3, 1.0, 5e4] {
+            let slope = |at: f64| (at / root).powi(3) - 1.0;
+            assert_near(slope(flat_point(-1.0, &slope)), 0.0, FLAT);
+        }
+    }
+}

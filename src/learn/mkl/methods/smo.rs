@@ -152,3 +152,28 @@ fn best(size: usize, merit: impl Fn(usize) -> f64) -> Option<usize> {
     }
     found
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::learn::Loss;
+    use crate::learn::testing::{assert_near, numbers};
+
+    #[test]
+    fn the_steps_close_the_duality_gap() {
+        let (points, hinge) = (numbers(1, 20), Loss::Hinge.for_kernels().unwrap());
+        let targets: Vec<f64> = numbers(2, 20).iter().map(|it| it.signum()).collect();
+        for has_bias in [false, true] {
+            let mut smo = Smo::new(&targets, has_bias, 100_000);
+            smo.kernel =
+                (0..400).map(|at| (-9.0 * (points[at / 20] - points[at % 20]).abs()).exp()).collect();
+            assert!(smo.restart(Deadline::NONE));
+            while smo.step() {}
+            let (dual, primal) = smo.values(&*hinge);
+            assert_near(dual, primal, 1e-9);
+            assert!(smo.r.iter().zip(&targets).all(|(r, target)| (0.0..=1.0).contains(&(r * target))));
+            assert!(!has_bias || smo.r.iter().sum::<f64>().abs() < 1e-12);
+        }
+    }
+}

@@ -150,3 +150,33 @@ impl Structure for Chains<'_> {
         self.unaries.operations() + looks as f64 * pairs / self.examples() as f64
     }
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::learn::Rows;
+    use crate::learn::testing::{assert_all_near, labellings, least, numbers};
+
+    #[test]
+    fn the_cut_and_the_bound_both_give_the_hinge_loss_of_brute_force() {
+        let (values, right) = (numbers(1, 4), [2, 0, 0, 1]);
+        let rows = Rows::dense(&values[..], 4, 1).unwrap();
+        let unaries = Unaries { rows, starts: &[0, 4], features: 1, classes: 3, has_bias: false };
+        let chains = Chains::new(unaries, Truth { labels: right.into(), loss_weights: vec![0.5; 4] });
+        for weights in (0..10).map(|seed| numbers(seed, 12)) {
+            let augmented = |labels: &[u16]| {
+                let own = (0..4).map(|t| {
+                    weights[usize::from(labels[t])] * values[t] - 0.5 * f64::from(labels[t] != right[t])
+                });
+                own.chain(labels.windows(2).map(|pair| weights[usize::from(3 + 3 * pair[0] + pair[1])]))
+                    .sum::<f64>()
+            };
+            let hinge = augmented(&right) - least(labellings(4, 3).map(|labels| augmented(&labels)));
+            let (answer, mut costs) =
+                (chains.infer(0, &weights, Effort::Within(0.0), &mut Vec::new()).unwrap(), Vec::new());
+            unaries.write(0, &weights, &mut costs);
+            assert_all_near(&[answer.cut.value(&weights, &costs), answer.hinge(1.0)], &[hinge; 2], 1e-12);
+        }
+    }
+}

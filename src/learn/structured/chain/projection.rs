@@ -85,3 +85,26 @@ fn make_agree(labels: usize, marginals: &mut [f64], tokens: usize) {
         before = after;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::vec::Vec;
+
+    use super::*;
+    use crate::learn::testing::{assert_near, labellings, least, numbers};
+
+    #[test]
+    fn no_labelling_is_in_a_direction_nearer_the_target() {
+        for target in (0..5).map(|seed| numbers(seed, block(3, 3).end)) {
+            let mut found = target.clone();
+            project(3, &mut found, &mut [0.0; 9], 1e-9).unwrap();
+            let away: Vec<f64> = found.iter().zip(&target).map(|(found, target)| found - target).collect();
+            let product = |labels: Vec<u16>| {
+                let place =
+                    |token: usize| if token == 0 { labels[0] } else { 3 * labels[token - 1] + labels[token] };
+                (0..4).map(|token| away[block(3, token).start + usize::from(place(token))]).sum()
+            };
+            assert_near(least(labellings(4, 3).map(product)), dot(&away, &found), 1e-5);
+        }
+    }
+}

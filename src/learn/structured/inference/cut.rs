@@ -113,3 +113,22 @@ impl Answer {
         (self.hinge_bound + self.cut.allowance * norm).max(0.0)
     }
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::learn::testing::{assert_near, numbers};
+
+    #[test]
+    fn a_mixture_of_cuts_has_the_mixture_of_their_values() {
+        let extent = Extent { feature_norm: 1.0, loss: 2.0, roundings: 4 };
+        let first = Answer::new([(4, 1.0), (0, 2.0), (4, -3.0), (2, 1.0)].into(), 2.0, 0.0, extent, 0.0).cut;
+        let second = Answer::new([(1, 1.0), (2, -1.0), (5, 1.0)].into(), 1.0, 0.0, extent, 0.0).cut;
+        let (w, unaries) = (numbers(1, 3), numbers(2, 3));
+        let values = [2.0 + 2.0 * w[0] + w[2] - 2.0 * unaries[1], 1.0 + w[1] - w[2] + unaries[2]];
+        let mixed = first.mix(0.25, &second);
+        assert_near(mixed.value(&w, &unaries), 0.25 * values[0] + 0.75 * values[1], 1e-13);
+        assert!(mixed.loss < 1.25 && mixed.entries.is_sorted_by(|a, b| a.0 < b.0));
+    }
+}

@@ -102,3 +102,26 @@ fn cheapest(costs: &[f64]) -> usize {
     let least = lows.iter().chain(rest).copied().fold(f64::INFINITY, smaller);
     costs.iter().position(|&cost| cost == least).unwrap_or(0)
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::learn::testing::{assert_near, labellings, least, numbers};
+
+    #[test]
+    fn the_relaxation_bounds_the_hinge_loss_and_is_tight_on_a_tree() {
+        for (seed, edges) in (0..12).zip([3, 4].into_iter().cycle()) {
+            let mut graph =
+                AugmentedGraph::new([3; 4].into_iter(), numbers(seed, 12), (&[0, 2, 1, 1], &[1.0; 4]));
+            graph.tables.push(numbers(seed + 50, 9).into());
+            (0..edges).for_each(|edge| graph.add(&[edge, (edge + 1) % 4], 0, 2.0, 0));
+            let hinge = graph.cost(graph.truth) - least(labellings(4, 3).map(|labels| graph.cost(&labels)));
+            let found = graph.infer(Effort::Within(1e-7), &mut Vec::new()).unwrap();
+            let labels = found.labels.iter().map(|&(place, mass)| mass * graph.costs[place]);
+            let tuples = found.tuples.iter().map(|&(_, tuple, mass)| 2.0 * mass * graph.tables[0][tuple]);
+            assert_near(labels.chain(tuples).sum(), found.hinge_bound, 1e-6);
+            assert!(hinge <= found.hinge_bound + 1e-12 && (edges == 4 || found.hinge_bound <= hinge + 1e-6));
+        }
+    }
+}

@@ -123,3 +123,36 @@ fn dot_classes<const LANES: usize, const BLOCKS: usize>(
         costs[start(block)..][..LANES].copy_from_slice(sums);
     }
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::learn::testing::{assert_near, numbers};
+
+    #[test]
+    fn the_vector_code_gives_the_plain_costs_and_scatter_is_its_transpose() {
+        let values = numbers(1, 6);
+        let rows = Rows::dense(&values[..], 2, 3).unwrap();
+        for classes in 1..=70 {
+            let unaries = Unaries { rows, starts: &[0, 2], features: 3, classes, has_bias: true };
+            let (weights, amounts, mut costs) =
+                (numbers(2, 4 * classes), numbers(3, 2 * classes), Vec::new());
+            unaries.write(0, &weights, &mut costs);
+            for (place, &cost) in costs.iter().enumerate() {
+                let features = values[3 * (place / classes)..][..3].iter().chain(&[1.0]);
+                assert_near(
+                    cost,
+                    features
+                        .zip(weights[place % classes..].iter().step_by(classes))
+                        .map(|(x, w)| x * w)
+                        .sum(),
+                    1e-14,
+                );
+            }
+            let mut product = 0.0;
+            unaries.scatter(0, &amounts, |place, amount| product += weights[place] * amount);
+            assert_near(product, crate::numeric::vector::dot(&costs, &amounts), 1e-12);
+        }
+    }
+}

@@ -25,3 +25,19 @@ impl Average {
         self.weights.iter_mut().zip(weights).for_each(|(mean, weight)| *mean += share * (weight - *mean));
     }
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::learn::testing::assert_near;
+
+    #[test]
+    fn a_power_of_0_gives_the_mean_and_one_of_1_weighs_by_the_step() {
+        for (power, expected) in [(0.0, 14.0 / 3.0), (1.0, 36.0 / 6.0)] {
+            let mut average = Average::new(&[100.0], power);
+            [1.0, 4.0, 9.0].iter().for_each(|&iterate| average.add(&[iterate]));
+            assert_near(average.weights[0], expected, 1e-13);
+        }
+    }
+}

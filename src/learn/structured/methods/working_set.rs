@@ -143,3 +143,40 @@ impl WorkingSet {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::learn::testing::{assert_all_near, assert_near, numbers};
+    use crate::numeric::vector::{add_scaled, dot};
+
+    #[test]
+    fn balancing_closes_the_block_s_gap_and_merging_keeps_its_weights() {
+        let slope = |cut: &Cut| {
+            cut.entries.iter().fold(vec![0.0; 3], |mut slope, &(place, amount)| {
+                slope[place] += amount;
+                slope
+            })
+        };
+        let weights = |set: &WorkingSet| {
+            set.0.iter().fold(vec![0.0; 3], |mut weights, member| {
+                add_scaled(&mut weights, -member.share, &slope(&member.cut));
+                weights
+            })
+        };
+        let mut set = WorkingSet::new();
+        for seed in 0..6 {
+            let (own, entries) = (numbers(seed, 3), (0..).zip(numbers(seed, 3)).collect());
+            let products =
+                set.0.iter().map(|member| dot(&slope(&member.cut), &own)).chain([dot(&own, &own)]).collect();
+            set.push(Cut { loss: 0.5, entries, ..Cut::default() }, 0.5, products);
+        }
+        (0..200).for_each(|_| _ = set.balance(1.0));
+        let found = weights(&set);
+        set.0.iter().for_each(|member| assert_near(member.value, member.cut.value(&found, &[]), 1e-12));
+        assert_near(set.gap(), 0.0, 1e-9);
+        assert!(!set.trim(1, usize::MAX) && set.0.len() == 2);
+        assert_all_near(&weights(&set), &found, 1e-12);
+    }
+}

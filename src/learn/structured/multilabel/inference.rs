@@ -203,3 +203,41 @@ impl Structure for LabelSets<'_> {
         self.unaries.operations() + for_edge * self.edges.len() as f64
     }
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::learn::Rows;
+    use crate::learn::testing::{assert_all_near, labellings, least, numbers};
+
+    #[test]
+    fn a_loopy_row_reaches_the_best_marginals_of_0_a_half_and_1() {
+        let edges = vec![[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]];
+        let unaries =
+            Unaries { rows: Rows::featureless(1), starts: &[0, 1], features: 0, classes: 4, has_bias: true };
+        let truth = Truth { labels: vec![0; 4], loss_weights: vec![1.0; 4] };
+        let sets = LabelSets::new(unaries, &truth, edges.clone());
+        for seed in 0..30 {
+            let weights: Vec<f64> = numbers(seed, 10)
+                .iter()
+                .zip(0..)
+                .map(|(it, place)| if place < 4 { *it } else { 1.0 + 2.0 * it })
+                .collect();
+            let row = Row {
+                costs: weights[..4].iter().map(|cost| cost - 1.0).collect(),
+                edges: &edges,
+                edge_costs: weights[4..].into(),
+            };
+            let halves = labellings(4, 3)
+                .map(|halves| halves.iter().map(|&it| f64::from(it) / 2.0).collect::<Vec<_>>());
+            let hinge = -least(halves.map(|marginals| row.cost(&marginals)));
+            let answer = sets.infer(0, &weights, Effort::Within(1e-7), &mut Vec::new()).unwrap();
+            assert_all_near(
+                &[answer.cut.value(&weights, &weights[..4]), answer.hinge(1.0)],
+                &[hinge; 2],
+                1e-4,
+            );
+        }
+    }
+}

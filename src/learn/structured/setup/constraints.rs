@@ -135,3 +135,37 @@ fn freeze(group: &mut Group, value: Option<f64>) -> Result<()> {
     group.frozen = group.frozen.or(value);
     require(agree, ErrorKind::Argument, c"with this rule, tied weights are frozen at different values")
 }
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::learn::structured::Part;
+    use crate::learn::testing::{assert_all_near, numbers};
+
+    #[test]
+    fn the_projection_is_the_nearest_point_that_meets_the_rules() {
+        let rules = [
+            Rule::Tied(Part::Listed(&[0, 1])),
+            Rule::NonNegative(Part::Listed(&[2])),
+            Rule::Tied(Part::Listed(&[2, 1])),
+            Rule::Frozen(Part::Listed(&[3])),
+            Rule::NonPositive(Part::Listed(&[4])),
+        ];
+        let constraints =
+            Constraints::new(&Layout { dimension: 6, ..Layout::default() }, &rules, &[0.5; 6]).unwrap();
+        for given in (0..20).map(|seed| numbers(seed, 6)) {
+            let (mut point, tied) = (given.clone(), (given[..3].iter().sum::<f64>() / 3.0).max(0.0));
+            constraints.project(&mut point);
+            assert_all_near(&point, &[tied, tied, tied, 0.5, given[4].min(0.0), given[5]], 1e-15);
+        }
+    }
+
+    #[test]
+    fn a_contradiction_names_its_rule() {
+        let (layout, rules) =
+            (Layout { dimension: 2, ..Layout::default() }, [Rule::Frozen(Part::All), Rule::Tied(Part::All)]);
+        let refusal = Constraints::new(&layout, &rules, &[1.0, 2.0]).unwrap_err();
+        assert_eq!((refusal.list, refusal.index), (Some(SpecList::Rules), Some(1)));
+    }
+}
