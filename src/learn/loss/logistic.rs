@@ -15,17 +15,8 @@ fn sigmoid(logit: f64) -> f64 {
     1.0 / (1.0 + (-logit).exp())
 }
 
-/// The `p` with `logit(p) + prox_weight p = level`, and its logit, which keeps the digits of a `p` near 1.
-#[inline(always)]
-fn solve(level: f64, prox_weight: f64, guess: f64) -> (f64, f64) {
-    if level <= 0.5 * prox_weight {
-        return solve_below_half(level, prox_weight, guess);
-    }
-    let (rest, logit) = solve_below_half(prox_weight - level, prox_weight, 1.0 - guess);
-    (1.0 - rest, -logit)
-}
-
-/// There the left side is convex in the logit, so Newton's method overshoots at most once.
+/// The `p` of at most 1/2 with `logit(p) + prox_weight p = level`, and its logit. There the left side is convex in
+/// the logit, so Newton's method overshoots at most once. Callers reflect a greater `p`, which would lose digits.
 fn solve_below_half(level: f64, prox_weight: f64, guess: f64) -> (f64, f64) {
     let highest = level.min(0.0);
     let mut logit =
@@ -53,12 +44,14 @@ impl Scalar for Logistic {
     }
 
     fn prox(&self, target: f64, prox_score: f64, prox_weight: f64, guess: f64) -> f64 {
-        let level = -target * prox_score;
+        let (level, guess) = (-target * prox_score, target * guess);
         target
             * if prox_weight < f64::EPSILON {
                 sigmoid(level)
+            } else if level <= 0.5 * prox_weight {
+                solve_below_half(level, prox_weight, guess).0
             } else {
-                solve(level, prox_weight, target * guess).0
+                1.0 - solve_below_half(prox_weight - level, prox_weight, 1.0 - guess).0
             }
     }
 
@@ -78,12 +71,13 @@ impl KernelLoss for Logistic {
 
     /// The slope is the logit itself, which a long step would otherwise lose to cancellation.
     fn smooth(&self, target: f64, r: f64, centre: f64, step: f64) -> Smoothed {
-        // Steps may be huge, so Newton's method starts from a bound on the root, between that and 1/2.
-        let (goal, margin) = (target * (r - centre / step), (1.0 + step.ln_1p()) / step);
-        let guess = if goal <= 0.5 { goal.max(0.0) + margin } else { goal.min(1.0) - margin };
-        let (probability, logit) = solve(step * goal, step, guess);
-        let curvature = 1.0 / (1.0 / step + probability * (1.0 - probability));
-        Smoothed { slope: target * logit, curvature, dual: target * probability }
+        let goal = target * (r - centre / step);
+        let (side, goal) = if goal <= 0.5 { (1.0, goal) } else { (-1.0, 1.0 - goal) };
+        // Steps may be huge, so Newton's method starts from this bound on the root.
+        let (lesser, logit) =
+            solve_below_half(step * goal, step, goal.max(0.0) + (1.0 + step.ln_1p()) / step);
+        let curvature = 1.0 / (1.0 / step + lesser * (1.0 - lesser));
+        Smoothed { slope: target * side * logit, curvature, dual: target * sigmoid(side * logit) }
     }
 }
 
