@@ -6,11 +6,13 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Graph;
-use super::ascend::Trial;
-use super::model::{Model, NONE, role};
+use super::api::layout::Graph;
+use super::ascent::Trial;
+use super::model::member::role;
+use super::model::spec::Spec;
+use super::model::storage::Model;
+use super::model::variables::NONE;
 use super::progress::{Flow, Meter};
-use super::spec::Spec;
 use crate::api::report::Status;
 use crate::memory::arena::Arena;
 use crate::memory::list::List;
@@ -29,7 +31,7 @@ struct Column {
     is_scanned: u8,
 }
 
-pub(super) struct Matching<'a, T> {
+pub(crate) struct Matching<'a, T> {
     column_of: &'a mut [u32],
     columns: &'a mut [Column],
     prices: &'a mut [T],
@@ -188,7 +190,7 @@ impl<'a, T: Real> Matching<'a, T> {
 }
 
 impl<T: Real> Graph<'_, T> {
-    pub(super) fn is_assignment(&mut self) -> bool {
+    pub(crate) fn is_assignment(&mut self) -> bool {
         let model = &self.model;
         let places = model
             .members
@@ -199,7 +201,7 @@ impl<T: Real> Graph<'_, T> {
             && self.domains.first_repeat(places).is_none()
     }
 
-    pub(super) fn assign(&mut self, meter: &mut Meter) -> Flow<Status> {
+    pub(crate) fn assign(&mut self, meter: &mut Meter) -> Flow<Status> {
         if !self.task.is_matched {
             meter.allow_iteration(&self.progress)?;
             if !self.find_matching(meter)? {

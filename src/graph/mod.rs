@@ -26,72 +26,41 @@
 //! assert_eq!(labels, [0, 1, 1]);
 //! # Ok::<(), cutplane::Error>(())
 //! ```
+//!
+//! Each part of `src/graph` imports only those above it here.
+//!
+//! | Part | Job |
+//! | --- | --- |
+//! | `rows` | Vector loops over a variable's labels |
+//! | `model/` | The variables, factors and tables, and what a kind of factor must provide |
+//! | `progress`, `meter` | The best objective and bound, and the budget |
+//! | `dual/` | The messages, and the updates that raise their bound |
+//! | `primal/` | The best labelling, rounding and local search |
+//! | `context` | The parts that a solver borrows |
+//! | `ascent`, `assignment`, `lp/`, `exact/` | The solvers, each with its own state |
+//! | `api/` | [`Graph`], which owns all of those, checks arguments and runs a [`Method`] |
+//! | `kinds/` | The kinds of factor, one to a file |
 
-// The model.
-mod build;
-mod change;
-mod costs;
-pub(crate) mod dump;
-mod index;
-mod inspect;
-mod kinds;
-mod lattice;
-mod model;
-mod setup;
-mod spec;
-mod tables;
-
-// What the methods share.
-mod ascend;
-mod domains;
-mod dual;
-mod local;
-mod method;
-#[cfg(feature = "std")]
-mod passes;
-mod prepare;
-mod progress;
-mod propagate;
-mod rounding;
-mod rows;
-mod solve;
-mod visit;
-
-// The methods.
+mod api;
+mod ascent;
 mod assignment;
-mod coordinate;
+mod dual;
 mod exact;
-mod relax;
-mod trws;
+mod kinds;
+mod lp;
+mod model;
+mod primal;
+mod progress;
+mod rows;
 
-pub use kinds::{Choice, Potential};
-pub use lattice::Lattice;
-pub use method::Method;
-pub use relax::{MAX_TUPLES, Marginals, Schedule};
-pub use spec::{MAX_CAPACITY, MAX_LABELS, Spec};
-
-use crate::numeric::real::Real;
-
-/// A factor graph and the state of its solver, in the caller's memory.
-pub struct Graph<'a, T: Real> {
-    model: model::Model<'a, T>,
-    dual: dual::Dual<'a, T>,
-    domains: domains::Domains<'a>,
-    subtree: local::Subtree<'a, T>,
-    /// The best labelling, and the one being worked on.
-    best: &'a mut [u16],
-    trial: &'a mut [u16],
-    /// The rest of the caller's memory. It starts on a cache line.
-    spare: &'a mut [u8],
-    /// How many factors of choices there are.
-    choices: usize,
-    stale: prepare::Stale,
-    /// The next factor that propagation at the root will revise.
-    root_cursor: usize,
-    /// The factors whose messages have been fitted to the new costs.
-    fitted: usize,
-    survey: prepare::Survey,
-    progress: progress::Progress,
-    sweep: trws::Sweep,
-    task: solve::Task,
-}
+#[cfg(feature = "std")]
+pub(crate) use api::dump::file::MAX_ENTRIES as MAX_DUMPED_ENTRIES;
+pub use api::lattice::Lattice;
+pub use api::layout::Graph;
+pub use api::method::Method;
+pub use lp::family::Schedule;
+pub use lp::marginals::Marginals;
+pub use lp::tuples::MAX_TUPLES;
+pub use model::kind::Potential;
+pub use model::spec::{MAX_CAPACITY, MAX_LABELS, Spec};
+pub use model::variables::Choice;

@@ -1,15 +1,15 @@
 //! What is known of the optimum so far, and the budget that ends the search for more.
 
-use super::inspect::Energy;
+use super::api::inspect::Energy;
 use crate::api::budget::{Budget, Terms};
 use crate::api::report::{Report, Status};
 use crate::numeric::scalar::{larger, smaller};
 use crate::numeric::simd::HAS_VECTORS;
 
 /// The solve is to end: the gap is closed, or the budget is spent. Every task keeps its place.
-pub(super) struct Stop;
+pub(crate) struct Stop;
 
-pub(super) type Flow<V = ()> = Result<V, Stop>;
+pub(crate) type Flow<V = ()> = Result<V, Stop>;
 
 /// The stop callback is polled at the first chance after this much work. A processor with no vectors
 /// is far slower, and a debug build polls as often, so that tests stop in more places.
@@ -21,7 +21,7 @@ const LARGEST_EXACT: f64 = (1u64 << 48) as f64;
 const ROUNDING_SHARE: f64 = 1e-6;
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Progress {
+pub(crate) struct Progress {
     /// The cost of the best labelling, even if it reaches the ceiling.
     pub objective: f64,
     /// The sum of the sizes of its terms, and of the least cost of each term.
@@ -104,7 +104,7 @@ impl Progress {
 }
 
 /// The budget of one call.
-pub(super) struct Meter<'b> {
+pub(crate) struct Meter<'b> {
     budget: Budget<'b>,
     usual_gap: f64,
     last_iteration: u64,

@@ -7,29 +7,29 @@ use crate::numeric::real::Real;
 use crate::numeric::scalar::smaller;
 use crate::numeric::simd::{HAS_VECTORS, keep_lanes_together};
 
-pub(super) const BLOCK: usize = 8;
+pub(crate) const BLOCK: usize = 8;
 
 /// For the hottest loops a row is rounded up to whole blocks instead, of this many elements. Its array
 /// has a block to spare at its end, and [`store_within`] tells the row from what follows it.
-pub(super) const LANES: usize = if HAS_VECTORS { BLOCK } else { 1 };
+pub(crate) const LANES: usize = if HAS_VECTORS { BLOCK } else { 1 };
 
 /// The `length` elements from `start` on, which are whole blocks. An empty slice in place
 /// of `None` would hide their count from the compiler.
 #[inline(always)]
-pub(super) fn blocks<T>(array: &[T], start: usize, length: usize) -> Option<&[[T; LANES]]> {
+pub(crate) fn blocks<T>(array: &[T], start: usize, length: usize) -> Option<&[[T; LANES]]> {
     Some(array.get(start..start.wrapping_add(length))?.get(..length)?.as_chunks().0)
 }
 
 /// See [`blocks`].
 #[inline(always)]
-pub(super) fn blocks_mut<T>(array: &mut [T], start: usize, length: usize) -> Option<&mut [[T; LANES]]> {
+pub(crate) fn blocks_mut<T>(array: &mut [T], start: usize, length: usize) -> Option<&mut [[T; LANES]]> {
     Some(array.get_mut(start..start.wrapping_add(length))?.get_mut(..length)?.as_chunks_mut().0)
 }
 
 /// Runs `kernel` with `length` rounded up to whole blocks. It is compiled apart for one block and for
 /// two, where counting them would be most of the work.
 #[inline(always)]
-pub(super) fn with_width<R>(length: usize, mut kernel: impl FnMut(usize) -> R) -> R {
+pub(crate) fn with_width<R>(length: usize, mut kernel: impl FnMut(usize) -> R) -> R {
     match length.div_ceil(LANES) {
         1 if HAS_VECTORS => kernel(LANES),
         2 if HAS_VECTORS => kernel(2 * LANES),
@@ -39,7 +39,7 @@ pub(super) fn with_width<R>(length: usize, mut kernel: impl FnMut(usize) -> R) -
 
 /// A block of `make(lane)`.
 #[inline(always)]
-pub(super) fn block<T: Real>(make: impl Fn(usize) -> T) -> [T; LANES] {
+pub(crate) fn block<T: Real>(make: impl Fn(usize) -> T) -> [T; LANES] {
     keep_lanes_together();
     let mut block = [T::ZERO; LANES];
     for (lane, value) in block.iter_mut().enumerate() {
@@ -50,7 +50,7 @@ pub(super) fn block<T: Real>(make: impl Fn(usize) -> T) -> [T; LANES] {
 
 /// Writes the first `length` lanes of `values` to `out`.
 #[inline(always)]
-pub(super) fn store_within<T: Real>(out: &mut [T; LANES], length: usize, values: [T; LANES]) {
+pub(crate) fn store_within<T: Real>(out: &mut [T; LANES], length: usize, values: [T; LANES]) {
     // Given a comparison of lane numbers, the compiler would split the block into scalars.
     match T::STEP
         .get(BLOCK.wrapping_sub(length)..)
@@ -65,7 +65,7 @@ pub(super) fn store_within<T: Real>(out: &mut [T; LANES], length: usize, values:
 
 /// The least value in some blocks, in every lane. It passes over NaN.
 #[inline(always)]
-pub(super) fn least_in<T: Real>(blocks: impl Iterator<Item = [T; LANES]>) -> [T; LANES] {
+pub(crate) fn least_in<T: Real>(blocks: impl Iterator<Item = [T; LANES]>) -> [T; LANES] {
     let mut least = [T::INFINITY; LANES];
     for values in blocks {
         least = block(|lane| smaller(values[lane], least[lane]));
@@ -96,7 +96,7 @@ fn update_blocks<'o, 'a, T: Copy, A: Copy, B: Copy, const N: usize>(
 
 /// `out[x] = with(out[x], a[x], b[x])` for the length of `a`, which the others must reach.
 #[inline(always)]
-pub(super) fn combine<T: Copy, A: Copy, B: Copy>(
+pub(crate) fn combine<T: Copy, A: Copy, B: Copy>(
     out: &mut [T],
     a: &[A],
     b: &[B],
@@ -117,7 +117,7 @@ pub(super) fn combine<T: Copy, A: Copy, B: Copy>(
 
 /// `out[x] = with(out[x], a[x])` for the length of `a`.
 #[inline(always)]
-pub(super) fn update<T: Copy, A: Copy>(out: &mut [T], a: &[A], with: impl Fn(T, A) -> T) {
+pub(crate) fn update<T: Copy, A: Copy>(out: &mut [T], a: &[A], with: impl Fn(T, A) -> T) {
     combine(
         out,
         a,
@@ -151,7 +151,7 @@ fn least_of_blocks<T: Real, A: Copy, B: Copy, const N: usize>(
 
 /// The least `of(a[x], b[x])` over the length of `a`, passing over NaN; `+inf` if there is none.
 #[inline(always)]
-pub(super) fn least<T: Real, A: Copy, B: Copy>(a: &[A], b: &[B], of: impl Fn(A, B) -> T) -> T {
+pub(crate) fn least<T: Real, A: Copy, B: Copy>(a: &[A], b: &[B], of: impl Fn(A, B) -> T) -> T {
     debug_assert!(b.len() >= a.len());
     let Some(b) = b.get(..a.len()) else { return T::INFINITY };
     let four = if HAS_VECTORS && a.len() >= BLOCK {
@@ -171,7 +171,7 @@ pub(super) fn least<T: Real, A: Copy, B: Copy>(a: &[A], b: &[B], of: impl Fn(A, 
 }
 
 #[inline(always)]
-pub(super) fn minimum<T: Real>(row: &[T]) -> T {
+pub(crate) fn minimum<T: Real>(row: &[T]) -> T {
     least(
         row,
         row,
@@ -181,7 +181,7 @@ pub(super) fn minimum<T: Real>(row: &[T]) -> T {
 }
 
 /// Counts the label of one axis through the entries of a table, with no division.
-pub(super) struct Axis {
+pub(crate) struct Axis {
     stride: usize,
     labels: usize,
     label: usize,
@@ -209,7 +209,7 @@ impl Axis {
 
 /// The two least values of a row.
 #[derive(Clone, Copy)]
-pub(super) struct Lowest<T> {
+pub(crate) struct Lowest<T> {
     /// The first place that holds `best`.
     pub label: usize,
     pub best: T,

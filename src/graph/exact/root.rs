@@ -1,18 +1,21 @@
 //! The level of the whole graph: the labels that its bound leaves, copied into the spare memory.
 
-use super::extract::Source;
-use super::finish::Finish;
-use super::level::Level;
-use super::node::hand_down;
-use super::scale::Scale;
+use super::portfolio::phases::Finish;
+use super::search::node::hand_down;
 use super::steps::Steps;
-use crate::graph::Graph;
-use crate::graph::ascend::Trial;
-use crate::graph::dual::Tally;
-use crate::graph::model::{Model, NONE, role};
+use super::subproblem::cost::add;
+use super::subproblem::extract::Source;
+use super::subproblem::layout::Level;
+use super::subproblem::scale::Scale;
+use crate::graph::api::layout::Graph;
+use crate::graph::ascent::Trial;
+use crate::graph::dual::messages::Tally;
+use crate::graph::dual::visit::Plan;
+use crate::graph::model::member::role;
+use crate::graph::model::storage::Model;
+use crate::graph::model::variables::NONE;
 use crate::graph::progress::{Flow, Meter};
 use crate::graph::rows::{least, minimum};
-use crate::graph::visit::Plan;
 use crate::memory::arena::{ALIGNMENT, Arena};
 use crate::memory::slices::{Access, span, span_mut};
 use crate::numeric::real::Real;
@@ -23,7 +26,7 @@ use crate::numeric::vector::{copy, count};
 const MAX_ENTRIES: usize = 1 << 24;
 
 /// The spare memory, as the exact methods divide it.
-pub(super) struct Spare<'a> {
+pub(crate) struct Spare<'a> {
     /// For each label, whether a better labelling may have it.
     pub kept: &'a mut [u8],
     /// For each variable: its label if only one is kept; and its number in the level being made.
@@ -45,7 +48,7 @@ impl<'a> Spare<'a> {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Root {
+pub(crate) struct Root {
     pub scale: Scale,
     /// Labellings of this cost or more may have been left out.
     pub threshold: f64,
@@ -58,7 +61,7 @@ pub(super) struct Root {
 
 impl<T: Real> Graph<'_, T> {
     /// Makes the root level at the bottom of the stack. False if it does not fit.
-    pub(super) fn extract_root(&mut self, meter: &mut Meter) -> Flow<bool> {
+    pub(crate) fn extract_root(&mut self, meter: &mut Meter) -> Flow<bool> {
         if self.task.finish.root.cursor.is_none() {
             if !self.task.finish.bookmark.is_open {
                 let (scale, threshold) = (Scale::new(&self.progress), meter.threshold(&self.progress));
@@ -90,8 +93,7 @@ impl<T: Real> Graph<'_, T> {
                 return Ok(false);
             };
             let held = (0..slots.len()).filter(|&variable| slots.at(variable) == NONE);
-            level.head.constant =
-                held.map(|variable| source.cost_of_variable(variable)).fold(0, super::cost::add);
+            level.head.constant = held.map(|variable| source.cost_of_variable(variable)).fold(0, add);
             root.cursor = Some(0);
             meter.poll(progress)?;
         }
@@ -171,13 +173,13 @@ impl<T: Real> Graph<'_, T> {
     }
 
     /// Takes note that the levels have no labelling under `units`.
-    pub(super) fn raise_to(&mut self, units: i64) {
+    pub(crate) fn raise_to(&mut self, units: i64) {
         let Root { scale, threshold, .. } = self.task.finish.root;
         self.progress.raise(smaller(scale.back(units), threshold));
     }
 
     /// What the levels need no labelling to reach. It never rises, as they have lost what did.
-    pub(super) fn limit(&mut self, meter: &Meter) -> i64 {
+    pub(crate) fn limit(&mut self, meter: &Meter) -> i64 {
         let Finish { root, slack, .. } = &mut self.task.finish;
         *slack = larger(meter.slack(&self.progress), *slack);
         root.threshold = smaller(meter.threshold(&self.progress), root.threshold);
@@ -185,7 +187,7 @@ impl<T: Real> Graph<'_, T> {
     }
 
     /// Offers the `chosen` labels of the level at `from`, which descends from the root.
-    pub(super) fn offer_level(&mut self, from: u64) {
+    pub(crate) fn offer_level(&mut self, from: u64) {
         let Spare { held, stack, .. } = Spare::carve(self.spare, &self.model);
         if let Some(root) = hand_down(stack, from, 0).and_then(|()| Level::open(stack)) {
             copy(self.trial, held);

@@ -11,17 +11,17 @@ use crate::memory::slices::Access;
 const MAX_PARTS: usize = 18;
 
 /// Why a task has no result.
-pub(super) enum Halt {
+pub(crate) enum Halt {
     Stopped,
     /// There is too little memory, and the task is over.
     Full,
 }
 
-pub(super) type Partial<V = ()> = Result<V, Halt>;
+pub(crate) type Partial<V = ()> = Result<V, Halt>;
 
 /// Where a task stopped.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Bookmark {
+pub(crate) struct Bookmark {
     pub is_open: bool,
     /// The parts that have ended, and the place in the next.
     ended: usize,
@@ -30,7 +30,7 @@ pub(super) struct Bookmark {
     results: [u64; MAX_PARTS],
 }
 
-pub(super) struct Steps<'s, 'b> {
+pub(crate) struct Steps<'s, 'b> {
     bookmark: &'s mut Bookmark,
     meter: &'s mut Meter<'b>,
     progress: &'s Progress,

@@ -3,25 +3,18 @@
 //! A member's message is a price on its label alone, so the factor takes one number for each
 //! choice, and a message reads each once.
 
-use super::{Inputs, Kind, Potential, Room, View};
 use crate::error::Result;
-use crate::graph::Graph;
-use crate::graph::costs::Summary;
-use crate::graph::domains::Domains;
-use crate::graph::model::{Member, Model};
-use crate::memory::slices::Access;
+use crate::graph::api::layout::Graph;
+use crate::graph::model::costs::Summary;
+use crate::graph::model::domains::Domains;
+use crate::graph::model::kind::{Inputs, Kind, Potential, Room, View};
+use crate::graph::model::member::{Member, role};
+use crate::graph::model::storage::Model;
+use crate::graph::model::variables::Choice;
+use crate::graph::rows::least;
+use crate::memory::slices::{Access, span};
 use crate::numeric::real::Real;
 use crate::numeric::scalar::smaller;
-
-/// That a variable takes a label.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(C)]
-pub struct Choice {
-    /// The variable.
-    pub variable: u32,
-    /// One of its labels.
-    pub label: u32,
-}
 
 /// Its truncation is the cost of taking none: 0 or `+inf`.
 struct One;
@@ -50,7 +43,7 @@ const fn one<T: Real>(none_taken: T) -> Potential<T> {
 
 impl<T: Real> View<'_, '_, T> {
     pub fn is_of_choices(&self) -> bool {
-        self.members.first().is_some_and(|member| member.is(crate::graph::model::role::CHOICE))
+        self.members.first().is_some_and(|member| member.is(role::CHOICE))
     }
 
     /// For a factor of choices, whether one must be taken.
@@ -109,8 +102,8 @@ impl<T: Real> Kind<T> for One {
     /// so the result is also minus the factor's minimum once it is the target's message.
     fn send(&self, view: &View<T>, target: usize, inputs: Inputs<T>, room: &mut Room<T>) -> usize {
         let start = view.members.first().map_or(0, |first| (first.message - inputs.base) as usize);
-        let prices = crate::memory::slices::span(inputs.values, start, view.members.len());
-        let least = |prices: &[T]| crate::graph::rows::least(prices, prices, |price, _| -price);
+        let prices = span(inputs.values, start, view.members.len());
+        let least = |prices: &[T]| least(prices, prices, |price, _| -price);
         let (before, after) = (prices.get(..target), prices.get(target + 1..));
         let others = smaller(least(before.unwrap_or_default()), least(after.unwrap_or_default()));
         let left = smaller(others, view.factor.truncate);

@@ -1,21 +1,18 @@
 //! A table with a cost for every tuple. The last variable varies fastest.
 
-use super::{Inputs, Kind, Potential, Room, View};
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::graph::costs::weighted;
-use crate::graph::domains::Domains;
-use crate::graph::model::Model;
+use crate::graph::model::costs::weighted;
+use crate::graph::model::domains::Domains;
+use crate::graph::model::kind::{Inputs, Kind, LONGEST_TAIL, Potential, Room, View};
+use crate::graph::model::storage::Model;
+use crate::graph::model::tables::NO_SUCH_TABLE;
 use crate::graph::rows::{Axis, least, update};
-use crate::graph::tables::NO_SUCH_TABLE;
 use crate::memory::slices::{Access, row, span, span_mut};
 use crate::numeric::min_plus::down_columns;
 use crate::numeric::real::Real;
 use crate::numeric::scalar::smaller;
 
 struct Dense;
-
-/// The last members of a table go together while they have at most this many tuples.
-pub(in crate::graph) const LONGEST_TAIL: usize = 64;
 
 impl<T: Real> Potential<T> {
     /// The costs of a copied or borrowed table, over any number of variables.

@@ -5,15 +5,15 @@
 //! rounding errors can only be covered by a large allowance, and below a few hundred labels the
 //! vectorised window is as fast.
 
-use super::{Inputs, Kind, Potential, Room, View};
 use crate::error::{ErrorKind, Result, cause, require};
-use crate::graph::costs::Summary;
-use crate::graph::model::{Member, Model};
+use crate::graph::model::costs::Summary;
+use crate::graph::model::kind::{Inputs, Kind, Potential, Room, View};
+use crate::graph::model::member::Member;
+use crate::graph::model::storage::Model;
 use crate::graph::rows::{LANES, block, blocks, blocks_mut, least, least_in, update, with_width};
 use crate::memory::slices::{Access, span_mut};
 use crate::numeric::real::Real;
 use crate::numeric::scalar::smaller;
-
 use crate::numeric::vector::count;
 
 struct Distance<const SQUARED: bool>;

@@ -1,13 +1,14 @@
 //! `[id(a) != id(b)]`, where each variable's labels stand for a few of many global ids, such as
 //! the cameras that see a face of a mesh. A message merges the two sorted lists.
 
-use super::{Inputs, Kind, Potential, Room, View};
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::graph::Graph;
-use crate::graph::costs::Summary;
-use crate::graph::model::{Member, Model};
+use crate::graph::api::layout::Graph;
+use crate::graph::model::costs::Summary;
+use crate::graph::model::kind::{Inputs, Kind, Potential, Room, View};
+use crate::graph::model::member::Member;
+use crate::graph::model::storage::Model;
 use crate::graph::rows::Lowest;
-use crate::memory::slices::{Access, span_mut};
+use crate::memory::slices::{Access, cast_mut, span_mut};
 use crate::numeric::real::Real;
 use crate::numeric::scalar::smaller;
 use crate::numeric::sort::sort_by;
@@ -34,7 +35,7 @@ impl<T: Real> Graph<'_, T> {
             let refusal = Error::new(ErrorKind::Buffer, cause!("there must be one id for each label"));
             return Err(refusal.needing(variable.range().len()));
         }
-        let order = span_mut(crate::memory::slices::cast_mut::<T, u16>(self.dual.room.out), 0, ids.len());
+        let order = span_mut(cast_mut::<T, u16>(self.dual.room.out), 0, ids.len());
         order.iter_mut().zip(0..).for_each(|(slot, label)| *slot = label);
         let id = |label: &u16| ids.at(usize::from(*label));
         sort_by(order, |a, b| (id(a), a) < (id(b), b));

@@ -1,8 +1,8 @@
 //! `[a != b]`. A message takes time in proportion to the labels.
 
-use super::{Inputs, Kind, Potential, Room, View};
-use crate::graph::costs::Summary;
-use crate::graph::model::Model;
+use crate::graph::model::costs::Summary;
+use crate::graph::model::kind::{Inputs, Kind, Potential, Room, View};
+use crate::graph::model::storage::Model;
 use crate::graph::rows::{Lowest, least, update};
 use crate::memory::slices::{Access, span, span_mut};
 use crate::numeric::real::Real;

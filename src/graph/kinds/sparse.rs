@@ -6,12 +6,12 @@
 
 use core::ops::Range;
 
-use super::{Inputs, Kind, Potential, Room, View};
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::graph::costs::weighted;
-use crate::graph::model::Model;
+use crate::graph::model::costs::weighted;
+use crate::graph::model::kind::{Inputs, Kind, Potential, Room, View};
+use crate::graph::model::storage::Model;
+use crate::graph::model::tables::NO_SUCH_TABLE;
 use crate::graph::rows::Lowest;
-use crate::graph::tables::NO_SUCH_TABLE;
 use crate::memory::slices::{Access, row, span_mut};
 use crate::numeric::real::Real;
 use crate::numeric::scalar::{larger, smaller};

@@ -1,0 +1,226 @@
+//! Adds variables and factors. Each call checks everything before it changes anything.
+
+use super::layout::Graph;
+use super::prepare::Stale;
+use crate::error::{Error, ErrorKind, Result, cause, require};
+use crate::graph::model::costs::check_costs;
+use crate::graph::model::kind::Potential;
+use crate::graph::model::member::{Member, role};
+use crate::graph::model::storage::Factor;
+use crate::graph::model::variables::{Choice, NO_LABEL, Variable};
+use crate::memory::slices::Access;
+use crate::numeric::real::Real;
+use crate::numeric::vector::copy;
+
+/// What some new factors take from the capacities.
+#[derive(Clone, Copy, Default)]
+struct Demand {
+    factors: usize,
+    members: usize,
+    messages: usize,
+}
+
+impl<T: Real> Graph<'_, T> {
+    /// Adds a variable with a cost for each label, and returns its number. Numbers count from 0.
+    ///
+    /// # Errors
+    /// A bad cost, with its index; no labels; or no room.
+    pub fn add_variable(&mut self, costs: &[T]) -> Result<u32> {
+        self.add_variables(1, costs.len(), costs)
+    }
+
+    /// Adds `count` variables of `labels` labels each, and returns the number of the first. `costs`
+    /// has a row for each, or is empty for zeros.
+    ///
+    /// # Errors
+    /// A bad cost, with its index; no labels; another length; or no room.
+    pub fn add_variables(&mut self, count: usize, labels: usize, costs: &[T]) -> Result<u32> {
+        let model = &mut self.model;
+        let total = count.saturating_mul(labels);
+        require(labels > 0, ErrorKind::Size, cause!("a variable needs at least one label"))?;
+        require(
+            labels <= model.spec.max_labels,
+            ErrorKind::Size,
+            cause!("the variable has more labels than the spec's most"),
+        )?;
+        require(
+            count <= model.variables.room(),
+            ErrorKind::Size,
+            cause!("the spec has no room for more variables"),
+        )?;
+        require(
+            total <= model.costs.room(),
+            ErrorKind::Size,
+            cause!("the spec has no room for more labels"),
+        )?;
+        if !costs.is_empty() && costs.len() != total {
+            return Err(
+                Error::new(ErrorKind::Buffer, cause!("there must be one cost for each label")).needing(total)
+            );
+        }
+        check_costs(costs)?;
+
+        let (first, start) = (model.variables.len() as u32, model.costs.len());
+        let stored = model.costs.grow(total);
+        if costs.is_empty() {
+            stored.fill(T::ZERO)
+        } else {
+            copy(stored, costs)
+        }
+        for index in 0..count {
+            let variable =
+                Variable { start: (start + index * labels) as u32, labels: labels as u16, clamp: NO_LABEL };
+            self.best.set(model.variables.len(), NO_LABEL);
+            model.variables.push(variable);
+            variable.of_mut(self.domains.live).fill(0);
+            variable.of_mut(model.ids).iter_mut().zip(0..).for_each(|(id, label)| *id = label);
+            variable.of_mut(model.by_id).iter_mut().zip(0..).for_each(|(slot, label)| *slot = label);
+        }
+        self.stale = Stale::Structure;
+        Ok(first)
+    }
+
+    /// Adds `weight` times `potential` over `scope`, and returns the factor's number. Numbers count
+    /// from 0. The scope may be in any order, the same as another's, or empty. A forbidden tuple stays
+    /// forbidden at any weight.
+    ///
+    /// # Errors
+    /// A variable that does not exist or is there twice, with its index; a scope that does not suit
+    /// the potential; a bad weight; or no room.
+    pub fn add_factor(&mut self, scope: &[u32], potential: Potential<T>, weight: T) -> Result<u32> {
+        let messages = self.check_factor(scope, &potential, weight)?;
+        self.check_room(Demand { factors: 1, members: scope.len(), messages })?;
+        Ok(self.push_scope(scope, potential, weight))
+    }
+
+    /// Adds a factor for each of `edges`, and returns the number of the first. `weights` has one for
+    /// each edge, or one for all.
+    ///
+    /// # Errors
+    /// Those of [`Self::add_factor`], with the index of the edge. No edge is added then.
+    pub fn add_edges(&mut self, edges: &[[u32; 2]], potential: Potential<T>, weights: &[T]) -> Result<u32> {
+        if weights.len() != 1 && weights.len() != edges.len() {
+            let refusal =
+                Error::new(ErrorKind::Buffer, cause!("there must be one weight, or one for each edge"));
+            return Err(refusal.needing(edges.len()));
+        }
+        let weight = |index| weights.at(if weights.len() == 1 { 0 } else { index });
+        self.add_weighted_edges(
+            edges.iter().enumerate().map(|(index, &edge)| (edge, weight(index))),
+            potential,
+        )
+    }
+
+    pub(crate) fn add_weighted_edges(
+        &mut self,
+        edges: impl Iterator<Item = ([u32; 2], T)> + Clone,
+        potential: Potential<T>,
+    ) -> Result<u32> {
+        let mut demand = Demand::default();
+        for (index, (edge, weight)) in edges.clone().enumerate() {
+            let messages = self.check_factor(&edge, &potential, weight).map_err(|error| error.at(index))?;
+            demand =
+                Demand { factors: index + 1, members: 2 * (index + 1), messages: demand.messages + messages };
+            self.check_room(demand).map_err(|error| error.at(index))?;
+        }
+        let first = self.model.factors.len() as u32;
+        for (edge, weight) in edges {
+            self.push_scope(&edge, potential, weight);
+        }
+        Ok(first)
+    }
+
+    pub(crate) fn add_choices(&mut self, choices: &[Choice], potential: Potential<T>) -> Result<u32> {
+        self.check_members(choices.iter().copied(), cause!("a choice is listed twice"))?;
+        self.check_room(Demand { factors: 1, members: choices.len(), messages: choices.len() })?;
+        let has_room = self.choices < self.model.spec.choices;
+        require(has_room, ErrorKind::Size, cause!("the spec has no room for more factors of choices"))?;
+        self.choices += 1;
+        let factor = self.push_factor(potential, T::ONE);
+        for &Choice { variable, label } in choices {
+            let message = self.dual.messages.len() as u32;
+            self.model.members.push(Member {
+                factor,
+                variable,
+                message,
+                extent: label as u16,
+                role: role::CHOICE,
+            });
+            self.dual.messages.push(T::ZERO);
+        }
+        Ok(factor)
+    }
+
+    /// Returns how many messages the factor needs.
+    fn check_factor(&mut self, scope: &[u32], potential: &Potential<T>, weight: T) -> Result<usize> {
+        let firsts = scope.iter().map(|&variable| Choice { variable, label: 0 });
+        self.check_members(firsts, cause!("a variable is in the scope twice"))?;
+        let counts = scope.iter().map(|&variable| usize::from(self.model.variable(variable as usize).labels));
+        potential.kind.check(&self.model, potential, &mut counts.clone())?;
+        let largest = counts.clone().max().unwrap_or(1);
+        potential.kind.summary(&self.model, potential, largest).check_weight(weight)?;
+        Ok(if self.model.spec.lean && scope.len() == 2 { largest } else { counts.sum() })
+    }
+
+    fn check_members(
+        &mut self,
+        choices: impl ExactSizeIterator<Item = Choice> + Clone,
+        twice: &'static core::ffi::CStr,
+    ) -> Result<()> {
+        let fits = choices.len() <= self.model.spec.arity;
+        require(fits, ErrorKind::Size, cause!("the factor has more members than the spec's arity"))?;
+        for (index, choice) in choices.clone().enumerate() {
+            self.checked_label(choice.variable, choice.label).map_err(|error| error.at(index))?;
+        }
+        let places = choices
+            .map(|choice| (self.model.variable(choice.variable as usize).start + choice.label) as usize);
+        self.domains
+            .first_repeat(places)
+            .map_or(Ok(()), |index| Err(Error::new(ErrorKind::Argument, twice).at(index)))
+    }
+
+    fn check_room(&self, Demand { factors, members, messages }: Demand) -> Result<()> {
+        require(
+            factors <= self.model.factors.room(),
+            ErrorKind::Size,
+            cause!("the spec has no room for more factors"),
+        )?;
+        require(
+            members <= self.model.members.room(),
+            ErrorKind::Size,
+            cause!("the spec has no room for more members"),
+        )?;
+        require(
+            messages <= self.dual.messages.room(),
+            ErrorKind::Size,
+            cause!("the spec has no room for more messages"),
+        )
+    }
+
+    fn push_factor(&mut self, Potential { kind, table, truncate }: Potential<T>, weight: T) -> u32 {
+        self.model.factors.push(Factor {
+            kind,
+            first: self.model.members.len() as u32,
+            table,
+            weight,
+            truncate,
+            _filler: Default::default(),
+        });
+        self.stale = Stale::Structure;
+        self.model.factors.len() as u32 - 1
+    }
+
+    fn push_scope(&mut self, scope: &[u32], potential: Potential<T>, weight: T) -> u32 {
+        let factor = self.push_factor(potential, weight);
+        let is_shared = self.model.spec.lean && scope.len() == 2;
+        let role = role::WHOLE | if is_shared { role::SHARED } else { 0 };
+        let (start, messages) = (self.dual.messages.len(), &mut self.dual.messages);
+        for &variable in scope {
+            let extent = self.model.variable(variable as usize).labels;
+            let message = if is_shared { start } else { messages.len() };
+            messages.grow((message + usize::from(extent)).saturating_sub(messages.len())).fill(T::ZERO);
+            self.model.members.push(Member { factor, variable, message: message as u32, extent, role });
+        }
+        factor
+    }
+}

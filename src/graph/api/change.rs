@@ -1,0 +1,120 @@
+//! Changes a graph in place. The next solve drops its bound and starts from its old messages.
+
+use super::layout::Graph;
+use super::prepare::Stale;
+use crate::error::{Error, ErrorKind, Result, cause, require};
+use crate::graph::model::costs::check_costs;
+use crate::graph::model::variables::{NO_LABEL, Variable};
+use crate::memory::slices::{Access, span_mut};
+use crate::numeric::real::Real;
+use crate::numeric::vector::copy;
+
+pub(crate) const NO_SUCH_FACTOR: Error = Error::new(ErrorKind::Argument, cause!("there is no such factor"));
+
+impl<T: Real> Graph<'_, T> {
+    /// Overwrites the costs of `variable`, and of as many variables after it as `costs` covers.
+    ///
+    /// # Errors
+    /// A bad cost, with its index, or costs that do not end with a variable's last label.
+    pub fn set_costs(&mut self, variable: u32, costs: &[T]) -> Result<()> {
+        let first = self.checked_variable(variable)?;
+        let (start, variables) = (first.start as usize, &self.model.variables);
+        let ends_well =
+            variables.binary_search_by_key(&costs.len().saturating_add(start), |next| next.range().end);
+        if costs.is_empty() || ends_well.is_err() {
+            let refusal =
+                Error::new(ErrorKind::Buffer, cause!("the costs must cover one or more whole variables"));
+            return Err(refusal.needing(first.labels.into()));
+        }
+        check_costs(costs)?;
+        copy(span_mut(&mut self.model.costs, start, costs.len()), costs);
+        self.touch();
+        Ok(())
+    }
+
+    /// Overwrites the weight of `factor`, and of one factor after it for each further weight.
+    ///
+    /// # Errors
+    /// A bad weight or a factor that does not exist, with the index of the weight.
+    pub fn set_weights(&mut self, factor: u32, weights: &[T]) -> Result<()> {
+        for (index, &weight) in weights.iter().enumerate() {
+            let view =
+                self.model.view(index.saturating_add(factor as usize)).ok_or(NO_SUCH_FACTOR.at(index))?;
+            view.summary().check_weight(weight).map_err(|error| error.at(index))?;
+        }
+        let factors = span_mut(&mut self.model.factors, factor as usize, weights.len());
+        factors.iter_mut().zip(weights).for_each(|(factor, &weight)| factor.weight = weight);
+        self.touch();
+        Ok(())
+    }
+
+    /// Holds `variable` at `label` until it is released or clamped again. Its costs still count.
+    ///
+    /// # Errors
+    /// There is no such variable or label.
+    pub fn clamp(&mut self, variable: u32, label: u32) -> Result<()> {
+        let record = self.checked_label(variable, label)?;
+        self.model.variables.set(variable as usize, Variable { clamp: label as u16, ..record });
+        self.touch();
+        Ok(())
+    }
+
+    /// Ends a clamp, if there is one.
+    ///
+    /// # Errors
+    /// There is no such variable.
+    pub fn release(&mut self, variable: u32) -> Result<()> {
+        let record = self.checked_variable(variable)?;
+        self.model.variables.set(variable as usize, Variable { clamp: NO_LABEL, ..record });
+        self.touch();
+        Ok(())
+    }
+
+    /// Forbids every labelling whose total cost is `ceiling` or more. It is `+inf` at first.
+    ///
+    /// # Errors
+    /// NaN.
+    pub fn set_ceiling(&mut self, ceiling: f64) -> Result<()> {
+        require(!ceiling.is_nan(), ErrorKind::NotANumber, cause!("the ceiling is NaN"))?;
+        self.model.ceiling = ceiling;
+        self.touch();
+        Ok(())
+    }
+
+    /// Drops the messages and the best labels, so that the next solve starts cold.
+    pub fn reset(&mut self) {
+        self.dual.messages.fill(T::ZERO);
+        self.best.fill(NO_LABEL);
+        self.touch();
+    }
+
+    /// Removes every variable, factor and table, and the ceiling. The capacities stay.
+    pub fn clear(&mut self) {
+        let model = &mut self.model;
+        model.variables.clear();
+        model.costs.clear();
+        model.factors.clear();
+        model.members.clear();
+        model.tables.records.clear();
+        model.tables.entries.clear();
+        model.tables.tuples.clear();
+        model.ceiling = f64::INFINITY;
+        self.dual.messages.clear();
+        (self.choices, self.stale) = (0, Stale::Structure);
+    }
+
+    pub(crate) fn touch(&mut self) {
+        self.stale = self.stale.max(Stale::Costs);
+    }
+
+    pub(crate) fn checked_variable(&self, variable: u32) -> Result<Variable> {
+        let missing = Error::new(ErrorKind::Argument, cause!("there is no such variable"));
+        self.model.variables.get(variable as usize).copied().ok_or(missing)
+    }
+
+    pub(crate) fn checked_label(&self, variable: u32, label: u32) -> Result<Variable> {
+        let record = self.checked_variable(variable)?;
+        require(label < record.labels.into(), ErrorKind::Argument, cause!("the variable has no such label"))?;
+        Ok(record)
+    }
+}

@@ -1,0 +1,5 @@
+//! x
+
+pub(crate) mod chain;
+pub(crate) mod file;
+pub(crate) mod printer;

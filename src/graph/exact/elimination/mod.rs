@@ -1,0 +1,4 @@
+//! x
+
+pub(crate) mod bucket;
+pub(crate) mod order;

@@ -1,0 +1,234 @@
+//! Chooses an order of elimination greedily, and prices it.
+//!
+//! Seed 0 is weighted min-fill (Kjaerulff, 1990). Other seeds add noise to it, or instead grow one
+//! front from a corner, which suits lattices.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::graph::exact::steps::{Halt, Partial, Steps};
+use crate::graph::exact::subproblem::layout::{Level, WIDEST};
+use crate::graph::model::variables::NONE;
+use crate::memory::arena::Arena;
+use crate::memory::slices::{Access, row, row_mut, span};
+use crate::numeric::random::mix;
+
+/// The adjacency is a matrix of bits, so larger levels are not ordered.
+pub(crate) const MAX_VARIABLES: usize = 4096;
+const OUT_OF_REACH: u64 = u64::MAX;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Order {
+    /// How many variables at its start make tables so small that they are best eliminated anyway.
+    pub cheap: u32,
+    /// How many of those join no more than a pair, and so leave cutting planes their edges.
+    pub harmless: u32,
+    /// The work of eliminating all, if the tables fit.
+    pub price: Option<u64>,
+    /// Whether their scopes fit this level, and not only a wider copy.
+    pub is_narrow: bool,
+    /// The work of finding it.
+    pub work: usize,
+}
+
+/// What the variables that are ordered so far add up to.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Totals {
+    places: u64,
+    price: u64,
+    entries: u64,
+    members: u64,
+    largest_table: u64,
+    cheap: u32,
+    harmless: u32,
+}
+
+struct Interaction<'a, 'l> {
+    level: &'a Level<'l>,
+    words: usize,
+    bits: &'a mut [u64],
+    /// For each variable: the weight of the pairs of its neighbours that are not adjacent; the size
+    /// of the table that it would make; and the tables in its bucket.
+    fills: &'a mut [u64],
+    sizes: &'a mut [u64],
+    largest: u64,
+    work: usize,
+}
+
+/// The places of the set bits.
+fn ones(words: impl Iterator<Item = u64>) -> impl Iterator<Item = usize> {
+    let without_lowest = |word: &u64| Some(word & word.wrapping_sub(1)).filter(|&rest| rest != 0);
+    let each = move |word: u64| core::iter::successors(Some(word).filter(|&word| word != 0), without_lowest);
+    words.enumerate().flat_map(move |(index, word)| {
+        each(word).map(move |rest| 64 * index + rest.trailing_zeros() as usize)
+    })
+}
+
+impl Interaction<'_, '_> {
+    fn are_adjacent(&self, a: usize, b: usize) -> bool {
+        self.bits.at(a * self.words + b / 64) >> (b % 64) & 1 != 0
+    }
+
+    fn set(&mut self, a: usize, b: usize, is_adjacent: bool) {
+        let word = self.bits.at(a * self.words + b / 64) & !(1 << (b % 64));
+        self.bits.set(a * self.words + b / 64, word | u64::from(is_adjacent) << (b % 64));
+    }
+
+    fn weight(&self, a: usize, b: usize) -> u64 {
+        (self.level.labels(a as u32) * self.level.labels(b as u32)) as u64
+    }
+
+    /// The neighbours of `variable` and the size of their table, unless it is too large.
+    fn neighbours<'n>(&self, variable: usize, out: &'n mut [u16; WIDEST]) -> Option<(&'n [u16], u64)> {
+        let (mut count, mut size) = (0, 1);
+        for other in ones(row(self.bits, variable, self.words).iter().copied()) {
+            *out.get_mut(count)? = other as u16;
+            count += 1;
+            size =
+                Some(size * self.level.labels(other as u32) as u64).filter(|&size| size <= self.largest)?;
+        }
+        Some((span(out, 0, count), size))
+    }
+
+    fn score(&mut self, variable: usize) {
+        let (mut fill, mut size) = (OUT_OF_REACH, 0);
+        self.work += self.words + 16;
+        if let Some((mut rest, found)) = self.neighbours(variable, &mut [0; WIDEST]) {
+            (fill, size) = (0, found);
+            self.work += rest.len() * rest.len() / 2;
+            while let Some(&a) = rest.split_off_first() {
+                let apart = rest.iter().filter(|&&b| !self.are_adjacent(a.into(), b.into()));
+                fill += apart.map(|&b| self.weight(a.into(), b.into())).sum::<u64>();
+            }
+        }
+        self.fills.set(variable, fill);
+        self.sizes.set(variable, size);
+    }
+
+    /// The variable to eliminate next, if any is left within reach.
+    fn best(&self, handicaps: &[u32], grows_front: bool) -> Option<usize> {
+        let mut best = (OUT_OF_REACH, 0, 0);
+        for (variable, (&fill, &handicap)) in self.fills.iter().zip(handicaps).enumerate() {
+            if fill < best.0 {
+                let size = self.sizes.at(variable);
+                let score = if grows_front && fill > 0 { size + fill } else { fill };
+                best = best.min((score * u64::from(handicap) + u64::from(fill > 0), size, variable));
+            }
+        }
+        (best.0 != OUT_OF_REACH).then_some(best.2)
+    }
+
+    fn eliminate(&mut self, variable: usize, neighbours: &[u16]) {
+        neighbours.iter().for_each(|&other| self.set(other.into(), variable, false));
+        let mut rest = neighbours;
+        while let Some(&a) = rest.split_off_first() {
+            for (a, b) in rest.iter().map(|&b| (usize::from(a), usize::from(b))) {
+                if self.are_adjacent(a, b) {
+                    continue;
+                }
+                let (weight, both) = (
+                    self.weight(a, b),
+                    row(self.bits, a, self.words).iter().zip(row(self.bits, b, self.words)),
+                );
+                for common in ones(both.map(|(a, b)| a & b)) {
+                    let fill = self.fills.at(common);
+                    self.fills
+                        .set(common, if fill == OUT_OF_REACH { fill } else { fill.saturating_sub(weight) });
+                }
+                self.set(a, b, true);
+                self.set(b, a, true);
+                self.work += self.words + 16;
+            }
+        }
+        row_mut(self.bits, variable, self.words).fill(0);
+        neighbours.iter().for_each(|&other| self.score(other.into()));
+        self.fills.set(variable, OUT_OF_REACH);
+    }
+}
+
+impl Level<'_> {
+    /// Writes the order to `order`, and each variable's place in it to `groups`; `NONE` for those that
+    /// it does not reach. It works in `bytes`. The new tables may have `room` entries in all.
+    pub fn plan(&mut self, seed: u64, room: usize, bytes: &mut [u8], steps: &mut Steps) -> Partial<Order> {
+        let (groups, order) = (core::mem::take(&mut self.groups), core::mem::take(&mut self.order));
+        steps.act(|| groups.fill(NONE));
+        let found = self.find_order(seed, room as u64, bytes, (groups, order), steps);
+        (self.groups, self.order) = (groups, order);
+        match found {
+            Err(Halt::Full) => Ok(Order { cheap: 0, harmless: 0, price: None, is_narrow: false, work: 1 }),
+            found => found,
+        }
+    }
+
+    fn find_order(
+        &self,
+        seed: u64,
+        room: u64,
+        bytes: &mut [u8],
+        (places, order): (&mut [u32], &mut [u32]),
+        steps: &mut Steps,
+    ) -> Partial<Order> {
+        let count = Some(self.count()).filter(|&count| count <= MAX_VARIABLES).ok_or(Halt::Full)?;
+        let (mut arena, words) = (Arena::new(bytes), count.div_ceil(64));
+        let (bits, fills, sizes) = (arena.take(&[count, words]), arena.take(&[count]), arena.take(&[count]));
+        let (handicaps, totals): (&mut [u32], &mut [Totals]) = (arena.take(&[count]), arena.take(&[1]));
+        let totals = arena.finish().ok().and(totals.first_mut()).ok_or(Halt::Full)?;
+        steps.act(|| {
+            bits.fill(0);
+            *totals =
+                Totals { members: self.head.used.members.into(), largest_table: 256, ..Totals::zeroed() };
+        });
+        let mut graph = Interaction { level: self, words, bits, fills, sizes, largest: room, work: 0 };
+        steps.each(self.tables().len(), |number| {
+            let table = self.tables.at(number);
+            let scope = table.scope(self.scopes);
+            for &a in scope {
+                scope.iter().for_each(|&b| graph.set(a as usize, b as usize, a != b));
+            }
+            totals.largest_table = totals.largest_table.max(table.size.into());
+            2 * scope.len() * scope.len()
+        })?;
+        let grows_front = seed % 4 == 1;
+        let scoring = steps.each(count, |variable| {
+            graph.score(variable);
+            let noise =
+                if seed == 0 { 0 } else { mix(seed, variable as u64) as u32 % (2 << (seed / 4 % 4 * 2)) };
+            handicaps.set(variable, 256 + noise + if grows_front { 1 << 24 } else { 0 });
+            core::mem::take(&mut graph.work)
+        })?;
+
+        let is_narrow = |totals: &Totals| totals.members <= self.scopes.len() as u64;
+        let mut take_next = |place: usize| {
+            let (variable, mut buffer) = (graph.best(handicaps, grows_front)?, [0; WIDEST]);
+            let (neighbours, size) = graph.neighbours(variable, &mut buffer)?;
+            totals.entries += size;
+            totals.members += neighbours.len() as u64;
+            if totals.entries > room {
+                return None;
+            }
+            let is_harmless = neighbours.len() <= 2 || graph.fills.at(variable) == 0;
+            let is_cheap = size <= 32 || (size <= totals.largest_table && is_harmless);
+            totals.cheap += u32::from(is_cheap && is_narrow(totals) && totals.cheap as usize == place);
+            totals.harmless +=
+                u32::from(is_harmless && totals.harmless as usize == place && totals.harmless < totals.cheap);
+            totals.price += size * (self.labels(variable as u32) as u64 + 2) + 256;
+            totals.places += 1;
+            places.set(variable, place as u32);
+            order.set(place, variable as u32);
+            neighbours
+                .iter()
+                .for_each(|&other| handicaps.set(other.into(), handicaps.at(other.into()) & 0xffff));
+            graph.eliminate(variable, neighbours);
+            Some(core::mem::take(&mut graph.work) + count / 4)
+        };
+        let work = count * words + scoring + steps.repeat(|place, _| Ok(take_next(place)))?;
+        let price = (totals.places == count as u64).then_some(totals.price);
+        Ok(Order {
+            cheap: totals.cheap,
+            harmless: totals.harmless,
+            price,
+            is_narrow: is_narrow(totals),
+            work,
+        })
+    }
+}

@@ -1,0 +1,4 @@
+//! x
+
+pub(crate) mod anneal;
+pub(crate) mod attempt;

@@ -1,0 +1,4 @@
+//! x
+
+pub(crate) mod interleave;
+pub(crate) mod phases;

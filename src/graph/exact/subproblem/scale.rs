@@ -1,0 +1,57 @@
+//! Costs are rounded down to a unit that is a power of two, so a level is nowhere dearer than its
+//! graph, and integer costs stay exact.
+
+use super::cost::{FORBIDDEN, add};
+use crate::graph::progress::Progress;
+use crate::numeric::enclosure::Enclosure;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{binary_exponent, larger, power_of_two, smaller};
+
+/// Converts between the graph's costs and a level's.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Scale {
+    per_unit: f64,
+    is_exact: bool,
+}
+
+/// The costs that matter are under 2 to this power.
+pub(crate) const BITS: i32 = 51;
+
+impl Scale {
+    pub fn new(progress: &Progress) -> Self {
+        let size = progress.cutoff().abs()
+            + progress.least_magnitude
+            + if progress.is_feasible() { progress.magnitude } else { 0.0 };
+        let exponent = (BITS - 1 - binary_exponent(size)).min(1000);
+        Self { per_unit: power_of_two(exponent), is_exact: progress.whole && exponent >= 0 }
+    }
+
+    pub fn down(self, cost: f64) -> i64 {
+        let units = larger(smaller(cost * self.per_unit, FORBIDDEN as f64), -FORBIDDEN as f64);
+        let whole = units as i64;
+        add(whole - i64::from(whole as f64 > units || (units == 0.0 && cost < 0.0)), 0)
+    }
+
+    pub fn up(self, cost: f64) -> i64 {
+        -self.down(-cost)
+    }
+
+    /// Not above the cost that `units` stand for.
+    pub fn back(self, units: i64) -> f64 {
+        Enclosure::from_integer(units.into()).lower() / self.per_unit
+    }
+
+    /// The least difference between two costs.
+    pub fn grain(self) -> i64 {
+        if self.is_exact { self.down(1.0).min(1 << BITS) } else { 1 }
+    }
+
+    pub fn product<T: Real>(self, weight: T, entry: T) -> i64 {
+        if entry == T::INFINITY {
+            return FORBIDDEN;
+        }
+        // A product of doubles rounds, by less than a unit where it matters.
+        let rounds = size_of::<T>() == 8 && weight != T::ONE && !self.is_exact && entry != T::ZERO;
+        add(self.down(weight.wide() * entry.wide()), -i64::from(rounds))
+    }
+}

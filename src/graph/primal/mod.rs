@@ -1,0 +1,4 @@
+//! x
+
+pub(crate) mod local;
+pub(crate) mod rounding;
