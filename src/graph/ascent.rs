@@ -1,227 +1,175 @@
 //! The loop around every method that raises the dual: when to round, and when to give up.
 
-use super::api::inspect::Energy;
-use super::api::layout::Graph;
-use super::primal::rounding::Rounded;
-use super::progress::{Flow, Meter};
+use super::context::Context;
+use super::meter::{Flow, Meter};
+use super::primal::rounding::{Rounded, Rounding};
 use crate::api::report::Status;
 use crate::numeric::real::Real;
 use crate::numeric::scalar::{larger, smaller};
-use crate::numeric::vector::copy;
 
 /// Dead ends that the first rounding may meet. Each rounding that gives up allows the next twice as
 /// many, and with no budget to end the search, no more than the second figure.
 const FIRST_DEAD_ENDS: u64 = 32;
 const MAX_DEAD_ENDS: u64 = 1 << 16;
-const MAX_PASSES: usize = 8;
-const PRICING_STEP: usize = 512;
+
+/// How long a method goes on.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Until {
+    Converged,
+    /// A stronger method follows, so slow progress is not worth the wait.
+    Slow {
+        max_iterations: u64,
+    },
+}
+
+/// How an iteration ended.
+pub(crate) enum Iteration {
+    /// With this bound, by a method that never lowers it. It has converged when that rises too slowly.
+    Monotone(f64),
+    /// The method has recorded its bound, and has a test of its own.
+    Tested { has_converged: bool },
+}
+
+/// Takes one iteration, or the rest of one that was stopped.
+pub(crate) type Iterate<'i, T> = &'i mut dyn FnMut(&mut Context<T>) -> Flow<Iteration>;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Ascent {
-    /// The iteration and the bound when progress was last judged.
-    judged: Option<(u64, f64)>,
-    pub taken: u64,
-    has_settled: bool,
+    /// The iteration and the bound at the start of the window over which progress is measured.
+    window: Option<(u64, f64)>,
+    iterations: u64,
+    has_converged: bool,
     is_iterating: bool,
     /// Whether the messages have changed since they were rounded.
     is_unrounded: bool,
+    rounding: Option<Rounding>,
+    failed_roundings: u32,
     /// The work when the last rounding or local search began, and that at which the next of each is due.
     began: u64,
     rounding_due: u64,
     search_due: Option<u64>,
-    failed_roundings: u32,
-    pub trial: Trial,
-    last_improved: f64,
 }
 
-/// What is to be done next with the labelling in `trial`.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) enum Trial {
-    #[default]
-    Nothing,
-    Offer,
-    /// Offer it, and improve it by local search unless it was the last one too.
-    Improve,
-    /// A pass of local search, and the cost before it.
-    Move(usize, f64),
-    /// The same, once only its offer is left.
-    Moved(usize, f64),
-}
-
-/// How an iteration ended.
-pub(crate) enum Step {
-    /// With this bound, by a method that never lowers it. It has settled when that rises too slowly.
-    Rising(f64),
-    /// The method has raised the bound itself, and knows whether it has settled.
-    Judged { has_settled: bool },
-}
-
-impl<T: Real> Graph<'_, T> {
-    /// Repeats `iterate`, which must be able to resume, and rounds in between.
-    pub(crate) fn ascend(
+impl Ascent {
+    /// Repeats `iterate`, and rounds in between.
+    pub fn run<T: Real>(
         &mut self,
-        meter: &mut Meter,
-        iterate: &mut dyn FnMut(&mut Self, &mut Meter) -> Flow<Step>,
+        context: &mut Context<T>,
+        until: Until,
+        iterate: Iterate<T>,
     ) -> Flow<Status> {
-        while !self.iterate(meter, iterate)? {}
-        self.conclude(meter)
+        while !self.step(context, until, iterate)? {}
+        // With no feasible labelling yet, rounding goes on with more and more backtracking.
+        while context.meter.progress.objective == f64::INFINITY
+            && until == Until::Converged
+            && (context.meter.is_limited() || self.dead_ends() <= MAX_DEAD_ENDS)
+        {
+            self.is_unrounded = true;
+            self.round_if_due(context)?;
+        }
+        *self = Self { failed_roundings: self.failed_roundings, ..Self::default() };
+        context.primal.abandon();
+        Ok(context.meter.progress.unproved())
     }
 
-    /// Rounds if that is due, and takes one iteration unless the method has settled, which it returns.
-    pub(crate) fn iterate(
+    /// Rounds if that is due, and takes one iteration unless the method has converged, which it returns.
+    pub fn step<T: Real>(
         &mut self,
-        meter: &mut Meter,
-        iterate: &mut dyn FnMut(&mut Self, &mut Meter) -> Flow<Step>,
+        context: &mut Context<T>,
+        until: Until,
+        iterate: Iterate<T>,
     ) -> Flow<bool> {
-        if !self.task.ascent.is_iterating {
-            self.round_if_due(meter)?;
-            if self.task.ascent.has_settled {
+        if !self.is_iterating {
+            self.round_if_due(context)?;
+            if self.has_converged {
                 return Ok(true);
             }
-            meter.allow_iteration(&self.progress)?;
-            self.dual.headroom =
-                T::narrow(2.0 * (self.progress.objective.abs() + self.progress.least_magnitude));
+            context.meter.allow_iteration()?;
+            let progress = &context.meter.progress;
+            context.dual.headroom =
+                T::narrow(2.0 * (progress.objective.abs() + progress.costs.least_magnitude));
         }
-        self.task.ascent.is_iterating = true;
-        let step = iterate(self, meter)?;
-        self.progress.iterations += 1;
-        let has_settled = match step {
-            Step::Rising(bound) => self.judge(meter, bound),
-            Step::Judged { has_settled } => has_settled,
+        self.is_iterating = true;
+        let iteration = iterate(context)?;
+        context.meter.progress.iterations += 1;
+        self.has_converged = match iteration {
+            Iteration::Monotone(bound) => self.test(&mut context.meter, until, bound),
+            Iteration::Tested { has_converged } => has_converged,
         };
-        self.task.ascent =
-            Ascent { is_iterating: false, is_unrounded: true, has_settled, ..self.task.ascent };
-        meter.poll(&self.progress).map(|()| false)
+        (self.is_iterating, self.is_unrounded) = (false, true);
+        context.meter.poll().map(|()| false)
     }
 
-    pub(crate) fn is_between_iterations(&self) -> bool {
-        !self.task.ascent.is_iterating
-            && self.task.rounding.is_none()
-            && self.task.ascent.trial == Trial::Nothing
+    pub fn iterations(&self) -> u64 {
+        self.iterations
     }
 
-    fn judge(&mut self, meter: &Meter, bound: f64) -> bool {
-        let progress = &mut self.progress;
-        progress.raise(bound);
-        self.task.ascent.taken += 1;
-        if meter.haste.is_some_and(|most| self.task.ascent.taken >= most) {
-            return true;
-        }
-        let (then, before) = *self.task.ascent.judged.get_or_insert((progress.iterations, bound));
-        let window = if meter.haste.is_some() { 4 } else { 16 + progress.iterations / 8 };
-        if progress.iterations < then + window {
+    /// Whether no iteration and no rounding is under way.
+    pub fn is_idle(&self) -> bool {
+        !self.is_iterating && self.rounding.is_none()
+    }
+
+    /// Records `bound`, and says whether it has risen too little over a window of iterations.
+    fn test(&mut self, meter: &mut Meter, until: Until, bound: f64) -> bool {
+        meter.progress.raise(bound);
+        let progress = &*meter.progress;
+        self.iterations += 1;
+        let length = match until {
+            Until::Slow { max_iterations } if self.iterations >= max_iterations => return true,
+            Until::Slow { .. } => 4,
+            Until::Converged => 16 + progress.iterations / 8,
+        };
+        let (start, before) = *self.window.get_or_insert((progress.iterations, bound));
+        if progress.iterations < start + length {
             return false;
         }
-        self.task.ascent.judged = Some((progress.iterations, larger(bound, before)));
-        let height = bound - progress.terms.least;
-        let enough = match meter.haste.is_some() {
-            true if progress.is_feasible() => 0.1 * (progress.objective - bound),
-            true => 1e-3 * smaller(bound.abs(), height),
-            false => {
+        self.window = Some((progress.iterations, larger(bound, before)));
+        let height = bound - progress.costs.least;
+        let enough = match until {
+            Until::Slow { .. } if progress.is_feasible() => 0.1 * (progress.objective - bound),
+            Until::Slow { .. } => 1e-3 * smaller(bound.abs(), height),
+            Until::Converged => {
                 let unit = if progress.is_exact { 1.0 } else { f64::INFINITY };
-                0.01 * smaller(meter.relaxed_tolerance(progress, bound.abs(), height), unit)
+                0.01 * smaller(meter.relaxed_tolerance(bound.abs(), height), unit)
             }
         };
         bound - before <= enough
     }
 
-    /// With no feasible labelling yet, rounding goes on with more and more backtracking.
-    fn conclude(&mut self, meter: &mut Meter) -> Flow<Status> {
-        while self.progress.objective == f64::INFINITY && meter.haste.is_none() {
-            if !meter.is_limited() && self.dead_ends() > MAX_DEAD_ENDS {
-                break;
-            }
-            self.task.ascent.is_unrounded = true;
-            self.round_if_due(meter)?;
-        }
-        self.task.ascent =
-            Ascent { failed_roundings: self.task.ascent.failed_roundings, ..Ascent::default() };
-        Ok(if self.progress.is_feasible() { Status::Converged } else { Status::Stalled })
-    }
-
     fn dead_ends(&self) -> u64 {
-        FIRST_DEAD_ENDS << self.task.ascent.failed_roundings.min(40)
+        FIRST_DEAD_ENDS << self.failed_roundings.min(40)
     }
 
     /// Rounding takes a fifth of the work at first, and less later. Local search can cost as much as
     /// many iterations, so it has a share of its own, and a stop still finds a recent labelling.
-    fn round_if_due(&mut self, meter: &mut Meter) -> Flow {
-        let ascent = self.task.ascent;
-        let is_last_chance = ascent.has_settled || meter.allow_iteration(&self.progress).is_err();
-        if ascent.is_unrounded && (is_last_chance || self.progress.work >= ascent.rounding_due) {
-            self.task.ascent = Ascent { is_unrounded: false, began: self.progress.work, ..ascent };
-            self.begin_rounding(self.dead_ends());
-        } else if self.task.rounding.is_none() && ascent.trial == Trial::Nothing {
+    fn round_if_due<T: Real>(&mut self, context: &mut Context<T>) -> Flow {
+        let Context { model, domains, dual, primal, meter, .. } = context;
+        let is_last = self.has_converged || meter.allow_iteration().is_err();
+        if self.is_unrounded && (is_last || meter.progress.work >= self.rounding_due) {
+            (self.is_unrounded, self.began) = (false, meter.progress.work);
+            self.rounding = Some(Rounding::new(domains, self.dead_ends()));
+        } else if self.rounding.is_none() && primal.is_idle() {
             return Ok(());
         }
-        if self.task.rounding.is_some() {
-            let rounded = self.round(meter)?;
-            let (ascent, work) = (&mut self.task.ascent, self.progress.work);
-            ascent.rounding_due = work + (4 * (work - ascent.began)).max(work / 16);
-            ascent.began = work;
+        if let Some(rounding) = &mut self.rounding {
+            let rounded = rounding.run(model, domains, dual, primal.trial, meter)?;
+            let work = meter.progress.work;
+            self.rounding_due = work + (4 * (work - self.began)).max(work / 16);
+            (self.rounding, self.began) = (None, work);
             match rounded {
-                Rounded::Labelling if is_last_chance || ascent.search_due.is_none_or(|due| work >= due) => {
-                    (ascent.trial, ascent.search_due) = (Trial::Improve, None);
+                Rounded::Labelling if is_last || self.search_due.is_none_or(|due| work >= due) => {
+                    primal.queue_improvement();
+                    self.search_due = None;
                 }
-                Rounded::Labelling => ascent.trial = Trial::Offer,
-                Rounded::Impossible => self.progress.raise(f64::INFINITY),
-                Rounded::GaveUp => ascent.failed_roundings += 1,
+                Rounded::Labelling => primal.queue_offer(),
+                Rounded::Impossible => meter.progress.raise(f64::INFINITY),
+                Rounded::GaveUp => self.failed_roundings += 1,
             }
         }
-        self.attend_to_trial(meter)?;
-        let (ascent, work) = (&mut self.task.ascent, self.progress.work);
-        ascent.rounding_due += work - ascent.began;
-        ascent.search_due.get_or_insert(work + (8 * (work - ascent.began)).max(work / 4));
-        meter.poll(&self.progress)
-    }
-
-    /// Does what is left to do with `trial`. Passes go on while each wins a fair part of what is left to win.
-    pub(crate) fn attend_to_trial(&mut self, meter: &mut Meter) -> Flow {
-        loop {
-            self.task.ascent.trial = match self.task.ascent.trial {
-                Trial::Nothing => return Ok(()),
-                Trial::Offer => self.offer_trial(meter).map(|_| Trial::Nothing)?,
-                Trial::Improve => {
-                    let cost = self.offer_trial(meter)?.total;
-                    let is_new = core::mem::replace(&mut self.task.ascent.last_improved, cost) != cost;
-                    if is_new { Trial::Move(0, cost) } else { Trial::Nothing }
-                }
-                Trial::Move(pass, before) => {
-                    meter.poll(&self.progress)?;
-                    self.improve(meter, pass)?;
-                    if pass == 0 { Trial::Move(1, before) } else { Trial::Moved(pass, before) }
-                }
-                Trial::Moved(pass, before) => {
-                    let cost = self.offer_trial(meter)?.total;
-                    let is_worthwhile =
-                        pass < MAX_PASSES && before - cost > 0.1 * (cost - self.progress.bound);
-                    if is_worthwhile { Trial::Move(pass + 1, cost) } else { Trial::Nothing }
-                }
-            };
-        }
-    }
-
-    /// Keeps `trial` if it is the best so far, and returns its cost. After a stop it must be called again.
-    pub(crate) fn offer_trial(&mut self, meter: &mut Meter) -> Flow<Energy> {
-        loop {
-            let work = self.model.price(self.trial, &mut self.task.pricing, PRICING_STEP);
-            if work < PRICING_STEP {
-                self.progress.work += work as u64;
-                break;
-            }
-            meter.spend(&mut self.progress, work)?;
-        }
-        let energy = core::mem::take(&mut self.task.pricing).energy();
-        if self.progress.lower(energy) {
-            copy(self.best, self.trial);
-        }
-        Ok(energy)
-    }
-
-    /// Takes the bound that the messages give now, and returns it. After a stop it must be called again.
-    pub(crate) fn raise_bound(&mut self, meter: &mut Meter) -> Flow<f64> {
-        let bound = self.step_and_evaluate(meter, 0, |_, _, _, _| 0)?;
-        self.progress.raise(bound);
-        Ok(bound)
+        context.process_trial()?;
+        let work = context.meter.progress.work;
+        self.rounding_due += work - self.began;
+        self.search_due.get_or_insert(work + (8 * (work - self.began)).max(work / 4));
+        context.meter.poll()
     }
 }

@@ -2,19 +2,20 @@
 //!
 //! That is a linear assignment of variables to columns, where a column is a factor, or a variable's
 //! own column for its labels that are in none. It is solved by shortest augmenting paths (Jonker and
-//! Volgenant, 1987). The columns' prices become the messages, so the bound is found as always.
+//! Volgenant, 1987). The columns' dual prices become the messages, so the bound is found as always.
 
 use bytemuck::{Pod, Zeroable};
 
-use super::api::layout::Graph;
-use super::ascent::Trial;
-use super::model::member::role;
+use super::context::Context;
+use super::meter::Flow;
+use super::model::domains::Domains;
+use super::model::member::{Member, role};
 use super::model::spec::Spec;
 use super::model::storage::Model;
 use super::model::variables::NONE;
-use super::progress::{Flow, Meter};
 use crate::api::report::Status;
 use crate::memory::arena::Arena;
+use crate::memory::fault::OrBroken;
 use crate::memory::list::List;
 use crate::memory::slices::Access;
 use crate::numeric::real::Real;
@@ -61,7 +62,7 @@ impl<'a, T: Real> Matching<'a, T> {
             variable.of_mut(self.column_of).fill(own);
         }
         for (column, view) in self.columns.iter_mut().zip(model.views()) {
-            column.is_required = (!view.members.is_empty() && view.needs_one()).into();
+            column.is_required = (!view.members.is_empty() && view.cost_of_none() > T::ZERO).into();
         }
         for member in model.members.iter() {
             model
@@ -75,7 +76,7 @@ impl<'a, T: Real> Matching<'a, T> {
         let before = self.distances.at(column);
         if distance < before && self.columns.at(column).is_scanned == 0 {
             if before == T::INFINITY {
-                self.reached.push(column as u32);
+                self.reached.push(column as u32).or_broken();
             }
             self.distances.set(column, distance);
             self.columns.set(column, Column { from, label, ..self.columns.at(column) });
@@ -189,56 +190,66 @@ impl<'a, T: Real> Matching<'a, T> {
     }
 }
 
-impl<T: Real> Graph<'_, T> {
-    pub(crate) fn is_assignment(&mut self) -> bool {
-        let model = &self.model;
-        let places = model
-            .members
-            .iter()
-            .map(|member| model.variable(member.variable as usize).start as usize + member.first_label());
-        self.choices > 0
-            && model.members.iter().all(|member| member.is(role::CHOICE))
-            && self.domains.first_repeat(places).is_none()
-    }
+/// Whether every factor is over choices, and no choice is in two.
+pub(crate) fn is_assignment<T: Real>(model: &Model<T>, domains: &mut Domains) -> bool {
+    let place =
+        |member: &Member| model.variable(member.variable as usize).start as usize + member.first_label();
+    model.choice_factors > 0
+        && model.members.iter().all(|member| member.is(role::CHOICE))
+        && domains.first_repeat(model.members.iter().map(place)).is_none()
+}
 
-    pub(crate) fn assign(&mut self, meter: &mut Meter) -> Flow<Status> {
-        if !self.task.is_matched {
-            meter.allow_iteration(&self.progress)?;
-            if !self.find_matching(meter)? {
-                self.progress.raise(f64::INFINITY);
+/// The solver. Its [`Matching`] is in the spare memory.
+#[derive(Clone, Copy)]
+pub(crate) enum Assignment {
+    /// So many paths have been augmented.
+    Augmenting(usize),
+    /// Only the objective and the bound are left to find.
+    Matched,
+}
+
+impl Assignment {
+    pub const NEW: Self = Self::Augmenting(0);
+
+    pub fn run<T: Real>(&mut self, context: &mut Context<T>, spare: &mut [u8]) -> Flow<Status> {
+        if let Self::Augmenting(paths) = self {
+            context.meter.allow_iteration()?;
+            if !find_matching(context, spare, paths)? {
+                context.meter.progress.raise(f64::INFINITY);
                 return Ok(Status::Infeasible);
             }
-            (self.task.is_matched, self.task.ascent.trial) = (true, Trial::Offer);
-            self.progress.iterations += 1;
+            *self = Self::Matched;
+            context.primal.queue_offer();
+            context.meter.progress.iterations += 1;
         }
-        self.attend_to_trial(meter)?;
-        self.raise_bound(meter)?;
-        self.task.is_matched = false;
+        context.process_trial()?;
+        context.raise_bound()?;
+        *self = Self::NEW;
         Ok(Status::Converged)
     }
+}
 
-    /// Leaves the matching in `trial` and its prices in the messages. False if there is none.
-    fn find_matching(&mut self, meter: &mut Meter) -> Flow<bool> {
-        let Self { model, domains, dual, trial, task, progress, spare, .. } = self;
-        let mut matching = Matching::<T>::carve(&mut Arena::new(spare), &model.spec);
-        if task.moved == 0 {
-            matching.reset(model);
-        }
-        let is_wanting = |column: &Column| column.owner == NONE && column.is_required != 0;
-        while task.moved < model.variables.len() || matching.columns.iter().any(is_wanting) {
-            let variable = if task.moved < model.variables.len() { task.moved as u32 } else { NONE };
-            let mut work = 1;
-            if !matching.extend(model, domains.live, trial, variable, &mut work) {
-                return Ok(false);
-            }
-            task.moved += 1;
-            meter.spend(progress, work)?;
-        }
-        for member in model.members.iter() {
-            member.of_mut(&mut dual.messages).fill(-matching.prices.at(member.factor as usize));
-        }
-        dual.align(model, domains, |price| price);
-        task.moved = 0;
-        Ok(true)
+/// Leaves the matching in the trial labelling, and its prices in the messages. False if there is none.
+fn find_matching<T: Real>(context: &mut Context<T>, spare: &mut [u8], paths: &mut usize) -> Flow<bool> {
+    let Context { model, domains, dual, primal, meter, .. } = context;
+    let mut arena = Arena::new(spare);
+    let mut matching = Matching::<T>::carve(&mut arena, &model.spec);
+    if *paths == 0 {
+        matching.reset(model);
     }
+    let is_wanting = |column: &Column| column.owner == NONE && column.is_required != 0;
+    while *paths < model.variables.len() || matching.columns.iter().any(is_wanting) {
+        let variable = if *paths < model.variables.len() { *paths as u32 } else { NONE };
+        let mut work = 1;
+        if !matching.extend(model, domains.live, primal.trial, variable, &mut work) {
+            return Ok(false);
+        }
+        *paths += 1;
+        meter.spend(work)?;
+    }
+    for member in model.members.iter() {
+        member.of_mut(&mut dual.messages).fill(-matching.prices.at(member.factor as usize));
+    }
+    dual.align(model, domains, |price| price);
+    Ok(true)
 }

@@ -1,13 +1,12 @@
 //! Adds variables and factors. Each call checks everything before it changes anything.
 
-use super::layout::Graph;
-use super::prepare::Stale;
+use super::layout::{Graph, Stale};
 use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::graph::model::costs::check_costs;
-use crate::graph::model::kind::Potential;
+use crate::graph::model::kind::{Factor, Potential};
 use crate::graph::model::member::{Member, role};
-use crate::graph::model::storage::Factor;
 use crate::graph::model::variables::{Choice, NO_LABEL, Variable};
+use crate::memory::fault::OrBroken;
 use crate::memory::slices::Access;
 use crate::numeric::real::Real;
 use crate::numeric::vector::copy;
@@ -44,7 +43,7 @@ impl<T: Real> Graph<'_, T> {
             cause!("the variable has more labels than the spec's most"),
         )?;
         require(
-            count <= model.variables.room(),
+            count <= model.variables.records.room(),
             ErrorKind::Size,
             cause!("the spec has no room for more variables"),
         )?;
@@ -61,7 +60,7 @@ impl<T: Real> Graph<'_, T> {
         check_costs(costs)?;
 
         let (first, start) = (model.variables.len() as u32, model.costs.len());
-        let stored = model.costs.grow(total);
+        let stored = model.costs.grow(total).or_fault()?;
         if costs.is_empty() {
             stored.fill(T::ZERO)
         } else {
@@ -70,11 +69,9 @@ impl<T: Real> Graph<'_, T> {
         for index in 0..count {
             let variable =
                 Variable { start: (start + index * labels) as u32, labels: labels as u16, clamp: NO_LABEL };
-            self.best.set(model.variables.len(), NO_LABEL);
-            model.variables.push(variable);
+            self.primal.best.set(model.variables.len(), NO_LABEL);
+            model.variables.push(variable).or_fault()?;
             variable.of_mut(self.domains.live).fill(0);
-            variable.of_mut(model.ids).iter_mut().zip(0..).for_each(|(id, label)| *id = label);
-            variable.of_mut(model.by_id).iter_mut().zip(0..).for_each(|(slot, label)| *slot = label);
         }
         self.stale = Stale::Structure;
         Ok(first)
@@ -90,7 +87,7 @@ impl<T: Real> Graph<'_, T> {
     pub fn add_factor(&mut self, scope: &[u32], potential: Potential<T>, weight: T) -> Result<u32> {
         let messages = self.check_factor(scope, &potential, weight)?;
         self.check_room(Demand { factors: 1, members: scope.len(), messages })?;
-        Ok(self.push_scope(scope, potential, weight))
+        self.push_scope(scope, potential, weight)
     }
 
     /// Adds a factor for each of `edges`, and returns the number of the first. `weights` has one for
@@ -111,7 +108,7 @@ impl<T: Real> Graph<'_, T> {
         )
     }
 
-    pub(crate) fn add_weighted_edges(
+    pub(super) fn add_weighted_edges(
         &mut self,
         edges: impl Iterator<Item = ([u32; 2], T)> + Clone,
         potential: Potential<T>,
@@ -125,7 +122,7 @@ impl<T: Real> Graph<'_, T> {
         }
         let first = self.model.factors.len() as u32;
         for (edge, weight) in edges {
-            self.push_scope(&edge, potential, weight);
+            self.push_scope(&edge, potential, weight)?;
         }
         Ok(first)
     }
@@ -133,20 +130,17 @@ impl<T: Real> Graph<'_, T> {
     pub(crate) fn add_choices(&mut self, choices: &[Choice], potential: Potential<T>) -> Result<u32> {
         self.check_members(choices.iter().copied(), cause!("a choice is listed twice"))?;
         self.check_room(Demand { factors: 1, members: choices.len(), messages: choices.len() })?;
-        let has_room = self.choices < self.model.spec.choices;
+        let has_room = self.model.choice_factors < self.model.spec.choices;
         require(has_room, ErrorKind::Size, cause!("the spec has no room for more factors of choices"))?;
-        self.choices += 1;
-        let factor = self.push_factor(potential, T::ONE);
+        self.model.choice_factors += 1;
+        let factor = self.push_factor(potential, T::ONE)?;
         for &Choice { variable, label } in choices {
             let message = self.dual.messages.len() as u32;
-            self.model.members.push(Member {
-                factor,
-                variable,
-                message,
-                extent: label as u16,
-                role: role::CHOICE,
-            });
-            self.dual.messages.push(T::ZERO);
+            self.model
+                .members
+                .push(Member { factor, variable, message, extent: label as u16, role: role::CHOICE })
+                .or_fault()?;
+            self.dual.messages.push(T::ZERO).or_fault()?;
         }
         Ok(factor)
     }
@@ -156,9 +150,9 @@ impl<T: Real> Graph<'_, T> {
         let firsts = scope.iter().map(|&variable| Choice { variable, label: 0 });
         self.check_members(firsts, cause!("a variable is in the scope twice"))?;
         let counts = scope.iter().map(|&variable| usize::from(self.model.variable(variable as usize).labels));
-        potential.kind.check(&self.model, potential, &mut counts.clone())?;
+        potential.kind.check(&self.model.variables, &self.model.tables, potential, &mut counts.clone())?;
         let largest = counts.clone().max().unwrap_or(1);
-        potential.kind.summary(&self.model, potential, largest).check_weight(weight)?;
+        potential.kind.summary(&self.model.tables, potential, largest).check_weight(weight)?;
         Ok(if self.model.spec.lean && scope.len() == 2 { largest } else { counts.sum() })
     }
 
@@ -170,7 +164,10 @@ impl<T: Real> Graph<'_, T> {
         let fits = choices.len() <= self.model.spec.arity;
         require(fits, ErrorKind::Size, cause!("the factor has more members than the spec's arity"))?;
         for (index, choice) in choices.clone().enumerate() {
-            self.checked_label(choice.variable, choice.label).map_err(|error| error.at(index))?;
+            self.model
+                .variables
+                .find_label(choice.variable, choice.label)
+                .map_err(|error| error.at(index))?;
         }
         let places = choices
             .map(|choice| (self.model.variable(choice.variable as usize).start + choice.label) as usize);
@@ -197,30 +194,32 @@ impl<T: Real> Graph<'_, T> {
         )
     }
 
-    fn push_factor(&mut self, Potential { kind, table, truncate }: Potential<T>, weight: T) -> u32 {
-        self.model.factors.push(Factor {
-            kind,
-            first: self.model.members.len() as u32,
-            table,
-            weight,
-            truncate,
-            _filler: Default::default(),
-        });
+    fn push_factor(&mut self, potential: Potential<T>, weight: T) -> Result<u32> {
+        self.model
+            .factors
+            .push(Factor::new(potential, weight, self.model.members.len() as u32))
+            .or_fault()?;
         self.stale = Stale::Structure;
-        self.model.factors.len() as u32 - 1
+        Ok(self.model.factors.len() as u32 - 1)
     }
 
-    fn push_scope(&mut self, scope: &[u32], potential: Potential<T>, weight: T) -> u32 {
-        let factor = self.push_factor(potential, weight);
+    fn push_scope(&mut self, scope: &[u32], potential: Potential<T>, weight: T) -> Result<u32> {
+        let factor = self.push_factor(potential, weight)?;
         let is_shared = self.model.spec.lean && scope.len() == 2;
         let role = role::WHOLE | if is_shared { role::SHARED } else { 0 };
         let (start, messages) = (self.dual.messages.len(), &mut self.dual.messages);
         for &variable in scope {
             let extent = self.model.variable(variable as usize).labels;
             let message = if is_shared { start } else { messages.len() };
-            messages.grow((message + usize::from(extent)).saturating_sub(messages.len())).fill(T::ZERO);
-            self.model.members.push(Member { factor, variable, message: message as u32, extent, role });
+            messages
+                .grow((message + usize::from(extent)).saturating_sub(messages.len()))
+                .or_fault()?
+                .fill(T::ZERO);
+            self.model
+                .members
+                .push(Member { factor, variable, message: message as u32, extent, role })
+                .or_fault()?;
         }
-        factor
+        Ok(factor)
     }
 }

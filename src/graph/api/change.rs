@@ -1,11 +1,10 @@
 //! Changes a graph in place. The next solve drops its bound and starts from its old messages.
 
-use super::layout::Graph;
-use super::prepare::Stale;
+use super::layout::{Graph, Stale};
 use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::graph::model::costs::check_costs;
 use crate::graph::model::variables::{NO_LABEL, Variable};
-use crate::memory::slices::{Access, span_mut};
+use crate::memory::slices::{Access, cast_mut, span_mut};
 use crate::numeric::real::Real;
 use crate::numeric::vector::copy;
 
@@ -17,7 +16,7 @@ impl<T: Real> Graph<'_, T> {
     /// # Errors
     /// A bad cost, with its index, or costs that do not end with a variable's last label.
     pub fn set_costs(&mut self, variable: u32, costs: &[T]) -> Result<()> {
-        let first = self.checked_variable(variable)?;
+        let first = self.model.variables.find(variable)?;
         let (start, variables) = (first.start as usize, &self.model.variables);
         let ends_well =
             variables.binary_search_by_key(&costs.len().saturating_add(start), |next| next.range().end);
@@ -48,12 +47,22 @@ impl<T: Real> Graph<'_, T> {
         Ok(())
     }
 
+    /// Gives each label of `variable` a global id, in any order. Until then a label is its own id.
+    ///
+    /// # Errors
+    /// An id that is there twice, with its index; another length; or a spec without label ids.
+    pub fn set_label_ids(&mut self, variable: u32, ids: &[u32]) -> Result<()> {
+        self.model.variables.set_ids(variable, ids, cast_mut(self.dual.scratch.buffers.out))?;
+        self.touch();
+        Ok(())
+    }
+
     /// Holds `variable` at `label` until it is released or clamped again. Its costs still count.
     ///
     /// # Errors
     /// There is no such variable or label.
     pub fn clamp(&mut self, variable: u32, label: u32) -> Result<()> {
-        let record = self.checked_label(variable, label)?;
+        let record = self.model.variables.find_label(variable, label)?;
         self.model.variables.set(variable as usize, Variable { clamp: label as u16, ..record });
         self.touch();
         Ok(())
@@ -64,7 +73,7 @@ impl<T: Real> Graph<'_, T> {
     /// # Errors
     /// There is no such variable.
     pub fn release(&mut self, variable: u32) -> Result<()> {
-        let record = self.checked_variable(variable)?;
+        let record = self.model.variables.find(variable)?;
         self.model.variables.set(variable as usize, Variable { clamp: NO_LABEL, ..record });
         self.touch();
         Ok(())
@@ -84,37 +93,18 @@ impl<T: Real> Graph<'_, T> {
     /// Drops the messages and the best labels, so that the next solve starts cold.
     pub fn reset(&mut self) {
         self.dual.messages.fill(T::ZERO);
-        self.best.fill(NO_LABEL);
+        self.primal.best.fill(NO_LABEL);
         self.touch();
     }
 
     /// Removes every variable, factor and table, and the ceiling. The capacities stay.
     pub fn clear(&mut self) {
-        let model = &mut self.model;
-        model.variables.clear();
-        model.costs.clear();
-        model.factors.clear();
-        model.members.clear();
-        model.tables.records.clear();
-        model.tables.entries.clear();
-        model.tables.tuples.clear();
-        model.ceiling = f64::INFINITY;
+        self.model.clear();
         self.dual.messages.clear();
-        (self.choices, self.stale) = (0, Stale::Structure);
+        self.stale = Stale::Structure;
     }
 
-    pub(crate) fn touch(&mut self) {
+    pub(super) fn touch(&mut self) {
         self.stale = self.stale.max(Stale::Costs);
-    }
-
-    pub(crate) fn checked_variable(&self, variable: u32) -> Result<Variable> {
-        let missing = Error::new(ErrorKind::Argument, cause!("there is no such variable"));
-        self.model.variables.get(variable as usize).copied().ok_or(missing)
-    }
-
-    pub(crate) fn checked_label(&self, variable: u32, label: u32) -> Result<Variable> {
-        let record = self.checked_variable(variable)?;
-        require(label < record.labels.into(), ErrorKind::Argument, cause!("the variable has no such label"))?;
-        Ok(record)
     }
 }

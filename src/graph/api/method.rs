@@ -1,18 +1,30 @@
-//! The ways to solve a graph.
+//! The ways to solve a graph, and the solvers that each runs.
 
-use super::layout::Graph;
+use super::task::{Algorithm, Solver};
 use crate::api::report::Status;
 use crate::error::{ErrorKind, Result, cause, require};
-use crate::graph::ascent::Step;
-use crate::graph::lp::family::{Family, Schedule};
+use crate::graph::ascent::{Ascent, Iteration, Until};
+use crate::graph::assignment::{Assignment, is_assignment};
+use crate::graph::context::{Context, Update};
+use crate::graph::dual::coordinate::{diffusion, mplp, star};
+use crate::graph::dual::trws::trws;
+use crate::graph::exact::portfolio::phases::Portfolio;
+use crate::graph::exact::tightening::alone::CuttingPlanes;
+use crate::graph::exact::tuning;
+use crate::graph::lp::drive::Lp;
+use crate::graph::lp::memory::{Family, relaxation_bytes};
 use crate::graph::lp::methods::admm::Admm;
 use crate::graph::lp::methods::gradient::Gradient;
-use crate::graph::lp::methods::star::Star;
+use crate::graph::lp::methods::star::{Schedule, Star};
 use crate::graph::lp::methods::subgradient::Subgradient;
-use crate::graph::progress::{Flow, Meter};
+use crate::graph::meter::{Flow, Stop};
+use crate::graph::model::domains::Domains;
+use crate::graph::model::storage::Model;
+use crate::memory::fault::broken;
 use crate::numeric::real::Real;
 
-pub(crate) type Run<T> = fn(&mut Graph<T>, &mut Meter) -> Flow<Status>;
+/// Runs a solver, from the start if it is idle. It gets the spare memory.
+pub(crate) type Stage<T> = fn(&mut Solver<T>, &mut Context<T>, &mut [u8], Until) -> Flow<Status>;
 
 /// How to solve a graph. A program links only the methods that it names.
 ///
@@ -20,90 +32,114 @@ pub(crate) type Run<T> = fn(&mut Graph<T>, &mut Meter) -> Flow<Status>;
 /// labelling and improve it by local search.
 #[derive(Clone, Copy)]
 pub struct Method<T: Real> {
-    /// Tells methods apart, so that a solve knows whether it resumes.
-    pub(crate) number: u8,
+    pub(super) algorithm: Algorithm,
     /// Refuses a graph that the method cannot take.
-    pub(crate) check: fn(&mut Graph<T>) -> Result<()>,
-    pub(crate) run: Run<T>,
-    /// Takes over once `run` slows down.
-    pub(crate) then: Option<Run<T>>,
-    pub(crate) seed: u64,
+    pub(super) check: fn(&Model<T>, &mut Domains) -> Result<()>,
+    /// The spare bytes that it cannot do without.
+    pub(super) spare: fn(&Model<T>) -> Result<usize>,
+    pub(super) first: Stage<T>,
+    pub(super) until: Until,
+    pub(super) second: Option<Stage<T>>,
+    pub(super) seed: u64,
 }
 
-pub(crate) fn needs_two_messages<T: Real>(graph: &mut Graph<T>) -> Result<()> {
-    require(
-        !graph.model.spec.lean,
-        ErrorKind::State,
-        cause!("a lean graph has only trws, assignment and auto"),
-    )
+/// The state of the `$variant` of `$solver`, which is `$new` if the solver was idle.
+macro_rules! resume {
+    ($solver:ident, $variant:ident, $new:expr) => {{
+        if let Solver::Idle = $solver {
+            *$solver = Solver::$variant($new);
+        }
+        match $solver {
+            Solver::$variant(state) => state,
+            _ => return Err(broken(Stop::Fault)),
+        }
+    }};
+}
+
+fn pass_messages<T: Real>(
+    solver: &mut Solver<T>,
+    context: &mut Context<T>,
+    until: Until,
+    update: Update<T>,
+) -> Flow<Status> {
+    let iterate = &mut |context: &mut Context<T>| context.pass(update).map(Iteration::Monotone);
+    resume!(solver, Ascent, Ascent::default()).run(context, until, iterate)
+}
+
+fn assign_or_pass<T: Real>(
+    solver: &mut Solver<T>,
+    context: &mut Context<T>,
+    spare: &mut [u8],
+    until: Until,
+) -> Flow<Status> {
+    if is_assignment(context.model, context.domains) {
+        resume!(solver, Assignment, Assignment::NEW).run(context, spare)
+    } else {
+        pass_messages(solver, context, until, trws)
+    }
+}
+
+fn needs_two_messages<T: Real>(model: &Model<T>, _: &mut Domains) -> Result<()> {
+    require(!model.spec.lean, ErrorKind::State, cause!("a lean graph has only trws, assignment and auto"))
 }
 
 impl<T: Real> Method<T> {
     /// Sequential reweighted passing: the fastest on most models, and exact on forests.
-    pub const TRWS: Self = Self::new(
-        1,
-        |_| Ok(()),
-        |graph, meter| graph.ascend(meter, &mut |graph, meter| graph.sweep_twice(meter).map(Step::Rising)),
-    );
+    pub const TRWS: Self =
+        Self::new(Algorithm::Trws, |solver, context, _, until| pass_messages(solver, context, until, trws));
 
     /// Min-sum diffusion, which evens out one factor and one variable at a time.
-    pub const DIFFUSION: Self = Self::new(2, needs_two_messages, |graph, meter| {
-        graph.ascend(meter, &mut |graph, meter| graph.diffuse(meter).map(Step::Rising))
-    });
+    pub const DIFFUSION: Self = Self {
+        check: needs_two_messages,
+        ..Self::new(Algorithm::Diffusion, |solver, context, _, until| {
+            pass_messages(solver, context, until, diffusion)
+        })
+    };
 
     /// Evens out a variable and all its factors at a time.
-    pub const STAR: Self = Self::new(3, needs_two_messages, |graph, meter| {
-        graph.ascend(meter, &mut |graph, meter| graph.update_stars(meter).map(Step::Rising))
-    });
+    pub const STAR: Self = Self {
+        check: needs_two_messages,
+        ..Self::new(Algorithm::Star, |solver, context, _, until| pass_messages(solver, context, until, star))
+    };
 
     /// Evens out a factor and all its variables at a time.
-    pub const MPLP: Self = Self::new(4, needs_two_messages, |graph, meter| {
-        graph.ascend(meter, &mut |graph, meter| graph.update_factors(meter).map(Step::Rising))
-    });
+    pub const MPLP: Self = Self {
+        check: needs_two_messages,
+        ..Self::new(Algorithm::Mplp, |solver, context, _, until| pass_messages(solver, context, until, mplp))
+    };
 
     /// Shortest augmenting paths: exact where every factor is at-most-one or exactly-one, and no
     /// choice is in two. It refuses other graphs.
-    pub const ASSIGNMENT: Self = Self::new(
-        5,
-        |graph| {
+    pub const ASSIGNMENT: Self = Self {
+        check: |model, domains| {
             let other = cause!("assignment takes only factors of choices, with no choice in two of them");
-            require(graph.is_assignment() || graph.model.members.is_empty(), ErrorKind::Argument, other)
+            require(is_assignment(model, domains) || model.members.is_empty(), ErrorKind::Argument, other)
         },
-        |graph, meter| {
-            if graph.choices > 0 { graph.assign(meter) } else { (Self::TRWS.run)(graph, meter) }
-        },
-    );
+        ..Self::new(Algorithm::Assignment, assign_or_pass)
+    };
 
     /// Goes on until it has a proof or the budget ends: assignment where that applies, else `TRWS`,
     /// and then cutting planes, elimination, branch and bound and neighbourhood search, in the spare
     /// memory.
     pub const AUTO: Self = Self {
-        then: Some(|graph, meter| graph.finish(meter)),
-        ..Self::new(
-            6,
-            |_| Ok(()),
-            |graph, meter| {
-                // By now the bound rules out most labels, and passing goes on faster without them.
-                meter.haste = Some(5);
-                if graph.is_assignment() { graph.assign(meter) } else { (Self::TRWS.run)(graph, meter) }
-            },
-        )
+        until: Until::Slow { max_iterations: tuning::ITERATIONS_BEFORE_PORTFOLIO },
+        second: Some(|solver, context, spare, _| {
+            resume!(solver, Portfolio, Portfolio::default()).run(context, spare)
+        }),
+        ..Self::new(Algorithm::Auto, assign_or_pass)
     };
 
     /// The same method until it slows down, and then cutting planes in the spare memory, with rounding
     /// but no search.
     #[must_use]
     pub const fn tightened(self) -> Self {
-        match self.then {
+        let tighten: Stage<T> = |solver, context, spare, _| {
+            resume!(solver, CuttingPlanes, CuttingPlanes::default()).run(context, spare)
+        };
+        match self.second {
             Some(_) => self,
-            None => {
-                Self { number: self.number | 1 << 7, then: Some(|graph, meter| graph.tighten(meter)), ..self }
-            }
+            None => Self { until: Until::Slow { max_iterations: u64::MAX }, second: Some(tighten), ..self },
         }
-    }
-
-    pub(crate) const fn new(number: u8, check: fn(&mut Graph<T>) -> Result<()>, run: Run<T>) -> Self {
-        Self { number, check, run, then: None, seed: 0 }
     }
 
     /// The same method, with another seed for whatever it does at random.
@@ -111,17 +147,31 @@ impl<T: Real> Method<T> {
     pub const fn seeded(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
+
+    const fn new(algorithm: Algorithm, first: Stage<T>) -> Self {
+        Self {
+            algorithm,
+            check: |_, _| Ok(()),
+            spare: |_| Ok(0),
+            first,
+            until: Until::Converged,
+            second: None,
+            seed: 0,
+        }
+    }
 }
 
-/// A method holds plain functions, so each needs its own pair.
-macro_rules! method {
-    ($number:literal, $solver:expr) => {{
-        const FAMILY: Family = Family::of($number).unwrap();
-        Method::new(
-            $number,
-            |graph| graph.check_relaxation(FAMILY),
-            |graph, meter| graph.relax(meter, FAMILY, &$solver),
-        )
+/// A method holds plain functions, so each needs its own.
+macro_rules! lp_method {
+    ($algorithm:expr, $steps:expr) => {{
+        const FAMILY: Family = $algorithm.family().unwrap();
+        Self {
+            check: needs_two_messages,
+            spare: |model| relaxation_bytes(model, FAMILY),
+            ..Self::new($algorithm, |solver, context, spare, until| {
+                resume!(solver, Lp, Lp::new(FAMILY, &$steps, context.seed)).run(context, spare, until)
+            })
+        }
     }};
 }
 
@@ -130,29 +180,31 @@ macro_rules! method {
 /// solved to the budget's gap, and as `Stalled` when they cannot show that.
 impl<T: Real> Method<T> {
     /// The alternating direction method of multipliers on the dual: the first choice for the LP.
-    pub const ADLP: Self = method!(16, Admm::Dual);
+    pub const ADLP: Self = lp_method!(Algorithm::Adlp, Admm::Dual);
 
     /// The alternating direction method of multipliers on the primal.
-    pub const APLP: Self = method!(17, Admm::Primal);
+    pub const APLP: Self = lp_method!(Algorithm::Aplp, Admm::Primal);
 
     /// Star updates on the smoothed dual, with the schedule that is fastest on most models.
     pub const SMOOTH: Self = Self::smooth(Schedule::Cyclic);
 
     /// Accelerated gradient ascent on the smoothed dual. It stores nothing for each tuple.
-    pub const FISTA: Self = method!(18, Gradient::Accelerated);
+    pub const FISTA: Self = lp_method!(Algorithm::Fista, Gradient::Accelerated);
 
     /// [`Self::FISTA`] without its momentum.
-    pub const GRADIENT: Self = method!(19, Gradient::Plain);
+    pub const GRADIENT: Self = lp_method!(Algorithm::Gradient, Gradient::Plain);
 
     /// Subgradient ascent, which is slow to become accurate.
-    pub const SUBGRADIENT: Self = method!(23, Subgradient);
+    pub const SUBGRADIENT: Self = lp_method!(Algorithm::Subgradient, Subgradient);
 
     /// Star updates on the smoothed dual. They store nothing for each tuple.
     pub const fn smooth(schedule: Schedule) -> Self {
         match schedule {
-            Schedule::Cyclic => method!(20, Star(Schedule::Cyclic)),
-            Schedule::Stochastic => method!(21, Star(Schedule::Stochastic)),
-            Schedule::Greedy => method!(22, Star(Schedule::Greedy)),
+            Schedule::Cyclic => lp_method!(Algorithm::Smooth(Schedule::Cyclic), Star(Schedule::Cyclic)),
+            Schedule::Stochastic => {
+                lp_method!(Algorithm::Smooth(Schedule::Stochastic), Star(Schedule::Stochastic))
+            }
+            Schedule::Greedy => lp_method!(Algorithm::Smooth(Schedule::Greedy), Star(Schedule::Greedy)),
         }
     }
 }

@@ -2,8 +2,9 @@
 
 use super::layout::Graph;
 use crate::error::Result;
-use crate::graph::dual::coordinate::STAR;
-use crate::graph::progress::Meter;
+use crate::graph::dual::trws::trws;
+use crate::graph::meter::Meter;
+use crate::memory::fault::OrBroken;
 use crate::numeric::vector::copy;
 
 impl Graph<'_, f64> {
@@ -15,26 +16,21 @@ impl Graph<'_, f64> {
 
     /// Starts from the [`messages`](Self::messages) of a graph of the same shape with no infinite cost.
     pub(crate) fn start_from(&mut self, messages: &[f64]) -> Result<()> {
-        self.settle()?;
+        self.prepare_to_pass()?;
         copy(&mut self.dual.messages, messages);
         Ok(())
     }
 
     /// An iteration of `trws` with no rounding, after [`start_from`](Self::start_from). Returns its bound.
     pub(crate) fn pass_chains(&mut self) -> f64 {
-        let mut meter = Meter::unlimited(&self.progress);
-        // A closed gap would stop the sweep.
-        let objective = core::mem::replace(&mut self.progress.objective, f64::INFINITY);
-        let bound = self.sweep_twice(&mut meter).unwrap_or(f64::NEG_INFINITY);
-        self.progress.objective = objective;
-        bound
+        let meter = &mut Meter::unlimited(&mut self.progress);
+        trws(&mut self.dual, &self.model, &self.domains, meter).or_fault().unwrap_or(f64::NEG_INFINITY)
     }
 
     /// A star update of each variable, after [`start_from`](Self::start_from).
     pub(crate) fn pass_stars(&mut self) {
-        self.dual.is_fresh = false;
         for variable in 0..self.variable_count() {
-            self.dual.visit(&self.model, self.domains.live, variable, &STAR, &mut Default::default());
+            self.dual.update_star(&self.model, self.domains.live, variable);
         }
     }
 }

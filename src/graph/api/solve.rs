@@ -1,41 +1,24 @@
 //! Runs a method within a budget.
 
-use super::inspect::Pricing;
 use super::layout::Graph;
 use super::method::Method;
+use super::task::{Solver, Task};
 use crate::api::budget::Budget;
 use crate::api::report::{Report, Status};
-use crate::error::Result;
-use crate::graph::ascent::Ascent;
-use crate::graph::exact::portfolio::phases::Finish;
-use crate::graph::primal::local::Stage;
-use crate::graph::primal::rounding::Rounding;
-use crate::graph::progress::{Flow, Meter};
+use crate::error::{Error, ErrorKind, Result, cause};
+use crate::graph::ascent::Until;
+use crate::graph::context::Context;
+use crate::graph::dual::warm_start::WarmStart;
+use crate::graph::lp::memory::max_relaxation_bytes;
+use crate::graph::meter::{Flow, Meter};
+use crate::graph::model::spec::Spec;
+use crate::memory::fault::OrBroken;
 use crate::memory::slices::span;
 use crate::numeric::real::Real;
 use crate::numeric::vector::copy;
 
 /// The limit of a budget that has none: this much work, and enough for about a thousand iterations.
 const USUAL_WORK: (u64, u64) = (1 << 32, 1 << 12);
-
-/// Where a method stopped. It starts from the default when the graph or the method changes.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Task {
-    pub method: u8,
-    /// Whether the method has handed over to what follows it.
-    has_handed_over: bool,
-    /// Whether the method has laid out its own state in the spare memory.
-    pub holds_spare: bool,
-    pub ascent: Ascent,
-    pub rounding: Option<Rounding>,
-    /// The variables that local search or assignment has been through.
-    pub moved: usize,
-    /// Whether assignment has only its objective and its bound left to find.
-    pub is_matched: bool,
-    pub tree: Stage,
-    pub pricing: Pricing,
-    pub finish: Finish,
-}
 
 impl<T: Real> Graph<'_, T> {
     /// Minimises the total cost, and writes the best labelling to `labels`.
@@ -50,42 +33,79 @@ impl<T: Real> Graph<'_, T> {
     pub fn solve(&mut self, method: Method<T>, budget: Budget, labels: &mut [u16]) -> Result<Report> {
         budget.check()?;
         self.check_length(labels)?;
-        (method.check)(self)?;
+        (method.check)(&self.model, &mut self.domains)?;
+        let spare = (method.spare)(&self.model)?;
+        if self.spare.len() < spare {
+            let short = Error::new(
+                ErrorKind::Memory,
+                cause!("the workspace has too little to spare for this method"),
+            );
+            return Err(short.needing(self.bytes_with(spare)?));
+        }
         self.prepare()?;
         let size = self.label_count() + self.dual.messages.len() + 4 * self.model.members.len();
         let usual_work = USUAL_WORK.0 + USUAL_WORK.1 * size as u64;
-        let mut meter = Meter::new(budget, (T::USUAL_GAP, usual_work), &self.progress);
-        meter.seed = method.seed;
-        let ended = self.run(method, &mut meter).unwrap_or(Status::Limit);
-        copy(labels, span(self.best, 0, self.variable_count()));
-        Ok(self.progress.report(meter.status(&self.progress, ended)))
+
+        let Self { model, domains, dual, primal, progress, spare, warm_start, task, .. } = self;
+        let meter = Meter::new(budget, T::USUAL_GAP, usual_work, progress);
+        let mut context = Context { model, domains, dual, primal, meter, seed: method.seed };
+        let ended = run(&method, task, warm_start, &mut context, spare);
+        let status = context.meter.status(ended.unwrap_or(Status::Limit));
+        let report = self.progress.report(status).checked(self.check_faults(ended.err())?)?;
+        copy(labels, span(self.primal.best, 0, self.variable_count()));
+        Ok(report)
     }
 
-    fn run(&mut self, method: Method<T>, meter: &mut Meter) -> Flow<Status> {
-        meter.poll(&self.progress)?;
-        self.start(meter)?;
-        meter.poll(&self.progress)?;
-        self.take_up(method.number);
-        let Some(then) = method.then else { return (method.run)(self, meter) };
-        if !self.task.has_handed_over {
-            meter.haste = Some(u64::MAX);
-            (method.run)(self, meter)?;
-            self.task = Task { method: method.number, has_handed_over: true, ..Task::default() };
-            meter.poll(&self.progress)?;
-        }
-        meter.haste = None;
-        then(self, meter)
+    /// How many bytes beyond [`Self::bytes`] `method` needs on this graph. It is 0 for the methods
+    /// that need none.
+    ///
+    /// # Errors
+    /// A factor has too many tuples, with its index.
+    pub fn spare_bytes(&self, method: Method<T>) -> Result<usize> {
+        let total = self.bytes_with((method.spare)(&self.model)?)?;
+        Ok(total.saturating_sub(Self::bytes(&self.model.spec)?))
     }
 
-    /// Drops whatever another method left half done.
-    pub(crate) fn take_up(&mut self, method: u8) {
-        if method == self.task.method && method != 0 {
-            return;
+    /// Not below [`Self::spare_bytes`] for any graph within `spec` whose factors have `tuples` tuples
+    /// in all and `max_tuples` in the largest, in this and every later release. A factor of choices
+    /// has one tuple more than it has choices.
+    pub const fn max_spare_bytes(spec: &Spec, method: Method<T>, tuples: usize, max_tuples: usize) -> usize {
+        match method.algorithm.family() {
+            Some(family) => max_relaxation_bytes::<T>(spec, family, tuples, max_tuples),
+            None => 0,
         }
-        if self.sweep.step > 0 || !self.domains.trail.is_empty() {
-            self.domains.undo_to(&self.model, 0);
-            self.dual.align(&self.model, &self.domains, |value| value);
-        }
-        (self.sweep, self.task) = (Default::default(), Task { method, ..Task::default() });
     }
+
+    /// The size of a workspace that has so much `spare`.
+    fn bytes_with(&self, spare: usize) -> Result<usize> {
+        Ok(spare.saturating_add(Self::measure(&self.model.spec).needed()?))
+    }
+}
+
+fn run<T: Real>(
+    method: &Method<T>,
+    task: &mut Task<T>,
+    warm_start: &mut WarmStart,
+    context: &mut Context<T>,
+    spare: &mut [u8],
+) -> Flow<Status> {
+    let Context { model, domains, dual, primal, meter, .. } = context;
+    meter.poll()?;
+    warm_start.run(model, domains, dual, primal.best, meter)?;
+    meter.poll()?;
+    let wanted = Some((method.algorithm, method.second.is_some()));
+    if task.method != wanted {
+        task.abandon(model, domains, dual, primal);
+        task.method = wanted;
+    }
+    if !task.is_in_second_stage {
+        let status = (method.first)(&mut task.solver, context, spare, method.until)?;
+        if method.second.is_none() {
+            return Ok(status);
+        }
+        (task.solver, task.is_in_second_stage) = (Solver::Idle, true);
+        context.primal.abandon();
+        context.meter.poll()?;
+    }
+    method.second.or_fault()?(&mut task.solver, context, spare, Until::Converged)
 }

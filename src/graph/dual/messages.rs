@@ -1,79 +1,65 @@
-//! The dual of the LP relaxation.
-//!
-//! ```text
-//! maximise  sum_i min (cost_i + sum_f message_fi)  +  sum_f min (cost_f - sum_i message_fi)
-//! ```
-//!
-//! Any messages give a bound. They are finite on the labels that are left, and `-inf` on the rest.
+//! The messages, which are the dual variables, and how far an iteration over them has come.
 
+use super::bound::BoundSum;
+use super::scratch::Scratch;
 use crate::graph::model::domains::Domains;
-use crate::graph::model::kind::{Inputs, Room};
+use crate::graph::model::kind::Inputs;
 use crate::graph::model::member::{Member, role};
+use crate::graph::model::spec::Spec;
 use crate::graph::model::storage::Model;
-use crate::graph::rows::update;
+use crate::graph::rows::{BLOCK, update};
+use crate::memory::arena::Arena;
 use crate::memory::list::List;
 use crate::memory::slices::span;
-use crate::numeric::accumulator::Accumulator;
-use crate::numeric::enclosure::Enclosure;
 use crate::numeric::real::Real;
 
 pub(crate) struct Dual<'a, T> {
     pub messages: List<'a, T>,
-    /// After a visit, the variable's belief before any push; `+inf` on labels that are gone.
-    pub belief: &'a mut [T],
-    pub sizes: &'a mut [T],
-    /// Room for the messages of one factor.
-    pub copy: &'a mut [T],
-    pub room: Room<'a, T>,
+    pub scratch: Scratch<'a, T>,
     /// Room for the belief of every variable, unless the graph is lean.
     pub beliefs: &'a mut [T],
-    /// The most times that any factor rounds a sum.
-    pub roundings: usize,
     /// A label this far above the best is in no better labelling, so a choice need push no more. A huge
     /// push would cancel against its factor's minimum, and take the bound's precision with it.
     pub headroom: T,
     /// Whether each factor's first variable has just pulled from it.
     pub is_fresh: bool,
+    pub sweep: Sweep,
 }
 
-/// A sum of minima, and what to take off for its rounding.
+/// The iteration that is under way: its next step, and its bound so far.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Tally {
-    sum: Accumulator<f64>,
-    size: Accumulator<f64>,
-    allowance: Accumulator<f64>,
-    terms: u32,
-    /// What was taken off the beliefs before their minima were found.
-    pub bases: Accumulator<Enclosure>,
+pub(crate) struct Sweep {
+    pub step: usize,
+    pub sum: BoundSum,
 }
 
-impl Tally {
+impl<'a, T: Real> Dual<'a, T> {
     #[inline(always)]
-    pub fn add<T: Real>(&mut self, term: T, allowance: T) {
-        self.sum.add(term);
-        self.size.add(term.abs());
-        self.allowance.add(allowance);
-        self.terms += 1;
-    }
-
-    /// Not above the true sum of terms in `T`, plus `constant`.
-    pub fn lower<T: Real>(&self, constant: f64) -> f64 {
-        let (sum, terms) = (self.sum.total(), f64::from(self.terms));
-        if sum == f64::INFINITY {
-            return sum;
+    pub fn carve(spec: &Spec, arena: &mut Arena<'a>) -> Self {
+        Self {
+            messages: List::with_padding(arena.take(&[spec.messages + BLOCK]), BLOCK),
+            scratch: Scratch::carve(spec, arena),
+            beliefs: arena.take(&[if spec.lean { 0 } else { spec.labels }]),
+            headroom: T::INFINITY,
+            is_fresh: false,
+            sweep: Sweep::default(),
         }
-        let allowance = self.allowance.total() + terms * T::MIN_POSITIVE.wide();
-        let summing = (self.size.total() + allowance) * (terms + 4.0) * f64::EPSILON;
-        (self.bases.total() + constant + (sum - (allowance + summing))).lower()
     }
-}
 
-impl<T: Real> Dual<'_, T> {
-    /// Leaves the min-marginal of the member at `index` in `room.out`, and returns the work.
+    pub fn is_mid_iteration(&self) -> bool {
+        self.sweep.step > 0
+    }
+
+    /// Leaves the min-marginal of the member at `index` in `buffers.out`, and returns the work.
     #[inline(always)]
     pub fn min_marginal(&mut self, model: &Model<T>, index: usize) -> usize {
         let Some((view, position)) = model.view_from(index) else { return 0 };
-        view.kind().send(&view, position, Inputs::new(self.messages.padded()), &mut self.room)
+        view.kind().min_marginal(
+            &view,
+            position,
+            Inputs::new(self.messages.padded()),
+            &mut self.scratch.buffers,
+        )
     }
 
     /// Fits the messages to the labels that are left, through `adjust`, which gets each finite value.

@@ -5,22 +5,16 @@
 //! pushes into those that have a later one. On a forest one sweep, from the leaves, is dynamic
 //! programming, and rounding from the roots is its second pass.
 
-use super::messages::Tally;
-use super::visit::{Plan, Shares};
-use crate::error::{Error, ErrorKind, Result, cause};
-use crate::graph::api::layout::Graph;
+use super::bound::BoundSum;
+use super::messages::Dual;
+use super::plan::{Plan, Shares};
+use crate::graph::meter::{Flow, Meter};
+use crate::graph::model::domains::Domains;
 use crate::graph::model::member::role;
-use crate::graph::progress::{Flow, Meter};
+use crate::graph::model::storage::Model;
 use crate::graph::rows::minimum;
 use crate::memory::slices::{Access, span};
 use crate::numeric::real::Real;
-
-/// How far an iteration has come.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Sweep {
-    pub step: usize,
-    pub tally: Tally,
-}
 
 const fn sweep_plan(backward: bool, shares: Shares) -> Plan {
     let shift = backward as u16;
@@ -34,72 +28,63 @@ const TO_ROOTS: Plan = sweep_plan(true, Shares::Whole);
 /// Belief propagation, which leaves each variable's message to its parent for its siblings to read.
 const TO_LEAVES: Plan = Plan { store: false, never_push: role::PULLS, ..sweep_plan(false, Shares::Whole) };
 
-impl<T: Real> Graph<'_, T> {
-    /// One iteration, which returns its bound: a forward sweep and a backward one.
-    pub(crate) fn sweep_twice(&mut self, meter: &mut Meter) -> Flow<f64> {
-        let variables = self.variable_count();
-        if self.model.is_forest && self.sweep.step == 0 {
-            self.dual.messages.fill(T::ZERO);
-            self.sweep.step = variables;
-        }
-        let Self { model, dual, domains, sweep, progress, .. } = self;
-        dual.is_fresh = false;
-        let back = if model.is_forest { &TO_ROOTS } else { &BACKWARD };
-        while sweep.step < 2 * variables {
-            if sweep.step == variables {
-                sweep.tally = Tally::default();
-            }
-            let (place, plan) = if sweep.step < variables {
-                (sweep.step, &FORWARD)
-            } else {
-                (2 * variables - 1 - sweep.step, back)
-            };
-            dual.prefetch(model, model.order.at(place) as usize, if sweep.step < variables { 1 } else { -1 });
-            let work =
-                dual.visit(model, domains.live, model.order.at(place) as usize, plan, &mut sweep.tally);
-            sweep.step += 1;
-            meter.spend(progress, work)?;
-        }
-        dual.is_fresh = true;
-        Ok(core::mem::take(sweep).tally.lower::<T>(self.survey.constant))
+/// One iteration, which returns its bound: a forward sweep and a backward one.
+pub(crate) fn trws<T: Real>(
+    dual: &mut Dual<T>,
+    model: &Model<T>,
+    domains: &Domains,
+    meter: &mut Meter,
+) -> Flow<f64> {
+    let (variables, mut sweep) = (model.variables.len(), core::mem::take(&mut dual.sweep));
+    if model.is_forest && sweep.step == 0 {
+        dual.messages.fill(T::ZERO);
+        sweep.step = variables;
     }
-
-    /// Writes, for every label, how much more the best labelling with that label costs than the best
-    /// of all. On a forest these are the min-marginals, rounded. Otherwise they are estimates from the
-    /// messages, so call it after a solve. The labels of each variable follow those of the one before.
-    /// Each variable's least is 0, unless all are `+inf` because propagation finds no labelling.
-    ///
-    /// It takes one iteration of `trws`. A search that was cut short starts over afterwards.
-    ///
-    /// # Errors
-    /// `beliefs` is too short, or a weight times a cost is too large.
-    pub fn beliefs(&mut self, beliefs: &mut [T]) -> Result<()> {
-        let short = Error::new(ErrorKind::Buffer, cause!("there must be room for a belief for each label"));
-        let beliefs = beliefs.get_mut(..self.label_count()).ok_or(short.needing(self.label_count()))?;
-        if !self.settle()? {
-            beliefs.fill(T::INFINITY);
-            return Ok(());
+    dual.is_fresh = false;
+    let back = if model.is_forest { &TO_ROOTS } else { &BACKWARD };
+    while sweep.step < 2 * variables {
+        if sweep.step == variables {
+            sweep.sum = BoundSum::default();
         }
-        let Self { model, dual, domains, .. } = self;
-        dual.headroom = T::INFINITY;
-        if model.is_forest {
-            dual.messages.fill(T::ZERO);
-        }
-        let variables = model.variables.len();
-        let sweeps = if model.is_forest {
-            [(TO_ROOTS, true), (TO_LEAVES, false)]
+        let (place, plan, direction) = if sweep.step < variables {
+            (sweep.step, &FORWARD, 1)
         } else {
-            [(FORWARD, false), (BACKWARD, true)]
+            (2 * variables - 1 - sweep.step, back, -1)
         };
-        for (plan, backward) in sweeps {
-            for step in 0..variables {
-                let variable = model.order.at(if backward { variables - 1 - step } else { step }) as usize;
-                dual.visit(model, domains.live, variable, &plan, &mut Tally::default());
-                let out = model.variable(variable).of_mut(beliefs);
-                let lowest = minimum(span(dual.belief, 0, out.len()));
-                out.iter_mut().zip(&*dual.belief).for_each(|(out, &belief)| *out = belief - lowest);
-            }
+        let variable = model.order.at(place) as usize;
+        dual.prefetch(model, variable, direction);
+        let work = dual.visit(model, domains.live, variable, plan, &mut sweep.sum);
+        sweep.step += 1;
+        meter.spend(work).inspect_err(|_| dual.sweep = sweep)?;
+    }
+    dual.is_fresh = true;
+    Ok(sweep.sum.lower::<T>(model.constant))
+}
+
+/// Takes one iteration, and writes each label's belief above its variable's least.
+pub(crate) fn write_beliefs<T: Real>(
+    dual: &mut Dual<T>,
+    model: &Model<T>,
+    domains: &Domains,
+    beliefs: &mut [T],
+) {
+    dual.headroom = T::INFINITY;
+    if model.is_forest {
+        dual.messages.fill(T::ZERO);
+    }
+    let variables = model.variables.len();
+    let sweeps = if model.is_forest {
+        [(TO_ROOTS, true), (TO_LEAVES, false)]
+    } else {
+        [(FORWARD, false), (BACKWARD, true)]
+    };
+    for (plan, backward) in sweeps {
+        for step in 0..variables {
+            let variable = model.order.at(if backward { variables - 1 - step } else { step }) as usize;
+            dual.visit(model, domains.live, variable, &plan, &mut BoundSum::default());
+            let out = model.variable(variable).of_mut(beliefs);
+            let lowest = minimum(span(dual.scratch.belief, 0, out.len()));
+            out.iter_mut().zip(&*dual.scratch.belief).for_each(|(out, &belief)| *out = belief - lowest);
         }
-        Ok(())
     }
 }

@@ -1,11 +1,24 @@
-//! x
+//! What follows message passing: cutting planes, variable elimination, branch and bound, and
+//! large-neighbourhood search.
+//!
+//! All work in the spare memory, on *subproblems*: copies of what is left of the graph, in integers, so that
+//! they add no rounding to the bound. Subproblems lie on a stack, each made from one below it.
+//!
+//! | Part | Job |
+//! | --- | --- |
+//! | `tuning` | Every constant that steers these methods, with its reason |
+//! | `steps` | Long loops that can stop and resume |
+//! | `subproblem/`, `spare` | The subproblems, and the memory that they are in |
+//! | `presolve/`, `elimination/`, `search/`, `tightening/`, `neighbourhood/` | The methods |
+//! | `portfolio/` | Shares the work among them |
 
 pub(crate) mod elimination;
 pub(crate) mod neighbourhood;
 pub(crate) mod portfolio;
 pub(crate) mod presolve;
-pub(crate) mod root;
 pub(crate) mod search;
+pub(crate) mod spare;
 pub(crate) mod steps;
 pub(crate) mod subproblem;
 pub(crate) mod tightening;
+pub(crate) mod tuning;

@@ -4,17 +4,38 @@
 //! that was under way goes on. So whatever a task changes, it must change within these calls or after
 //! the last of them, and it must make the same calls each time. Its work is counted when it ends.
 
-use crate::graph::progress::{Flow, Meter, Progress, Stop};
+use crate::graph::meter::{Flow, Meter, Stop};
+use crate::memory::fault::{Fault, OrBroken};
+use crate::memory::list::Full;
 use crate::memory::slices::Access;
 
 /// The most loops and actions in a task.
 const MAX_PARTS: usize = 18;
 
 /// Why a task has no result.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Halt {
-    Stopped,
+    Stop(Stop),
     /// There is too little memory, and the task is over.
     Full,
+}
+
+impl From<Stop> for Halt {
+    fn from(stop: Stop) -> Self {
+        Self::Stop(stop)
+    }
+}
+
+impl From<Fault> for Halt {
+    fn from(fault: Fault) -> Self {
+        Self::Stop(fault.into())
+    }
+}
+
+impl From<Full> for Halt {
+    fn from(_: Full) -> Self {
+        Self::Full
+    }
 }
 
 pub(crate) type Partial<V = ()> = Result<V, Halt>;
@@ -22,7 +43,7 @@ pub(crate) type Partial<V = ()> = Result<V, Halt>;
 /// Where a task stopped.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Bookmark {
-    pub is_open: bool,
+    is_open: bool,
     /// The parts that have ended, and the place in the next.
     ended: usize,
     index: usize,
@@ -33,14 +54,13 @@ pub(crate) struct Bookmark {
 pub(crate) struct Steps<'s, 'b> {
     bookmark: &'s mut Bookmark,
     meter: &'s mut Meter<'b>,
-    progress: &'s Progress,
     /// The parts that this run of the task has come to.
     reached: usize,
 }
 
 impl<'s, 'b> Steps<'s, 'b> {
-    pub fn new(bookmark: &'s mut Bookmark, meter: &'s mut Meter<'b>, progress: &'s Progress) -> Self {
-        Self { bookmark, meter, progress, reached: 0 }
+    pub fn new(bookmark: &'s mut Bookmark, meter: &'s mut Meter<'b>) -> Self {
+        Self { bookmark, meter, reached: 0 }
     }
 
     /// Whether the next task is one that was stopped.
@@ -50,28 +70,35 @@ impl<'s, 'b> Steps<'s, 'b> {
 
     /// Allows a poll between two tasks.
     pub fn pass_time(&mut self, work: usize) -> Flow {
-        self.meter.pass_time(self.progress, work)
+        self.meter.pass_time(work)
     }
 
-    /// Runs a task, or the rest of it. It gives nothing if memory is too short.
+    /// Runs a task, or the rest of it.
     #[inline(always)]
-    pub fn run<V>(&mut self, task: impl FnOnce(&mut Self) -> Partial<V>) -> Flow<Option<V>> {
+    pub fn run<V>(&mut self, task: impl FnOnce(&mut Self) -> Partial<V>) -> Flow<Result<V, Full>> {
         let outcome = task(self);
-        (self.reached, self.bookmark.is_open) = (0, matches!(outcome, Err(Halt::Stopped)));
-        if self.bookmark.is_open {
-            return Err(Stop);
+        self.reached = 0;
+        if let Err(Halt::Stop(stop)) = outcome {
+            self.bookmark.is_open = true;
+            return Err(stop);
         }
-        (self.bookmark.ended, self.bookmark.index) = (0, 0);
-        Ok(outcome.ok())
+        (self.bookmark.is_open, self.bookmark.ended, self.bookmark.index) = (false, 0, 0);
+        Ok(outcome.map_err(|_| Full))
+    }
+
+    /// The same for a task that takes no memory, and so cannot run out.
+    #[inline(always)]
+    pub fn complete<V>(&mut self, task: impl FnOnce(&mut Self) -> Partial<V>) -> Flow<V> {
+        Ok(self.run(task)?.or_fault()?)
     }
 
     /// Does `action` unless an earlier run has, and returns its result.
     #[inline(always)]
-    pub fn once(&mut self, action: impl FnOnce() -> Option<u64>) -> Partial<u64> {
+    pub fn once(&mut self, action: impl FnOnce() -> Partial<u64>) -> Partial<u64> {
         let part = self.reached;
         self.reached += 1;
         if part == self.bookmark.ended {
-            self.bookmark.results.set(part, action().ok_or(Halt::Full)?);
+            self.bookmark.results.set(part, action()?);
             self.bookmark.ended += 1;
         }
         Ok(self.bookmark.results.at(part))
@@ -82,7 +109,7 @@ impl<'s, 'b> Steps<'s, 'b> {
     pub fn act(&mut self, action: impl FnOnce()) {
         let _ = self.once(|| {
             action();
-            Some(0)
+            Ok(0)
         });
     }
 
@@ -92,10 +119,10 @@ impl<'s, 'b> Steps<'s, 'b> {
     pub fn group(&mut self, parts: impl FnOnce(&mut Self) -> Partial) -> Partial<bool> {
         const UNDER_WAY: u64 = 2;
         let part = self.reached;
-        if self.once(|| Some(UNDER_WAY))? == UNDER_WAY {
+        if self.once(|| Ok(UNDER_WAY))? == UNDER_WAY {
             let outcome = parts(self);
-            if matches!(outcome, Err(Halt::Stopped)) {
-                return Err(Halt::Stopped);
+            if let Err(stop @ Halt::Stop(_)) = outcome {
+                return Err(stop);
             }
             self.bookmark.results.set(part, outcome.is_ok().into());
             (self.reached, self.bookmark.ended, self.bookmark.index) = (part + 1, part + 1, 0);
@@ -138,11 +165,11 @@ impl<'s, 'b> Steps<'s, 'b> {
                 && let Some(work) = step(index, total)?
             {
                 (index, total) = (index + 1, total.saturating_add(work));
-                flow = self.meter.pass_time(self.progress, work);
+                flow = self.meter.pass_time(work);
             }
             self.bookmark.results.set(part, total as u64);
             self.bookmark.index = index;
-            flow.map_err(|Stop| Halt::Stopped)?;
+            flow?;
             (self.bookmark.ended, self.bookmark.index) = (part + 1, 0);
         }
         Ok(self.bookmark.results.at(part) as usize)
@@ -154,9 +181,13 @@ impl<'s, 'b> Steps<'s, 'b> {
         self.repeat(|index, _| Ok((index < count).then(|| step(index))))
     }
 
-    /// The same for a `step` that returns nothing when memory is too short.
+    /// The same for a `step` that can fail.
     #[inline(always)]
-    pub fn try_each(&mut self, count: usize, mut step: impl FnMut(usize) -> Option<usize>) -> Partial<usize> {
-        self.repeat(|index, _| (index < count).then(|| step(index).ok_or(Halt::Full)).transpose())
+    pub fn try_each(
+        &mut self,
+        count: usize,
+        mut step: impl FnMut(usize) -> Partial<usize>,
+    ) -> Partial<usize> {
+        self.repeat(|index, _| (index < count).then(|| step(index)).transpose())
     }
 }

@@ -3,10 +3,11 @@
 use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::graph::model::costs::weighted;
 use crate::graph::model::domains::Domains;
-use crate::graph::model::kind::{Inputs, Kind, LONGEST_TAIL, Potential, Room, View};
-use crate::graph::model::storage::Model;
-use crate::graph::model::tables::NO_SUCH_TABLE;
+use crate::graph::model::kind::{Buffers, Inputs, Kind, LONGEST_TAIL, Potential, View};
+use crate::graph::model::tables::{NO_SUCH_TABLE, Tables};
+use crate::graph::model::variables::Variables;
 use crate::graph::rows::{Axis, least, update};
+use crate::memory::fault::OrBroken;
 use crate::memory::slices::{Access, row, span, span_mut};
 use crate::numeric::min_plus::down_columns;
 use crate::numeric::real::Real;
@@ -23,7 +24,7 @@ impl<T: Real> Potential<T> {
 
 #[inline(always)]
 fn costs<'m, T: Real>(view: &View<'m, '_, T>) -> &'m [T] {
-    view.table().map_or(&[], |table| view.model.tables.costs(table))
+    view.table().map_or(&[], |table| view.tables.costs(table))
 }
 
 /// Where a tuple is in the table, with the `skipped` position at 0, and that position's stride.
@@ -40,11 +41,12 @@ fn locate<T: Real>(view: &View<T>, labels: &[u16], skipped: usize) -> (usize, us
 impl<T: Real> Kind<T> for Dense {
     fn check(
         &self,
-        model: &Model<T>,
+        _: &Variables,
+        tables: &Tables<T>,
         potential: &Potential<T>,
         counts: &mut dyn Iterator<Item = usize>,
     ) -> Result<()> {
-        let table = model.tables.records.get(potential.table as usize).ok_or(NO_SUCH_TABLE)?;
+        let table = tables.records.get(potential.table as usize).ok_or(NO_SUCH_TABLE)?;
         require(
             table.sparse_arity().is_none(),
             ErrorKind::Argument,
@@ -67,18 +69,24 @@ impl<T: Real> Kind<T> for Dense {
         }
     }
 
-    fn send(&self, view: &View<T>, target: usize, inputs: Inputs<T>, room: &mut Room<T>) -> usize {
+    fn min_marginal(
+        &self,
+        view: &View<T>,
+        target: usize,
+        inputs: Inputs<T>,
+        buffers: &mut Buffers<T>,
+    ) -> usize {
         let (costs, weight) = (costs(view), view.factor.weight);
         if view.members.len() == 2 && weight > T::ZERO {
             let (to, from) = view.ends(target);
-            view.model.instructions.run(
+            view.instructions.run(
                 #[inline(always)]
-                || send_across(costs, weight, target, inputs.of(from), span_mut(room.out, 0, to.length())),
+                || of_edge(costs, weight, target, inputs.of(from), span_mut(buffers.out, 0, to.length())),
             );
         } else {
-            view.model.instructions.run(
+            view.instructions.run(
                 #[inline(always)]
-                || send_from_many(view, target, inputs, room),
+                || of_many(view, target, inputs, buffers).or_broken(),
             );
         }
         costs.len()
@@ -95,26 +103,26 @@ impl<T: Real> Kind<T> for Dense {
         changed: usize,
         domains: &mut Domains,
         copy: &mut [T],
-        room: &mut Room<T>,
+        buffers: &mut Buffers<T>,
     ) -> usize {
         let &[first, second] = view.members else {
-            return view.revise_by_messages(changed, domains, copy, room);
+            return view.revise_by_messages(changed, domains, copy, buffers);
         };
-        let (costs, model, columns, mut work) = (costs(view), view.model, second.length(), 1);
+        let (costs, variables, columns, mut work) = (costs(view), view.variables, second.length(), 1);
         for (position, own, other, strides) in
             [(0, first, second, [columns, 1]), (1, second, first, [1, columns])]
         {
             for label in (0..own.length()).filter(|_| position != changed) {
-                let is_allowed = domains.allowed(model, other.variable as usize);
+                let is_allowed = domains.allowed(variables, other.variable as usize);
                 let supports = |&other: &usize| {
                     is_allowed(other) && costs.at(label * strides[0] + other * strides[1]) < T::INFINITY
                 };
-                let tried = domains.range(model, other.variable as usize);
+                let tried = domains.range(variables, other.variable as usize);
                 let support = tried.clone().find(supports);
                 work += 1 + support.unwrap_or(tried.end) - tried.start;
                 drop(is_allowed);
                 if support.is_none() {
-                    domains.remove(model, own.variable as usize, label);
+                    domains.remove(variables, own.variable as usize, label);
                 }
             }
         }
@@ -124,7 +132,7 @@ impl<T: Real> Kind<T> for Dense {
 
 /// Both directions read the table in order, so it is stored once.
 #[inline(always)]
-fn send_across<T: Real>(costs: &[T], weight: T, target: usize, input: &[T], out: &mut [T]) {
+fn of_edge<T: Real>(costs: &[T], weight: T, target: usize, input: &[T], out: &mut [T]) {
     if let (&[a, b, c, d], &[first, second], [low, high]) = (costs, input, &mut *out) {
         let (b, c) = if target == 0 { (b, c) } else { (c, b) };
         *low = smaller(weight * a - first, weight * b - second);
@@ -154,15 +162,15 @@ fn send_across<T: Real>(costs: &[T], weight: T, target: usize, input: &[T], out:
 /// Takes the last few members together, so that its inner loops are long. It counts through the
 /// labels of the others, and skips whatever follows a label that is ruled out.
 #[inline(always)]
-fn send_from_many<T: Real>(
+fn of_many<T: Real>(
     view: &View<T>,
     target: usize,
     inputs: Inputs<T>,
-    room: &mut Room<T>,
+    buffers: &mut Buffers<T>,
 ) -> Option<()> {
     let (costs, weight, members) = (costs(view), view.factor.weight, view.members);
     let (mut depth, mut length, mut stride) = (members.len(), 1, 0);
-    let (sums, rest) = room.values.split_at_mut_checked(members.len() + 1)?;
+    let (sums, rest) = buffers.values.split_at_mut_checked(members.len() + 1)?;
     let (tails, leasts) = rest.split_at_mut_checked(rest.len() / 2)?;
     tails.set(0, T::ZERO);
     while let Some(&member) = members
@@ -178,8 +186,10 @@ fn send_from_many<T: Real>(
         length *= member.length();
     }
     let (tails, leasts) = (span(tails, 0, length), span_mut(leasts, 0, length));
-    let (out, (labels, rows)) =
-        (span_mut(room.out, 0, members.at(target).length()), room.counters.split_at_mut_checked(depth + 1)?);
+    let (out, (labels, rows)) = (
+        span_mut(buffers.out, 0, members.at(target).length()),
+        buffers.counters.split_at_mut_checked(depth + 1)?,
+    );
     out.fill(T::INFINITY);
     leasts.fill(T::INFINITY);
     sums.set(0, T::ZERO);

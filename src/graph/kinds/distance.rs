@@ -7,10 +7,12 @@
 
 use crate::error::{ErrorKind, Result, cause, require};
 use crate::graph::model::costs::Summary;
-use crate::graph::model::kind::{Inputs, Kind, Potential, Room, View};
+use crate::graph::model::kind::{Buffers, Inputs, Kind, Potential, View};
 use crate::graph::model::member::Member;
-use crate::graph::model::storage::Model;
+use crate::graph::model::tables::Tables;
+use crate::graph::model::variables::Variables;
 use crate::graph::rows::{LANES, block, blocks, blocks_mut, least, least_in, update, with_width};
+use crate::memory::fault::OrBroken;
 use crate::memory::slices::{Access, span_mut};
 use crate::numeric::real::Real;
 use crate::numeric::scalar::smaller;
@@ -35,7 +37,7 @@ const WIDEST_WINDOW: f32 = 12.0;
 
 impl<const SQUARED: bool> Distance<SQUARED> {
     #[inline(always)]
-    fn price<T: Real>(distance: T, truncate: T) -> T {
+    fn cost<T: Real>(distance: T, truncate: T) -> T {
         let distance = smaller(distance, truncate);
         if SQUARED { distance * distance } else { distance }
     }
@@ -51,12 +53,12 @@ impl<const SQUARED: bool> Distance<SQUARED> {
         view: &View<T>,
         from: Member,
         inputs: Inputs<T>,
-        room: &mut Room<T>,
+        buffers: &mut Buffers<T>,
         [width, margin, reach]: [usize; 3],
     ) -> Option<()> {
         let (weight, truncate) = (view.factor.weight, view.factor.truncate);
         // The negated input, with +inf as far as the window reaches around it.
-        let padded = blocks_mut(room.values, 0, width + 2 * margin)?;
+        let padded = blocks_mut(buffers.values, 0, width + 2 * margin)?;
         for padded in padded.iter_mut() {
             *padded = block(|_| T::INFINITY);
         }
@@ -69,20 +71,20 @@ impl<const SQUARED: bool> Distance<SQUARED> {
             update(inner.as_flattened_mut(), inputs.of(from), |_, input| -input);
         }
         let (least, farthest) =
-            (least_in(inner.iter().copied()), weight * Self::price(count(reach + 1), truncate));
+            (least_in(inner.iter().copied()), weight * Self::cost(count(reach + 1), truncate));
         let padded = padded.as_flattened();
-        for (index, out) in blocks_mut(room.out, 0, width)?.iter_mut().enumerate() {
+        for (index, out) in blocks_mut(buffers.out, 0, width)?.iter_mut().enumerate() {
             let (centre, mut distance) = (margin + index * LANES, T::ZERO);
             let own = blocks(padded, centre, LANES)?.first()?;
             let mut best = block(|lane| smaller(own[lane], least[lane] + farthest));
             for step in 1..reach + 1 {
                 distance += T::ONE;
-                let price = weight * Self::price(distance, truncate);
+                let cost = weight * Self::cost(distance, truncate);
                 let (below, above) = (
                     blocks(padded, centre - step, LANES)?.first()?,
                     blocks(padded, centre + step, LANES)?.first()?,
                 );
-                best = block(|lane| smaller(best[lane], smaller(below[lane], above[lane]) + price));
+                best = block(|lane| smaller(best[lane], smaller(below[lane], above[lane]) + cost));
             }
             *out = best;
         }
@@ -109,7 +111,8 @@ fn two_passes<T: Real>(view: &View<T>, input: &[T], out: &mut [T]) -> usize {
 impl<T: Real, const SQUARED: bool> Kind<T> for Distance<SQUARED> {
     fn check(
         &self,
-        _: &Model<T>,
+        _: &Variables,
+        _: &Tables<T>,
         potential: &Potential<T>,
         counts: &mut dyn Iterator<Item = usize>,
     ) -> Result<()> {
@@ -121,20 +124,20 @@ impl<T: Real, const SQUARED: bool> Kind<T> for Distance<SQUARED> {
         require(counts.count() == 2, ErrorKind::Argument, cause!("this kind of factor takes two variables"))
     }
 
-    fn summary(&self, _: &Model<T>, potential: &Potential<T>, largest: usize) -> Summary<T> {
-        Summary::up_to(Self::price(count(largest.saturating_sub(1)), potential.truncate))
+    fn summary(&self, _: &Tables<T>, potential: &Potential<T>, largest: usize) -> Summary<T> {
+        Summary::up_to(Self::cost(count(largest.saturating_sub(1)), potential.truncate))
     }
 
     fn entry(&self, view: &View<T>, labels: &[u16]) -> T {
         let [a, b] = view.pair(labels);
-        Self::price(count(a.abs_diff(b)), view.factor.truncate)
+        Self::cost(count(a.abs_diff(b)), view.factor.truncate)
     }
 
     fn add_column(&self, view: &View<T>, target: usize, labels: &mut [u16], out: &mut [T]) {
         let other = i32::from(labels.at(view.ends(target).1.variable as usize));
         let (weight, truncate) = (view.factor.weight, view.factor.truncate);
         for (out, offset) in out.iter_mut().zip(-other..) {
-            *out += weight * Self::price(T::from(offset as f32).abs(), truncate);
+            *out += weight * Self::cost(T::from(offset as f32).abs(), truncate);
         }
     }
 
@@ -143,41 +146,48 @@ impl<T: Real, const SQUARED: bool> Kind<T> for Distance<SQUARED> {
         3 + if Self::takes_two_passes(view) { a.length().max(b.length()) } else { 0 }
     }
 
-    fn send(&self, view: &View<T>, target: usize, inputs: Inputs<T>, room: &mut Room<T>) -> usize {
+    fn min_marginal(
+        &self,
+        view: &View<T>,
+        target: usize,
+        inputs: Inputs<T>,
+        buffers: &mut Buffers<T>,
+    ) -> usize {
         let (to, from) = view.ends(target);
         let (input, longest) = (inputs.of(from), to.length().max(from.length()));
         let (weight, truncate) = (view.factor.weight, view.factor.truncate);
         if weight < T::ZERO {
-            for (label, out) in span_mut(room.out, 0, to.length()).iter_mut().enumerate() {
-                let cost = |other: usize| weight * Self::price(count(label.abs_diff(other)), truncate);
+            for (label, out) in span_mut(buffers.out, 0, to.length()).iter_mut().enumerate() {
+                let cost = |other: usize| weight * Self::cost(count(label.abs_diff(other)), truncate);
                 let costs = input.iter().enumerate().map(|(other, &input)| cost(other) - input);
                 *out = costs.fold(T::INFINITY, smaller);
             }
             to.length() * from.length()
         } else if Self::takes_two_passes(view) {
-            two_passes(view, input, span_mut(room.out, 0, longest))
+            two_passes(view, input, span_mut(buffers.out, 0, longest))
         } else {
             let (mut reach, mut distance) = (0, T::ONE);
             while reach + 1 < longest && distance < truncate {
                 (reach, distance) = (reach + 1, distance + T::ONE);
             }
-            view.model.instructions.run(
+            view.instructions.run(
                 #[inline(always)]
                 || {
                     with_width(
                         longest,
                         #[inline(always)]
                         |width| match reach {
-                            1 => Self::slide(view, from, inputs, room, [width, LANES, 1]),
+                            1 => Self::slide(view, from, inputs, buffers, [width, LANES, 1]),
                             _ => Self::slide(
                                 view,
                                 from,
                                 inputs,
-                                room,
+                                buffers,
                                 [width, reach.next_multiple_of(LANES), reach],
                             ),
                         },
                     )
+                    .or_broken()
                 },
             );
             longest * (2 + reach)

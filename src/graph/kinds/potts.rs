@@ -1,8 +1,8 @@
 //! `[a != b]`. A message takes time in proportion to the labels.
 
 use crate::graph::model::costs::Summary;
-use crate::graph::model::kind::{Inputs, Kind, Potential, Room, View};
-use crate::graph::model::storage::Model;
+use crate::graph::model::kind::{Buffers, Inputs, Kind, Potential, View};
+use crate::graph::model::tables::Tables;
 use crate::graph::rows::{Lowest, least, update};
 use crate::memory::slices::{Access, span, span_mut};
 use crate::numeric::real::Real;
@@ -18,7 +18,7 @@ impl<T: Real> Potential<T> {
 }
 
 impl<T: Real> Kind<T> for Potts {
-    fn summary(&self, _: &Model<T>, _: &Potential<T>, _: usize) -> Summary<T> {
+    fn summary(&self, _: &Tables<T>, _: &Potential<T>, _: usize) -> Summary<T> {
         Summary::up_to(T::ONE)
     }
 
@@ -34,11 +34,18 @@ impl<T: Real> Kind<T> for Potts {
         }
     }
 
-    fn send(&self, view: &View<T>, target: usize, inputs: Inputs<T>, room: &mut Room<T>) -> usize {
+    fn min_marginal(
+        &self,
+        view: &View<T>,
+        target: usize,
+        inputs: Inputs<T>,
+        buffers: &mut Buffers<T>,
+    ) -> usize {
         let (to, from) = view.ends(target);
-        let (input, out, weight) = (inputs.of(from), span_mut(room.out, 0, to.length()), view.factor.weight);
+        let (input, out, weight) =
+            (inputs.of(from), span_mut(buffers.out, 0, to.length()), view.factor.weight);
         if weight >= T::ZERO {
-            view.model.instructions.run(
+            view.instructions.run(
                 #[inline(always)]
                 || {
                     let differing = weight + least(input, input, |input, _| -input);

@@ -8,9 +8,9 @@ use core::ops::Range;
 
 use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::graph::model::costs::weighted;
-use crate::graph::model::kind::{Inputs, Kind, Potential, Room, View};
-use crate::graph::model::storage::Model;
-use crate::graph::model::tables::NO_SUCH_TABLE;
+use crate::graph::model::kind::{Automaton, Buffers, Inputs, Kind, Potential, View};
+use crate::graph::model::tables::{NO_SUCH_TABLE, Tables};
+use crate::graph::model::variables::Variables;
 use crate::graph::rows::Lowest;
 use crate::memory::slices::{Access, row, span_mut};
 use crate::numeric::real::Real;
@@ -60,13 +60,14 @@ impl Trie<'_> {
 impl<T: Real> Kind<T> for Sparse {
     fn check(
         &self,
-        model: &Model<T>,
+        _: &Variables,
+        tables: &Tables<T>,
         potential: &Potential<T>,
         counts: &mut dyn Iterator<Item = usize>,
     ) -> Result<()> {
-        let table = model.tables.records.get(potential.table as usize).ok_or(NO_SUCH_TABLE)?;
+        let table = tables.records.get(potential.table as usize).ok_or(NO_SUCH_TABLE)?;
         let dense = Error::new(ErrorKind::Argument, cause!("the table is dense, but the factor is sparse"));
-        let (arity, tuples) = (table.sparse_arity().ok_or(dense)?, model.tables.tuples(table));
+        let (arity, tuples) = (table.sparse_arity().ok_or(dense)?, tables.tuples(table));
         let mut given = 0;
         for (position, count) in counts.enumerate() {
             let mut labels =
@@ -89,27 +90,30 @@ impl<T: Real> Kind<T> for Sparse {
     fn entry(&self, view: &View<T>, labels: &[u16]) -> T {
         let Some(table) = view.table() else { return T::ZERO };
         let tuple = view.members.iter().map(|member| labels.at(member.variable as usize));
-        view.model
-            .tables
-            .find(table, tuple)
-            .map_or(table.default, |index| view.model.tables.costs(table).at(index))
+        view.tables.find(table, tuple).map_or(table.default, |index| view.tables.costs(table).at(index))
     }
 
     fn roundings(&self, view: &View<T>) -> usize {
         view.members.len() + 4
     }
 
-    fn send(&self, view: &View<T>, target: usize, inputs: Inputs<T>, room: &mut Room<T>) -> usize {
+    fn min_marginal(
+        &self,
+        view: &View<T>,
+        target: usize,
+        inputs: Inputs<T>,
+        buffers: &mut Buffers<T>,
+    ) -> usize {
         let Some(table) = view.table() else { return 0 };
-        let (tables, members, weight) = (&view.model.tables, view.members, view.factor.weight);
+        let (tables, members, weight) = (view.tables, view.members, view.factor.weight);
         let trie = Trie { tuples: tables.tuples(table), arity: members.len(), length: table.length as usize };
-        let out = span_mut(room.out, 0, members.at(target).length());
+        let out = span_mut(buffers.out, 0, members.at(target).length());
         let input = |position: usize, label: usize| {
             if position == target { T::ZERO } else { -inputs.of(members.at(position)).at(label) }
         };
 
         // `tails[p]` is the default, with the best labels from position `p` on.
-        let (tails, best_labels) = (&mut *room.values, &mut *room.counters);
+        let (tails, best_labels) = (&mut *buffers.values, &mut *buffers.counters);
         tails.set(trie.arity, weighted(weight, table.default));
         let mut work = 0;
         for (position, member) in members.iter().enumerate().rev() {
@@ -154,5 +158,30 @@ impl<T: Real> Kind<T> for Sparse {
         }
         out.iter_mut().for_each(|out| *out = smaller(*out, anywhere));
         work
+    }
+
+    fn automaton(&self) -> Option<&dyn Automaton<T>> {
+        Some(self)
+    }
+}
+
+/// The state is the first listed tuple that still matches, or one past the last.
+impl<T: Real> Automaton<T> for Sparse {
+    fn states(&self, view: &View<T>) -> usize {
+        view.table().map_or(1, |table| table.length as usize + 1)
+    }
+
+    fn next(&self, view: &View<T>, position: usize, state: usize, label: u16) -> usize {
+        let Some(table) = view.table() else { return 0 };
+        let tuple = |index| row(view.tables.tuples(table), index, view.members.len());
+        let listed = table.length as usize;
+        (state..listed)
+            .take_while(|&index| tuple(index).get(..position) == tuple(state).get(..position))
+            .find(|&index| tuple(index).at(position) == label)
+            .unwrap_or(listed)
+    }
+
+    fn final_cost(&self, view: &View<T>, state: usize) -> T {
+        view.table().map_or(T::ZERO, |table| *view.tables.costs(table).get(state).unwrap_or(&table.default))
     }
 }

@@ -1,9 +1,7 @@
 //! Decides when the LP is solved, and when a method has stopped getting there.
 
-use bytemuck::{Pod, Zeroable};
-
-use super::memory::State;
-use crate::graph::progress::{Meter, Progress};
+use crate::graph::ascent::Until;
+use crate::graph::meter::Meter;
 use crate::numeric::real::Real;
 use crate::numeric::scalar::{larger, smaller};
 
@@ -18,9 +16,39 @@ pub(crate) enum Verdict {
     Stuck,
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Record {
+/// How good the method's marginals are, as sums over the terms.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Assessment {
+    /// Of the method's own marginals: their cost with the messages added, the sum of the sizes of
+    /// their costs, and the sum of the sizes of their disagreements.
+    pub lagrangian: f64,
+    pub magnitude: f64,
+    pub disagreement: f64,
+    /// Of the repaired marginals: their cost, and the most that any constraint is missed by.
+    pub objective: f64,
+    pub violation: f64,
+    /// Some marginals that are exactly feasible cost at most this much more.
+    pub allowance: f64,
+}
+
+impl Assessment {
+    pub fn upper_bound(&self) -> f64 {
+        (self.objective + self.allowance * (1.0 + 1e-5)).next_up()
+    }
+
+    /// Above the LP optimum if no message is further than a few times `scale` from an optimal one.
+    pub fn guess(&self, scale: f64) -> f64 {
+        self.lagrangian + 4.0 * scale * self.disagreement
+    }
+
+    pub fn add<T: Real>(&mut self, cost: T, allowance: T) {
+        self.objective += cost.wide();
+        self.allowance += allowance.wide() + self.objective.abs() * f64::EPSILON;
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Convergence {
     /// The bound of the graph's messages.
     pub best: f64,
     /// The bound of the last offer, and the highest of all offers. The warm start may be above both.
@@ -35,12 +63,12 @@ pub(crate) struct Record {
     opened: u64,
     peak_before: f64,
     gap_before: f64,
-    /// The iterations when the method last settled.
-    settled: u64,
-    verdict: u64,
+    /// The iterations when the method last ended.
+    ended: u64,
+    pub verdict: Verdict,
 }
 
-impl Record {
+impl Convergence {
     pub const NEW: Self = Self {
         best: f64::NEG_INFINITY,
         latest: f64::NEG_INFINITY,
@@ -51,8 +79,8 @@ impl Record {
         opened: 0,
         peak_before: f64::NEG_INFINITY,
         gap_before: f64::INFINITY,
-        settled: 0,
-        verdict: Verdict::Open as u64,
+        ended: 0,
+        verdict: Verdict::Open,
     };
 
     /// Takes note of the bound of an offer, and says whether it is the best.
@@ -61,47 +89,37 @@ impl Record {
         bound == self.best
     }
 
-    pub fn verdict(&self) -> Verdict {
-        [Verdict::Solved, Verdict::Stuck]
-            .into_iter()
-            .find(|&it| it as u64 == self.verdict)
-            .unwrap_or(Verdict::Open)
-    }
-}
-
-impl State {
     /// Sets the verdict, once an iteration has been assessed.
-    pub fn judge<T: Real>(&mut self, progress: &Progress, meter: &Meter) {
-        let (record, assessment) = (&mut self.record, &self.assessment);
-        let guess = assessment.guess(self.scale);
+    pub fn test<T: Real>(&mut self, assessment: &Assessment, scale: f64, meter: &Meter, until: Until) {
+        let progress = &*meter.progress;
+        let guess = assessment.guess(scale);
         // A relative gap means nothing at 0.
-        let is_near_zero = record.best <= 0.0 && 0.0 <= guess;
-        let floor = if is_near_zero { 1e-3 * larger(assessment.magnitude, self.scale) } else { 0.0 };
-        let height = larger(record.best - progress.terms.least, self.scale);
-        let tolerance = meter.relaxed_tolerance(progress, larger(record.best.abs(), floor), height);
-        let is_near = progress.is_feasible() && guess - record.best <= 0.1 * (progress.objective - guess);
+        let is_near_zero = self.best <= 0.0 && 0.0 <= guess;
+        let floor = if is_near_zero { 1e-3 * larger(assessment.magnitude, scale) } else { 0.0 };
+        let height = larger(self.best - progress.costs.least, scale);
+        let tolerance = meter.relaxed_tolerance(larger(self.best.abs(), floor), height);
+        let is_near = progress.is_feasible() && guess - self.best <= 0.1 * (progress.objective - guess);
         let is_provable = assessment.allowance <= 0.5 * tolerance;
         let upper = if is_provable { assessment.upper_bound() } else { guess };
 
-        (record.iterations, record.tolerance) = (record.iterations + 1, tolerance);
-        record.gap = smaller(smaller(upper, guess) - record.peak, record.gap);
-        let mut is_stuck = !meter.is_limited() && record.iterations >= record.settled + MAX_ITERATIONS;
-        if record.iterations >= record.opened + SHORTEST_WINDOW.max(record.opened) {
+        (self.iterations, self.tolerance) = (self.iterations + 1, tolerance);
+        self.gap = smaller(smaller(upper, guess) - self.peak, self.gap);
+        let mut is_stuck = !meter.is_limited() && self.iterations >= self.ended + MAX_ITERATIONS;
+        if self.iterations >= self.opened + SHORTEST_WINDOW.max(self.opened) {
             let noise = 4.0 * T::EPSILON.wide() * assessment.magnitude;
-            let is_rising = record.peak - record.peak_before > larger(tolerance, noise);
-            let is_closing = noise < record.gap && record.gap < 0.5 * record.gap_before;
+            let is_rising = self.peak - self.peak_before > larger(tolerance, noise);
+            let is_closing = noise < self.gap && self.gap < 0.5 * self.gap_before;
             is_stuck |= !(is_rising || is_closing);
-            (record.opened, record.peak_before, record.gap_before) =
-                (record.iterations, record.peak, record.gap);
+            (self.opened, self.peak_before, self.gap_before) = (self.iterations, self.peak, self.gap);
         }
-        let verdict = match upper - record.best <= tolerance {
+        let verdict = match upper - self.best <= tolerance {
             true => Verdict::Solved,
-            false if is_stuck || (meter.haste.is_some() && is_near) => Verdict::Stuck,
+            false if is_stuck || (until != Until::Converged && is_near) => Verdict::Stuck,
             false => Verdict::Open,
         };
         if verdict != Verdict::Open {
-            record.settled = record.iterations;
+            self.ended = self.iterations;
         }
-        record.verdict = verdict as u64;
+        self.verdict = verdict;
     }
 }

@@ -1,76 +1,23 @@
 //! What the methods keep in the spare memory, and how much that is.
 
-use bytemuck::{Pod, Zeroable};
-
-use super::assess::Assessment;
-use super::convergence::Record;
-use super::family::Family;
-use super::methods::admm::Epoch;
-use super::methods::gradient::Momentum;
+use super::state::State;
 use super::tuples::{MAX_TUPLES, Tuples};
 use crate::error::{Error, ErrorKind, Result, cause};
-use crate::graph::api::layout::Graph;
-use crate::graph::api::method::{Method, needs_two_messages};
 use crate::graph::model::spec::Spec;
 use crate::graph::model::storage::Model;
 use crate::memory::arena::Arena;
-use crate::memory::slices::Access;
-use crate::numeric::random::mix;
+use crate::memory::fault::{Fault, OrBroken};
 use crate::numeric::real::Real;
-use crate::numeric::scalar::{larger, smaller};
 
 /// How many costs are sampled for their median.
 const SAMPLES: usize = 63;
-/// The bit that [`Method::tightened`] sets in a method's number.
-const TIGHTENED: u8 = 1 << 7;
-
-/// Everything but the arrays.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct State {
-    pub phase: u32,
-    /// The sweeps done in this phase.
-    pub sweeps: u32,
-    /// The next term of a pass, and its place among all labels and tuples.
-    pub term: u64,
-    pub place: u64,
-    seed: u64,
-    /// How many random numbers have been drawn.
-    draws: u64,
-    /// How many costs have been offered as samples.
-    pub sampled: u64,
-    /// About how far a message is from the optimum at the start.
-    pub scale: f64,
-    /// The penalty, the temperature or the step length. Each is a cost.
-    pub step: f64,
-    pub record: Record,
-    pub assessment: Assessment,
-    pub epoch: Epoch,
-    pub momentum: Momentum,
-}
-
-impl State {
-    pub fn new(seed: u64) -> Self {
-        Self { seed, record: Record::NEW, ..Self::zeroed() }
-    }
-
-    /// A new state whose random numbers follow on from this one's.
-    pub fn renewed(&self) -> Self {
-        Self { draws: self.draws, ..Self::new(self.seed) }
-    }
-
-    /// Keeps the step where it and its inverse are well inside the range of `T`.
-    pub fn set_step<T: Real>(&mut self, step: f64) {
-        let most = T::MAX_COST.wide();
-        self.step = smaller(larger(step, 1.0 / most), most);
-    }
-
-    /// A number below `limit`.
-    pub fn draw(&mut self, limit: usize) -> usize {
-        let mixed = mix(self.seed, self.draws);
-        self.draws += 1;
-        (((mixed >> 32) * limit as u64) >> 32) as usize
-    }
+/// Methods of one family keep the same arrays.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Family {
+    Admm,
+    Soft,
+    Greedy,
+    Subgradient,
 }
 
 /// The sizes that take a pass over the factors to find.
@@ -106,7 +53,6 @@ impl Shape {
 
 pub(crate) struct Relaxation<'s, 'a, T: Real> {
     pub model: &'s Model<'a, T>,
-    pub family: Family,
     pub state: &'s mut State,
     pub samples: &'s mut [T],
     /// The variables' costs, with `+inf` on the labels that are gone.
@@ -137,22 +83,34 @@ pub(crate) struct Relaxation<'s, 'a, T: Real> {
 }
 
 impl<'s, 'a, T: Real> Relaxation<'s, 'a, T> {
-    /// Gives nothing if the memory is too small.
-    pub fn carve(
+    /// The arrays in `spare`, which [`relaxation_bytes`] has sized.
+    pub fn open(
         model: &'s Model<'a, T>,
         family: Family,
         shape: Shape,
+        state: &'s mut State,
+        spare: &'s mut [u8],
+    ) -> core::result::Result<Self, Fault> {
+        let mut arena = Arena::new(spare);
+        let relaxation = Self::carve(model, family, shape, state, &mut arena);
+        arena.finish().or_fault().map(|()| relaxation)
+    }
+
+    fn carve(
+        model: &'s Model<'a, T>,
+        family: Family,
+        shape: Shape,
+        state: &'s mut State,
         arena: &mut Arena<'s>,
-    ) -> Option<Self> {
+    ) -> Self {
         let (variables, labels) = (model.variables.len(), model.costs.len());
         let (term, primal) =
             (shape.max_tuples.max(model.spec.max_labels), labels.saturating_add(shape.tuples));
         let [admm, greedy, subgradient] =
             [Family::Admm, Family::Greedy, Family::Subgradient].map(|other| usize::from(family == other));
-        let state = arena.take(&[1]).first_mut();
-        let relaxation = Self {
+        Self {
             model,
-            family,
+            state,
             samples: arena.take(&[SAMPLES]),
             costs: arena.take(&[labels]),
             widths: arena.take(&[variables]),
@@ -170,53 +128,31 @@ impl<'s, 'a, T: Real> Relaxation<'s, 'a, T> {
             product: arena.take(&[term]),
             sums: arena.take(&[shape.max_messages]),
             labels: arena.take(&[variables]),
-            // Last, so that an arena that only counts sees every array.
-            state: state?,
-        };
-        arena.finish().is_ok().then_some(relaxation)
+        }
     }
 }
 
-impl<T: Real> Graph<'_, T> {
-    /// How many bytes beyond [`Self::bytes`] `method` needs on this graph. It is 0 for the methods
-    /// that need none.
-    ///
-    /// # Errors
-    /// A factor has too many tuples, with its index.
-    pub fn spare_bytes(&self, method: Method<T>) -> Result<usize> {
-        let Some(family) = Family::of(method.number & !TIGHTENED) else { return Ok(0) };
-        Ok(self.bytes_to_relax(family)?.1.saturating_sub(Self::bytes(&self.model.spec)?))
-    }
+/// The spare bytes that a family needs for this model.
+pub(crate) fn relaxation_bytes<T: Real>(model: &Model<T>, family: Family) -> Result<usize> {
+    let (state, mut arena) = (&mut State::new(0), Arena::measuring());
+    Relaxation::carve(model, family, Shape::of(model)?, state, &mut arena);
+    arena.needed()
+}
 
-    /// Not below [`Self::spare_bytes`] for any graph within `spec` whose factors have `tuples` tuples
-    /// in all and `max_tuples` in the largest, in this and every later release. A factor of choices
-    /// has one tuple more than it has choices.
-    pub const fn max_spare_bytes(spec: &Spec, method: Method<T>, tuples: usize, max_tuples: usize) -> usize {
-        let for_tuples = match Family::of(method.number & !TIGHTENED) {
-            None => return 0,
-            Some(Family::Admm) => tuples.saturating_mul(2),
-            Some(Family::Subgradient) => tuples,
-            Some(Family::Soft | Family::Greedy) => 0,
-        };
-        let term = max_tuples.saturating_add(spec.max_labels).saturating_add(spec.arity);
-        let rows = spec.variables.saturating_add(spec.labels).saturating_add(spec.messages);
-        let numbers = rows.saturating_add(term).saturating_mul(4).saturating_add(for_tuples);
-        numbers.saturating_add(spec.variables).saturating_mul(size_of::<T>()).saturating_add(4096)
-    }
-
-    /// The spare bytes that a family lays out, and the size of a workspace that has them.
-    fn bytes_to_relax(&self, family: Family) -> Result<(usize, usize)> {
-        let mut arena = Arena::measuring();
-        Relaxation::carve(&self.model, family, Shape::of(&self.model)?, &mut arena);
-        let spare = arena.needed()?;
-        Ok((spare, spare + Self::measure(&self.model.spec).needed()?))
-    }
-
-    pub(crate) fn check_relaxation(&mut self, family: Family) -> Result<()> {
-        needs_two_messages(self)?;
-        let (spare, total) = self.bytes_to_relax(family)?;
-        let short =
-            Error::new(ErrorKind::Memory, cause!("the workspace has too little to spare for this method"));
-        if self.spare.len() < spare { Err(short.needing(total)) } else { Ok(()) }
-    }
+/// Not below that for any model within `spec`, with so many `tuples` in all and `max_tuples` in one factor.
+pub(crate) const fn max_relaxation_bytes<T>(
+    spec: &Spec,
+    family: Family,
+    tuples: usize,
+    max_tuples: usize,
+) -> usize {
+    let for_tuples = match family {
+        Family::Admm => tuples.saturating_mul(2),
+        Family::Subgradient => tuples,
+        Family::Soft | Family::Greedy => 0,
+    };
+    let term = max_tuples.saturating_add(spec.max_labels).saturating_add(spec.arity);
+    let rows = spec.variables.saturating_add(spec.labels).saturating_add(spec.messages);
+    let numbers = rows.saturating_add(term).saturating_mul(4).saturating_add(for_tuples);
+    numbers.saturating_add(spec.variables).saturating_mul(size_of::<T>()).saturating_add(4096)
 }

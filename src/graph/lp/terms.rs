@@ -1,13 +1,10 @@
 //! Passes over the terms of the objective, variables first, and each term's marginal.
 
-use super::family::Family;
 use super::memory::Relaxation;
-use super::methods::admm::admm_estimate;
-use super::methods::soft::soft_marginal;
 use super::tuples::Tuples;
+use crate::graph::meter::{Flow, Meter};
 use crate::graph::model::member::Member;
 use crate::graph::model::storage::Model;
-use crate::graph::progress::{Flow, Meter, Progress};
 use crate::graph::rows::update;
 use crate::memory::slices::{Access, span, span_mut};
 use crate::numeric::real::Real;
@@ -51,11 +48,7 @@ impl<'s, 'a, T: Real> Term<'s, 'a, T> {
 
     /// The work of one visit.
     pub fn work(&self, model: &Model<T>) -> usize {
-        let messages = match self.factor {
-            None => model.links(self.index).len(),
-            Some(tuples) if tuples.are_choices() => 1,
-            Some(tuples) => tuples.view.members.len(),
-        };
+        let messages = self.factor.map_or_else(|| model.links(self.index).len(), |tuples| tuples.arity());
         self.size.saturating_mul(2 + messages)
     }
 }
@@ -69,16 +62,14 @@ impl<'s, 'a, T: Real> Relaxation<'s, 'a, T> {
     /// Visits every term, or those that a stopped pass has left. A visit returns its work.
     pub fn pass(
         &mut self,
-        progress: &mut Progress,
         meter: &mut Meter,
         visit: &mut dyn FnMut(&mut Self, &Term<'s, 'a, T>) -> usize,
     ) -> Flow {
-        while let Some(term) = Term::numbered(self.model, self.state.term as usize, self.state.place as usize)
-        {
+        while let Some(term) = Term::numbered(self.model, self.state.term, self.state.place) {
             let work = visit(self, &term);
             (self.state.term, self.state.place) =
-                (self.state.term + 1, self.state.place.wrapping_add(term.size as u64));
-            meter.spend(progress, work)?;
+                (self.state.term + 1, self.state.place.wrapping_add(term.size));
+            meter.spend(work)?;
         }
         (self.state.term, self.state.place) = (0, 0);
         Ok(())
@@ -98,15 +89,6 @@ impl<'s, 'a, T: Real> Relaxation<'s, 'a, T> {
             update(covered, member.of(self.messages), |sum, message| sum + message);
         }
         update(table, costs, |sum, cost| if cost < T::INFINITY { sum } else { cost });
-    }
-
-    /// Leaves in `table` the method's own marginal of a term. Those of two terms need not agree.
-    pub fn estimate(&mut self, term: &Term<T>) {
-        match self.family {
-            Family::Admm => admm_estimate(self, term),
-            Family::Soft | Family::Greedy => soft_marginal(self, term),
-            Family::Subgradient => copy(self.table, term.of(self.primal)),
-        }
     }
 
     /// Makes `table` the marginal of a variable for this pass.

@@ -6,9 +6,10 @@ use core::ops::Range;
 
 use crate::graph::model::costs::weighted;
 use crate::graph::model::kind::View;
-use crate::graph::model::member::{Member, role};
+use crate::graph::model::member::Member;
 use crate::graph::rows::update;
-use crate::memory::slices::{Access, span, span_mut};
+use crate::memory::fault::OrBroken;
+use crate::memory::slices::{Access, range, span, span_mut};
 use crate::numeric::real::Real;
 use crate::numeric::vector::copy;
 
@@ -34,15 +35,20 @@ pub(crate) struct Axis {
 
 impl<'m, 'a, T: Real> Tuples<'m, 'a, T> {
     pub fn of(view: View<'m, 'a, T>) -> Self {
-        let count = match view.members.first() {
-            Some(first) if first.is(role::CHOICE) => view.members.len() + 1,
-            _ => view.members.iter().map(|member| member.length()).fold(1, usize::saturating_mul),
+        let count = match view.is_over_choices() {
+            true => view.members.len() + 1,
+            false => view.members.iter().map(|member| member.length()).fold(1, usize::saturating_mul),
         };
         Self { view, count }
     }
 
     pub fn are_choices(&self) -> bool {
-        self.view.is_of_choices()
+        self.view.is_over_choices()
+    }
+
+    /// How many messages each tuple's cost loses.
+    pub fn arity(&self) -> usize {
+        if self.are_choices() { 1 } else { self.view.members.len() }
     }
 
     /// Where the factor's messages are.
@@ -84,7 +90,7 @@ impl<'m, 'a, T: Real> Tuples<'m, 'a, T> {
         }
         table.fill(T::ZERO);
         if self.are_choices() {
-            return table.set(view.members.len(), view.factor.truncate);
+            return table.set(view.members.len(), view.cost_of_none());
         }
         view.members.iter().for_each(|member| labels.set(member.variable as usize, 0));
         while let Some(row) = table.split_off_mut(..last.length().max(1)) {
@@ -102,7 +108,7 @@ impl<'m, 'a, T: Real> Tuples<'m, 'a, T> {
     /// Takes the messages off a table of costs. A tuple with a label that is gone gets `+inf`.
     pub fn subtract(&self, table: &mut [T], messages: &[T]) {
         if self.are_choices() {
-            update(table, messages.get(self.messages()).unwrap_or_default(), |cost, price| cost - price);
+            update(table, range(messages, self.messages()), |cost, message| cost - message);
         } else {
             self.axes().for_each(|axis| axis.subtract(table, messages));
         }
@@ -149,7 +155,7 @@ impl Axis {
                 continue;
             }
             for &value in values {
-                let run = block.split_off_mut(..self.run).unwrap_or_default();
+                let run = block.split_off_mut(..self.run).or_broken();
                 run.iter_mut().for_each(|entry| *entry = with(*entry, value));
             }
         }
@@ -165,7 +171,7 @@ impl Axis {
                 continue;
             }
             for out in out.iter_mut() {
-                let (fours, rest) = block.split_off(..self.run).unwrap_or_default().as_chunks::<4>();
+                let (fours, rest) = block.split_off(..self.run).or_broken().as_chunks::<4>();
                 *out = rest.iter().copied().fold(*out, &with);
                 if !fours.is_empty() {
                     let [a, b, c, d] = fours.iter().fold([neutral; 4], |[a, b, c, d], &[e, f, g, h]| {

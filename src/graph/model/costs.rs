@@ -1,7 +1,6 @@
 //! Which numbers may be costs, and what is worth knowing about a set of them.
 
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::memory::slices::Access;
 use crate::numeric::real::Real;
 use crate::numeric::scalar::{larger, smaller};
 use crate::numeric::simd::{HAS_VECTORS, keep_lanes_together};

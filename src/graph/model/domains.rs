@@ -2,11 +2,16 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::storage::Model;
-use super::variables::NO_LABEL;
+use super::spec::Spec;
+use super::variables::{NO_LABEL, Variable};
+use crate::memory::arena::Arena;
+use crate::memory::fault::OrBroken;
 use crate::memory::list::List;
 use crate::memory::slices::Access;
 use crate::numeric::real::Real;
+
+/// The trail of a lean graph has room for a removal for each variable, and this many more.
+const LEAN_REMOVALS: usize = 2048;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -33,17 +38,37 @@ pub(crate) struct Domains<'a> {
     pub overflowed: bool,
     /// Whether some variable has run out of labels.
     pub failed: bool,
+    /// A fault: the trail had no room for a change, which can now never be undone.
+    pub has_lost_a_change: bool,
 }
 
-impl Domains<'_> {
+impl<'a> Domains<'a> {
+    #[inline(always)]
+    pub fn carve(spec: &Spec, arena: &mut Arena<'a>) -> Self {
+        let Spec { variables, labels, .. } = *spec;
+        let removals = if spec.lean { labels.min(variables + LEAN_REMOVALS) } else { labels };
+        Self {
+            live: arena.take(&[labels]),
+            remaining: arena.take(&[variables]),
+            assigned: arena.take(&[variables]),
+            trail: List::new(arena.take(&[variables + removals])),
+            head: 0,
+            removals_left: 0,
+            is_at_root: true,
+            overflowed: false,
+            failed: false,
+            has_lost_a_change: false,
+        }
+    }
+
     /// Leaves each variable the labels that its costs and its clamp allow.
-    pub fn reset<T: Real>(&mut self, model: &Model<T>) {
+    pub fn reset<T: Real>(&mut self, variables: &[Variable], costs: &[T]) {
         (self.is_at_root, self.overflowed, self.failed) = (true, false, false);
         self.forget_trail();
-        for (index, variable) in model.variables.iter().enumerate() {
+        for (index, variable) in variables.iter().enumerate() {
             let mut remaining = 0;
             for ((live, &cost), label) in
-                variable.of_mut(self.live).iter_mut().zip(variable.of(&model.costs)).zip(0..NO_LABEL)
+                variable.of_mut(self.live).iter_mut().zip(variable.of(costs)).zip(0..NO_LABEL)
             {
                 *live = u8::from(
                     (cost < T::INFINITY) & ((variable.clamp == NO_LABEL) | (variable.clamp == label)),
@@ -75,58 +100,63 @@ impl Domains<'_> {
 
     /// A test of whether `variable` may take a label.
     #[inline]
-    pub fn allowed<T: Real>(&self, model: &Model<T>, variable: usize) -> impl Fn(usize) -> bool + use<'_, T> {
-        let (live, assigned) = (model.variable(variable).of(self.live), self.assigned.at(variable));
+    pub fn allowed(&self, variables: &[Variable], variable: usize) -> impl Fn(usize) -> bool + use<'_> {
+        let (live, assigned) = (variables.at(variable).of(self.live), self.assigned.at(variable));
         move |label| if assigned == NO_LABEL { live.at(label) != 0 } else { label == usize::from(assigned) }
     }
 
     /// A range that holds every label that `variable` may take.
     #[inline]
-    pub fn range<T: Real>(&self, model: &Model<T>, variable: usize) -> core::ops::Range<usize> {
+    pub fn range(&self, variables: &[Variable], variable: usize) -> core::ops::Range<usize> {
         let assigned = usize::from(self.assigned.at(variable));
         if self.is_assigned(variable) {
             assigned..assigned + 1
         } else {
-            0..model.variable(variable).labels.into()
+            0..variables.at(variable).labels.into()
         }
+    }
+
+    fn record(&mut self, variable: usize, label: usize, is_removal: bool) {
+        let change = Change { variable: variable as u32, label: label as u16, is_removal: is_removal.into() };
+        self.has_lost_a_change |= self.trail.push(change).or_fault().is_err();
     }
 
     pub fn assign(&mut self, variable: usize, label: usize) {
         self.assigned.set(variable, label as u16);
-        self.trail.push(Change { variable: variable as u32, label: label as u16, is_removal: 0 });
+        self.record(variable, label, false);
     }
 
     /// As `assign`, but it also removes the other labels, for message passing to see.
-    pub fn decide<T: Real>(&mut self, model: &Model<T>, variable: usize, label: usize) {
+    pub fn decide(&mut self, variables: &[Variable], variable: usize, label: usize) {
         self.assign(variable, label);
         self.assigned.set(variable, NO_LABEL);
-        for other in (0..model.variable(variable).labels.into()).filter(|&other| other != label) {
-            self.remove(model, variable, other);
+        for other in (0..variables.at(variable).labels.into()).filter(|&other| other != label) {
+            self.remove(variables, variable, other);
         }
         self.assigned.set(variable, label as u16);
     }
 
     /// Only the trail of a lean graph can fill. The label then stays, and fails when it is tried.
-    pub fn remove<T: Real>(&mut self, model: &Model<T>, variable: usize, label: usize) {
-        if !self.allowed(model, variable)(label) {
+    pub fn remove(&mut self, variables: &[Variable], variable: usize, label: usize) {
+        if !self.allowed(variables, variable)(label) {
             return;
         } else if self.count(variable) == 1 {
             self.failed = true;
             return;
         } else if self.removals_left > 0 {
             self.removals_left -= 1;
-            self.trail.push(Change { variable: variable as u32, label: label as u16, is_removal: 1 });
+            self.record(variable, label, true);
         } else if self.is_at_root {
             self.overflowed = true;
         } else {
             return;
         }
-        model.variable(variable).of_mut(self.live).set(label, 0);
+        variables.at(variable).of_mut(self.live).set(label, 0);
         self.remaining.set(variable, self.remaining.at(variable) - 1);
     }
 
     /// Undoes changes up to and including the last assignment, but keeps the first `floor`.
-    pub fn undo_assignment<T: Real>(&mut self, model: &Model<T>, floor: usize) -> Option<Change> {
+    pub fn undo_assignment(&mut self, variables: &[Variable], floor: usize) -> Option<Change> {
         self.failed = false;
         while self.trail.len() > floor {
             let change = self.trail.pop()?;
@@ -137,14 +167,14 @@ impl Domains<'_> {
                 return Some(change);
             }
             self.removals_left += 1;
-            model.variable(variable).of_mut(self.live).set(change.label.into(), 1);
+            variables.at(variable).of_mut(self.live).set(change.label.into(), 1);
             self.remaining.set(variable, self.remaining.at(variable) + 1);
         }
         None
     }
 
-    pub fn undo_to<T: Real>(&mut self, model: &Model<T>, floor: usize) {
-        while self.undo_assignment(model, floor).is_some() {}
+    pub fn undo_to(&mut self, variables: &[Variable], floor: usize) {
+        while self.undo_assignment(variables, floor).is_some() {}
     }
 
     /// The position of the first of `places` that repeats an earlier one. It borrows a bit of `live`.

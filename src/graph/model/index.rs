@@ -3,6 +3,7 @@
 use super::member::{Member, role};
 use super::storage::Model;
 use super::variables::NONE;
+use crate::memory::fault::OrBroken;
 use crate::memory::list::List;
 use crate::memory::slices::{Access, span, span_mut};
 use crate::numeric::real::Real;
@@ -47,7 +48,7 @@ impl<T: Real> Model<'_, T> {
         'search: for root in 0..parents.len() {
             if parents.at(root) == NONE {
                 parents.set(root, ROOT);
-                order.push(root as u32);
+                order.push(root as u32).or_broken();
             }
             while let Some(&variable) = order.get(head) {
                 head += 1;
@@ -63,7 +64,7 @@ impl<T: Real> Model<'_, T> {
                             break 'search;
                         }
                         parents.set(child.variable as usize, child.factor);
-                        order.push(child.variable);
+                        order.push(child.variable).or_broken();
                     }
                 }
             }

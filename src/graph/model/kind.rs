@@ -1,17 +1,22 @@
-//! The kinds of factor. Each is one file, with a [`Kind`] and the call that makes such a factor.
+//! What a kind of factor must provide, and what it may read.
+//!
+//! The solvers know factors only through [`Kind`]. A new kind is one file in `graph/kinds/`, with an
+//! `impl Kind` and the `Potential` constructor that names it. It must give `summary`, `entry` and
+//! `min_marginal`; every other method has a default that works from those.
 
 use super::costs::{Summary, weighted};
 use super::domains::Domains;
-use super::member::Member;
-use super::storage::{Factor, Model};
-use super::tables::Table;
-use super::variables::NONE;
+use super::member::{Member, role};
+use super::tables::{Table, Tables};
+use super::variables::{NONE, Variables};
 use crate::error::{ErrorKind, Result, cause, require};
 use crate::graph::rows::{LANES, blocks, update};
+use crate::memory::fault::{OrBroken, broken};
 use crate::memory::slices::{Access, span, span_mut};
 use crate::numeric::real::Real;
+use crate::numeric::simd::Instructions;
 
-/// How a factor's labels are priced, before its weight.
+/// The cost of each tuple of a factor's labels, before its weight.
 #[derive(Clone, Copy)]
 pub struct Potential<T: Real> {
     pub(crate) kind: KindPointer<T>,
@@ -20,7 +25,7 @@ pub struct Potential<T: Real> {
 }
 
 impl<T: Real> Potential<T> {
-    pub const fn of(kind: KindPointer<T>) -> Self {
+    pub(crate) const fn of(kind: KindPointer<T>) -> Self {
         Self { kind, table: NONE, truncate: T::INFINITY }
     }
 }
@@ -28,10 +33,34 @@ impl<T: Real> Potential<T> {
 /// Twice indirect, to take one word. A program links only the kinds that it names.
 pub(crate) type KindPointer<T> = &'static &'static dyn Kind<T>;
 
+/// It has no padding; see `Arena::take_filled`.
+#[derive(Clone, Copy)]
+pub(crate) struct Factor<T: Real> {
+    pub kind: KindPointer<T>,
+    /// Its first member. The next factor's first is its end.
+    pub first: u32,
+    pub table: u32,
+    pub weight: T,
+    pub truncate: T,
+    /// Makes up for a pointer of four bytes.
+    _filler: [u8; 8 - size_of::<usize>()],
+}
+
+impl<T: Real> Factor<T> {
+    /// Fills the places of factors that are yet to be added.
+    pub const VACANT: Self = Self::new(Potential::of(const { &(&Vacant as &dyn Kind<T>) }), T::ZERO, 0);
+
+    pub const fn new(Potential { kind, table, truncate }: Potential<T>, weight: T, first: u32) -> Self {
+        Self { kind, first, table, weight, truncate, _filler: [0; 8 - size_of::<usize>()] }
+    }
+}
+
 /// A factor, with all that its kind may read.
 #[derive(Clone, Copy)]
 pub(crate) struct View<'m, 'a, T: Real> {
-    pub model: &'m Model<'a, T>,
+    pub variables: &'m Variables<'a>,
+    pub tables: &'m Tables<'a, T>,
+    pub instructions: Instructions,
     pub factor: &'m Factor<T>,
     pub members: &'m [Member],
 }
@@ -64,11 +93,11 @@ impl<'m, T> Inputs<'m, T> {
 /// A kernel may take the last members of a table together while they have at most this many tuples.
 pub(crate) const LONGEST_TAIL: usize = 64;
 
-/// Working memory for [`Kind::send`].
-pub(crate) struct Room<'a, T> {
+/// Working memory for [`Kind::min_marginal`].
+pub(crate) struct Buffers<'a, T> {
     /// The result. It has room for the most labels, in whole blocks.
     pub out: &'a mut [T],
-    /// At least three times as long; see `Graph::carve`.
+    /// At least three times as long; see `Scratch::carve`.
     pub values: &'a mut [T],
     /// Two for each member.
     pub counters: &'a mut [u32],
@@ -76,24 +105,36 @@ pub(crate) struct Room<'a, T> {
 
 pub(crate) trait Kind<T: Real>: Sync {
     /// Refuses a scope that does not suit the factor. `counts` are its variables' label counts.
-    fn check(&self, _: &Model<T>, _: &Potential<T>, counts: &mut dyn Iterator<Item = usize>) -> Result<()> {
+    fn check(
+        &self,
+        _: &Variables,
+        _: &Tables<T>,
+        _: &Potential<T>,
+        counts: &mut dyn Iterator<Item = usize>,
+    ) -> Result<()> {
         require(counts.count() == 2, ErrorKind::Argument, cause!("this kind of factor takes two variables"))
     }
 
     /// Covers every entry. `largest` is the most labels in the scope. By default it is the table's.
-    fn summary(&self, model: &Model<T>, potential: &Potential<T>, _largest: usize) -> Summary<T> {
-        model.tables.records.get(potential.table as usize).map_or(Summary::NOTHING, Table::summary)
+    fn summary(&self, tables: &Tables<T>, potential: &Potential<T>, _largest: usize) -> Summary<T> {
+        tables.records.get(potential.table as usize).or_fault().map_or(Summary::NOTHING, Table::summary)
     }
 
     /// The cost before the weight. `labels` has a label for each variable of the graph.
     fn entry(&self, view: &View<T>, labels: &[u16]) -> T;
 
-    /// For each label of the `target` member, writes to `room.out` the least of the weighted cost
+    /// For each label of the `target` member, writes to `buffers.out` the least of the weighted cost
     /// minus the other members' inputs. Returns the work done.
     ///
     /// The bound relies on each result being the least, over tuples, of a sum of those terms that
     /// is rounded at most [`Self::roundings`] times. So no term may be added and taken off again.
-    fn send(&self, view: &View<T>, target: usize, inputs: Inputs<T>, room: &mut Room<T>) -> usize;
+    fn min_marginal(
+        &self,
+        view: &View<T>,
+        target: usize,
+        inputs: Inputs<T>,
+        buffers: &mut Buffers<T>,
+    ) -> usize;
 
     fn roundings(&self, view: &View<T>) -> usize {
         view.members.len() + 1
@@ -118,15 +159,33 @@ pub(crate) trait Kind<T: Real>: Sync {
         changed: usize,
         domains: &mut Domains,
         copy: &mut [T],
-        room: &mut Room<T>,
+        buffers: &mut Buffers<T>,
     ) -> usize {
-        view.revise_by_messages(changed, domains, copy, room)
+        view.revise_by_messages(changed, domains, copy, buffers)
     }
 
     /// The table of a dense factor, for code that would otherwise ask for each entry.
     fn dense<'m>(&self, _: &View<'m, '_, T>) -> Option<&'m [T]> {
         None
     }
+
+    /// A form that stays small where a table of every tuple would not. A factor over choices needs one.
+    fn automaton(&self) -> Option<&dyn Automaton<T>> {
+        None
+    }
+}
+
+/// A factor that reads its members one at a time, from state 0, and has its cost in the last state.
+///
+/// Over choices, the order of reading must not matter, and no more than one may be taken.
+pub(crate) trait Automaton<T: Real> {
+    fn states(&self, view: &View<T>) -> usize;
+
+    /// The state after the member at `position` takes `label`. Any past the last state is forbidden.
+    fn next(&self, view: &View<T>, position: usize, state: usize, label: u16) -> usize;
+
+    /// The cost before the weight.
+    fn final_cost(&self, view: &View<T>, state: usize) -> T;
 }
 
 impl<'m, 'a, T: Real> View<'m, 'a, T> {
@@ -139,15 +198,24 @@ impl<'m, 'a, T: Real> View<'m, 'a, T> {
         self.kind().entry(self, labels)
     }
 
+    pub fn is_over_choices(&self) -> bool {
+        self.members.first().is_some_and(|member| member.is(role::CHOICE))
+    }
+
+    /// For a factor over choices, the cost of taking none: 0 or `+inf`.
+    pub fn cost_of_none(&self) -> T {
+        self.kind().automaton().or_fault().map_or(T::ZERO, |automaton| automaton.final_cost(self, 0))
+    }
+
     pub fn summary(&self) -> Summary<T> {
         let Factor { kind, table, truncate, .. } = *self.factor;
         let largest = self.members.iter().map(|member| member.length()).max().unwrap_or(1);
-        self.kind().summary(self.model, &Potential { kind, table, truncate }, largest)
+        self.kind().summary(self.tables, &Potential { kind, table, truncate }, largest)
     }
 
     #[inline(always)]
     pub fn table(&self) -> Option<&'m Table<'a, T>> {
-        self.model.tables.records.get(self.factor.table as usize)
+        self.tables.records.get(self.factor.table as usize).or_fault().ok()
     }
 
     /// The labels of an edge's two variables.
@@ -168,7 +236,7 @@ impl<'m, 'a, T: Real> View<'m, 'a, T> {
         changed: usize,
         domains: &mut Domains,
         copy: &mut [T],
-        room: &mut Room<T>,
+        buffers: &mut Buffers<T>,
     ) -> usize {
         let mut work = 0;
         for (target, &member) in self.members.iter().enumerate().filter(|&(target, _)| target != changed) {
@@ -177,10 +245,15 @@ impl<'m, 'a, T: Real> View<'m, 'a, T> {
             if work > 0 && domains.count(variable) == 1 {
                 continue;
             }
-            work += 1 + self.kind().send(self, target, self.restrict(target, None, domains, copy), room);
-            for (label, &cost) in span(room.out, 0, member.length()).iter().enumerate() {
+            work += 1 + self.kind().min_marginal(
+                self,
+                target,
+                self.restrict(target, None, domains, copy),
+                buffers,
+            );
+            for (label, &cost) in span(buffers.out, 0, member.length()).iter().enumerate() {
                 if cost == T::INFINITY {
-                    domains.remove(self.model, variable, label);
+                    domains.remove(self.variables, variable, label);
                 }
             }
         }
@@ -220,7 +293,7 @@ impl<'m, 'a, T: Real> View<'m, 'a, T> {
         let base = self.members.first().map_or(0, |first| first.message);
         for (_, &member) in self.members.iter().enumerate().filter(|&(position, _)| position != target) {
             let given = messages.map(|messages| member.of(messages));
-            let allowed = domains.allowed(self.model, member.variable as usize);
+            let allowed = domains.allowed(self.variables, member.variable as usize);
             let out = span_mut(copy, (member.message - base) as usize, member.length());
             for (index, out) in out.iter_mut().enumerate() {
                 let value = given.map_or(T::ZERO, |given| given.at(index));
@@ -231,8 +304,14 @@ impl<'m, 'a, T: Real> View<'m, 'a, T> {
     }
 }
 
-/// Fills the places of factors that are yet to be added.
-pub(crate) const fn placeholder<T: Real>() -> Factor<T> {
-    let Potential { kind, table, truncate } = Potential::potts();
-    Factor { kind, first: 0, table, weight: T::ZERO, truncate, _filler: [0; 8 - size_of::<usize>()] }
+struct Vacant;
+
+impl<T: Real> Kind<T> for Vacant {
+    fn entry(&self, _: &View<T>, _: &[u16]) -> T {
+        broken(T::ZERO)
+    }
+
+    fn min_marginal(&self, _: &View<T>, _: usize, _: Inputs<T>, _: &mut Buffers<T>) -> usize {
+        broken(0)
+    }
 }

@@ -1,37 +1,26 @@
 //! The model as a whole, and the links between its variables and its factors.
 
-use super::kind::{KindPointer, View};
+use super::kind::{Factor, View};
 use super::member::Member;
 use super::spec::Spec;
-use super::tables::Tables;
-use super::variables::Variable;
+use super::tables::{Table, Tables};
+use super::variables::{Variable, Variables};
+use crate::graph::rows::BLOCK;
+use crate::memory::arena::Arena;
+use crate::memory::fault::OrBroken;
 use crate::memory::list::List;
-use crate::memory::slices::Access;
+use crate::memory::slices::{Access, range};
 use crate::numeric::real::Real;
 use crate::numeric::simd::Instructions;
-
-/// It has no padding; see `Arena::take_filled`.
-#[derive(Clone, Copy)]
-pub(crate) struct Factor<T: Real> {
-    pub kind: KindPointer<T>,
-    /// Its first member. The next factor's first is its end.
-    pub first: u32,
-    pub table: u32,
-    pub weight: T,
-    pub truncate: T,
-    /// Makes up for a pointer of four bytes.
-    pub _filler: [u8; 8 - size_of::<usize>()],
-}
 
 pub(crate) struct Model<'a, T: Real> {
     pub spec: Spec,
     pub instructions: Instructions,
-    pub variables: List<'a, Variable>,
+    pub variables: Variables<'a>,
     pub costs: List<'a, T>,
-    /// Each label's global id, and each variable's labels in the order of their ids.
-    pub ids: &'a mut [u32],
-    pub by_id: &'a mut [u16],
     pub factors: List<'a, Factor<T>>,
+    /// How many of the factors are over choices.
+    pub choice_factors: usize,
     pub members: List<'a, Member>,
     pub tables: Tables<'a, T>,
     pub ceiling: f64,
@@ -41,9 +30,59 @@ pub(crate) struct Model<'a, T: Real> {
     /// The variables in the order of a forward sweep.
     pub order: &'a mut [u32],
     pub is_forest: bool,
+    /// Whether any factor forbids something.
+    pub has_hard_factors: bool,
+    /// Not above the sum of the factors that have no variables.
+    pub constant: f64,
+    /// The most times that any factor rounds a sum.
+    pub roundings: usize,
 }
 
 impl<'a, T: Real> Model<'a, T> {
+    #[inline(always)]
+    pub fn carve(spec: &Spec, arena: &mut Arena<'a>) -> Self {
+        let Spec { variables, labels, members, .. } = *spec;
+        let ids = if spec.label_ids { labels } else { 0 };
+        Self {
+            spec: *spec,
+            instructions: spec.instructions.unwrap_or_else(Instructions::detect),
+            variables: Variables {
+                records: List::new(arena.take(&[variables])),
+                has_ids: spec.label_ids,
+                ids: arena.take(&[ids]),
+                by_id: arena.take(&[ids]),
+            },
+            costs: List::with_padding(arena.take(&[labels + BLOCK]), BLOCK),
+            factors: List::new(arena.take_filled(spec.factors, Factor::VACANT)),
+            choice_factors: 0,
+            members: List::new(arena.take(&[members])),
+            tables: Tables {
+                records: List::new(arena.take_filled(spec.tables, Table::EMPTY)),
+                entries: List::new(arena.take(&[spec.entries])),
+                tuples: List::new(arena.take(&[spec.tuple_labels])),
+            },
+            ceiling: f64::INFINITY,
+            link_starts: arena.take(&[variables + 1]),
+            links: arena.take(&[members]),
+            order: arena.take(&[variables]),
+            is_forest: false,
+            has_hard_factors: false,
+            constant: 0.0,
+            roundings: 0,
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.variables.records.clear();
+        self.costs.clear();
+        self.factors.clear();
+        self.members.clear();
+        self.tables.records.clear();
+        self.tables.entries.clear();
+        self.tables.tuples.clear();
+        (self.choice_factors, self.ceiling) = (0, f64::INFINITY);
+    }
+
     #[inline(always)]
     pub fn variable(&self, variable: usize) -> Variable {
         self.variables.at(variable)
@@ -53,7 +92,7 @@ impl<'a, T: Real> Model<'a, T> {
     #[inline(always)]
     pub fn links(&self, variable: usize) -> &[u32] {
         let (start, end) = (self.link_starts.at(variable), self.link_starts.at(variable + 1));
-        self.links.get(start as usize..end as usize).unwrap_or_default()
+        range(self.links, start as usize..end as usize)
     }
 
     /// The members that name `variable`, each with its index.
@@ -63,21 +102,25 @@ impl<'a, T: Real> Model<'a, T> {
         self.links(variable).iter().map(move |&index| (index as usize, members.at(index as usize)))
     }
 
+    /// Gives nothing past the last factor.
     #[inline(always)]
     pub fn view(&self, factor: usize) -> Option<View<'_, 'a, T>> {
         let record = self.factors.get(factor)?;
         let end = self.factors.get(factor + 1).map_or(self.members.len(), |next| next.first as usize);
-        Some(View { model: self, factor: record, members: self.members.get(record.first as usize..end)? })
+        let members = self.members.get(record.first as usize..end).or_fault().ok()?;
+        let (variables, tables) = (&self.variables, &self.tables);
+        Some(View { variables, tables, instructions: self.instructions, factor: record, members })
     }
 
     pub fn views(&self) -> impl Iterator<Item = View<'_, 'a, T>> + Clone {
         (0..self.factors.len()).filter_map(|factor| self.view(factor))
     }
 
-    /// The factor of the member at `index`, and the member's position in it.
+    /// The factor of the member at `index`, and the member's position in it. Anything else is a fault.
     #[inline(always)]
     pub fn view_from(&self, index: usize) -> Option<(View<'_, 'a, T>, usize)> {
-        let view = self.view(self.members.get(index)?.factor as usize)?;
+        let view =
+            self.members.get(index).and_then(|member| self.view(member.factor as usize)).or_fault().ok()?;
         Some((view, index - view.factor.first as usize))
     }
 }

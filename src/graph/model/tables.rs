@@ -4,7 +4,7 @@ use super::costs::{Summary, check_costs};
 use super::spec::MAX_CAPACITY;
 use super::variables::NONE;
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::graph::api::layout::Graph;
+use crate::memory::fault::OrBroken;
 use crate::memory::list::List;
 use crate::memory::slices::{Access, cast, cast_mut, row, span, span_mut};
 use crate::numeric::real::Real;
@@ -110,40 +110,23 @@ impl<'a, T: Real> Tables<'a, T> {
             .summarised(summary))
     }
 
-    fn push(&mut self, table: Table<'a, T>) -> u32 {
-        self.records.push(table);
-        self.records.len() as u32 - 1
-    }
-}
-
-impl<'a, T: Real> Graph<'a, T> {
-    /// Copies a dense table, and returns its number. The last variable of a scope varies fastest.
-    ///
-    /// # Errors
-    /// A bad cost, with its index, or no room.
-    pub fn add_table(&mut self, costs: &[T]) -> Result<u32> {
-        let tables = &mut self.model.tables;
-        let table = tables.start(costs.len(), costs.len(), check_costs(costs)?)?;
-        copy(tables.entries.grow(costs.len()), costs);
-        Ok(tables.push(table))
+    fn push(&mut self, table: Table<'a, T>) -> Result<u32> {
+        self.records.push(table).or_fault()?;
+        Ok(self.records.len() as u32 - 1)
     }
 
-    /// As [`Self::add_table`], but the costs stay where they are, such as in flash.
-    ///
-    /// # Errors
-    /// A bad cost, with its index, or no room.
-    pub fn borrow_table(&mut self, costs: &'a [T]) -> Result<u32> {
-        let table = self.model.tables.start(costs.len(), 0, check_costs(costs)?)?;
-        Ok(self.model.tables.push(Table { borrowed: costs, start: NONE, ..table }))
+    pub fn add(&mut self, costs: &[T]) -> Result<u32> {
+        let table = self.start(costs.len(), costs.len(), check_costs(costs)?)?;
+        copy(self.entries.grow(costs.len()).or_fault()?, costs);
+        self.push(table)
     }
 
-    /// Copies a table that lists some tuples of `arity` labels, in any order, with a cost each.
-    /// Every other tuple costs `default`. Returns its number.
-    ///
-    /// # Errors
-    /// A bad cost or a repeated tuple, with its index; arrays that disagree; or no room.
-    pub fn add_sparse_table(&mut self, arity: usize, tuples: &[u16], costs: &[T], default: T) -> Result<u32> {
-        let tables = &mut self.model.tables;
+    pub fn borrow(&mut self, costs: &'a [T]) -> Result<u32> {
+        let table = self.start(costs.len(), 0, check_costs(costs)?)?;
+        self.push(Table { borrowed: costs, start: NONE, ..table })
+    }
+
+    pub fn add_sparse(&mut self, arity: usize, tuples: &[u16], costs: &[T], default: T) -> Result<u32> {
         let length = costs.len();
         require(
             (1..=u16::MAX.into()).contains(&arity),
@@ -152,12 +135,12 @@ impl<'a, T: Real> Graph<'a, T> {
         )?;
         let agree = length.checked_mul(arity) == Some(tuples.len());
         require(agree, ErrorKind::Buffer, cause!("there must be one tuple for each cost"))?;
-        let table = tables.start(length, length, summarise_sparse(costs, default)?)?;
-        let fits = tables.tuples.room() >= tuples.len();
+        let table = self.start(length, length, summarise_sparse(costs, default)?)?;
+        let fits = self.tuples.room() >= tuples.len();
         require(fits, ErrorKind::Size, cause!("the spec has no room for more tuple labels"))?;
 
         // The order is worked out where the costs will go, so that a refusal leaves no trace.
-        let order = span_mut(tables.entries.unused(), 0, length);
+        let order = span_mut(self.entries.unused(), 0, length);
         order.iter_mut().enumerate().for_each(|(index, slot)| *slot = index_as_bits(index));
         let tuple = |slot: &T| row(tuples, bits_as_index(slot), arity);
         sort_by(order, |a, b| (tuple(a), bits_as_index(a)) < (tuple(b), bits_as_index(b)));
@@ -166,63 +149,46 @@ impl<'a, T: Real> Graph<'a, T> {
                 Error::new(ErrorKind::Argument, cause!("a tuple is listed twice")).at(bits_as_index(again))
             );
         }
-        let start = tables.tuples.len() as u32;
-        for slot in tables.entries.grow(length) {
-            copy(tables.tuples.grow(arity), tuple(slot));
+        let start = self.tuples.len() as u32;
+        for slot in self.entries.grow(length).or_fault()? {
+            copy(self.tuples.grow(arity).or_fault()?, tuple(slot));
             *slot = costs.at(bits_as_index(slot));
         }
-        Ok(tables.push(Table { tuples: start, arity: arity as u16, default, ..table }))
+        self.push(Table { tuples: start, arity: arity as u16, default, ..table })
     }
 
-    /// Overwrites the costs of a copied dense table.
-    ///
-    /// # Errors
-    /// A bad cost, with its index; another length; or a table of another sort.
-    pub fn set_table(&mut self, table: u32, costs: &[T]) -> Result<()> {
-        let Tables { records, entries, .. } = &mut self.model.tables;
+    pub fn set(&mut self, table: u32, costs: &[T]) -> Result<()> {
+        let Tables { records, entries, .. } = self;
         let table = replaced(records, table, costs, false)?;
         copy(span_mut(entries, table.start as usize, costs.len()), costs);
-        self.touch();
         Ok(())
     }
 
-    /// Points a borrowed table at other costs.
-    ///
-    /// # Errors
-    /// A bad cost, with its index; another length; or a table of another sort.
-    pub fn set_borrowed_table(&mut self, table: u32, costs: &'a [T]) -> Result<()> {
-        replaced(&mut self.model.tables.records, table, costs, true)?.borrowed = costs;
-        self.touch();
+    pub fn set_borrowed(&mut self, table: u32, costs: &'a [T]) -> Result<()> {
+        replaced(&mut self.records, table, costs, true)?.borrowed = costs;
         Ok(())
     }
 
-    /// Overwrites the default of a sparse table, and the costs of some of the tuples that it lists.
-    ///
-    /// # Errors
-    /// A bad cost or a tuple that is not listed, with its index; or a table of another sort.
-    pub fn set_sparse_table(&mut self, table: u32, tuples: &[u16], costs: &[T], default: T) -> Result<()> {
-        let tables = &mut self.model.tables;
-        let record = *tables.records.get(table as usize).ok_or(NO_SUCH_TABLE)?;
+    pub fn set_sparse(&mut self, table: u32, tuples: &[u16], costs: &[T], default: T) -> Result<()> {
+        let record = *self.records.get(table as usize).ok_or(NO_SUCH_TABLE)?;
         let dense = Error::new(ErrorKind::Argument, cause!("the table is not sparse"));
         let arity = record.sparse_arity().ok_or(dense)?;
         let agree = costs.len().checked_mul(arity) == Some(tuples.len());
         require(agree, ErrorKind::Buffer, cause!("there must be one tuple for each cost"))?;
         summarise_sparse(costs, default)?;
-        let find =
-            |tables: &Tables<'a, T>, index| tables.find(&record, row(tuples, index, arity).iter().copied());
-        if let Some(index) = (0..costs.len()).find(|&index| find(tables, index).is_none()) {
+        let find = |tables: &Self, index| tables.find(&record, row(tuples, index, arity).iter().copied());
+        if let Some(index) = (0..costs.len()).find(|&index| find(self, index).is_none()) {
             return Err(
                 Error::new(ErrorKind::Argument, cause!("the table does not list this tuple")).at(index)
             );
         }
         for (index, &cost) in costs.iter().enumerate() {
-            let place = record.start as usize + find(tables, index).unwrap_or(0);
-            tables.entries.set(place, cost);
+            let place = record.start as usize + find(self, index).or_fault()?;
+            self.entries.set(place, cost);
         }
-        let summary = summarise_sparse(tables.costs(&record), default)?;
-        *tables.records.get_mut(table as usize).ok_or(NO_SUCH_TABLE)? =
+        let summary = summarise_sparse(self.costs(&record), default)?;
+        *self.records.get_mut(table as usize).ok_or(NO_SUCH_TABLE)? =
             Table { default, ..record }.summarised(summary);
-        self.touch();
         Ok(())
     }
 }

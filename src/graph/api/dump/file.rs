@@ -50,13 +50,15 @@ impl<T: Real> Graph<'_, T> {
         }
         for view in in_form(model, Form::Table) {
             // Rounding may have stopped halfway through these labels.
-            let kept = &mut *self.dual.room.counters;
+            let kept = &mut *self.dual.scratch.buffers.counters;
             let variables = || view.members.iter().map(|member| member.variable as usize);
             kept.iter_mut()
                 .zip(variables())
-                .for_each(|(kept, variable)| *kept = self.trial.at(variable).into());
-            let written = write_table(&view, self.trial, out);
-            kept.iter().zip(variables()).for_each(|(&kept, variable)| self.trial.set(variable, kept as u16));
+                .for_each(|(kept, variable)| *kept = self.primal.trial.at(variable).into());
+            let written = write_table(&view, self.primal.trial, out);
+            kept.iter()
+                .zip(variables())
+                .for_each(|(&kept, variable)| self.primal.trial.set(variable, kept as u16));
             written?;
         }
         chains(model).try_for_each(|chain| chain.write_tables(out))?;
@@ -69,7 +71,7 @@ fn in_form<'m, 'a, T: Real>(model: &'m Model<'a, T>, form: Form) -> impl Iterato
 }
 
 fn chains<'m, 'a, T: Real>(model: &'m Model<'a, T>) -> impl Iterator<Item = Chain<'m, 'a, T>> {
-    [Form::Tuples, Form::Choices].into_iter().flat_map(|form| in_form(model, form).map(Chain))
+    [Form::Chain, Form::Choices].into_iter().flat_map(|form| in_form(model, form).filter_map(Chain::of))
 }
 
 fn check_size<T: Real>(model: &Model<T>) -> Result<()> {
@@ -77,7 +79,8 @@ fn check_size<T: Real>(model: &Model<T>) -> Result<()> {
         Error::new(ErrorKind::Size, cause!("the factor takes the dump past 536870912 table entries"));
     let mut total = model.costs.len();
     for (index, view) in model.views().enumerate() {
-        let entries = if Form::of(&view) == Form::Table { scope_size(&view) } else { Chain(view).entries() };
+        let chain = Chain::of(view).filter(|_| Form::of(&view) != Form::Table);
+        let entries = chain.map_or(scope_size(&view), |chain| chain.entries());
         total = total.saturating_add(entries);
         if total > MAX_ENTRIES {
             return Err(too_large.at(index));

@@ -1,6 +1,7 @@
 //! Numbers as text, gathered into pieces for a sink.
 
 use crate::error::{ErrorKind, Result, cause, require};
+use crate::memory::slices::{Access, range, span};
 
 /// The finite number that a file has for a cost.
 pub(crate) type Spelling = fn(f64) -> Result<f64>;
@@ -35,7 +36,7 @@ impl<'s> Printer<'s> {
                 break;
             }
         }
-        self.word(digits.get(start..).unwrap_or_default())
+        self.word(range(&digits, start..digits.len()))
     }
 
     /// The shortest digits that read back as `value`, which is finite.
@@ -76,15 +77,13 @@ impl<'s> Printer<'s> {
         if self.length == PIECE {
             self.flush()?;
         }
-        if let Some(slot) = self.piece.get_mut(self.length) {
-            *slot = byte;
-        }
+        self.piece.set(self.length, byte);
         self.length += 1;
         Ok(())
     }
 
     fn flush(&mut self) -> Result<()> {
-        let piece = self.piece.get(..core::mem::take(&mut self.length)).unwrap_or_default();
+        let piece = span(&self.piece, 0, core::mem::take(&mut self.length));
         require((self.sink)(piece), ErrorKind::State, cause!("the sink ended the dump"))
     }
 }

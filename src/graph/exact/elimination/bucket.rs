@@ -6,48 +6,67 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::graph::exact::subproblem::cost::{FORBIDDEN, add, cheapest, clip, update_all};
-use crate::graph::exact::subproblem::layout::{Level, Table, WIDEST};
+use crate::graph::exact::steps::{Halt, Partial};
+use crate::graph::exact::subproblem::cost::{FORBIDDEN, add, clip, update_all};
+use crate::graph::exact::subproblem::layout::{MAX_ARITY, Scope, Subproblem, Table, extend};
+use crate::graph::exact::tuning;
 use crate::graph::model::variables::NONE;
 use crate::graph::rows::update;
 use crate::memory::arena::Arena;
-use crate::memory::slices::{Access, cast_mut, row, row_mut, span, span_mut};
+use crate::memory::fault::OrBroken;
+use crate::memory::list::Full;
+use crate::memory::slices::{Access, cast_mut, range, row, row_mut, span};
 use crate::numeric::scalar::smaller;
-use crate::numeric::simd::{HAS_VECTORS, Instructions};
+use crate::numeric::simd::Instructions;
 use crate::numeric::sort::sort_by;
-use crate::numeric::vector::copy;
-
-/// Axes join the block while it has at most this many entries.
-const BLOCK_ENTRIES: usize = if HAS_VECTORS { 256 } else { 32 };
-const WORK_IN_A_STEP: usize = if HAS_VECTORS { 1 << 17 } else { 1 << 9 };
 
 /// A table of the bucket, as the new table sees it.
-#[derive(Clone, Copy, Pod, Zeroable)]
+/// It has no padding; see `Arena::take_filled`.
+#[derive(Clone, Copy)]
 #[repr(C)]
 struct Input {
     /// Its stride along each axis of the new table, and along the variable that goes.
-    strides: [u32; WIDEST],
+    strides: [u32; MAX_ARITY],
     own_stride: u32,
     start: u32,
     /// Where it is at the current block.
     at: u32,
-    shape: u32,
+    layout: Layout,
 }
 
-/// The values of [`Input::shape`]: it is the same in every block, or throughout each, or else lies in
-/// a block as stored, or scattered.
-const SAME_IN_ALL: u32 = 0;
-const FLAT: u32 = 1;
-const IN_ORDER: u32 = 2;
-const SCATTERED: u32 = 3;
+impl Input {
+    const NEW: Self = Self { strides: [0; MAX_ARITY], own_stride: 0, start: 0, at: 0, layout: Layout::Flat };
+}
 
-/// How far elimination has come: a place in the order, and a block of that variable's new table.
-#[derive(Clone, Copy, Pod, Zeroable)]
+/// How an input lies in the blocks of the new table.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u32)]
+enum Layout {
+    /// It is the same in every block.
+    Common,
+    /// It is the same throughout each block.
+    Flat,
+    /// It lies in a block just as it is stored.
+    InOrder,
+    Scattered,
+}
+
+/// The elimination of the first `count` variables of the order, and how far it has come.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Elimination {
-    pub place: u32,
+    pub count: u32,
+    /// A place in the order, and a block of that variable's new table.
+    place: u32,
     block: u32,
-    is_adding: u64,
+    /// Whether that table is the last one made, which the new costs are added to.
+    is_adding: u32,
+}
+
+impl Elimination {
+    pub fn is_done(&self) -> bool {
+        self.place >= self.count
+    }
 }
 
 struct Bucket<'a> {
@@ -60,11 +79,12 @@ struct Bucket<'a> {
     least: &'a mut [i64],
 }
 
-impl Level<'_> {
+impl Subproblem<'_> {
     /// Sorts the tables into the buckets of the first `eliminated` variables of the order.
-    pub fn fill_buckets(&mut self, eliminated: u32) {
-        self.variables.iter_mut().for_each(|variable| variable.chain = NONE);
-        (0..self.head.used.tables).for_each(|number| self.put_in_bucket(number, eliminated));
+    pub fn fill_buckets(&mut self, eliminated: u32) -> Elimination {
+        self.variables.iter_mut().for_each(|variable| variable.list = NONE);
+        (0..self.header.used.tables).for_each(|number| self.put_in_bucket(number, eliminated));
+        Elimination { count: eliminated, ..Elimination::zeroed() }
     }
 
     fn put_in_bucket(&mut self, number: u32, eliminated: u32) {
@@ -76,39 +96,37 @@ impl Level<'_> {
         }
     }
 
-    /// Does some of the work on the next of the first `eliminated` variables.
-    /// Returns the work, or nothing if the memory has run out.
+    /// Does some of the work on the next variable, and returns it.
     pub fn eliminate(
         &mut self,
-        Elimination { place, block, is_adding }: &mut Elimination,
-        eliminated: u32,
+        Elimination { count: eliminated, place, block, is_adding }: &mut Elimination,
         limit: i64,
         instructions: Instructions,
-    ) -> Option<usize> {
+    ) -> Partial<usize> {
         let variable = self.order.at(*place as usize);
         if *block == 0 {
             *is_adding = self.add_table_for(variable, *place > 0)?.into();
         }
-        let number = self.head.used.tables - 1;
+        let number = self.header.used.tables - 1;
         let made = self.tables.at(number as usize);
-        let mut counts = [1; WIDEST];
-        counts
-            .iter_mut()
-            .zip(made.scope(self.scopes))
-            .for_each(|(count, &other)| *count = self.labels(other) as u32);
+        let mut counts = Scope::new();
+        made.scope(self.scopes)
+            .iter()
+            .try_for_each(|&other| extend(&mut counts, self.labels(other) as u32))?;
         let (mut outer, mut length) = (made.arity as usize, 1);
-        while outer > 0 && (length == 1 || length * counts.at(outer - 1) as usize <= BLOCK_ENTRIES) {
+        while outer > 0 && (length == 1 || length * counts.at(outer - 1) as usize <= tuning::BLOCK_ENTRIES) {
             outer -= 1;
             length *= counts.at(outer) as usize;
         }
 
         let entries = core::mem::take(&mut self.entries);
-        let done = entries.split_at_mut_checked(made.start as usize).and_then(|(sources, rest)| {
-            let (out, free) = rest.split_at_mut_checked(made.size as usize)?;
+        let split = entries.split_at_mut_checked(made.start as usize).or_fault();
+        let done = split.map_err(Halt::from).and_then(|(sources, rest)| {
+            let (out, free) = rest.split_at_mut_checked(made.size as usize).or_fault()?;
             let mut bucket = self.gather(variable, made, (outer, length), sources, cast_mut(free))?;
-            let (first, gap) = (*block, limit - self.head.constant);
+            let (first, gap) = (*block, limit - self.header.constant);
             let each = length * (self.labels(variable) + 2) + 4 * bucket.inputs.len();
-            for _ in 0..=WORK_IN_A_STEP / each.max(1) {
+            for _ in 0..=tuning::WORK_IN_A_BUCKET / each.max(1) {
                 if *block as usize * length >= out.len() {
                     break;
                 }
@@ -120,12 +138,12 @@ impl Level<'_> {
                 );
                 *block += 1;
             }
-            Some((*block - first) as usize * each + 256)
+            Ok((*block - first) as usize * each + 256)
         });
         self.entries = entries;
         if *block as usize * length >= made.size as usize {
             if *is_adding == 0 {
-                self.put_in_bucket(number, eliminated);
+                self.put_in_bucket(number, *eliminated);
             }
             (*place, *block) = (*place + 1, 0);
         }
@@ -133,21 +151,20 @@ impl Level<'_> {
     }
 
     /// If the last table that was made has the right scope, the new costs are to be added to it instead.
-    fn add_table_for(&mut self, variable: u32, has_made_one: bool) -> Option<bool> {
-        let (mut scope, mut arity) = ([0; WIDEST], 0);
-        for (_, table) in self.chain(self.variables.at(variable as usize).chain) {
+    fn add_table_for(&mut self, variable: u32, has_made_one: bool) -> Result<bool, Full> {
+        let mut scope = Scope::new();
+        for (_, table) in self.listed(self.variables.at(variable as usize).list) {
             for &other in table.scope(self.scopes) {
-                if other != variable && !span(&scope, 0, arity).contains(&other) {
-                    *scope.get_mut(arity)? = other;
-                    arity += 1;
+                if other != variable && !scope.contains(&other) {
+                    extend(&mut scope, other)?;
                 }
             }
         }
-        let (scope, key) =
-            (span_mut(&mut scope, 0, arity), |other: &u32| (self.groups.at(*other as usize), *other));
-        sort_by(scope, |a, b| key(a) < key(b));
-        let is_adding = has_made_one && self.tables().last()?.scope(self.scopes).iter().eq(&*scope);
-        if is_adding { Some(true) } else { self.add_table(scope).map(|_| false) }
+        let key = |other: &u32| (self.groups.at(*other as usize), *other);
+        sort_by(&mut scope, |a, b| key(a) < key(b));
+        let has_scope = |table: &Table| table.scope(self.scopes).iter().eq(&scope);
+        let is_adding = has_made_one && self.tables().last().is_some_and(has_scope);
+        if is_adding { Ok(true) } else { self.add_table(&scope).map(|_| false) }
     }
 
     /// The first `outer` axes of `made` count its blocks, of `length` entries each.
@@ -158,11 +175,11 @@ impl Level<'_> {
         (outer, length): (usize, usize),
         sources: &[i64],
         bytes: &'b mut [u8],
-    ) -> Option<Bucket<'b>> {
+    ) -> Result<Bucket<'b>, Full> {
         let (record, axes) = (self.variables.at(variable as usize), made.scope(self.scopes));
-        let (tables, mut arena) = (self.chain(record.chain), Arena::new(bytes));
+        let (tables, mut arena) = (self.listed(record.list), Arena::new(bytes));
         let count = tables.clone().count();
-        let (inputs, offsets) = (arena.take(&[count]), arena.take(&[count, length]));
+        let (inputs, offsets) = (arena.take_filled(count, Input::NEW), arena.take(&[count, length]));
         let bucket = Bucket {
             inputs,
             offsets,
@@ -170,12 +187,12 @@ impl Level<'_> {
             sums: arena.take(&[length]),
             least: arena.take(&[length]),
         };
-        arena.finish().ok()?;
+        arena.finish().map_err(|_| Full)?;
         for (label, &cost) in record.of(self.costs).iter().enumerate() {
             row_mut(bucket.common, label, length).fill(cost);
         }
         for (index, (input, (_, table))) in bucket.inputs.iter_mut().zip(tables).enumerate() {
-            *input = Input { start: table.start, ..Input::zeroed() };
+            *input = Input { start: table.start, ..Input::NEW };
             let mut stride = 1;
             for &other in table.scope(self.scopes).iter().rev() {
                 match axes.iter().position(|&axis| axis == other) {
@@ -191,39 +208,21 @@ impl Level<'_> {
                     .for_each(|place| offsets.set(place, offsets.at(place - filled) + stride));
                 filled *= self.labels(axis);
             }
-            input.shape = match () {
-                () if input.strides.iter().take(outer).all(|&stride| stride == 0) => SAME_IN_ALL,
-                () if offsets.last() == Some(&0) => FLAT,
-                () if offsets.iter().copied().eq(0..length as u32) => IN_ORDER,
-                () => SCATTERED,
+            input.layout = match () {
+                () if input.strides.iter().take(outer).all(|&stride| stride == 0) => Layout::Common,
+                () if offsets.last() == Some(&0) => Layout::Flat,
+                () if offsets.iter().copied().eq(0..length as u32) => Layout::InOrder,
+                () => Layout::Scattered,
             };
-            for label in (0..record.labels).filter(|_| input.shape == SAME_IN_ALL) {
-                let source = sources.get((input.start + label * input.own_stride) as usize..)?;
+            for label in (0..record.labels).filter(|_| input.layout == Layout::Common) {
+                let source = range(sources, (input.start + label * input.own_stride) as usize..sources.len());
                 for (sum, &offset) in row_mut(bucket.common, label as usize, length).iter_mut().zip(&*offsets)
                 {
                     *sum = add(*sum, source.at(offset as usize));
                 }
             }
         }
-        Some(bucket)
-    }
-
-    /// Gives the first `eliminated` variables of the order their best labels, given all the others.
-    pub fn choose_eliminated(&mut self, eliminated: usize) {
-        for place in (0..eliminated).rev() {
-            let variable = self.order.at(place);
-            let (record, store) = (self.variables.at(variable as usize), core::mem::take(&mut self.rows[0]));
-            let sums = span_mut(store, 0, record.labels as usize);
-            copy(sums, record.of(self.costs));
-            for (_, table) in self.chain(record.chain) {
-                let (start, stride) = self.locate(table, variable);
-                sums.iter_mut().enumerate().for_each(|(label, sum)| {
-                    *sum = add(*sum, table.of(self.entries).at(start + label * stride))
-                });
-            }
-            self.chosen.set(variable as usize, cheapest(sums) as u16);
-            self.rows[0] = store;
-        }
+        Ok(bucket)
     }
 }
 
@@ -243,19 +242,22 @@ impl Bucket<'_> {
         update_all(self.least, |_| FORBIDDEN);
         for label in 0..(self.common.len() / length.max(1)) as u32 {
             let common = row(self.common, label as usize, length);
-            let source = |input: &Input| {
-                sources.get((input.at + label * input.own_stride) as usize..).unwrap_or_default()
-            };
+            let source =
+                |input: &Input| range(sources, (input.at + label * input.own_stride) as usize..sources.len());
             let flat = self
                 .inputs
                 .iter()
-                .filter(|input| input.shape == FLAT)
+                .filter(|input| input.layout == Layout::Flat)
                 .fold(0, |sum, input| add(sum, source(input).at(0)));
             if flat >= gap {
                 continue;
             }
             let mut added = 0;
-            for (index, input) in self.inputs.iter().enumerate().filter(|(_, input)| input.shape >= IN_ORDER)
+            for (index, input) in self
+                .inputs
+                .iter()
+                .enumerate()
+                .filter(|(_, input)| matches!(input.layout, Layout::InOrder | Layout::Scattered))
             {
                 let source = source(input);
                 if added == 0 {
@@ -264,7 +266,7 @@ impl Bucket<'_> {
                     update_all(self.sums, |sum| smaller(sum, FORBIDDEN));
                 }
                 added += 1;
-                if input.shape == IN_ORDER {
+                if input.layout == Layout::InOrder {
                     update(self.sums, span(source, 0, length), |sum, cost| sum + cost);
                 } else {
                     for (sum, &offset) in self.sums.iter_mut().zip(row(self.offsets, index, length)) {

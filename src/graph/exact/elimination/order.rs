@@ -1,4 +1,4 @@
-//! Chooses an order of elimination greedily, and prices it.
+//! Chooses an order of elimination greedily, and estimates its work.
 //!
 //! Seed 0 is weighted min-fill (Kjaerulff, 1990). Other seeds add noise to it, or instead grow one
 //! front from a corner, which suits lattices.
@@ -6,14 +6,13 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::graph::exact::steps::{Halt, Partial, Steps};
-use crate::graph::exact::subproblem::layout::{Level, WIDEST};
+use crate::graph::exact::subproblem::layout::{Scope, Subproblem};
+use crate::graph::exact::tuning;
 use crate::graph::model::variables::NONE;
 use crate::memory::arena::Arena;
-use crate::memory::slices::{Access, row, row_mut, span};
+use crate::memory::slices::{Access, row, row_mut};
 use crate::numeric::random::mix;
 
-/// The adjacency is a matrix of bits, so larger levels are not ordered.
-pub(crate) const MAX_VARIABLES: usize = 4096;
 const OUT_OF_REACH: u64 = u64::MAX;
 
 #[derive(Clone, Copy)]
@@ -23,8 +22,8 @@ pub(crate) struct Order {
     /// How many of those join no more than a pair, and so leave cutting planes their edges.
     pub harmless: u32,
     /// The work of eliminating all, if the tables fit.
-    pub price: Option<u64>,
-    /// Whether their scopes fit this level, and not only a wider copy.
+    pub elimination_work: Option<u64>,
+    /// Whether their scopes fit this subproblem, and not only a wider copy.
     pub is_narrow: bool,
     /// The work of finding it.
     pub work: usize,
@@ -35,7 +34,7 @@ pub(crate) struct Order {
 #[repr(C)]
 struct Totals {
     places: u64,
-    price: u64,
+    elimination_work: u64,
     entries: u64,
     members: u64,
     largest_table: u64,
@@ -44,7 +43,7 @@ struct Totals {
 }
 
 struct Interaction<'a, 'l> {
-    level: &'a Level<'l>,
+    subproblem: &'a Subproblem<'l>,
     words: usize,
     bits: &'a mut [u64],
     /// For each variable: the weight of the pairs of its neighbours that are not adjacent; the size
@@ -75,25 +74,26 @@ impl Interaction<'_, '_> {
     }
 
     fn weight(&self, a: usize, b: usize) -> u64 {
-        (self.level.labels(a as u32) * self.level.labels(b as u32)) as u64
+        (self.subproblem.labels(a as u32) * self.subproblem.labels(b as u32)) as u64
     }
 
-    /// The neighbours of `variable` and the size of their table, unless it is too large.
-    fn neighbours<'n>(&self, variable: usize, out: &'n mut [u16; WIDEST]) -> Option<(&'n [u16], u64)> {
-        let (mut count, mut size) = (0, 1);
+    /// Lists the neighbours of `variable`, and gives the size of their table, unless it is too large.
+    fn neighbours(&self, variable: usize, out: &mut Scope<u16>) -> Option<u64> {
+        let mut size = 1;
         for other in ones(row(self.bits, variable, self.words).iter().copied()) {
-            *out.get_mut(count)? = other as u16;
-            count += 1;
-            size =
-                Some(size * self.level.labels(other as u32) as u64).filter(|&size| size <= self.largest)?;
+            out.push(other as u16).ok()?;
+            size = Some(size * self.subproblem.labels(other as u32) as u64)
+                .filter(|&size| size <= self.largest)?;
         }
-        Some((span(out, 0, count), size))
+        Some(size)
     }
 
     fn score(&mut self, variable: usize) {
         let (mut fill, mut size) = (OUT_OF_REACH, 0);
         self.work += self.words + 16;
-        if let Some((mut rest, found)) = self.neighbours(variable, &mut [0; WIDEST]) {
+        let mut neighbours = Scope::new();
+        if let Some(found) = self.neighbours(variable, &mut neighbours) {
+            let mut rest = &*neighbours;
             (fill, size) = (0, found);
             self.work += rest.len() * rest.len() / 2;
             while let Some(&a) = rest.split_off_first() {
@@ -106,13 +106,13 @@ impl Interaction<'_, '_> {
     }
 
     /// The variable to eliminate next, if any is left within reach.
-    fn best(&self, handicaps: &[u32], grows_front: bool) -> Option<usize> {
+    fn best(&self, multipliers: &[u32], grows_front: bool) -> Option<usize> {
         let mut best = (OUT_OF_REACH, 0, 0);
-        for (variable, (&fill, &handicap)) in self.fills.iter().zip(handicaps).enumerate() {
+        for (variable, (&fill, &multiplier)) in self.fills.iter().zip(multipliers).enumerate() {
             if fill < best.0 {
                 let size = self.sizes.at(variable);
                 let score = if grows_front && fill > 0 { size + fill } else { fill };
-                best = best.min((score * u64::from(handicap) + u64::from(fill > 0), size, variable));
+                best = best.min((score * u64::from(multiplier) + u64::from(fill > 0), size, variable));
             }
         }
         (best.0 != OUT_OF_REACH).then_some(best.2)
@@ -146,21 +146,29 @@ impl Interaction<'_, '_> {
     }
 }
 
-impl Level<'_> {
+impl Subproblem<'_> {
     /// Writes the order to `order`, and each variable's place in it to `groups`; `NONE` for those that
     /// it does not reach. It works in `bytes`. The new tables may have `room` entries in all.
-    pub fn plan(&mut self, seed: u64, room: usize, bytes: &mut [u8], steps: &mut Steps) -> Partial<Order> {
+    pub fn find_order(
+        &mut self,
+        seed: u64,
+        room: usize,
+        bytes: &mut [u8],
+        steps: &mut Steps,
+    ) -> Partial<Order> {
         let (groups, order) = (core::mem::take(&mut self.groups), core::mem::take(&mut self.order));
         steps.act(|| groups.fill(NONE));
-        let found = self.find_order(seed, room as u64, bytes, (groups, order), steps);
+        let found = self.order_greedily(seed, room as u64, bytes, (groups, order), steps);
         (self.groups, self.order) = (groups, order);
         match found {
-            Err(Halt::Full) => Ok(Order { cheap: 0, harmless: 0, price: None, is_narrow: false, work: 1 }),
+            Err(Halt::Full) => {
+                Ok(Order { cheap: 0, harmless: 0, elimination_work: None, is_narrow: false, work: 1 })
+            }
             found => found,
         }
     }
 
-    fn find_order(
+    fn order_greedily(
         &self,
         seed: u64,
         room: u64,
@@ -168,17 +176,21 @@ impl Level<'_> {
         (places, order): (&mut [u32], &mut [u32]),
         steps: &mut Steps,
     ) -> Partial<Order> {
-        let count = Some(self.count()).filter(|&count| count <= MAX_VARIABLES).ok_or(Halt::Full)?;
+        let count =
+            Some(self.count()).filter(|&count| count <= tuning::MAX_ORDERED_VARIABLES).ok_or(Halt::Full)?;
         let (mut arena, words) = (Arena::new(bytes), count.div_ceil(64));
         let (bits, fills, sizes) = (arena.take(&[count, words]), arena.take(&[count]), arena.take(&[count]));
-        let (handicaps, totals): (&mut [u32], &mut [Totals]) = (arena.take(&[count]), arena.take(&[1]));
+        let (multipliers, totals): (&mut [u32], &mut [Totals]) = (arena.take(&[count]), arena.take(&[1]));
         let totals = arena.finish().ok().and(totals.first_mut()).ok_or(Halt::Full)?;
         steps.act(|| {
             bits.fill(0);
-            *totals =
-                Totals { members: self.head.used.members.into(), largest_table: 256, ..Totals::zeroed() };
+            *totals = Totals {
+                members: self.header.used.members.into(),
+                largest_table: tuning::HARMLESS_TABLE,
+                ..Totals::zeroed()
+            };
         });
-        let mut graph = Interaction { level: self, words, bits, fills, sizes, largest: room, work: 0 };
+        let mut graph = Interaction { subproblem: self, words, bits, fills, sizes, largest: room, work: 0 };
         steps.each(self.tables().len(), |number| {
             let table = self.tables.at(number);
             let scope = table.scope(self.scopes);
@@ -193,42 +205,47 @@ impl Level<'_> {
             graph.score(variable);
             let noise =
                 if seed == 0 { 0 } else { mix(seed, variable as u64) as u32 % (2 << (seed / 4 % 4 * 2)) };
-            handicaps.set(variable, 256 + noise + if grows_front { 1 << 24 } else { 0 });
+            multipliers.set(variable, 256 + noise + if grows_front { 1 << 24 } else { 0 });
             core::mem::take(&mut graph.work)
         })?;
 
         let is_narrow = |totals: &Totals| totals.members <= self.scopes.len() as u64;
         let mut take_next = |place: usize| {
-            let (variable, mut buffer) = (graph.best(handicaps, grows_front)?, [0; WIDEST]);
-            let (neighbours, size) = graph.neighbours(variable, &mut buffer)?;
+            let (variable, mut neighbours) = (graph.best(multipliers, grows_front)?, Scope::new());
+            let size = graph.neighbours(variable, &mut neighbours)?;
             totals.entries += size;
             totals.members += neighbours.len() as u64;
             if totals.entries > room {
                 return None;
             }
             let is_harmless = neighbours.len() <= 2 || graph.fills.at(variable) == 0;
-            let is_cheap = size <= 32 || (size <= totals.largest_table && is_harmless);
+            let is_cheap = size <= tuning::CHEAP_TABLE || (size <= totals.largest_table && is_harmless);
             totals.cheap += u32::from(is_cheap && is_narrow(totals) && totals.cheap as usize == place);
             totals.harmless +=
                 u32::from(is_harmless && totals.harmless as usize == place && totals.harmless < totals.cheap);
-            totals.price += size * (self.labels(variable as u32) as u64 + 2) + 256;
+            totals.elimination_work += size * (self.labels(variable as u32) as u64 + 2) + 256;
             totals.places += 1;
             places.set(variable, place as u32);
             order.set(place, variable as u32);
             neighbours
                 .iter()
-                .for_each(|&other| handicaps.set(other.into(), handicaps.at(other.into()) & 0xffff));
-            graph.eliminate(variable, neighbours);
+                .for_each(|&other| multipliers.set(other.into(), multipliers.at(other.into()) & 0xffff));
+            graph.eliminate(variable, &neighbours);
             Some(core::mem::take(&mut graph.work) + count / 4)
         };
         let work = count * words + scoring + steps.repeat(|place, _| Ok(take_next(place)))?;
-        let price = (totals.places == count as u64).then_some(totals.price);
+        let elimination_work = (totals.places == count as u64).then_some(totals.elimination_work);
         Ok(Order {
             cheap: totals.cheap,
             harmless: totals.harmless,
-            price,
+            elimination_work,
             is_narrow: is_narrow(totals),
             work,
         })
     }
+}
+
+/// How many entries elimination may add in the `free` bytes.
+pub(crate) fn room_for_tables(free: &[u8]) -> usize {
+    ((free.len() - (free.len() / 2).min(tuning::ELIMINATION_RESERVE)) / 8).min(1 << 30)
 }

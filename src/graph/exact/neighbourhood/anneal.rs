@@ -1,18 +1,16 @@
-//! Simulated annealing on a level (Kirkpatrick, Gelatt and Vecchi, 1983). It finds good labellings where
+//! Simulated annealing on a subproblem (Kirkpatrick, Gelatt and Vecchi, 1983). It finds good labellings where
 //! the relaxation is too loose to guide rounding or search.
 
 use crate::graph::exact::steps::{Partial, Steps};
-use crate::graph::exact::subproblem::cost::{FORBIDDEN, cheapest};
-use crate::graph::exact::subproblem::layout::Level;
+use crate::graph::exact::subproblem::cost::{FORBIDDEN, argmin};
+use crate::graph::exact::subproblem::layout::Subproblem;
 use crate::graph::exact::subproblem::sweep::penalise;
+use crate::graph::exact::tuning;
 use crate::graph::model::variables::NONE;
 use crate::memory::slices::{Access, span, span_mut};
 use crate::numeric::random::mix;
 use crate::numeric::scalar::smaller;
 use crate::numeric::vector::copy;
-
-/// The first temperatures to choose from, in 32nds of what it costs on average to move one variable.
-const HEATS: [i64; 4] = [6, 9, 12, 24];
 
 /// What it costs to move the variables that can be moved, and how many they are.
 #[derive(Clone, Copy, Default)]
@@ -21,7 +19,7 @@ pub(crate) struct Margins {
     movable: i64,
 }
 
-impl Level<'_> {
+impl Subproblem<'_> {
     /// Heats the `chosen` labels and cools them, in about `allowance` of work. Returns the work.
     pub fn anneal(
         &mut self,
@@ -35,19 +33,20 @@ impl Level<'_> {
         let pass = 1 + steps.each(count, |variable| {
             let work = self.score_labels(variable);
             let scores = span(self.rows[0], 0, self.labels(variable as u32));
-            let best = cheapest(scores);
+            let best = argmin(scores);
             let others = scores.iter().enumerate().filter(|&(label, _)| label != best);
             let margin = others.map(|(_, &score)| score - scores.at(best)).fold(FORBIDDEN, smaller);
             if margin < FORBIDDEN >> 5 {
                 *margins = Margins { total: margins.total + (margin >> 8), movable: margins.movable + 1 };
             }
-            self.favourites.set(variable, self.chosen.at(variable));
+            self.preferred.set(variable, self.chosen.at(variable));
             work
         })? as u64;
         let sweeps = allowance.checked_div(pass).unwrap_or(0).max(1) as usize;
         let mean = margins.total.checked_div(margins.movable + 1).unwrap_or(0);
-        let cooling =
-            (mean * HEATS.at(seed as usize % HEATS.len()) / 32).checked_div(sweeps as i64).unwrap_or(0);
+        let cooling = (mean * tuning::TEMPERATURES.at(seed as usize % tuning::TEMPERATURES.len()) / 32)
+            .checked_div(sweeps as i64)
+            .unwrap_or(0);
 
         steps.each(sweeps * count, |step| {
             let (sweep, variable) = (
@@ -57,18 +56,18 @@ impl Level<'_> {
             let (temperature, work) = (cooling * (sweeps - 1 - sweep) as i64, self.score_labels(variable));
             let record = self.variables.at(variable);
             let scores = span_mut(self.rows[0], 0, record.labels as usize);
-            let first_draw = sweep as u64 * u64::from(self.head.used.labels) + u64::from(record.start);
+            let first_draw = sweep as u64 * u64::from(self.header.used.labels) + u64::from(record.start);
             for (score, draw) in scores.iter_mut().zip(first_draw..) {
                 *score -= temperature * exponential(mix(seed, draw));
             }
-            self.chosen.set(variable, cheapest(scores) as u16);
+            self.chosen.set(variable, argmin(scores) as u16);
             work
         })?;
         self.undo_losses();
         Ok(pass * (sweeps as u64 + 2))
     }
 
-    /// Patches of changed labels share no table, so each that costs more can go back to the `favourites`.
+    /// Patches of changed labels share no table, so each that costs more can go back to the `preferred`.
     fn undo_losses(&mut self) {
         self.groups.fill(NONE);
         for root in 0..self.count() {
@@ -84,20 +83,20 @@ impl Level<'_> {
                     }
                 }
                 self.score_labels(variable);
-                let [new, old] = [self.chosen.at(variable), self.favourites.at(variable)];
+                let [new, old] = [self.chosen.at(variable), self.preferred.at(variable)];
                 gain = gain.saturating_add(self.rows[0].at(old.into()) - self.rows[0].at(new.into()));
                 self.chosen.set(variable, old);
-                self.favourites.set(variable, new);
+                self.preferred.set(variable, new);
                 place += 1;
             }
             for &variable in span(self.order, 0, size).iter().filter(|_| gain >= 0) {
-                self.chosen.set(variable as usize, self.favourites.at(variable as usize));
+                self.chosen.set(variable as usize, self.preferred.at(variable as usize));
             }
         }
     }
 
     fn join_patch(&mut self, variable: usize, size: &mut usize) {
-        if self.groups.at(variable) == NONE && self.chosen.at(variable) != self.favourites.at(variable) {
+        if self.groups.at(variable) == NONE && self.chosen.at(variable) != self.preferred.at(variable) {
             self.groups.set(variable, 0);
             self.order.set(*size, variable as u32);
             *size += 1;

@@ -1,124 +1,67 @@
-//! Four activities take turns, each with a share of the work that follows how well it does: search from
-//! the base, cutting planes on a copy of it, tries at a better order of elimination, and neighbourhoods.
+//! Runs the activities on the base, a time slice at a time.
 
-use super::phases::Phase;
-use crate::graph::api::layout::Graph;
-use crate::graph::exact::root::Spare;
-use crate::graph::exact::search::expand::room_for_tables;
-use crate::graph::exact::search::node::open_below;
-use crate::graph::exact::steps::{Halt, Steps};
+use super::activities::{ACTIVITIES, Activities, BRANCH_AND_BOUND};
+use super::activity::{Base, Ending, Slice};
+use super::scheduler::Scheduler;
+use crate::graph::context::Context;
+use crate::graph::exact::search::tree::Search;
+use crate::graph::exact::spare::Spare;
+use crate::graph::exact::steps::Steps;
 use crate::graph::exact::tightening::batches::Tightening;
-use crate::graph::progress::{Flow, Meter};
+use crate::graph::exact::tuning;
+use crate::graph::meter::Flow;
+use crate::memory::fault::OrBroken;
 use crate::numeric::real::Real;
 
-/// With less than this share of a level's entries left, out of 256, a smaller copy is worth a new start.
-const WORTH_A_RESTART: usize = 64;
-
-#[derive(Clone, Copy)]
-pub(crate) enum Activity {
-    Search,
-    Tighten,
-    Reorder,
-    Improve,
+pub(crate) struct Interleaving {
+    pub base: Base,
+    scheduler: Scheduler<ACTIVITIES>,
 }
 
-impl<T: Real> Graph<'_, T> {
-    pub(crate) fn take_turn(&mut self, meter: &mut Meter) -> Flow {
-        // A turn that is stopped changes nothing that the choice depends on, so it is the next too.
-        let finish = &self.task.finish;
-        let free = finish.search.map_or(0, |search| search.end(Spare::carve(self.spare, &self.model).stack));
-        let is_open = |activity: &Activity| match activity {
-            Activity::Search => true,
-            _ if finish.search.is_some_and(|search| search.child.is_some()) => false,
-            Activity::Tighten => finish.tightening.is_some() && !finish.is_paying,
-            Activity::Reorder => !finish.is_paying,
-            Activity::Improve => {
-                self.progress.objective < f64::INFINITY
-                    && (!finish.is_paying || finish.neighbourhoods.fruitless < 16)
-            }
+impl Interleaving {
+    /// Takes the top node of a presolving `search` as the base. After a stop it must be called again.
+    pub fn new<T: Real>(
+        search: Search,
+        activities: &mut Activities,
+        context: &mut Context<T>,
+        spare: &mut Spare,
+    ) -> Flow<Self> {
+        let (at, end) = (search.top, search.end(spare.stack)?);
+        let bytes = (spare.stack.len() - end as usize) / tuning::TIGHTENING_STACK_PARTS;
+        let mut steps = Steps::new(spare.bookmark, &mut context.meter);
+        let tightening = steps.run(|steps| Tightening::new(spare.stack, at, end, bytes, steps))?.ok();
+        let nodes = tightening.map_or(end, |copy| copy.end);
+        let mut base = Base { at, end, tightening, nodes, search, is_eliminating: false };
+        base.search.is_presolving = false;
+        base.restart_search(None);
+        activities.all::<T>().into_iter().for_each(|activity| activity.restart(context.meter.progress));
+        Ok(Self { base, scheduler: Scheduler::NEW })
+    }
+
+    /// A slice that is stopped changes nothing that the choice depends on, so it is the next one too.
+    pub fn step<T: Real>(
+        &mut self,
+        activities: &mut Activities,
+        context: &mut Context<T>,
+        spare: &mut Spare,
+    ) -> Flow<Ending> {
+        let (Self { base, scheduler }, mut all) = (self, activities.all());
+        let is_ready = |index: usize| match base.search.child {
+            Some(_) => index == BRANCH_AND_BOUND,
+            None => all.get(index).is_some_and(|activity| activity.is_ready(base, context.meter.progress)),
         };
-        let all = [Activity::Reorder, Activity::Search, Activity::Tighten, Activity::Improve];
-        let activity = all
-            .into_iter()
-            .filter(is_open)
-            .min_by_key(|&activity| finish.charged[activity as usize])
-            .unwrap_or(Activity::Search);
-        let charge = match (activity, finish.tightening) {
-            (Activity::Tighten, Some(tightening)) => self.take_tightening_turn(meter, tightening, free)?,
-            (Activity::Reorder, _) => (8 + 2 * finish.orders).min(64) * self.reorder(meter, free)?,
-            (Activity::Improve, _) => self.take_neighbourhood_turn(meter, free)?,
-            _ => self.step_search(meter)? * 2,
-        };
-        self.task.finish.charged[activity as usize] += charge;
-
-        // Eliminating the base costs no more than a few times what has been spent without a proof.
-        let (finish, stack) = (&mut self.task.finish, Spare::carve(self.spare, &self.model).stack);
-        if finish.is_paying && !finish.search.is_some_and(|search| search.is_paying(stack)) {
-            finish.refused_price = finish.best_order.take().map(|(price, _)| price);
-            (finish.is_paying, finish.charged) = (false, [finish.charged[Activity::Search as usize]; 4]);
-        }
-        if let Some((price, seed)) =
-            finish.best_order.filter(|_| !finish.is_paying && finish.phase == Phase::Work)
-            && price <= 4 * self.progress.work
-        {
-            finish.is_paying = true;
-            self.restart_search(Some(seed));
-        }
-        Ok(())
-    }
-
-    pub(crate) fn take_neighbourhood_turn(&mut self, meter: &mut Meter, free: u64) -> Flow<u64> {
-        let work = self.search_neighbourhood(meter, free)?;
-        self.progress.work += work;
-        let dearest = if self.progress.is_feasible() { 16 } else { 4 };
-        Ok(work * (2 + self.task.finish.neighbourhoods.fruitless / 2).min(dearest))
-    }
-
-    fn take_tightening_turn(&mut self, meter: &mut Meter, tightening: Tightening, free: u64) -> Flow<u64> {
-        let (work, has_ended_batch) = self.step_tightening(meter, tightening, free)?;
-        let (finish, gap) = (&mut self.task.finish, self.progress.cutoff() - self.progress.bound);
-        finish.judged.1 += work;
-        if has_ended_batch {
-            // It keeps its share while each doubling of its work takes a good part off the gap.
-            if 2 * (finish.judged.1 << finish.penalty) >= finish.charged[Activity::Tighten as usize] {
-                finish.penalty = if gap < 0.75 * finish.judged.0 {
-                    finish.penalty.saturating_sub(1)
-                } else {
-                    (finish.penalty + 1).min(4)
-                };
-                finish.judged = (gap, 0);
-            }
-            let left = tightening.hand_back(Spare::carve(self.spare, &self.model).stack, finish.base);
-            if let Some(search) =
-                finish.search.as_mut().filter(|_| left.is_some_and(|left| left < WORTH_A_RESTART))
-            {
-                search.only_simplifies = true;
-                (finish.phase, finish.above, finish.tightening) = (Phase::Simplify, finish.base_end, None);
-                self.restart_search(None);
+        let next = scheduler.next(is_ready).or_fault()?;
+        let slice = Slice { free: base.search.end(spare.stack)?, charged: scheduler.charged(next), base };
+        let ending = all.get_mut(next).or_fault()?.run(context, spare, slice)?;
+        if let Ending::Charge(charge) = ending {
+            scheduler.charge(next, charge);
+            let was_eliminating = base.is_eliminating;
+            all.into_iter()
+                .try_for_each(|activity| activity.review(base, spare.stack, context.meter.progress))?;
+            if was_eliminating && !base.is_eliminating {
+                scheduler.catch_up_with(BRANCH_AND_BOUND);
             }
         }
-        Ok(work << self.task.finish.penalty)
-    }
-
-    /// Tries one more order for the base. Returns the work.
-    fn reorder(&mut self, meter: &mut Meter, free: u64) -> Flow<u64> {
-        let finish = &mut self.task.finish;
-        let stack = Spare::carve(self.spare, &self.model).stack;
-        let room = room_for_tables(stack.get(finish.above as usize..).unwrap_or_default());
-        let planned = Steps::new(&mut finish.bookmark, meter, &self.progress).run(|steps| {
-            let (mut base, scratch) = open_below(stack, finish.base, free).ok_or(Halt::Full)?;
-            Ok((
-                base.plan(finish.orders, room.saturating_sub(base.head.bytes()), scratch, steps)?,
-                base.head.work(),
-            ))
-        })?;
-        let Some((order, pass)) = planned else { return Ok(1 << 20) };
-        let to_beat = finish.best_order.map(|(best, _)| best).or(finish.refused_price.map(|price| price / 2));
-        if let Some(price) = order.price.filter(|&price| to_beat.is_none_or(|to_beat| price < to_beat)) {
-            finish.best_order = Some((price, finish.orders));
-        }
-        finish.orders += 1;
-        self.progress.work += order.work as u64;
-        Ok((order.work + pass) as u64)
+        Ok(ending)
     }
 }

@@ -4,7 +4,7 @@
 
 use crate::graph::exact::steps::{Partial, Steps};
 use crate::graph::exact::subproblem::cost::{FORBIDDEN, least_of, update_all};
-use crate::graph::exact::subproblem::layout::Level;
+use crate::graph::exact::subproblem::layout::Subproblem;
 use crate::graph::rows::{combine, update};
 use crate::memory::slices::{Access, row, span_mut};
 use crate::numeric::scalar::{larger, smaller};
@@ -16,8 +16,8 @@ fn excess(cost: i64, rival: i64) -> i64 {
     if cost < FORBIDDEN { cost - rival } else { FORBIDDEN }
 }
 
-impl Level<'_> {
-    /// Compares every label with its variable's favourite. Returns the work.
+impl Subproblem<'_> {
+    /// Compares every label with its variable's preferred label. Returns the work.
     pub fn rule_out_dominated(&mut self, instructions: Instructions, steps: &mut Steps) -> Partial<usize> {
         steps.each(self.count(), |variable| {
             instructions.run(
@@ -30,7 +30,7 @@ impl Level<'_> {
     #[inline(always)]
     fn compare_labels(&mut self, variable: usize) -> usize {
         let (record, rival, links) =
-            (self.variables.at(variable), self.favourite(variable), self.links(variable));
+            (self.variables.at(variable), self.preferred_label(variable), self.links(variable));
         let (labels, mut work) = (record.labels as usize, 8);
         let rival_cost = record.of(self.costs).at(rival);
         update(self.rows[0], record.of(self.costs), |_, cost| excess(cost, rival_cost));

@@ -1,170 +1,188 @@
-//! What the search does at a level: pass messages, plan, eliminate, divide or branch.
+//! What the search does at a node: pass messages, order, eliminate, decompose or branch.
 
-use bytemuck::Zeroable;
-
-use super::node::{Node, open_below, state};
+use super::branching::choose_branch;
+use super::node::{Action, Deadline, Node, Sweeps};
 use super::tree::{Event, Search};
-use crate::graph::exact::elimination::bucket::Elimination;
-use crate::graph::exact::steps::{Halt, Partial, Steps};
+use crate::graph::exact::elimination::order::room_for_tables;
+use crate::graph::exact::steps::{Partial, Steps};
 use crate::graph::exact::subproblem::cost::FORBIDDEN;
-use crate::graph::exact::subproblem::layout::head;
-use crate::memory::slices::Access;
+use crate::graph::exact::subproblem::layout::{NOWHERE, Part, Subproblem};
+use crate::graph::exact::subproblem::stack::{above, header, open_below};
+use crate::graph::exact::tuning;
+use crate::graph::meter::Flow;
 use crate::numeric::simd::Instructions;
 
-/// Shares of a level's entries that are left: all, and so few that a node is worth copying.
-const ALL: usize = 256;
-const WORTH_A_COPY: usize = 208;
-/// Merging makes one more copy of a level, and must leave the search its own.
-const ROOM_TO_MERGE: usize = 8;
-const WORK_IN_A_STEP: usize = 1 << 16;
-
 impl Search {
+    /// Does a few passes over the top node, or less. After a stop it must be called again.
+    pub fn step(&mut self, stack: &mut [u8], instructions: Instructions, steps: &mut Steps) -> Flow<Event> {
+        if self.child.is_none() {
+            let event = steps.run(|steps| self.act(stack, instructions, steps))?;
+            self.work += 64;
+            match (event, &mut self.child) {
+                (Ok(event), Some(child)) => child.event = event,
+                _ => return Ok(event.unwrap_or(Event::OutOfMemory)),
+            }
+        }
+        let event = steps.run(|steps| self.make_child(stack, steps))?;
+        self.child = None;
+        Ok(event.unwrap_or(Event::OutOfMemory))
+    }
+
+    fn act(&mut self, stack: &mut [u8], instructions: Instructions, steps: &mut Steps) -> Partial<Event> {
+        let top = header(stack, self.top)?;
+        let (bound, variables, node) = (top.constant, top.used.variables, *Node::of(top)?);
+        let limit =
+            if node.owner == NOWHERE { self.limit } else { Node::at(stack, node.owner)?.components.limit };
+        if !steps.is_resuming() {
+            if bound >= limit {
+                return self.pop(stack);
+            } else if variables == 0 {
+                return self.found(stack, bound);
+            } else if self.work >= node.deadline.work && node.action != Action::Eliminate {
+                self.top = node.deadline.node;
+                self.drop_own_deadline(stack)?;
+                return self.push(stack, Part::All, Action::OrderAll);
+            }
+        }
+        match node.action {
+            Action::Sweep => self.sweep(stack, limit, instructions, steps),
+            Action::Order | Action::OrderAll => self.order(stack, steps),
+            Action::Eliminate => self.eliminate(stack, limit, instructions, steps),
+            Action::Decompose => {
+                let components = &mut Node::at(stack, self.top)?.components;
+                (components.best, components.limit) = (FORBIDDEN, limit);
+                self.push(stack, Part::Component(node.components.current), Action::Sweep)
+            }
+            Action::Branch => {
+                let (variable, label) = choose_branch(&Subproblem::open(above(stack, self.top)?)?, limit);
+                self.push(stack, Part::Given(variable, label), Action::Sweep)
+            }
+        }
+    }
+
     /// Sweeps go on while each closes a fair part of the gap.
-    pub fn sweep(
+    fn sweep(
         &mut self,
         stack: &mut [u8],
         limit: i64,
         instructions: Instructions,
         steps: &mut Steps,
     ) -> Partial<Event> {
-        let mut level = self.top_level(stack).ok_or(Halt::Full)?;
-        let count = level.count();
-        let mut work = steps.repeat(|_, work| {
-            let step = level.head.node.cursor as usize;
-            Ok((step < 2 * count && work < WORK_IN_A_STEP && level.head.constant < limit).then(|| {
-                level.head.node.cursor += 1;
+        let mut subproblem = Subproblem::open(above(stack, self.top)?)?;
+        let (count, Node { depth, mut sweeps, .. }) = (subproblem.count(), *Node::of(subproblem.header)?);
+        let work = steps.repeat(|_, work| {
+            let step = sweeps.visits as usize;
+            let goes_on =
+                step < 2 * count && work < tuning::WORK_IN_A_STEP && subproblem.header.constant < limit;
+            Ok(goes_on.then(|| {
+                sweeps.visits += 1;
                 let backward = step >= count;
-                level.visit(if backward { 2 * count - 1 - step } else { step }, backward, limit, instructions)
+                subproblem.visit(
+                    if backward { 2 * count - 1 - step } else { step },
+                    backward,
+                    limit,
+                    instructions,
+                )
             }))
-        })?;
-        let (node, constant) = (level.head.node, level.head.constant);
-        let bound = if node.depth == 0 { Event::Bound(constant) } else { Event::Nothing };
-        if (node.cursor as usize) < 2 * count || constant >= limit {
+        });
+        Node::of(subproblem.header)?.sweeps = sweeps;
+        let (mut work, bound) = (work?, subproblem.header.constant);
+        let event = if depth == 0 { Event::Bound(bound) } else { Event::Nothing };
+        if (sweeps.visits as usize) < 2 * count || bound >= limit {
             self.work += work as u64;
-            return Ok(bound);
+            return Ok(event);
         }
-        let patience = if node.depth == 0 { 64 } else { 8 };
+        let patience = if depth == 0 { tuning::ROOT_PATIENCE } else { tuning::NODE_PATIENCE };
         let is_slow =
-            constant - node.before < (limit - constant) / patience || node.detail >= 4 * patience as u32;
-        if node.detail.is_power_of_two() || (node.detail == 0 && node.depth == 0) {
-            work += level.rule_out_dominated(instructions, steps)?;
+            bound - sweeps.before < (limit - bound) / patience || sweeps.count >= 4 * patience as u32;
+        if sweeps.count.is_power_of_two() || (sweeps.count == 0 && depth == 0) {
+            work += subproblem.rule_out_dominated(instructions, steps)?;
         }
-        let (left, has_settled) = level.remainder();
-        let rounds = is_slow || left <= ALL / 2;
-        if rounds {
-            level.round(|_, _, _| {}, steps)?;
-            work += level.head.work() / 2;
+        let (left, has_fixed) = subproblem.remainder();
+        let is_last = is_slow || left <= tuning::WORTH_AN_EARLY_COPY;
+        if is_last {
+            subproblem.round(|_, _, _| {}, steps)?;
+            work += subproblem.header.work() / 2;
         }
         self.work += work as u64;
-        level.head.node = Node { cursor: 0, detail: node.detail + 1, before: constant, ..node };
-        if !rounds {
-            return Ok(bound);
+        Node::of(subproblem.header)?.sweeps = Sweeps { count: sweeps.count + 1, visits: 0, before: bound };
+        if !is_last {
+            return Ok(event);
         }
-        let cost = level.energy();
+        let cost = subproblem.energy();
         if cost < limit {
-            return self.found(stack, cost).ok_or(Halt::Full);
-        } else if has_settled || left < WORTH_A_COPY || (node.depth == 0 && left < ALL) {
-            self.push(stack, state::AWAIT_ALL, if is_slow { state::PLAN } else { state::SWEEP });
+            return self.found(stack, cost);
+        } else if has_fixed || left < tuning::WORTH_A_COPY || (depth == 0 && left < tuning::ALL) {
+            self.push(stack, Part::All, if is_slow { Action::Order } else { Action::Sweep })?;
         } else {
-            level.head.node.state = state::PLAN;
+            Node::of(subproblem.header)?.action = Action::Order;
         }
-        Ok(bound)
+        Ok(event)
     }
 
-    pub fn plan(&mut self, stack: &mut [u8], steps: &mut Steps) -> Partial<Event> {
-        // A level that eliminates or divides is changed by it, and could not pay afterwards.
-        let (above, earlier) = (self.end(stack), steps.once(|| self.drop_own_deadline(stack))?);
-        let (mut level, rest) = open_below(stack, self.top, above).ok_or(Halt::Full)?;
-        let (mut node, count, pass) = (level.head.node, level.count() as u32, level.head.work() as u64);
-        let must_pay = node.state == state::PAY;
-        let order = level.plan(if must_pay { self.seed } else { 0 }, room_for_tables(rest), rest, steps)?;
-        if must_pay {
+    fn order(&mut self, stack: &mut [u8], steps: &mut Steps) -> Partial<Event> {
+        // A node that eliminates or decomposes is changed by it, and could not be gone back to.
+        let (end, earlier) = (self.end(stack)?, steps.once(|| self.drop_own_deadline(stack))?);
+        let (mut subproblem, rest) = open_below(stack, self.top, end)?;
+        let mut node = *Node::of(subproblem.header)?;
+        let (count, pass) = (subproblem.count() as u32, subproblem.header.work() as u64);
+        let must_eliminate = node.action == Action::OrderAll;
+        let seed = if must_eliminate { self.seed } else { 0 };
+        let order = subproblem.find_order(seed, room_for_tables(rest), rest, steps)?;
+        if must_eliminate {
             self.seed = 0;
         }
         self.work += order.work as u64;
-        let is_worth_paying = order.price.is_some_and(|price| must_pay || price <= 32 * pass);
-        if is_worth_paying && !order.is_narrow && !must_pay {
-            return Ok(self.push(stack, state::AWAIT_ALL, state::PAY));
-        }
-        (node.cursor, node.detail) = (0, 0);
-        node.total = match (is_worth_paying && order.is_narrow, self.only_simplifies) {
-            (true, _) => count,
-            (false, true) => order.harmless,
-            (false, false) => order.cheap,
+
+        let is_affordable = |work| must_eliminate || work <= tuning::PASSES_FOR_AN_ELIMINATION * pass;
+        let eliminated = match order.elimination_work.is_some_and(is_affordable) {
+            true if order.is_narrow => count,
+            true if !must_eliminate => return self.push(stack, Part::All, Action::OrderAll),
+            _ if self.is_presolving => order.harmless,
+            _ => order.cheap,
         };
-        if node.total == count || node.total > count / 16 {
-            level.fill_buckets(node.total);
-            level.head.node = Node { state: state::ELIMINATE, elimination: Elimination::zeroed(), ..node };
-            return Ok(Event::Nothing);
-        } else if self.only_simplifies {
-            if rest.len() >= ROOM_TO_MERGE * level.head.bytes() && level.find_followers() {
-                return Ok(self.push(stack, state::AWAIT_MERGED, state::SWEEP));
+        if eliminated == count || eliminated > count / tuning::VARIABLES_FOR_ONE_ELIMINATED {
+            (node.action, node.elimination) = (Action::Eliminate, subproblem.fill_buckets(eliminated));
+        } else if self.is_presolving {
+            if rest.len() >= tuning::ROOM_TO_SUBSTITUTE * subproblem.header.bytes()
+                && subproblem.find_dependents()
+            {
+                return self.push(stack, Part::Substituted, Action::Sweep);
             }
-            return Ok(Event::Simplified);
+            return Ok(Event::Presolved);
+        } else {
+            (node.components.count, node.components.current) = (subproblem.find_components(), 0);
+            node.action = if node.components.count > 1 { Action::Decompose } else { Action::Branch };
+            if let Some(work) = order.elimination_work.map(|work| earlier.min(self.work + work / 2))
+                && work < node.deadline.work
+                && node.components.count == 1
+            {
+                node.deadline = Deadline { work, node: self.top };
+            }
         }
-        node.total = level.find_components();
-        node.state = if node.total > 1 { state::DIVIDE } else { state::BRANCH };
-        if let Some(deadline) = order
-            .price
-            .map(|price| earlier.min(self.work + price / 2))
-            .filter(|&deadline| deadline < node.deadline && node.total == 1)
-        {
-            (node.deadline, node.payer) = (deadline, self.top);
-        }
-        level.head.node = node;
+        *Node::of(subproblem.header)? = node;
         Ok(Event::Nothing)
     }
 
-    pub fn eliminate(
+    fn eliminate(
         &mut self,
         stack: &mut [u8],
         limit: i64,
         instructions: Instructions,
         steps: &mut Steps,
     ) -> Partial<Event> {
-        let mut level = self.top_level(stack).ok_or(Halt::Full)?;
-        let Node { mut elimination, total, .. } = level.head.node;
+        let mut subproblem = Subproblem::open(above(stack, self.top)?)?;
+        let mut elimination = Node::of(subproblem.header)?.elimination;
         let work = steps.repeat(|_, work| {
-            if elimination.place >= total || work >= WORK_IN_A_STEP {
-                return Ok(None);
-            }
-            level.eliminate(&mut elimination, total, limit, instructions).map(Some).ok_or(Halt::Full)
+            let goes_on = !elimination.is_done() && work < tuning::WORK_IN_A_STEP;
+            goes_on.then(|| subproblem.eliminate(&mut elimination, limit, instructions)).transpose()
         });
-        level.head.node.elimination = elimination;
+        Node::of(subproblem.header)?.elimination = elimination;
         self.work += work? as u64;
-        Ok(if elimination.place < total {
-            Event::Nothing
+        if elimination.is_done() {
+            self.push(stack, Part::From(elimination.count), Action::Sweep)
         } else {
-            self.push(stack, state::AWAIT_REST, state::SWEEP)
-        })
-    }
-
-    pub fn divide(&mut self, stack: &mut [u8], limit: i64) -> Option<Event> {
-        let node = &mut head(stack, self.top)?.node;
-        (node.best, node.limit) = (FORBIDDEN, limit);
-        Some(self.push(stack, state::AWAIT_COMPONENT, state::SWEEP))
-    }
-
-    /// Picks a variable that is in many tables, has few labels and is in doubt; and its best label.
-    pub fn branch(&mut self, stack: &mut [u8], limit: i64) -> Option<Event> {
-        let level = self.top_level(stack)?;
-        let gap = (limit - level.head.constant) as f32;
-        let mut best = (0.0, 0);
-        for (index, &variable) in level.variables().iter().enumerate() {
-            let neighbours: u32 = level.links(index).map(|link| level.link(link).1.arity - 1).sum();
-            let doubt = 1.0 / (0.05 + level.margins.at(index).min(limit - level.head.constant) as f32 / gap);
-            let score = (1 + neighbours) as f32 * doubt / level.live(variable) as f32;
-            if score > best.0 {
-                best = (score, index);
-            }
+            Ok(Event::Nothing)
         }
-        let label = level.favourite(best.1);
-        (level.head.node.cursor, level.head.node.detail) = (best.1 as u32, label as u32);
-        Some(self.push(stack, state::AWAIT_BRANCH, state::SWEEP))
     }
-}
-
-/// How many entries elimination may add, leaving room for its own work and for a child.
-pub(crate) fn room_for_tables(free: &[u8]) -> usize {
-    ((free.len() - (free.len() / 2).min(1 << 22)) / 8).min(1 << 30)
 }

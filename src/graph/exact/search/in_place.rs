@@ -1,102 +1,111 @@
-//! Branch and bound on the graph itself, for when its level does not fit the spare memory. It is
-//! slower, but takes no memory and any kind of factor.
+//! Branch and bound on the graph itself, for when its root subproblem does not fit the spare memory. It
+//! is slower, but takes no memory and any kind of factor. The trail of the domains is its stack.
 
-use crate::graph::api::layout::Graph;
-use crate::graph::progress::{Flow, Meter};
-use crate::graph::rows::Lowest;
-use crate::memory::slices::{Access, span};
+use crate::graph::context::Context;
+use crate::graph::dual::propagate::propagate;
+use crate::graph::dual::trws::trws;
+use crate::graph::exact::tuning;
+use crate::graph::meter::{Flow, Stop};
+use crate::graph::primal::rounding::conditional_belief;
+use crate::memory::fault::{OrBroken, broken};
+use crate::memory::slices::Access;
 use crate::numeric::real::Real;
 use crate::numeric::scalar::smaller;
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Branching {
+pub(crate) struct InPlaceSearch {
     /// The least bound of the nodes that are closed, once there is one.
     proved: Option<f64>,
-    /// The bound after this node's last iteration, if its messages have been fitted to its labels.
-    bound: Option<f64>,
-    /// Once the iterations are over: the next variable to look at, and the one most in doubt so far.
-    choosing: Option<(usize, Option<Doubt>)>,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy, Default)]
+enum Stage {
+    /// The node is new, and its messages have yet to be fitted to its labels.
+    #[default]
+    Enter,
+    /// It passes messages, and had this bound after its last iteration.
+    Pass(f64),
+    /// It looks for a variable to branch on, from `next` on.
+    Choose { next: usize, best: Option<Decision> },
 }
 
 #[derive(Clone, Copy)]
-struct Doubt {
+struct Decision {
+    /// How much more the variable's second best label costs.
     margin: f64,
     variable: usize,
     label: usize,
 }
 
-impl<T: Real> Graph<'_, T> {
+impl InPlaceSearch {
     /// Whether the trail can hold the removal of every label.
-    pub(crate) fn can_branch(&self) -> bool {
-        self.domains.trail.capacity() >= self.domains.assigned.len() + self.label_count()
+    pub fn fits<T: Real>(context: &Context<T>) -> bool {
+        context.domains.trail.capacity() >= context.domains.assigned.len() + context.model.costs.len()
     }
 
     /// One iteration at the current node. True when the search is over.
-    pub(crate) fn branch(&mut self, meter: &mut Meter) -> Flow<bool> {
-        if self.task.finish.branching.choosing.is_some() {
-            return self.choose_branch(meter);
+    pub fn step<T: Real>(&mut self, context: &mut Context<T>) -> Flow<bool> {
+        if let Stage::Enter = self.stage {
+            propagate(context.model, context.domains, &mut context.dual.scratch, &mut context.meter)?;
+            if context.domains.failed {
+                return Ok(self.close_node(context, f64::INFINITY));
+            }
+            context.dual.align(context.model, context.domains, |value| value);
+            self.stage = Stage::Pass(f64::NEG_INFINITY);
         }
-        self.propagate(meter)?;
-        if self.domains.failed {
-            return Ok(self.close_node(f64::INFINITY));
+        if let Stage::Pass(before) = self.stage {
+            let (bound, threshold) = (context.pass(trws)?, context.meter.threshold());
+            if bound >= threshold {
+                return Ok(self.close_node(context, bound));
+            } else if bound - before > tuning::IN_PLACE_GAIN * (threshold - bound) {
+                self.stage = Stage::Pass(bound);
+                return Ok(false);
+            }
+            self.stage = Stage::Choose { next: 0, best: None };
         }
-        let before = *self.task.finish.branching.bound.get_or_insert_with(|| {
-            self.dual.align(&self.model, &self.domains, |value| value);
-            f64::NEG_INFINITY
-        });
-        let (bound, threshold) = (self.sweep_twice(meter)?, meter.threshold(&self.progress));
-        if bound >= threshold {
-            return Ok(self.close_node(bound));
-        } else if bound - before > 0.2 * (threshold - bound) {
-            self.task.finish.branching.bound = Some(bound);
-            return Ok(false);
-        }
-        self.choose_branch(meter)
+        self.branch(context)
     }
 
-    /// Branches on the variable that is most in doubt, or closes a node that has none.
-    fn choose_branch(&mut self, meter: &mut Meter) -> Flow<bool> {
-        let (first, mut doubtful) = *self.task.finish.branching.choosing.get_or_insert((0, None));
-        for variable in first..self.variable_count() {
-            let mut work = 1;
-            let record = self.model.variable(variable);
-            self.trial.set(
-                variable,
-                record.of(self.domains.live).iter().position(|&live| live != 0).unwrap_or(0) as u16,
-            );
-            if self.domains.count(variable) > 1 {
-                work += self.score(variable);
-                let lowest = Lowest::of(span(self.dual.belief, 0, record.labels.into()).iter().copied());
-                let label =
-                    if lowest.best < T::INFINITY { lowest.label } else { self.trial.at(variable).into() };
+    /// Branches on the variable of least margin, or closes a node that has one labelling left.
+    fn branch<T: Real>(&mut self, context: &mut Context<T>) -> Flow<bool> {
+        let Context { model, domains, dual, primal, meter, .. } = context;
+        let Stage::Choose { next, best } = &mut self.stage else { return Err(broken(Stop::Fault)) };
+        for variable in *next..model.variables.len() {
+            let first =
+                model.variable(variable).of(domains.live).iter().position(|&live| live != 0).or_fault()?;
+            primal.trial.set(variable, first as u16);
+            let mut work = 0;
+            if domains.count(variable) > 1 {
+                let lowest;
+                (lowest, work) = conditional_belief(model, domains, dual, variable);
+                let label = if lowest.best < T::INFINITY { lowest.label } else { first };
                 let margin = smaller(lowest.second - lowest.best, T::INFINITY).wide();
-                doubtful = doubtful.filter(|least| least.margin <= margin).or(Some(Doubt {
-                    margin,
-                    variable,
-                    label,
-                }));
+                *best =
+                    best.filter(|best| best.margin <= margin).or(Some(Decision { margin, variable, label }));
             }
-            self.task.finish.branching.choosing = Some((variable + 1, doubtful));
-            meter.spend(&mut self.progress, work)?;
+            *next += 1;
+            meter.spend(1 + work)?;
         }
-        let Some(Doubt { variable, label, .. }) = doubtful else {
-            let cost = self.offer_trial(meter)?.at_least;
-            return Ok(self.close_node(cost));
+        let Some(Decision { variable, label, .. }) = *best else {
+            let cost = primal.offer(model, meter)?.at_least;
+            return Ok(self.close_node(context, cost));
         };
-        self.domains.decide(&self.model, variable, label);
-        (self.task.finish.branching.bound, self.task.finish.branching.choosing) = (None, None);
+        domains.decide(&model.variables, variable, label);
+        self.stage = Stage::Enter;
         Ok(false)
     }
 
-    fn close_node(&mut self, bound: f64) -> bool {
-        let proved = smaller(self.task.finish.branching.proved.unwrap_or(f64::INFINITY), bound);
-        self.task.finish.branching = Branching { proved: Some(proved), ..Branching::default() };
-        let Some(undone) = self.domains.undo_assignment(&self.model, 0) else {
-            self.dual.align(&self.model, &self.domains, |value| value);
-            self.progress.raise(proved);
+    fn close_node<T: Real>(&mut self, context: &mut Context<T>, bound: f64) -> bool {
+        let Context { model, domains, dual, meter, .. } = context;
+        let proved = smaller(self.proved.unwrap_or(f64::INFINITY), bound);
+        *self = Self { proved: Some(proved), stage: Stage::Enter };
+        let Some(undone) = domains.undo_assignment(&model.variables, 0) else {
+            dual.align(model, domains, |value| value);
+            meter.progress.raise(proved);
             return true;
         };
-        self.domains.remove(&self.model, undone.variable as usize, undone.label.into());
+        domains.remove(&model.variables, undone.variable as usize, undone.label.into());
         false
     }
 }

@@ -1,84 +1,113 @@
-//! What ties the levels of the stack together: each one's state, and the way down to its parent.
+//! The search's record of a subproblem. It lies in that subproblem's header.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{CheckedBitPattern, NoUninit, Pod, Zeroable};
 
 use crate::graph::exact::elimination::bucket::Elimination;
-use crate::graph::exact::subproblem::layout::{Level, head};
-use crate::graph::exact::subproblem::restrict::Part;
+use crate::graph::exact::subproblem::layout::{Header, NOWHERE};
+use crate::graph::exact::subproblem::stack::header;
+use crate::memory::fault::{Fault, OrBroken};
+use crate::memory::slices::cast_mut;
 
-/// What a level is doing, and below, what it is waiting for a child to do.
-pub(crate) mod state {
-    pub const SWEEP: u32 = 0;
-    pub const PLAN: u32 = 1;
-    /// As `PLAN`, but it eliminates every variable if the memory allows.
-    pub const PAY: u32 = 2;
-    pub const ELIMINATE: u32 = 3;
-    pub const DIVIDE: u32 = 4;
-    pub const BRANCH: u32 = 5;
-
-    pub const AWAIT_ALL: u32 = 6;
-    pub const AWAIT_REST: u32 = 7;
-    pub const AWAIT_COMPONENT: u32 = 8;
-    pub const AWAIT_BRANCH: u32 = 9;
-    pub const AWAIT_MERGED: u32 = 10;
+/// What a node does when it is next at the top of the stack.
+#[derive(Clone, Copy, Debug, PartialEq, NoUninit, CheckedBitPattern)]
+#[repr(u32)]
+pub(crate) enum Action {
+    /// Passes messages, which raises its bound and rules labels out.
+    Sweep,
+    /// Orders its variables, and chooses between elimination, components and branching.
+    Order,
+    /// The same, but it eliminates every variable if the memory allows.
+    OrderAll,
+    Eliminate,
+    /// Solves its next component.
+    Decompose,
+    Branch,
 }
 
-/// The search's record of a level.
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, NoUninit, CheckedBitPattern)]
 #[repr(C)]
 pub(crate) struct Node {
-    pub state: u32,
-    /// A place in a sweep, the current component, or the variable to branch on.
-    pub cursor: u32,
-    /// Sweeps so far, or the label to branch on.
-    pub detail: u32,
-    /// Variables to eliminate, or components.
-    pub total: u32,
+    pub action: Action,
     /// How many choices lie between it and the root. At 0 its constant bounds the whole problem.
-    pub depth: u64,
-    /// The level that this one solves a component of, unless it is the last. Labellings stop there.
+    pub depth: u32,
+    /// The node that this one solves a component of, unless it is the last. Labellings stop there.
     pub owner: u64,
-    /// For such a level: the best cost of the component, and what a better one must be under.
-    pub best: i64,
-    pub limit: i64,
-    /// The constant before this sweep.
-    pub before: i64,
     /// How far above their optima the components below may be, together.
     pub slack: i64,
-    /// At this much work the level `payer` stops searching, and eliminates.
-    pub deadline: u64,
-    pub payer: u64,
+    pub deadline: Deadline,
+    pub sweeps: Sweeps,
     pub elimination: Elimination,
+    pub components: Components,
 }
 
-/// Half of a level's slack is shared by the components before its last.
-pub(crate) fn slack_of_each(node: &Node) -> i64 {
-    node.slack / 4 / i64::from(node.total).max(1)
+const _: () = assert!(size_of::<Node>() == size_of::<[u64; 12]>());
+
+/// When the search has done this much `work`, it goes back to `node` and eliminates that instead.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Deadline {
+    pub work: u64,
+    pub node: u64,
 }
 
-/// A level, and the bytes from `above` on.
-pub(crate) fn open_below(stack: &mut [u8], at: u64, above: u64) -> Option<(Level<'_>, &mut [u8])> {
-    let (below, rest) = stack.split_at_mut_checked(above as usize)?;
-    Some((Level::open(below.get_mut(at as usize..)?)?, rest))
+impl Deadline {
+    pub const NEVER: Self = Self { work: u64::MAX, node: NOWHERE };
 }
 
-pub(crate) fn part_awaited(node: &Node) -> Part {
-    match node.state {
-        state::AWAIT_REST => Part::From(node.total),
-        state::AWAIT_COMPONENT => Part::Group(node.cursor),
-        state::AWAIT_BRANCH => Part::Given(node.cursor, node.detail as u16),
-        state::AWAIT_MERGED => Part::Merged,
-        _ => Part::All,
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Sweeps {
+    /// The sweeps that have ended, and the visits made in the next.
+    pub count: u32,
+    pub visits: u32,
+    /// The bound before that one.
+    pub before: i64,
+}
+
+impl Sweeps {
+    pub fn from_bound(before: i64) -> Self {
+        Self { count: 0, visits: 0, before }
     }
 }
 
-/// Hands the `chosen` labels of the level at `from` down to that at `to`.
-pub(crate) fn hand_down(stack: &mut [u8], mut from: u64, to: u64) -> Option<()> {
-    while from != to {
-        let at = head(stack, from)?.parent;
-        let (mut parent, rest) = open_below(stack, at, from)?;
-        parent.take_labels(part_awaited(&parent.head.node), &Level::open(rest)?);
-        from = at;
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Components {
+    pub count: u32,
+    pub current: u32,
+    /// The best cost of the current one, and what a better one must be under.
+    pub best: i64,
+    pub limit: i64,
+}
+
+impl Node {
+    pub fn root(bound: i64, slack: i64) -> Self {
+        Self {
+            action: Action::Sweep,
+            depth: 0,
+            owner: NOWHERE,
+            slack,
+            deadline: Deadline::NEVER,
+            sweeps: Sweeps::from_bound(bound),
+            elimination: Elimination::zeroed(),
+            components: Components::zeroed(),
+        }
     }
-    Some(())
+
+    pub fn of(header: &mut Header) -> Result<&mut Self, Fault> {
+        bytemuck::checked::try_from_bytes_mut(cast_mut(&mut header.node)).or_fault()
+    }
+
+    pub fn at(stack: &mut [u8], at: u64) -> Result<&mut Self, Fault> {
+        Self::of(header(stack, at)?)
+    }
+
+    pub fn is_at_last_component(&self) -> bool {
+        self.components.current + 1 >= self.components.count
+    }
+
+    /// Half of a node's slack is shared by the components before its last.
+    pub fn slack_of_a_component(&self) -> i64 {
+        self.slack / 4 / i64::from(self.components.count).max(1)
+    }
 }

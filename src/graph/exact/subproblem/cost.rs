@@ -66,7 +66,7 @@ pub(crate) fn least_cost(costs: &[i64]) -> i64 {
 }
 
 /// The first place of the least cost.
-pub(crate) fn cheapest(costs: &[i64]) -> usize {
+pub(crate) fn argmin(costs: &[i64]) -> usize {
     let lowest = least_cost(costs);
     costs.iter().position(|&cost| cost == lowest).unwrap_or(0)
 }
@@ -153,6 +153,6 @@ pub(crate) fn add_along(mut table: &mut [i64], stride: usize, amounts: &[i64], g
 
 #[inline(always)]
 pub(crate) fn update_all(costs: &mut [i64], with: impl Fn(i64) -> i64) {
-    let nothing = [(); usize::MAX].get(..costs.len()).unwrap_or_default();
+    let nothing = span(&[(); usize::MAX], 0, costs.len());
     combine(costs, nothing, nothing, |cost, (), ()| with(cost));
 }

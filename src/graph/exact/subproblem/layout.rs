@@ -1,25 +1,48 @@
 //! A problem in integers and dense tables, laid out in bytes so that work on it can stop and resume.
 //!
-//! No cost in a level is negative, so its `constant` is a bound. Costs move between tables and
+//! No cost in a subproblem is negative, so its `constant` is a bound. Costs move between tables and
 //! variables in place, exactly. A label that is ruled out costs [`FORBIDDEN`].
 
 use bytemuck::{Pod, Zeroable};
+use heapless::Vec;
 
-use super::cost::{FORBIDDEN, add, cheapest};
-use crate::graph::exact::elimination::order::MAX_VARIABLES;
-use crate::graph::exact::search::node::Node;
+use super::cost::{FORBIDDEN, add, argmin};
+use crate::graph::exact::tuning;
 use crate::graph::model::variables::NONE;
 use crate::memory::arena::{ALIGNMENT, Arena};
+use crate::memory::fault::{Fault, OrBroken, broken};
+use crate::memory::list::Full;
 use crate::memory::slices::{Access, cast_mut, span, span_mut};
 use crate::numeric::sort::{count_to_ends, take_place};
 use crate::numeric::vector::copy;
 
 /// The most variables in a table. Each has two labels or more.
-pub(crate) const WIDEST: usize = 28;
-/// The tables that cheap eliminations make have no more than this, on average.
-pub(crate) const NARROW: usize = 6;
-/// In place of the position of a level in the stack: none.
+pub(crate) const MAX_ARITY: usize = 28;
+/// In place of the position of a subproblem in the stack: none.
 pub(crate) const NOWHERE: u64 = u64::MAX;
+
+/// The variables of a table, or something for each.
+pub(crate) type Scope<T = u32> = Vec<T, MAX_ARITY>;
+
+/// Adds to a scope. A table that is too wide for one would not fit any memory.
+#[inline(always)]
+pub(crate) fn extend<T>(scope: &mut Scope<T>, item: T) -> Result<(), Full> {
+    scope.push(item).map_err(|_| Full)
+}
+
+/// Which part of its parent a subproblem is a copy of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Part {
+    All,
+    /// All, with the dependent variables replaced; see [`super::substitute`].
+    Substituted,
+    /// All, with one variable at one label.
+    Given(u32, u16),
+    /// The variables of one connected component.
+    Component(u32),
+    /// The variables from this place in the order on. The rest are eliminated.
+    From(u32),
+}
 
 /// How much there is, or room for.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -35,25 +58,49 @@ pub(crate) struct Shape {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Head {
+pub(crate) struct Header {
     room: Shape,
     pub used: Shape,
     /// The bytes before the entries, which take the rest.
     fixed_bytes: u64,
     /// The room, for each variable, for the scope of the table that its elimination makes.
     width: u64,
-    /// Where the level that it was made from is.
+    /// Where the subproblem that it was made from is.
     pub parent: u64,
     pub constant: i64,
-    pub node: Node,
+    /// The [`Part`] of that parent, as plain data.
+    part: [u32; 4],
+    /// Kept for the search's record of it.
+    pub node: [u64; 12],
 }
 
-impl Head {
+impl Header {
+    pub fn set_part(&mut self, part: Part) {
+        self.part = match part {
+            Part::All => [0; 4],
+            Part::Substituted => [1, 0, 0, 0],
+            Part::Given(variable, label) => [2, variable, label.into(), 0],
+            Part::Component(component) => [3, component, 0, 0],
+            Part::From(place) => [4, place, 0, 0],
+        };
+    }
+
+    pub fn part(&self) -> Result<Part, Fault> {
+        Ok(match self.part {
+            [0, ..] => Part::All,
+            [1, ..] => Part::Substituted,
+            [2, variable, label, _] => Part::Given(variable, label as u16),
+            [3, component, ..] => Part::Component(component),
+            [4, place, ..] => Part::From(place),
+            _ => return Err(broken(Fault)),
+        })
+    }
+
     pub fn bytes(&self) -> usize {
         (self.fixed_bytes as usize + 8 * self.used.entries.max(1) as usize).next_multiple_of(ALIGNMENT)
     }
 
-    /// The work of one pass over the level.
+    /// The work of one pass over the subproblem.
     pub fn work(&self) -> usize {
         let Shape { variables, labels, members, entries, .. } = self.used;
         entries as usize + labels as usize + 8 * (members + variables) as usize
@@ -68,7 +115,7 @@ pub(crate) struct Variable {
     /// Its number in the parent, or `NONE`.
     pub origin: u32,
     /// The first of a list of tables: those whose scope it starts, or later those of its bucket.
-    pub chain: u32,
+    pub list: u32,
 }
 
 impl Variable {
@@ -119,8 +166,8 @@ pub(crate) struct Link {
     pub stride: u32,
 }
 
-pub(crate) struct Level<'a> {
-    pub head: &'a mut Head,
+pub(crate) struct Subproblem<'a> {
+    pub header: &'a mut Header,
     pub variables: &'a mut [Variable],
     /// For each label, its cost, and the label in the parent that it stands for.
     pub costs: &'a mut [i64],
@@ -131,7 +178,7 @@ pub(crate) struct Level<'a> {
     links: &'a mut [Link],
     /// For each variable: a labelling; its best label at its last visit, and by how much.
     pub chosen: &'a mut [u16],
-    pub favourites: &'a mut [u16],
+    pub preferred: &'a mut [u16],
     pub margins: &'a mut [i64],
     /// For each variable, its component or its place in `order`; and its number in a child.
     pub groups: &'a mut [u32],
@@ -142,32 +189,34 @@ pub(crate) struct Level<'a> {
     pub entries: &'a mut [i64],
 }
 
-pub(crate) fn head(stack: &mut [u8], at: u64) -> Option<&mut Head> {
-    cast_mut(stack.get_mut(at as usize..)?.get_mut(..size_of::<Head>())?).first_mut()
-}
-
-impl<'a> Level<'a> {
-    /// An empty level with `room`, whose entries may take the rest of `bytes`.
-    pub fn create(bytes: &'a mut [u8], room: Shape, width: usize, parent: u64) -> Option<Self> {
-        *head(bytes, 0)? = Head { room, parent, width: width as u64, ..Head::zeroed() };
-        Self::open(bytes)
+impl<'a> Subproblem<'a> {
+    /// An empty subproblem with `room`, whose entries may take the rest of `bytes`.
+    pub fn create(bytes: &'a mut [u8], room: Shape, width: usize, parent: u64) -> Result<Self, Full> {
+        let header = cast_mut(bytes.get_mut(..size_of::<Header>()).ok_or(Full)?);
+        header.fill(Header { room, parent, width: width as u64, ..Header::zeroed() });
+        Self::lay_out(bytes).ok_or(Full)
     }
 
-    pub fn open(bytes: &'a mut [u8]) -> Option<Self> {
+    /// The subproblem that was created at the start of `bytes`.
+    pub fn open(bytes: &'a mut [u8]) -> Result<Self, Fault> {
+        Self::lay_out(bytes).or_fault()
+    }
+
+    fn lay_out(bytes: &'a mut [u8]) -> Option<Self> {
         let offered = bytes.len();
         let mut arena = Arena::new(bytes);
-        let head: &mut Head = arena.take(&[1]).first_mut()?;
-        let Shape { variables, labels, max_labels, tables, members, .. } = head.room;
+        let header: &mut Header = arena.take(&[1]).first_mut()?;
+        let Shape { variables, labels, max_labels, tables, members, .. } = header.room;
         let [variables, labels, row, tables, members] =
             [variables, labels, max_labels, tables, members].map(|count| count as usize);
         // Each variable that is eliminated makes a table.
-        let (made, width) = if variables <= MAX_VARIABLES {
-            (variables, (head.width as usize).min(variables / 2))
+        let (made, width) = if variables <= tuning::MAX_ORDERED_VARIABLES {
+            (variables, (header.width as usize).min(variables / 2))
         } else {
             (0, 0)
         };
-        let mut level = Self {
-            head,
+        let mut subproblem = Self {
+            header,
             variables: arena.take(&[variables]),
             costs: arena.take(&[labels]),
             origins: arena.take(&[labels]),
@@ -176,7 +225,7 @@ impl<'a> Level<'a> {
             link_starts: arena.take(&[variables + 1]),
             links: arena.take(&[members]),
             chosen: arena.take(&[variables]),
-            favourites: arena.take(&[variables]),
+            preferred: arena.take(&[variables]),
             margins: arena.take(&[variables]),
             groups: arena.take(&[variables]),
             order: arena.take(&[variables]),
@@ -185,14 +234,14 @@ impl<'a> Level<'a> {
             entries: &mut [],
         };
         let fixed = arena.needed().ok().filter(|&needed| needed <= offered)? - (ALIGNMENT - 1);
-        level.head.fixed_bytes = fixed as u64;
+        subproblem.header.fixed_bytes = fixed as u64;
         let entries = ((offered - fixed) / ALIGNMENT * (ALIGNMENT / 8)).min(i32::MAX as usize);
-        level.entries = cast_mut(span_mut(arena.rest(), 0, 8 * entries));
-        Some(level)
+        subproblem.entries = cast_mut(span_mut(arena.rest(), 0, 8 * entries));
+        Some(subproblem)
     }
 
     pub fn count(&self) -> usize {
-        self.head.used.variables as usize
+        self.header.used.variables as usize
     }
 
     pub fn variables(&self) -> &[Variable] {
@@ -200,7 +249,7 @@ impl<'a> Level<'a> {
     }
 
     pub fn tables(&self) -> &[Table] {
-        span(self.tables, 0, self.head.used.tables as usize)
+        span(self.tables, 0, self.header.used.tables as usize)
     }
 
     #[inline(always)]
@@ -213,10 +262,9 @@ impl<'a> Level<'a> {
     }
 
     /// The best label of `variable` at its last visit, or another if that is ruled out.
-    pub fn favourite(&self, variable: usize) -> usize {
-        let (costs, label) =
-            (self.variables.at(variable).of(self.costs), self.favourites.at(variable).into());
-        if costs.get(label).is_some_and(|&cost| cost < FORBIDDEN) { label } else { cheapest(costs) }
+    pub fn preferred_label(&self, variable: usize) -> usize {
+        let (costs, label) = (self.variables.at(variable).of(self.costs), self.preferred.at(variable).into());
+        if costs.get(label).is_some_and(|&cost| cost < FORBIDDEN) { label } else { argmin(costs) }
     }
 
     /// Where the links of `variable` are; see [`Self::link`].
@@ -233,7 +281,7 @@ impl<'a> Level<'a> {
     }
 
     /// The tables of a list that starts at `first`, with their numbers.
-    pub fn chain(&self, first: u32) -> impl Iterator<Item = (u32, Table)> + Clone {
+    pub fn listed(&self, first: u32) -> impl Iterator<Item = (u32, Table)> + Clone {
         let at = |number: u32| self.tables.get(number as usize).map(|&table| (number, table));
         core::iter::successors(at(first), move |(_, table)| at(table.next))
     }
@@ -255,12 +303,12 @@ impl<'a> Level<'a> {
             .zip(&*self.chosen)
             .map(|(variable, &label)| variable.of(self.costs).at(label.into()));
         let shared = self.tables().iter().map(|&table| table.of(self.entries).at(self.locate(table, NONE).0));
-        own.chain(shared).fold(self.head.constant, add)
+        own.chain(shared).fold(self.header.constant, add)
     }
 
     /// Each label comes as its origin and its cost. There must be room.
     pub fn add_variable(&mut self, origin: u32, labels: impl Iterator<Item = (u16, i64)>) -> u32 {
-        let used = &mut self.head.used;
+        let used = &mut self.header.used;
         let start = used.labels;
         for (label, cost) in labels {
             self.origins.set(used.labels as usize, label);
@@ -269,9 +317,9 @@ impl<'a> Level<'a> {
         }
         self.variables.set(
             used.variables as usize,
-            Variable { start, labels: used.labels - start, origin, chain: NONE },
+            Variable { start, labels: used.labels - start, origin, list: NONE },
         );
-        self.favourites.set(used.variables as usize, 0);
+        self.preferred.set(used.variables as usize, 0);
         self.margins.set(used.variables as usize, 0);
         used.max_labels = used.max_labels.max(used.labels - start);
         used.variables += 1;
@@ -279,49 +327,52 @@ impl<'a> Level<'a> {
     }
 
     /// A new table of arbitrary entries that is in no list, if there is room.
-    pub fn add_table(&mut self, scope: &[u32]) -> Option<u32> {
-        let size =
-            scope.iter().try_fold(1u32, |size, &variable| size.checked_mul(self.labels(variable) as u32))?;
-        let used = self.head.used;
+    pub fn add_table(&mut self, scope: &[u32]) -> Result<u32, Full> {
+        let size = scope
+            .iter()
+            .try_fold(1u32, |size, &variable| size.checked_mul(self.labels(variable) as u32))
+            .ok_or(Full)?;
+        let used = self.header.used;
         let table =
             Table { start: used.entries, size, scope: used.members, arity: scope.len() as u32, next: NONE };
-        let entries = used.entries.checked_add(size).filter(|&end| end as usize <= self.entries.len())?;
-        *self.tables.get_mut(used.tables as usize)? = table;
-        copy(self.scopes.get_mut(used.members as usize..)?.get_mut(..scope.len())?, scope);
-        self.head.used =
-            Shape { tables: used.tables + 1, members: used.members + table.arity, entries, ..used };
-        Some(used.tables)
+        let entries =
+            used.entries.checked_add(size).filter(|&end| end as usize <= self.entries.len()).ok_or(Full)?;
+        let members = used.members + table.arity;
+        *self.tables.get_mut(used.tables as usize).ok_or(Full)? = table;
+        copy(self.scopes.get_mut(used.members as usize..members as usize).ok_or(Full)?, scope);
+        self.header.used = Shape { tables: used.tables + 1, members, entries, ..used };
+        Ok(used.tables)
     }
 
     /// Puts a table at the front of the list of `variable`.
     pub fn enlist(&mut self, number: u32, variable: u32) {
-        if let Some((table, variable)) =
-            self.tables.get_mut(number as usize).zip(self.variables.get_mut(variable as usize))
-        {
-            table.next = core::mem::replace(&mut variable.chain, number);
-        }
+        let (table, record) = (self.tables.at(number as usize), self.variables.at(variable as usize));
+        self.tables.set(number as usize, Table { next: record.list, ..table });
+        self.variables.set(variable as usize, Variable { list: number, ..record });
     }
 
     /// The table over an ascending `scope`.
     pub fn find_table(&self, scope: &[u32]) -> Option<u32> {
-        let mut tables = self.chain(self.variables.at(*scope.first()? as usize).chain);
+        let mut tables = self.listed(self.variables.at(*scope.first()? as usize).list);
         tables.find(|(_, table)| table.scope(self.scopes).iter().eq(scope)).map(|(number, _)| number)
     }
 
     /// The table over an ascending `scope`, made of zeros if there is none yet and there is room.
-    pub fn table_over(&mut self, scope: &[u32]) -> Option<u32> {
-        self.find_table(scope).or_else(|| {
-            let has_links = self.head.used.members as usize + scope.len() <= self.links.len();
-            let number = has_links.then(|| self.add_table(scope))??;
-            self.tables.at(number as usize).of_mut(self.entries).fill(0);
-            self.enlist(number, *scope.first()?);
-            Some(number)
-        })
+    pub fn table_over(&mut self, scope: &[u32]) -> Result<u32, Full> {
+        if let Some(number) = self.find_table(scope) {
+            return Ok(number);
+        } else if self.header.used.members as usize + scope.len() > self.links.len() {
+            return Err(Full);
+        }
+        let number = self.add_table(scope)?;
+        self.tables.at(number as usize).of_mut(self.entries).fill(0);
+        self.enlist(number, scope.at(0));
+        Ok(number)
     }
 
     /// Sorts the tables' members by variable. Call it after adding tables.
     pub fn relink(&mut self) {
-        let Shape { variables, tables, members, .. } = self.head.used;
+        let Shape { variables, tables, members, .. } = self.header.used;
         let starts = span_mut(self.link_starts, 0, variables as usize + 1);
         let named = span(self.scopes, 0, members as usize).iter().map(|&variable| variable as usize);
         count_to_ends(starts, named);
@@ -334,3 +385,21 @@ impl<'a> Level<'a> {
         }
     }
 }
+
+/// Steps to the next tuple, with the last position fastest. False after the last one.
+pub(crate) fn next_tuple(
+    labels: &mut [u16],
+    counts: impl DoubleEndedIterator<Item = usize> + ExactSizeIterator,
+) -> bool {
+    for (label, count) in labels.iter_mut().zip(counts).rev() {
+        *label += 1;
+        if usize::from(*label) < count {
+            return true;
+        }
+        *label = 0;
+    }
+    false
+}
+
+/// An axis of the new table: its variable there, and its stride in the old one.
+pub(crate) type SourceAxis = (u32, usize);

@@ -1,7 +1,8 @@
 //! Moves costs between an edge and a table over more variables that covers it.
 
 use super::cost::{FORBIDDEN, add_along, clip, lower_along};
-use super::layout::{Level, Table};
+use super::layout::{Subproblem, Table};
+use crate::memory::fault::OrBroken;
 use crate::memory::slices::{Access, row_mut};
 
 /// Where an edge's two variables are in a table.
@@ -34,7 +35,7 @@ impl Pair {
     }
 }
 
-impl Level<'_> {
+impl Subproblem<'_> {
     pub fn pair(&self, table: Table, edge: Table) -> Pair {
         let ends = [0, 1].map(|end| edge.scope(self.scopes).at(end));
         let stride = |end: u32| {
@@ -79,8 +80,8 @@ impl Level<'_> {
                     self.pair(table, edge),
                     [table, edge].map(|table| table.start as usize..(table.start + table.size) as usize),
                 );
-                if let Ok([table, edge]) = self.entries.get_disjoint_mut(ranges) {
-                    pair.add(table, edge, limit - self.head.constant);
+                if let Ok([table, edge]) = self.entries.get_disjoint_mut(ranges).or_fault() {
+                    pair.add(table, edge, limit - self.header.constant);
                     edge.fill(0);
                 }
             }

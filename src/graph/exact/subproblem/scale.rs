@@ -1,4 +1,4 @@
-//! Costs are rounded down to a unit that is a power of two, so a level is nowhere dearer than its
+//! Costs are rounded down to a unit that is a power of two, so a subproblem is nowhere costlier than its
 //! graph, and integer costs stay exact.
 
 use super::cost::{FORBIDDEN, add};
@@ -7,7 +7,7 @@ use crate::numeric::enclosure::Enclosure;
 use crate::numeric::real::Real;
 use crate::numeric::scalar::{binary_exponent, larger, power_of_two, smaller};
 
-/// Converts between the graph's costs and a level's.
+/// Converts between the graph's costs and a subproblem's.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Scale {
     per_unit: f64,
@@ -18,12 +18,16 @@ pub(crate) struct Scale {
 pub(crate) const BITS: i32 = 51;
 
 impl Scale {
-    pub fn new(progress: &Progress) -> Self {
-        let size = progress.cutoff().abs()
-            + progress.least_magnitude
-            + if progress.is_feasible() { progress.magnitude } else { 0.0 };
+    /// For labellings that cost up to `cutoff`.
+    pub fn new(progress: &Progress, cutoff: f64) -> Self {
+        let terms = if progress.objective <= cutoff && progress.objective < f64::INFINITY {
+            progress.magnitude
+        } else {
+            0.0
+        };
+        let size = cutoff.abs() + progress.costs.least_magnitude + terms;
         let exponent = (BITS - 1 - binary_exponent(size)).min(1000);
-        Self { per_unit: power_of_two(exponent), is_exact: progress.whole && exponent >= 0 }
+        Self { per_unit: power_of_two(exponent), is_exact: progress.costs.whole && exponent >= 0 }
     }
 
     pub fn down(self, cost: f64) -> i64 {
@@ -42,7 +46,7 @@ impl Scale {
     }
 
     /// The least difference between two costs.
-    pub fn grain(self) -> i64 {
+    pub fn granularity(self) -> i64 {
         if self.is_exact { self.down(1.0).min(1 << BITS) } else { 1 }
     }
 

@@ -1,22 +1,23 @@
-//! Where an edge leaves a variable one label for each label of another, its *leader*, the leader takes
-//! its place in every other table (Zhang and Yap, "Solving functional constraints by variable
-//! substitution", 2011). Tables that then share a scope add up, which tightens the relaxation.
+//! Variable substitution (Zhang and Yap, "Solving functional constraints by variable substitution", 2011).
 //!
-//! The follower stays as a leaf. A copy lists its labels in the order of its leader's.
+//! Where an edge leaves a *dependent* variable one label for each label of another, its *determiner*, that
+//! takes its place in every other table. Tables that then share a scope add up, which tightens the relaxation.
+//! The dependent stays as a leaf. A copy lists its labels in the order of its determiner's.
 
 use super::cost::{FORBIDDEN, add};
-use super::layout::{Level, Table, WIDEST};
-use super::restrict::{SourceAxis, count_on};
+use super::layout::{MAX_ARITY, Scope, SourceAxis, Subproblem, Table, extend, next_tuple};
+use crate::graph::exact::steps::Partial;
 use crate::graph::model::variables::NONE;
-use crate::memory::slices::{Access, span, span_mut};
+use crate::memory::fault::OrBroken;
+use crate::memory::slices::Access;
 use crate::numeric::sort::sort_by;
 
-/// In `groups`, a leader. A follower has its link to the edge there.
-const LEADS: u32 = NONE - 1;
+/// In `groups`, a determiner. A dependent has its link to the edge there.
+const DETERMINES: u32 = NONE - 1;
 
-impl Level<'_> {
-    /// Chooses leaders and followers, and says whether there are any. No table will grow.
-    pub fn find_followers(&mut self) -> bool {
+impl Subproblem<'_> {
+    /// Chooses determiners and dependents, and says whether there are any. No table will grow.
+    pub fn find_dependents(&mut self) -> bool {
         self.groups.fill(NONE);
         let mut has_any = false;
         for variable in 0..self.count() {
@@ -26,16 +27,16 @@ impl Level<'_> {
                 continue;
             }
             let live = self.live(self.variables.at(variable));
-            let can_follow = |&link: &usize| {
-                let leader = self.neighbour(variable, link);
+            let is_determined = |&link: &usize| {
+                let determiner = self.neighbour(variable, link);
                 self.link(link).1.arity == 2
-                    && self.groups.at(leader) >= LEADS
-                    && is_joined(leader)
-                    && (2..=live).contains(&self.live(self.variables.at(leader)))
+                    && self.groups.at(determiner) >= DETERMINES
+                    && is_joined(determiner)
+                    && (2..=live).contains(&self.live(self.variables.at(determiner)))
                     && self.implied_labels(variable, link).all(|label| label.is_some())
             };
-            if let Some(link) = self.links(variable).find(can_follow) {
-                self.groups.set(self.neighbour(variable, link), LEADS);
+            if let Some(link) = self.links(variable).find(is_determined) {
+                self.groups.set(self.neighbour(variable, link), DETERMINES);
                 self.groups.set(variable, link as u32);
                 has_any = true;
             }
@@ -43,9 +44,9 @@ impl Level<'_> {
         has_any
     }
 
-    /// The link of a follower to its leader.
-    pub fn lead(&self, variable: usize) -> Option<usize> {
-        Some(self.groups.at(variable)).filter(|&link| link < LEADS).map(|link| link as usize)
+    /// The link of a dependent to its determiner.
+    pub fn link_to_determiner(&self, variable: usize) -> Option<usize> {
+        Some(self.groups.at(variable)).filter(|&link| link < DETERMINES).map(|link| link as usize)
     }
 
     /// The other end of an edge.
@@ -69,35 +70,41 @@ impl Level<'_> {
         })
     }
 
-    pub fn add_follower(&self, variable: usize, child: &mut Level) -> Option<()> {
-        let (link, costs) = (self.lead(variable)?, self.variables.at(variable).of(self.costs));
+    pub fn add_dependent(&self, variable: usize, child: &mut Subproblem) -> Partial {
+        let (link, costs) =
+            (self.link_to_determiner(variable).or_fault()?, self.variables.at(variable).of(self.costs));
         let labels =
             self.implied_labels(variable, link).flatten().map(|label| (label, costs.at(label.into())));
         let slot = child.add_variable(variable as u32, labels);
         child.groups.set(slot as usize, self.slots.at(self.neighbour(variable, link)));
-        Some(())
+        Ok(())
     }
 
-    /// Whether a table has a follower, and is not the edge to its leader.
-    pub fn loses_a_follower(&self, number: u32, table: Table) -> bool {
-        let mut links = table.scope(self.scopes).iter().filter_map(|&variable| self.lead(variable as usize));
+    /// Whether a table has a dependent, and is not the edge to its determiner.
+    pub fn loses_a_dependent(&self, number: u32, table: Table) -> bool {
+        let mut links = table
+            .scope(self.scopes)
+            .iter()
+            .filter_map(|&variable| self.link_to_determiner(variable as usize));
         links.any(|link| self.link(link).0 != number)
     }
 
     /// Adds a table of the parent to this copy, where `groups` has the variable that stands for each.
-    pub fn add_merged(&mut self, axes: &[SourceAxis], source: &[i64]) -> Option<()> {
-        let (mut scope, mut arity) = ([0; WIDEST], 0);
-        for leader in axes.iter().map(|axis| self.groups.at(axis.0 as usize)) {
-            if !span(&scope, 0, arity).contains(&leader) {
-                scope.set(arity, leader);
-                arity += 1;
+    pub fn add_substituted(&mut self, axes: &[SourceAxis], source: &[i64]) -> Partial {
+        let mut scope = Scope::new();
+        for determiner in axes.iter().map(|axis| self.groups.at(axis.0 as usize)) {
+            if !scope.contains(&determiner) {
+                extend(&mut scope, determiner)?;
             }
         }
-        let scope = span_mut(&mut scope, 0, arity);
+        let scope = &mut *scope;
         sort_by(scope, |a, b| a < b);
-        let mut places = [0u8; WIDEST];
+        let mut places = [0u8; MAX_ARITY];
         for (place, axis) in places.iter_mut().zip(axes) {
-            *place = scope.iter().position(|&leader| leader == self.groups.at(axis.0 as usize))? as u8;
+            *place = scope
+                .iter()
+                .position(|&determiner| determiner == self.groups.at(axis.0 as usize))
+                .or_fault()? as u8;
         }
 
         let out = match *scope {
@@ -107,14 +114,14 @@ impl Level<'_> {
                 self.tables.at(number as usize).of_mut(self.entries)
             }
         };
-        let (mut labels, record) = ([0u16; WIDEST], |variable: u32| self.variables.at(variable as usize));
+        let (mut labels, record) = ([0u16; MAX_ARITY], |variable: u32| self.variables.at(variable as usize));
         for out in out {
             let offsets = axes.iter().zip(places).map(|(&(variable, stride), place)| {
                 usize::from(record(variable).of(self.origins).at(labels.at(place.into()).into())) * stride
             });
             *out = add(*out, source.at(offsets.sum()));
-            count_on(&mut labels, scope.iter().map(|&variable| record(variable).labels as usize));
+            next_tuple(&mut labels, scope.iter().map(|&variable| record(variable).labels as usize));
         }
-        Some(())
+        Ok(())
     }
 }

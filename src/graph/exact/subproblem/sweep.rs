@@ -1,8 +1,9 @@
-//! Sequential reweighted passing on a level, which rules out labels as the bound rises; and rounding.
+//! Sequential reweighted passing on a subproblem, which rules out labels as the bound rises; and rounding.
 
-use super::cost::{FORBIDDEN, Share, add, add_along, cheapest, clip, least_along, least_cost, update_all};
-use super::layout::{Level, Table};
+use super::cost::{FORBIDDEN, Share, add, add_along, argmin, clip, least_along, least_cost, update_all};
+use super::layout::{Subproblem, Table};
 use crate::graph::exact::steps::{Partial, Steps};
+use crate::graph::exact::tuning;
 use crate::graph::rows::update;
 use crate::memory::slices::{Access, row, span_mut};
 use crate::numeric::scalar::smaller;
@@ -14,16 +15,16 @@ pub(crate) fn penalise(score: i64, cost: i64) -> i64 {
     smaller(score + smaller(cost, FORBIDDEN >> 4), 2 * FORBIDDEN)
 }
 
-impl Level<'_> {
+impl Subproblem<'_> {
     /// Whether a sweep reaches another variable of a table before this one, and one after.
     #[inline(always)]
-    fn company(&self, table: Table, stride: usize, labels: usize, backward: bool) -> (bool, bool) {
+    fn earlier_and_later(&self, table: Table, stride: usize, labels: usize, backward: bool) -> (bool, bool) {
         let (has_lower, has_higher) = (stride * labels < table.size as usize, stride > 1);
         if backward { (has_higher, has_lower) } else { (has_lower, has_higher) }
     }
 
     /// Gathers the costs at `variable`, adds their least to the constant, and passes the rest on.
-    /// Returns the work. Once the constant reaches `limit`, the level is of no further use.
+    /// Returns the work. Once the constant reaches `limit`, the subproblem is of no further use.
     #[inline(never)]
     pub fn visit(
         &mut self,
@@ -42,10 +43,10 @@ impl Level<'_> {
     fn visit_inline(&mut self, variable: usize, backward: bool, limit: i64) -> usize {
         let record = self.variables.at(variable);
         let (labels, links) = (record.labels as usize, self.links(variable));
-        let (gap, mut work, mut pushes) = (limit - self.head.constant, labels + 8, 0);
+        let (gap, mut work, mut pushes) = (limit - self.header.constant, labels + 8, 0);
         for link in links.clone() {
             let (_, table, stride) = self.link(link);
-            let (has_earlier, has_later) = self.company(table, stride, labels, backward);
+            let (has_earlier, has_later) = self.earlier_and_later(table, stride, labels, backward);
             pushes += usize::from(has_later);
             if has_earlier {
                 let (moved, costs) = (span_mut(self.rows[0], 0, labels), record.of_mut(self.costs));
@@ -58,15 +59,15 @@ impl Level<'_> {
         }
 
         let costs = record.of_mut(self.costs);
-        let (lowest, favourite) = (least_cost(costs), cheapest(costs));
-        self.head.constant = add(self.head.constant, lowest);
+        let (lowest, preferred) = (least_cost(costs), argmin(costs));
+        self.header.constant = add(self.header.constant, lowest);
         if lowest >= gap {
             return work;
         }
         update_all(costs, |cost| clip(cost - lowest, gap - lowest));
-        let others = costs.iter().enumerate().filter(|&(label, _)| label != favourite);
+        let others = costs.iter().enumerate().filter(|&(label, _)| label != preferred);
         self.margins.set(variable, others.map(|(_, &cost)| cost).fold(FORBIDDEN, smaller));
-        self.favourites.set(variable, favourite as u16);
+        self.preferred.set(variable, preferred as u16);
         if pushes == 0 {
             return work;
         }
@@ -79,7 +80,7 @@ impl Level<'_> {
         }
         for link in links {
             let (_, table, stride) = self.link(link);
-            if self.company(table, stride, labels, backward).1 {
+            if self.earlier_and_later(table, stride, labels, backward).1 {
                 add_along(
                     table.of_mut(self.entries),
                     stride,
@@ -123,14 +124,14 @@ impl Level<'_> {
         Ok(())
     }
 
-    /// The share of the entries, out of 256, whose labels are all still there; and whether some
+    /// The share of the entries, out of [`tuning::ALL`], whose labels are all still there; and whether some
     /// variable is down to one label.
     pub fn remainder(&mut self) -> (usize, bool) {
-        let mut has_settled = false;
+        let mut has_fixed = false;
         for variable in 0..self.count() {
             let live = self.live(self.variables.at(variable));
             self.slots.set(variable, live as u32);
-            has_settled |= live <= 1;
+            has_fixed |= live <= 1;
         }
         let left = |table: &Table| {
             table
@@ -140,6 +141,6 @@ impl Level<'_> {
                 .product::<u64>()
         };
         let left: u64 = self.tables().iter().map(left).sum();
-        ((256 * left / u64::from(self.head.used.entries).max(1)) as usize, has_settled)
+        ((tuning::ALL as u64 * left / u64::from(self.header.used.entries).max(1)) as usize, has_fixed)
     }
 }

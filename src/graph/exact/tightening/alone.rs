@@ -1,73 +1,83 @@
 //! Cutting planes alone, with rounding and no search.
 
-use super::batches::{Stage, Tightening};
+use super::batches::{Outcome, Tightening};
 use crate::api::report::Status;
-use crate::graph::api::layout::Graph;
-use crate::graph::exact::portfolio::phases::Phase;
-use crate::graph::exact::root::Spare;
-use crate::graph::exact::steps::{Halt, Steps};
-use crate::graph::exact::subproblem::layout::head;
-use crate::graph::progress::{Flow, Meter};
+use crate::graph::context::Context;
+use crate::graph::exact::presolve::root::Extraction;
+use crate::graph::exact::spare::{Root, Spare};
+use crate::graph::exact::steps::{Bookmark, Steps};
+use crate::graph::exact::subproblem::stack::header;
+use crate::graph::exact::tuning;
+use crate::graph::meter::{Flow, Meter};
+use crate::memory::list::Full;
 use crate::numeric::real::Real;
 
-impl<T: Real> Graph<'_, T> {
-    pub(crate) fn tighten(&mut self, meter: &mut Meter) -> Flow<Status> {
+#[derive(Default)]
+pub(crate) struct CuttingPlanes {
+    phase: Phase,
+    root: Root,
+    bookmark: Bookmark,
+}
+
+enum Phase {
+    Extract(Extraction),
+    /// Making the copy of the root that takes the clusters.
+    Copy,
+    Tighten(Tightening),
+    Done,
+}
+
+impl Default for Phase {
+    fn default() -> Self {
+        Self::Extract(Extraction::Begin)
+    }
+}
+
+impl CuttingPlanes {
+    pub fn run<T: Real>(&mut self, context: &mut Context<T>, spare: &mut [u8]) -> Flow<Status> {
+        let spare = &mut Spare::carve(spare, context.model, &mut self.root, &mut self.bookmark);
         loop {
-            self.attend_to_trial(meter)?;
-            meter.poll(&self.progress)?;
-            // A much better labelling rules out more labels, and a smaller gap may need some back.
-            let (finish, gap) = (&self.task.finish, |cutoff: f64| cutoff - self.progress.bound);
-            let is_outdated = gap(self.progress.cutoff()) < 1e-3 * gap(finish.cutoff)
-                || meter.slack(&self.progress) < 0.5 * finish.slack;
-            if finish.phase == Phase::Work && finish.tightening.is_none() && is_outdated {
-                self.task.finish.phase = Phase::Start;
-            }
-            if self.task.finish.phase != Phase::Work {
-                let fits = self.task.finish.phase == Phase::Copy || self.extract_root(meter)?;
-                self.task.finish.phase = Phase::Copy;
-                let stack = Spare::carve(self.spare, &self.model).stack;
-                let tightening =
-                    Steps::new(&mut self.task.finish.bookmark, meter, &self.progress).run(|steps| {
-                        let start = head(stack, 0).filter(|_| fits).ok_or(Halt::Full)?.bytes();
-                        Tightening::new(stack, 0, start as u64, (stack.len() - start) / 4 * 3, steps)
-                    })?;
-                self.task.finish.tightening = tightening;
-                self.task.finish.phase = Phase::Work;
-                (self.task.finish.cutoff, self.task.finish.slack) =
-                    (self.progress.cutoff(), meter.slack(&self.progress));
-                self.progress.degraded |= tightening.is_none();
-            }
-            let Some(tightening) = self.task.finish.tightening else { return Ok(self.unproved()) };
-            meter.allow_iteration(&self.progress)?;
-            self.step_tightening(meter, tightening, tightening.end)?;
+            context.process_trial()?;
+            context.meter.poll()?;
+            self.phase = match &mut self.phase {
+                Phase::Extract(extraction) => match extraction.run(context, spare)? {
+                    Ok(()) => Phase::Copy,
+                    Err(Full) => return Ok(give_up(&mut self.phase, &mut context.meter, spare)),
+                },
+                Phase::Copy => {
+                    let start = header(spare.stack, 0)?.bytes();
+                    // The last quarter is for separation.
+                    let bytes = (spare.stack.len() - start) / 4 * 3;
+                    let copy = Steps::new(spare.bookmark, &mut context.meter)
+                        .run(|steps| Tightening::new(spare.stack, 0, start as u64, bytes, steps))?;
+                    let Ok(tightening) = copy else {
+                        return Ok(give_up(&mut self.phase, &mut context.meter, spare));
+                    };
+                    spare.root.stamp(&context.meter);
+                    Phase::Tighten(tightening)
+                }
+                Phase::Tighten(tightening) => {
+                    context.meter.allow_iteration()?;
+                    match tightening.advance(context, spare, tightening.end, i64::MAX)? {
+                        (Outcome::Converged, _) => Phase::Done,
+                        _ => continue,
+                    }
+                }
+                Phase::Done if is_outdated(spare.root, &context.meter) => Phase::default(),
+                Phase::Done => return Ok(context.meter.progress.unproved()),
+            };
         }
     }
+}
 
-    /// One step, in which the stack is free from `free` on. Returns the work, and whether it ended a batch.
-    pub(crate) fn step_tightening(
-        &mut self,
-        meter: &mut Meter,
-        mut tightening: Tightening,
-        free: u64,
-    ) -> Flow<(u64, bool)> {
-        let limit = self.limit(meter).min(self.task.finish.search_limit());
-        let stack = Spare::carve(self.spare, &self.model).stack;
-        let outcome = Steps::new(&mut self.task.finish.bookmark, meter, &self.progress)
-            .run(|steps| tightening.step(stack, free, limit, self.model.instructions, steps));
-        self.task.finish.tightening = Some(tightening);
-        let (stage, work) = outcome?.unwrap_or((Stage::Spent, 1));
-        self.progress.work += work as u64;
-        self.progress.iterations += 1;
-        self.progress.degraded |= tightening.is_full;
-        self.raise_to(tightening.bound.min(limit));
-        if stage != Stage::Passing && tightening.bound < limit {
-            self.offer_level(tightening.level);
-        }
-        self.task.finish.tightening = (stage != Stage::Spent).then_some(tightening);
-        Ok((work as u64, stage != Stage::Passing))
-    }
+/// Ends for want of memory.
+fn give_up(phase: &mut Phase, meter: &mut Meter, spare: &mut Spare) -> Status {
+    spare.root.stamp(meter);
+    (*phase, meter.progress.degraded) = (Phase::Done, true);
+    meter.progress.unproved()
+}
 
-    pub(crate) fn unproved(&self) -> Status {
-        if self.progress.is_feasible() { Status::Converged } else { Status::Stalled }
-    }
+fn is_outdated(root: &Root, meter: &Meter) -> bool {
+    meter.progress.gap() < tuning::OUTDATED_GAP_ALONE * (root.cutoff - meter.progress.bound)
+        || meter.slack() < tuning::OUTDATED_SLACK_ALONE * root.slack
 }

@@ -9,20 +9,18 @@ use bytemuck::{Pod, Zeroable};
 
 use super::candidates::{Candidates, Corner};
 use crate::graph::exact::steps::{Halt, Partial, Steps};
-use crate::graph::exact::subproblem::cost::{FORBIDDEN, add, cheapest, least_along, least_cost};
-use crate::graph::exact::subproblem::layout::Level;
+use crate::graph::exact::subproblem::cost::{FORBIDDEN, add, argmin, least_along, least_cost};
+use crate::graph::exact::subproblem::layout::Subproblem;
+use crate::graph::exact::tuning;
 use crate::graph::model::variables::NONE;
 use crate::graph::rows::update;
 use crate::memory::arena::Arena;
+use crate::memory::fault::OrBroken;
 use crate::memory::list::List;
 use crate::memory::slices::{Access, row, span_mut};
 use crate::numeric::random::mix;
 use crate::numeric::scalar::smaller;
 use crate::numeric::vector::copy;
-
-const LONGEST_CYCLE: usize = 64;
-/// The most variables that the search for one path may reach.
-const WIDEST_SEARCH: usize = 1024;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -53,8 +51,9 @@ fn find(marks: &mut [Mark], mut variable: u32) -> (u32, u16) {
 }
 
 /// Adds `edge` to the forest unless it closes a cycle, and notes whether the forest satisfies it.
-fn join(level: &Level, marks: &mut [Mark], weights: &mut [i64], edge: u32) {
-    let (ends, weight) = (level.tables.at(edge as usize).scope(level.scopes), weights.at(edge as usize));
+fn join(subproblem: &Subproblem, marks: &mut [Mark], weights: &mut [i64], edge: u32) {
+    let (ends, weight) =
+        (subproblem.tables.at(edge as usize).scope(subproblem.scopes), weights.at(edge as usize));
     let ((first, first_side), (second, second_side)) = (find(marks, ends.at(0)), find(marks, ends.at(1)));
     let is_across = first_side ^ second_side ^ u16::from(weight < 0);
     if first != second {
@@ -78,29 +77,38 @@ fn project(costs: &[i64], columns: usize, [first, second]: [usize; 2]) -> [i64; 
 }
 
 impl Candidates<'_> {
-    pub fn find_long(&mut self, level: &Level, bytes: &mut [u8], seed: u64, steps: &mut Steps) -> Partial {
-        let (mut arena, tables) = (Arena::new(bytes), level.tables());
+    pub fn find_long(
+        &mut self,
+        subproblem: &Subproblem,
+        bytes: &mut [u8],
+        seed: u64,
+        steps: &mut Steps,
+    ) -> Partial {
+        let (mut arena, tables) = (Arena::new(bytes), subproblem.tables());
         let (marks, weights): (&mut [Mark], &mut [i64]) =
-            (arena.take(&[level.count()]), arena.take(&[tables.len()]));
-        let (mut edges, queue) =
-            (List::new(arena.take(&[tables.len()])), arena.take(&[WIDEST_SEARCH.min(level.count())]));
-        let mut cycle = List::new(arena.take(&[LONGEST_CYCLE.min(level.count())]));
+            (arena.take(&[subproblem.count()]), arena.take(&[tables.len()]));
+        let (mut edges, queue) = (
+            List::new(arena.take(&[tables.len()])),
+            arena.take(&[tuning::WIDEST_CYCLE_SEARCH.min(subproblem.count())]),
+        );
+        let mut cycle = List::new(arena.take(&[tuning::LONGEST_CYCLE.min(subproblem.count())]));
         arena.finish().map_err(|_| Halt::Full)?;
-        let max_labels = level.head.used.max_labels as usize;
+        let max_labels = subproblem.header.used.max_labels as usize;
         steps.each(marks.len(), |variable| {
-            let label = self.promising_label(level, variable, seed) as u16;
+            let label = self.promising_label(subproblem, variable, seed) as u16;
             marks.set(
                 variable,
                 Mark { parent: variable as u32, via: NONE, search: NONE, label, is_across: 0 },
             );
-            1 + level.links(variable).len() * max_labels * max_labels
+            1 + subproblem.links(variable).len() * max_labels * max_labels
         })?;
         // A weight is positive if the edge prefers agreement, and later if the forest satisfies it.
         steps.each(tables.len(), |number| {
             let (table, mut weight) = (tables.at(number), 0);
-            if let &[first, second] = table.scope(level.scopes) {
+            if let &[first, second] = table.scope(subproblem.scopes) {
                 let labels = [first, second].map(|end| marks.at(end as usize).label.into());
-                let [agree, differ] = project(table.of(level.entries), level.labels(second), labels);
+                let [agree, differ] =
+                    project(table.of(subproblem.entries), subproblem.labels(second), labels);
                 weight = differ - agree;
             }
             weights.set(number, if weight.abs() > self.least_gain { weight } else { 0 });
@@ -108,17 +116,16 @@ impl Candidates<'_> {
         })?;
         let count = steps.once(|| {
             for number in (0..tables.len()).filter(|&number| weights.at(number) != 0) {
-                edges.push(number as u32);
+                edges.push(number as u32).or_fault()?;
             }
-            self.work += level.head.work() + 32 * edges.len();
-            Some(edges.len() as u64)
+            self.work += subproblem.header.work() + 32 * edges.len();
+            Ok(edges.len() as u64)
         })? as usize;
-        edges.clear();
-        edges.grow(count);
+        edges.set_length(count);
         steps.group(|steps| {
             steps.sort(&mut edges, |a, b| weights.at(a as usize).abs() > weights.at(b as usize).abs())?;
             steps.each(count, |place| {
-                join(level, marks, weights, edges.at(place));
+                join(subproblem, marks, weights, edges.at(place));
                 16
             })?;
             Ok(())
@@ -129,7 +136,7 @@ impl Candidates<'_> {
             let weight = -weights.at(edge as usize);
             if weight > 0
                 && self.work < self.max_work
-                && self.close(level, edge, (marks, weights), (queue, &mut cycle)).is_some()
+                && self.close(subproblem, edge, (marks, weights), (queue, &mut cycle)).is_some()
             {
                 // What this cycle will use up is not there for the next.
                 let used =
@@ -137,7 +144,7 @@ impl Candidates<'_> {
                 cycle.iter().skip(1).for_each(|corner| {
                     weights.set(corner[1] as usize, weights.at(corner[1] as usize) - used)
                 });
-                let gain = self.gain(level, &cycle, self.least_gain);
+                let gain = self.gain(subproblem, &cycle, self.least_gain);
                 self.offer(&cycle, gain);
             }
             1 + self.work - before
@@ -146,43 +153,44 @@ impl Candidates<'_> {
     }
 
     /// The best label by the min-marginals, with ties and near ties broken at random.
-    fn promising_label(&mut self, level: &Level, variable: usize, seed: u64) -> usize {
-        let costs = level.variables.at(variable).of(level.costs);
+    fn promising_label(&mut self, subproblem: &Subproblem, variable: usize, seed: u64) -> usize {
+        let costs = subproblem.variables.at(variable).of(subproblem.costs);
         if costs.len() == 2 {
             return 0;
         }
         let [sums, moved] = self.rows.each_mut().map(|row| span_mut(row, 0, costs.len()));
         copy(sums, costs);
-        for (_, table, stride) in level.links(variable).map(|link| level.link(link)) {
-            least_along(table.of(level.entries), stride, moved);
+        for (_, table, stride) in subproblem.links(variable).map(|link| subproblem.link(link)) {
+            least_along(table.of(subproblem.entries), stride, moved);
             update(sums, moved, add);
         }
         for (label, sum) in sums.iter_mut().enumerate() {
             *sum = add(*sum, self.least_gain * (mix(mix(seed, variable as u64), label as u64) % 256) as i64);
         }
-        cheapest(sums)
+        argmin(sums)
     }
 
     /// A shortest cycle through an unsatisfied `edge`, along satisfied ones of at least half its weight.
     fn close(
         &mut self,
-        level: &Level,
+        subproblem: &Subproblem,
         edge: u32,
         (marks, weights): (&mut [Mark], &[i64]),
         (queue, cycle): (&mut [u32], &mut List<Corner>),
     ) -> Option<()> {
         let (ends, enough) =
-            (level.tables.at(edge as usize).scope(level.scopes), -weights.at(edge as usize) / 2);
+            (subproblem.tables.at(edge as usize).scope(subproblem.scopes), -weights.at(edge as usize) / 2);
         let (start, goal, mut queue, mut head) = (ends.at(0), ends.at(1), List::new(queue), 0);
         marks.set(start as usize, Mark { search: edge, via: edge, ..marks.at(start as usize) });
-        queue.push(start);
+        queue.push(start).or_broken();
         while marks.at(goal as usize).search != edge {
-            for [other, via] in level.neighbours(*queue.get(head)?) {
+            for [other, via] in subproblem.neighbours(*queue.get(head)?) {
                 self.work += 3;
                 let mark = marks.at(other as usize);
                 if mark.search != edge && weights.at(via as usize) > enough {
                     marks.set(other as usize, Mark { search: edge, via, ..mark });
-                    queue.push(other);
+                    // A full queue only narrows the search.
+                    let _ = queue.push(other);
                 }
             }
             head += 1;
@@ -191,8 +199,8 @@ impl Candidates<'_> {
         let mut corner = start;
         loop {
             let via = marks.at(corner as usize).via;
-            cycle.push([corner, via]).then_some(())?;
-            let ends = level.tables.at(via as usize).scope(level.scopes);
+            cycle.push([corner, via]).ok()?;
+            let ends = subproblem.tables.at(via as usize).scope(subproblem.scopes);
             corner = ends.at(usize::from(ends.at(0) == corner));
             if corner == start {
                 return Some(());

@@ -4,11 +4,11 @@
 use super::pool::{Cluster, Pool, sides};
 use crate::graph::exact::steps::{Partial, Steps};
 use crate::graph::exact::subproblem::cost::{FORBIDDEN, Share, add, clip, least_cost, least_of, update_all};
-use crate::graph::exact::subproblem::layout::{Level, Table};
+use crate::graph::exact::subproblem::layout::{Subproblem, Table};
 use crate::graph::exact::subproblem::sweep::penalise;
 use crate::graph::model::variables::NONE;
 use crate::graph::rows::update;
-use crate::memory::slices::{Access, row, row_mut, span_mut, split_off};
+use crate::memory::slices::{Access, range, range_mut, row, row_mut, span_mut, split_off};
 use crate::numeric::scalar::smaller;
 use crate::numeric::simd::Instructions;
 
@@ -17,7 +17,7 @@ const LARGEST_PART: i64 = FORBIDDEN >> 3;
 
 /// Whether a sweep reaches another edge of a cluster before this side, and one after.
 #[inline(always)]
-fn company(cluster: &Cluster, side: usize, backward: bool) -> (bool, bool) {
+fn earlier_and_later(cluster: &Cluster, side: usize, backward: bool) -> (bool, bool) {
     let is_first = side == usize::from(cluster.edges[1] < cluster.edges[0]);
     match (cluster.table, backward) {
         (NONE, false) => (!is_first, side != 2),
@@ -28,9 +28,9 @@ fn company(cluster: &Cluster, side: usize, backward: bool) -> (bool, bool) {
 
 /// The label counts of a triangle's corners.
 #[inline(always)]
-fn counts(level: &Level, cluster: &Cluster) -> [usize; 3] {
+fn counts(subproblem: &Subproblem, cluster: &Cluster) -> [usize; 3] {
     let corner = |side: usize, end: usize| {
-        level.labels(level.tables.at(cluster.edges[side] as usize).scope(level.scopes).at(end))
+        subproblem.labels(subproblem.tables.at(cluster.edges[side] as usize).scope(subproblem.scopes).at(end))
     };
     [corner(0, 0), corner(0, 1), corner(1, 1)]
 }
@@ -100,29 +100,29 @@ impl Pool<'_> {
     /// Visits a variable, and the edges that start at it. Returns the work.
     pub fn visit(
         &mut self,
-        level: &mut Level,
+        subproblem: &mut Subproblem,
         variable: usize,
         backward: bool,
         limit: i64,
         instructions: Instructions,
     ) -> usize {
-        let mut work = if backward { 0 } else { level.visit(variable, false, limit, instructions) };
-        let mut links = level.links(variable);
+        let mut work = if backward { 0 } else { subproblem.visit(variable, false, limit, instructions) };
+        let mut links = subproblem.links(variable);
         while let Some(link) = if backward { links.next_back() } else { links.next() } {
-            let (number, edge, stride) = level.link(link);
+            let (number, edge, stride) = subproblem.link(link);
             if stride > 1
                 && self.firsts.at(number as usize) != NONE
-                && level.head.constant < limit
+                && subproblem.header.constant < limit
                 && !self.has_drifted
             {
                 work += instructions.run(
                     #[inline(always)]
-                    || self.visit_edge(level, self.firsts.at(number as usize), edge, backward, limit),
+                    || self.visit_edge(subproblem, self.firsts.at(number as usize), edge, backward, limit),
                 );
             }
         }
-        if backward && level.head.constant < limit {
-            work += level.visit(variable, true, limit, instructions);
+        if backward && subproblem.header.constant < limit {
+            work += subproblem.visit(variable, true, limit, instructions);
         }
         work
     }
@@ -130,22 +130,22 @@ impl Pool<'_> {
     #[inline(always)]
     fn visit_edge(
         &mut self,
-        level: &mut Level,
+        subproblem: &mut Subproblem,
         first: u32,
         edge: Table,
         backward: bool,
         limit: i64,
     ) -> usize {
-        let gap = limit - level.head.constant;
+        let gap = limit - subproblem.header.constant;
         let (mut work, mut count, mut pushes) = (0, 0, 0);
         for (cluster, side) in sides(&self.clusters, first) {
-            let (has_earlier, has_later) = company(cluster, side, backward);
+            let (has_earlier, has_later) = earlier_and_later(cluster, side, backward);
             (count, pushes) = (count + 1, pushes + usize::from(has_later));
-            if let Some(&table) = level.tables.get(cluster.table as usize) {
-                level.pull_pair(table, edge, self.parts.get_mut(cluster.part(0)).unwrap_or_default(), gap);
+            if let Some(&table) = subproblem.tables.get(cluster.table as usize) {
+                subproblem.pull_pair(table, edge, range_mut(&mut self.parts, cluster.part(0)), gap);
                 work += 4 * table.size as usize;
             } else if has_earlier {
-                let (counts, costs) = (counts(level, cluster), edge.of_mut(level.entries));
+                let (counts, costs) = (counts(subproblem, cluster), edge.of_mut(subproblem.entries));
                 self.has_drifted |= !match counts {
                     [2, 2, 2] => pull_triangle(
                         parts_of(&mut self.parts, cluster, [2; 3]),
@@ -160,7 +160,7 @@ impl Pool<'_> {
                         counts,
                         side,
                         costs,
-                        level.rows[0],
+                        subproblem.rows[0],
                         gap,
                     ),
                 };
@@ -168,49 +168,52 @@ impl Pool<'_> {
             }
         }
 
-        let lowest = least_cost(edge.of(level.entries));
-        level.head.constant = add(level.head.constant, lowest);
+        let lowest = least_cost(edge.of(subproblem.entries));
+        subproblem.header.constant = add(subproblem.header.constant, lowest);
         if lowest >= gap {
             return work;
         }
-        update_all(edge.of_mut(level.entries), |cost| clip(cost - lowest, gap - lowest));
+        update_all(edge.of_mut(subproblem.entries), |cost| clip(cost - lowest, gap - lowest));
         // The edge keeps a share for the variable that comes next.
         let share = Share::one_in(1 + pushes.max(count - pushes));
         let moved = |cost: i64| if cost < FORBIDDEN { share.of(cost) } else { FORBIDDEN };
-        for (cluster, side) in
-            sides(&self.clusters, first).filter(|&(cluster, side)| company(cluster, side, backward).1)
+        for (cluster, side) in sides(&self.clusters, first)
+            .filter(|&(cluster, side)| earlier_and_later(cluster, side, backward).1)
         {
-            let part = self.parts.get_mut(cluster.part(side)).unwrap_or_default();
-            if let Some(&table) = level.tables.get(cluster.table as usize) {
-                update(part, edge.of(level.entries), |_, cost| moved(cost));
-                level.pair(table, edge).add(table.of_mut(level.entries), part, gap - lowest);
+            let part = range_mut(&mut self.parts, cluster.part(side));
+            if let Some(&table) = subproblem.tables.get(cluster.table as usize) {
+                update(part, edge.of(subproblem.entries), |_, cost| moved(cost));
+                subproblem.pair(table, edge).add(table.of_mut(subproblem.entries), part, gap - lowest);
             } else {
-                update(part, edge.of(level.entries), |part, cost| add(part, moved(cost)));
+                update(part, edge.of(subproblem.entries), |part, cost| add(part, moved(cost)));
             }
             work += edge.size as usize + 4;
         }
-        update_all(edge.of_mut(level.entries), |cost| {
+        update_all(edge.of_mut(subproblem.entries), |cost| {
             if cost < FORBIDDEN { cost - moved(cost) * pushes as i64 } else { cost }
         });
         work
     }
 
     /// Rounds, counting each triangle once two of its corners have labels.
-    pub fn round(&self, level: &mut Level, steps: &mut Steps) -> Partial {
-        let add_triangles = |level: &Level, variable: usize, scores: &mut [i64]| {
-            let ending =
-                level.links(variable).map(|link| level.link(link)).filter(|&(_, _, stride)| stride == 1);
+    pub fn round(&self, subproblem: &mut Subproblem, steps: &mut Steps) -> Partial {
+        let add_triangles = |subproblem: &Subproblem, variable: usize, scores: &mut [i64]| {
+            let ending = subproblem
+                .links(variable)
+                .map(|link| subproblem.link(link))
+                .filter(|&(_, _, stride)| stride == 1);
             for (cluster, side) in
                 ending.flat_map(|(number, ..)| sides(&self.clusters, self.firsts.at(number as usize)))
             {
                 if cluster.table != NONE || side == 1 {
                     continue;
                 }
-                let ([_, y, z], ends) =
-                    (counts(level, cluster), level.tables.at(cluster.edges[0] as usize).scope(level.scopes));
-                let [xy, xz, yz] =
-                    [0, 1, 2].map(|side| self.parts.get(cluster.part(side)).unwrap_or_default());
-                let chosen = |end: usize| usize::from(level.chosen.at(ends.at(end) as usize));
+                let ([_, y, z], ends) = (
+                    counts(subproblem, cluster),
+                    subproblem.tables.at(cluster.edges[0] as usize).scope(subproblem.scopes),
+                );
+                let [xy, xz, yz] = [0, 1, 2].map(|side| range(&self.parts, cluster.part(side)));
+                let chosen = |end: usize| usize::from(subproblem.chosen.at(ends.at(end) as usize));
                 let (xy, xz) = (row(xy, chosen(0), y), row(xz, chosen(0), z));
                 for (label, score) in scores.iter_mut().enumerate() {
                     let cost = match side {
@@ -221,6 +224,6 @@ impl Pool<'_> {
                 }
             }
         };
-        level.round(add_triangles, steps)
+        subproblem.round(add_triangles, steps)
     }
 }

@@ -4,14 +4,14 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::graph::exact::steps::{Partial, Steps};
 use crate::graph::exact::subproblem::cost::{FORBIDDEN, add, clip, least_of};
-use crate::graph::exact::subproblem::layout::{Level, WIDEST};
+use crate::graph::exact::subproblem::layout::{Scope, Subproblem};
 use crate::graph::model::variables::NONE;
 use crate::memory::arena::Arena;
-use crate::memory::list::List;
-use crate::memory::slices::{Access, span, span_mut};
+use crate::memory::fault::OrBroken;
+use crate::memory::list::{Full, List};
+use crate::memory::slices::{Access, range, range_mut, span_mut};
 use crate::numeric::scalar::smaller;
 use crate::numeric::sort::sort_by;
-use crate::numeric::vector::copy;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Size {
@@ -77,8 +77,8 @@ impl<'a> Pool<'a> {
     }
 
     pub fn resume(mut self, used: Size) -> Self {
-        self.clusters.grow(used.clusters);
-        self.parts.grow(used.parts);
+        self.clusters.set_length(used.clusters);
+        self.parts.set_length(used.parts);
         self
     }
 
@@ -87,7 +87,7 @@ impl<'a> Pool<'a> {
     }
 
     fn enlist(&mut self, number: usize) {
-        let Some(cluster) = self.clusters.get_mut(number) else { return };
+        let Some(cluster) = self.clusters.get_mut(number).or_fault().ok() else { return };
         for (side, (&edge, next)) in cluster.edges.iter().zip(&mut cluster.next).enumerate() {
             if let Some(first) = self.firsts.get_mut(edge as usize) {
                 *next = core::mem::replace(first, (4 * number + side) as u32);
@@ -95,32 +95,32 @@ impl<'a> Pool<'a> {
         }
     }
 
-    /// Adds a cluster over `pairs` unless it is there. Returns whether it is new, or nothing if full.
-    fn add(&mut self, level: &mut Level, pairs: &[[u32; 2]], table: u32) -> Option<bool> {
+    /// Adds a cluster over `pairs` unless it is there. Returns whether it is new.
+    fn add(&mut self, subproblem: &mut Subproblem, pairs: &[[u32; 2]], table: u32) -> Result<bool, Full> {
         let mut cluster =
             Cluster { edges: [NONE; 3], starts: [self.parts.len() as u32; 4], table, ..Cluster::zeroed() };
-        let needed: usize = pairs.iter().map(|&[a, b]| level.labels(a) * level.labels(b)).sum();
+        let needed: usize = pairs.iter().map(|&[a, b]| subproblem.labels(a) * subproblem.labels(b)).sum();
         if self.clusters.room() == 0 || self.parts.room() < needed {
-            return None;
+            return Err(Full);
         }
         for (side, pair) in pairs.iter().enumerate() {
-            cluster.edges.set(side, level.table_over(pair)?);
-            let end = cluster.starts.at(side) + level.tables.at(cluster.edges.at(side) as usize).size;
+            cluster.edges.set(side, subproblem.table_over(pair)?);
+            let end = cluster.starts.at(side) + subproblem.tables.at(cluster.edges.at(side) as usize).size;
             cluster.starts.set(side + 1, end);
         }
         let is_same =
             |(other, _): (&Cluster, usize)| other.table == table && other.edges.iter().eq(&cluster.edges);
         if sides(&self.clusters, self.firsts.at(cluster.edges[0] as usize)).any(is_same) {
-            return Some(false);
+            return Ok(false);
         }
-        self.parts.grow(needed).fill(0);
-        self.clusters.push(cluster);
+        self.parts.grow(needed)?.fill(0);
+        self.clusters.push(cluster)?;
         self.enlist(self.clusters.len() - 1);
-        Some(true)
+        Ok(true)
     }
 
     /// Cuts every other corner off a cycle until none is left. Returns the work that it adds to a sweep.
-    pub fn add_cycle(&mut self, level: &mut Level, mut cycle: &mut [u32]) -> usize {
+    pub fn add_cycle(&mut self, subproblem: &mut Subproblem, mut cycle: &mut [u32]) -> usize {
         let mut work = 0;
         while cycle.len() >= 3 {
             let (length, mut kept) = (cycle.len(), 0);
@@ -130,12 +130,12 @@ impl<'a> Pool<'a> {
                     let mut corners = [first, cycle.at(place + 1), cycle.at((place + 2) % length)];
                     sort_by(&mut corners, |a, b| a < b);
                     let [x, y, z] = corners;
-                    match self.add(level, &[[x, y], [x, z], [y, z]], NONE) {
-                        Some(is_new) => {
+                    match self.add(subproblem, &[[x, y], [x, z], [y, z]], NONE) {
+                        Ok(is_new) => {
                             work += usize::from(is_new)
-                                * (level.labels(x) * level.labels(y) * level.labels(z) + 16)
+                                * (subproblem.labels(x) * subproblem.labels(y) * subproblem.labels(z) + 16)
                         }
-                        None => self.is_full = true,
+                        Err(Full) => self.is_full = true,
                     }
                 }
                 cycle.set(kept, first);
@@ -148,26 +148,27 @@ impl<'a> Pool<'a> {
 
     /// Couples each table over three or more variables to the pairs that it shares, or to `all`. Over
     /// three or four it always takes all, since cycles run through them.
-    pub fn couple_tables(&mut self, level: &mut Level, all: bool, steps: &mut Steps) -> Partial {
-        steps.each(level.tables().len(), |number| {
+    pub fn couple_tables(&mut self, subproblem: &mut Subproblem, all: bool, steps: &mut Steps) -> Partial {
+        steps.try_each(subproblem.tables().len(), |number| {
             let (number, mut work) = (number as u32, 1);
-            let (table, mut scope) = (level.tables.at(number as usize), [0; WIDEST]);
-            copy(&mut scope, table.scope(level.scopes));
-            let mut rest = span(&scope, 0, if table.arity > 2 { table.arity as usize } else { 0 });
+            let (table, mut scope) = (subproblem.tables.at(number as usize), Scope::new());
+            scope.extend_from_slice(table.scope(subproblem.scopes)).or_fault()?;
+            let mut rest = if table.arity > 2 { &*scope } else { &[] };
             while let Some(&a) = rest.split_off_first() {
                 for &b in rest {
-                    work += 32 + 4 * level.links(a as usize).len();
-                    let mut others = level.links(a as usize).map(|link| level.link(link));
-                    let is_shared = others
-                        .any(|(other, table, _)| other != number && table.scope(level.scopes).contains(&b));
+                    work += 32 + 4 * subproblem.links(a as usize).len();
+                    let mut others = subproblem.links(a as usize).map(|link| subproblem.link(link));
+                    let is_shared = others.any(|(other, table, _)| {
+                        other != number && table.scope(subproblem.scopes).contains(&b)
+                    });
                     if is_shared || all || table.arity <= 4 {
-                        self.is_full |= self.add(level, &[[a, b]], number).is_none();
+                        self.is_full |= self.add(subproblem, &[[a, b]], number).is_err();
                     }
                 }
             }
-            work
+            Ok(work)
         })?;
-        steps.act(|| level.relink());
+        steps.act(|| subproblem.relink());
         Ok(())
     }
 
@@ -175,9 +176,9 @@ impl<'a> Pool<'a> {
     /// the clusters that are `kept`, and their `parts`.
     pub fn remove_idle(
         &mut self,
-        level: &mut Level,
+        subproblem: &mut Subproblem,
         limit: i64,
-        [kept, parts]: &mut [u32; 2],
+        Size { clusters: kept, parts, .. }: &mut Size,
         steps: &mut Steps,
     ) -> Partial {
         steps.act(|| (*kept, *parts) = (0, 0));
@@ -188,28 +189,25 @@ impl<'a> Pool<'a> {
             if cluster.table == NONE
                 && cluster.age >= 2
                 && cluster.age.is_multiple_of(2)
-                && self.dissolve(level, &cluster, limit)
+                && self.dissolve(subproblem, &cluster, limit)
             {
                 return work;
             }
-            for offset in (0..end - start).take_while(|_| *parts != start) {
+            for offset in (0..end - start).take_while(|_| *parts != start as usize) {
                 let part = self.parts.at((start + offset) as usize);
-                self.parts.set((*parts + offset) as usize, part);
+                self.parts.set(*parts + offset as usize, part);
             }
-            let starts = cluster.starts.map(|from| from - start + *parts);
-            self.clusters
-                .set(*kept as usize, Cluster { starts, age: cluster.age.saturating_add(1), ..cluster });
-            (*kept, *parts) = (*kept + 1, *parts + end - start);
+            let starts = cluster.starts.map(|from| from - start + *parts as u32);
+            self.clusters.set(*kept, Cluster { starts, age: cluster.age.saturating_add(1), ..cluster });
+            (*kept, *parts) = (*kept + 1, *parts + (end - start) as usize);
             work
         })?;
         steps.act(|| {
-            self.clusters.clear();
-            self.parts.clear();
-            self.clusters.grow(*kept as usize);
-            self.parts.grow(*parts as usize);
-            span_mut(self.firsts, 0, level.head.used.tables as usize).fill(NONE);
+            self.clusters.set_length(*kept);
+            self.parts.set_length(*parts);
+            span_mut(self.firsts, 0, subproblem.header.used.tables as usize).fill(NONE);
         });
-        steps.each(*kept as usize, |number| {
+        steps.each(*kept, |number| {
             self.enlist(number);
             8
         })?;
@@ -218,24 +216,24 @@ impl<'a> Pool<'a> {
 
     /// Evens out, at one corner, what the two `sides` that meet there would cost with their parts. Each
     /// side comes with the end of it that the corner is. The triangle's own cost stays the same.
-    fn balance(&mut self, level: &mut Level, cluster: &Cluster, sides: [(usize, usize); 2]) {
+    fn balance(&mut self, subproblem: &mut Subproblem, cluster: &Cluster, sides: [(usize, usize); 2]) {
         let mut shapes = [(0, 0); 2];
-        for (((side, end), out), shape) in sides.into_iter().zip(&mut level.rows).zip(&mut shapes) {
-            let edge = level.tables.at(cluster.edges.at(side) as usize);
-            let count =
-                |end: usize| level.variables.at(edge.scope(level.scopes).at(end) as usize).labels as usize;
+        for (((side, end), out), shape) in sides.into_iter().zip(&mut subproblem.rows).zip(&mut shapes) {
+            let edge = subproblem.tables.at(cluster.edges.at(side) as usize);
+            let count = |end: usize| {
+                subproblem.variables.at(edge.scope(subproblem.scopes).at(end) as usize).labels as usize
+            };
             *shape = (count(end), if end == 0 { count(1) } else { 1 });
             out.fill(FORBIDDEN);
-            let costs =
-                edge.of(level.entries).iter().zip(self.parts.get(cluster.part(side)).unwrap_or_default());
+            let costs = edge.of(subproblem.entries).iter().zip(range(&self.parts, cluster.part(side)));
             for ((&cost, &part), label) in costs.zip(labels_along(*shape)) {
                 out.set(label, smaller(add(cost, part), out.at(label)));
             }
         }
-        let [first, second] = &level.rows;
+        let [first, second] = &subproblem.rows;
         for (((side, _), shape), sign) in sides.into_iter().zip(shapes).zip([1, -1]) {
             for (part, label) in
-                self.parts.get_mut(cluster.part(side)).unwrap_or_default().iter_mut().zip(labels_along(shape))
+                range_mut(&mut self.parts, cluster.part(side)).iter_mut().zip(labels_along(shape))
             {
                 if *part < FORBIDDEN && first.at(label).max(second.at(label)) < FORBIDDEN {
                     *part += sign * ((second.at(label) - first.at(label)) / 2);
@@ -244,24 +242,24 @@ impl<'a> Pool<'a> {
         }
     }
 
-    fn dissolve(&mut self, level: &mut Level, cluster: &Cluster, limit: i64) -> bool {
+    fn dissolve(&mut self, subproblem: &mut Subproblem, cluster: &Cluster, limit: i64) -> bool {
         const CORNERS: [[(usize, usize); 2]; 3] = [[(0, 0), (1, 0)], [(0, 1), (2, 0)], [(1, 1), (2, 1)]];
         for sides in CORNERS.into_iter().chain(CORNERS) {
-            self.balance(level, cluster, sides);
+            self.balance(subproblem, cluster, sides);
         }
-        let part = |side: usize| self.parts.get(cluster.part(side)).unwrap_or_default();
-        let edges = cluster.edges.map(|edge| level.tables.at(edge as usize));
+        let part = |side: usize| range(&self.parts, cluster.part(side));
+        let edges = cluster.edges.map(|edge| subproblem.tables.at(edge as usize));
         let minima: [_; 3] =
-            core::array::from_fn(|side| least_of(edges[side].of(level.entries), part(side), add));
+            core::array::from_fn(|side| least_of(edges[side].of(subproblem.entries), part(side), add));
         let gain = minima.into_iter().fold(0, add);
-        if gain < 0 || gain >= limit - level.head.constant {
+        if gain < 0 || gain >= limit - subproblem.header.constant {
             return false;
         }
-        level.head.constant += gain;
+        subproblem.header.constant += gain;
         for (side, (edge, lowest)) in edges.into_iter().zip(minima).enumerate() {
-            for (cost, &part) in edge.of_mut(level.entries).iter_mut().zip(part(side)) {
+            for (cost, &part) in edge.of_mut(subproblem.entries).iter_mut().zip(part(side)) {
                 *cost = if add(*cost, part) < FORBIDDEN {
-                    clip(*cost + part - lowest, limit - level.head.constant)
+                    clip(*cost + part - lowest, limit - subproblem.header.constant)
                 } else {
                     FORBIDDEN
                 };

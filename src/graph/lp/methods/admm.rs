@@ -7,19 +7,18 @@
 //! ```text
 //! new marginal = the distribution nearest to  marginal - reparameterised costs / (penalty * weight)
 //! message     += penalty * disagreement of (2 * new marginal - marginal)
-//!                / (1 + tuples for each label / stiffness)
+//!                / (1 + tuples for each label / damping)
 //! ```
 //!
-//! A variable's weight is its degree. A factor's is its stiffness (1 in the paper) in ADLP, and that
+//! A variable's weight is its degree. A factor's is its damping (1 in the paper) in ADLP, and that
 //! times its arity in APLP. No cost is ever subtracted from itself, so huge ones do no harm.
 //!
 //! Each sweep is reflected, and drawn toward the point of the last restart (Halpern's iteration). A
 //! restart moves the penalty toward the ratio of the distances that messages and marginals have gone.
 
-use bytemuck::{Pod, Zeroable};
-
-use crate::graph::lp::drive::Solver;
-use crate::graph::lp::memory::{Relaxation, State};
+use crate::graph::lp::memory::Relaxation;
+use crate::graph::lp::state::{Epoch, State};
+use crate::graph::lp::steps::LpMethod;
 use crate::graph::lp::terms::Term;
 use crate::graph::lp::tuples::Tuples;
 use crate::graph::rows::{least, minimum, update};
@@ -35,24 +34,6 @@ pub(crate) enum Admm {
     Primal,
 }
 
-/// The sweeps since the last restart. Distances are squared, with messages in units of the penalty.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Epoch {
-    is_primal: u32,
-    is_ending: u32,
-    sweeps: u64,
-    earlier_sweeps: u64,
-    /// The length of the sweep under way, of the last, of the first, and of the last one judged.
-    moving: f64,
-    moved: f64,
-    moved_first: f64,
-    moved_before: f64,
-    /// How far the marginals and the messages end from their anchors.
-    primal_distance: f64,
-    dual_distance: f64,
-}
-
 /// Moves values on from a sweep's results, and adds up the squares of how far they go.
 struct Mover<T> {
     is_ending: bool,
@@ -65,7 +46,7 @@ struct Mover<T> {
 impl<T: Real> Mover<T> {
     fn new(epoch: &Epoch, unit: T) -> Self {
         let pull = T::ONE / count(epoch.sweeps as usize + 2);
-        Self { is_ending: epoch.is_ending != 0, pull, unit, moved: T::ZERO, distance: T::ZERO }
+        Self { is_ending: epoch.is_ending, pull, unit, moved: T::ZERO, distance: T::ZERO }
     }
 
     /// Returns the reflection of `value` in `new`.
@@ -84,48 +65,49 @@ impl<T: Real> Mover<T> {
 }
 
 /// The square root of a factor's live tuples. A weight of 1 would move its messages too slowly.
-fn stiffness<T: Real>(relaxation: &Relaxation<T>, tuples: &Tuples<T>) -> T {
+fn damping<T: Real>(relaxation: &Relaxation<T>, tuples: &Tuples<T>) -> T {
     let widths = tuples.view.members.iter().map(|member| relaxation.widths.at(member.variable as usize));
     widths.fold(T::ONE, |all, width| all * width).sqrt()
 }
 
-fn weight<T: Real>(relaxation: &Relaxation<T>, term: &Term<T>) -> T {
-    match term.factor {
-        None => relaxation.degrees.at(term.index),
-        Some(tuples) if tuples.are_choices() => T::ONE,
-        Some(tuples) if relaxation.state.epoch.is_primal == 0 => stiffness(relaxation, &tuples),
-        Some(tuples) => stiffness(relaxation, &tuples) * count(tuples.view.members.len().max(1)),
+impl Admm {
+    fn weight<T: Real>(self, relaxation: &Relaxation<T>, term: &Term<T>) -> T {
+        match term.factor {
+            None => relaxation.degrees.at(term.index),
+            Some(tuples) if tuples.are_choices() => T::ONE,
+            Some(tuples) if self == Self::Dual => damping(relaxation, &tuples),
+            Some(tuples) => damping(relaxation, &tuples) * count(tuples.view.members.len().max(1)),
+        }
     }
 }
 
-/// Leaves the term's new marginal in `table`. It is what TRIM takes off.
-pub(crate) fn admm_estimate<T: Real>(relaxation: &mut Relaxation<T>, term: &Term<T>) {
-    let rate = T::ONE / (T::narrow(relaxation.state.step) * weight(relaxation, term));
-    relaxation.reparameterise(term);
-    let table = term.within(relaxation.table);
-    let lowest = minimum(table);
-    update(table, term.of(relaxation.primal), |cost, marginal| marginal + (lowest - cost) * rate);
-    // Few values are near enough to the top to be trimmed.
-    let (floor, mut near) = (-least(table, table, |value, _| -value) - T::ONE, 0);
-    for &value in table.iter().filter(|&&value| value > floor) {
-        relaxation.scratch.set(near, value);
-        near += 1;
-    }
-    let options = Options::new().instructions(relaxation.model.instructions);
-    let trimmed = (near > 1).then(|| trim(span_mut(relaxation.scratch, 0, near), T::ONE, options).ok());
-    let threshold = trimmed.flatten().map_or(floor, |outcome| outcome.multiplier);
-    table.iter_mut().for_each(|value| *value = larger(*value - threshold, T::ZERO));
-}
-
-impl<T: Real> Solver<T> for Admm {
+impl<T: Real> LpMethod<T> for Admm {
     fn first_step(&self) -> f64 {
         1.0
     }
 
+    /// Leaves the term's new marginal in `table`. It is what TRIM takes off.
+    fn estimate(&self, relaxation: &mut Relaxation<T>, term: &Term<T>) {
+        let rate = T::ONE / (T::narrow(relaxation.state.step) * self.weight(relaxation, term));
+        relaxation.reparameterise(term);
+        let table = term.within(relaxation.table);
+        let lowest = minimum(table);
+        update(table, term.of(relaxation.primal), |cost, marginal| marginal + (lowest - cost) * rate);
+        // Few values are near enough to the top to be trimmed.
+        let (floor, mut near) = (-least(table, table, |value, _| -value) - T::ONE, 0);
+        for &value in table.iter().filter(|&&value| value > floor) {
+            relaxation.scratch.set(near, value);
+            near += 1;
+        }
+        let options = Options::new().instructions(relaxation.model.instructions);
+        let trimmed = (near > 1).then(|| trim(span_mut(relaxation.scratch, 0, near), T::ONE, options).ok());
+        let threshold = trimmed.flatten().map_or(floor, |outcome| outcome.multiplier);
+        table.iter_mut().for_each(|value| *value = larger(*value - threshold, T::ZERO));
+    }
+
     fn prime(&self, relaxation: &mut Relaxation<T>, term: &Term<T>) -> usize {
-        relaxation.state.epoch.is_primal = u32::from(*self == Self::Primal);
         term.of(relaxation.primal).fill(T::ZERO);
-        admm_estimate(relaxation, term);
+        self.estimate(relaxation, term);
         copy(term.of(relaxation.primal), relaxation.table);
         copy(term.of(relaxation.primal_anchor), relaxation.table);
         for member in term.factor.iter().flat_map(|tuples| tuples.view.members) {
@@ -135,8 +117,9 @@ impl<T: Real> Solver<T> for Admm {
     }
 
     fn update(&self, relaxation: &mut Relaxation<T>, term: &Term<T>) -> usize {
-        admm_estimate(relaxation, term);
-        let (weight, mut mover) = (weight(relaxation, term), Mover::new(&relaxation.state.epoch, T::ONE));
+        self.estimate(relaxation, term);
+        let (weight, mut mover) =
+            (self.weight(relaxation, term), Mover::new(&relaxation.state.epoch, T::ONE));
         let stored = term.of(relaxation.primal).iter_mut().zip(term.of(relaxation.primal_anchor));
         for (new, (marginal, anchor)) in relaxation.table.iter_mut().zip(stored) {
             // Most of a large table is 0, and stays so.
@@ -160,10 +143,10 @@ impl<T: Real> Solver<T> for Admm {
             (epoch.moved_first, epoch.moved_before) = (epoch.moved, f64::INFINITY);
         }
         epoch.sweeps += 1;
-        if epoch.is_ending != 0 {
+        if epoch.is_ending {
             let ratio = libm::sqrt(libm::sqrt(epoch.dual_distance / epoch.primal_distance));
             let earlier_sweeps = epoch.earlier_sweeps + epoch.sweeps;
-            *epoch = Epoch { is_primal: epoch.is_primal, earlier_sweeps, ..Epoch::zeroed() };
+            *epoch = Epoch { earlier_sweeps, ..Epoch::default() };
             if !ratio.is_nan() {
                 state.set_step::<T>(state.step * smaller(larger(ratio, 0.25), 4.0));
             }
@@ -175,7 +158,7 @@ impl<T: Real> Solver<T> for Admm {
         let epoch = &mut state.epoch;
         let has_turned = epoch.moved < 0.64 * epoch.moved_first && epoch.moved > epoch.moved_before;
         let is_long = 4 * epoch.sweeps >= epoch.earlier_sweeps;
-        epoch.is_ending = u32::from(epoch.moved < 0.04 * epoch.moved_first || has_turned || is_long);
+        epoch.is_ending = epoch.moved < 0.04 * epoch.moved_first || has_turned || is_long;
         epoch.moved_before = epoch.moved;
         false
     }
@@ -184,7 +167,7 @@ impl<T: Real> Solver<T> for Admm {
 fn move_messages<T: Real>(relaxation: &mut Relaxation<T>, tuples: &Tuples<T>) {
     relaxation.compare(tuples);
     let (penalty, mut moved, mut distance) = (T::narrow(relaxation.state.step), T::ZERO, T::ZERO);
-    let all = (!tuples.are_choices()).then(|| stiffness(relaxation, tuples));
+    let all = (!tuples.are_choices()).then(|| damping(relaxation, tuples));
     for axis in tuples.axes() {
         let member = axis.member;
         let weight = T::ONE + all.map_or(T::ONE, |all| all / relaxation.widths.at(member.variable as usize));

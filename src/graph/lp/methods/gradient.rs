@@ -5,11 +5,10 @@
 //! Each message has its own Lipschitz constant, `(degree + arity) / (2 * temperature)`, and the
 //! momentum starts again whenever it points downhill.
 
-use bytemuck::{Pod, Zeroable};
-
 use super::soft::{FIRST_TEMPERATURE, cool, soft_marginal};
-use crate::graph::lp::drive::Solver;
-use crate::graph::lp::memory::{Relaxation, State};
+use crate::graph::lp::memory::Relaxation;
+use crate::graph::lp::state::{Momentum, State};
+use crate::graph::lp::steps::LpMethod;
 use crate::graph::lp::terms::Term;
 use crate::numeric::real::Real;
 use crate::numeric::vector::count;
@@ -20,20 +19,13 @@ pub(crate) enum Gradient {
     Accelerated,
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Momentum {
-    /// The share of its last move that a message moves again.
-    share: f64,
-    /// The paper's alpha, less 1.
-    age: f64,
-    /// The slope along the move of this sweep.
-    slope: f64,
-}
-
-impl<T: Real> Solver<T> for Gradient {
+impl<T: Real> LpMethod<T> for Gradient {
     fn first_step(&self) -> f64 {
         FIRST_TEMPERATURE
+    }
+
+    fn estimate(&self, relaxation: &mut Relaxation<T>, term: &Term<T>) {
+        soft_marginal(relaxation, term);
     }
 
     /// `messages` is the point ahead, and `offer` the iterate.
@@ -46,7 +38,7 @@ impl<T: Real> Solver<T> for Gradient {
         relaxation.compare(&tuples);
         let (temperature, share) =
             (T::narrow(relaxation.state.step), T::narrow(relaxation.state.momentum.share));
-        let arity = count::<T>(if tuples.are_choices() { 1 } else { tuples.view.members.len() });
+        let arity = count::<T>(tuples.arity());
         let mut along = T::ZERO;
         for axis in tuples.axes() {
             let step = (temperature + temperature) / (relaxation.degree(axis.member) + arity);
@@ -66,7 +58,7 @@ impl<T: Real> Solver<T> for Gradient {
 
     fn end_sweep(&self, state: &mut State) {
         let Momentum { age, slope, .. } = state.momentum;
-        state.momentum = Momentum::zeroed();
+        state.momentum = Momentum::default();
         if *self == Self::Accelerated && slope > 0.0 {
             let next = 0.5 + libm::sqrt(0.25 + (age + 1.0) * (age + 1.0));
             state.momentum = Momentum { share: age / next, age: next - 1.0, slope: 0.0 };

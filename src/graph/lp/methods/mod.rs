@@ -1,4 +1,5 @@
-//! x
+//! The LP methods: `admm`, `subgradient`, and `gradient` and `star` on the smoothed dual of `soft`.
+//! `queue` serves the greedy schedule.
 
 pub(crate) mod admm;
 pub(crate) mod gradient;

@@ -7,9 +7,11 @@
 //! See Meshi, Jaakkola and Globerson, "Convergence rate analysis of MAP coordinate minimization
 //! algorithms", whose tau is the inverse of the temperature.
 
-use crate::graph::lp::memory::{Relaxation, State};
+use crate::graph::lp::memory::Relaxation;
+use crate::graph::lp::state::State;
 use crate::graph::lp::terms::Term;
 use crate::graph::rows::minimum;
+use crate::memory::slices::Access;
 use crate::numeric::real::Real;
 use crate::numeric::scalar::larger;
 use crate::numeric::vector::sum;
@@ -51,7 +53,7 @@ impl<T: Real> Softness<T> {
 
     /// The soft minimum of all costs but one, which is lost.
     pub fn minimum_without(self, costs: &mut [T], skipped: usize) -> T {
-        costs.get_mut(skipped).into_iter().for_each(|cost| *cost = T::INFINITY);
+        costs.set(skipped, T::INFINITY);
         let lowest = minimum(costs);
         self.lower(lowest, sum(costs.iter().map(|&cost| self.weight(cost - lowest))))
     }
@@ -73,9 +75,9 @@ pub(crate) fn soft_marginal<T: Real>(relaxation: &mut Relaxation<T>, term: &Term
 /// Lowers the temperature once the smoothing costs more than the disagreement that is left, and says
 /// whether it did. Lower than the tolerance needs, it would only slow the marginals down.
 pub(crate) fn cool(state: &mut State) -> bool {
-    let smoothing = state.assessment.lagrangian - state.record.latest;
+    let smoothing = state.assessment.lagrangian - state.convergence.latest;
     let is_due =
-        0.25 * larger(state.scale * state.assessment.disagreement, state.record.tolerance) < smoothing;
+        0.25 * larger(state.scale * state.assessment.disagreement, state.convergence.tolerance) < smoothing;
     if is_due {
         state.step *= 0.5;
     }

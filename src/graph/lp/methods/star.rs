@@ -7,9 +7,9 @@
 
 use super::queue::Queue;
 use super::soft::{FIRST_TEMPERATURE, Softness, cool, soft_marginal};
-use crate::graph::lp::drive::Solver;
-use crate::graph::lp::family::Schedule;
-use crate::graph::lp::memory::{Relaxation, State};
+use crate::graph::lp::memory::Relaxation;
+use crate::graph::lp::state::State;
+use crate::graph::lp::steps::LpMethod;
 use crate::graph::lp::terms::Term;
 use crate::graph::lp::tuples::Tuples;
 use crate::graph::model::member::{Member, role};
@@ -19,11 +19,27 @@ use crate::numeric::real::Real;
 use crate::numeric::scalar::{larger, smaller};
 use crate::numeric::vector::{copy, count};
 
+/// The order in which [`Method::smooth`](crate::graph::Method::smooth) updates the variables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Schedule {
+    /// Each in turn.
+    Cyclic,
+    /// At random; see [`Method::seeded`](crate::graph::Method::seeded).
+    Stochastic,
+    /// The one that disagrees most with a factor.
+    Greedy,
+}
+
 pub(crate) struct Star(pub Schedule);
 
-impl<T: Real> Solver<T> for Star {
+impl<T: Real> LpMethod<T> for Star {
     fn first_step(&self) -> f64 {
         FIRST_TEMPERATURE
+    }
+
+    fn estimate(&self, relaxation: &mut Relaxation<T>, term: &Term<T>) {
+        soft_marginal(relaxation, term);
     }
 
     fn prime(&self, relaxation: &mut Relaxation<T>, term: &Term<T>) -> usize {
@@ -124,17 +140,17 @@ impl<'s, 'a, T: Real> Relaxation<'s, 'a, T> {
         update(message, pulled, |old, new| if new < T::INFINITY { new - lowest } else { old });
     }
 
-    /// Gives a choice the same odds in its variable, whose belief is in `product`, and in its factor.
+    /// Gives a choice the same marginal in its variable, whose belief is in `product`, and in its factor.
     fn even_out_choice(&mut self, variable: &Term<T>, member: Member, softness: Softness<T>) -> usize {
         let (place, label) = (member.message as usize, member.first_label());
-        let price = self.messages.at(place);
+        let message = self.messages.at(place);
         let Some(factor @ Term { factor: Some(tuples), .. }) = self.factor_of(member) else { return 0 };
-        if price == T::NEG_INFINITY {
+        if message == T::NEG_INFINITY {
             return 1;
         }
         self.reparameterise(&factor);
         let position = place - tuples.messages().start;
-        let in_factor = -price - softness.minimum_without(factor.within(self.table), position);
+        let in_factor = -message - softness.minimum_without(factor.within(self.table), position);
         copy(variable.within(self.table), self.product);
         let belief = self.product.at(label);
         let in_variable = belief - softness.minimum_without(variable.within(self.table), label);
@@ -144,7 +160,7 @@ impl<'s, 'a, T: Real> Relaxation<'s, 'a, T> {
             (true, false) => larger(in_factor + softness.reach, T::ZERO),
             (false, _) => T::ZERO,
         };
-        self.messages.set(place, price + change);
+        self.messages.set(place, message + change);
         self.product.set(label, belief + change);
         factor.work(self.model) + 2 * variable.size
     }

@@ -4,8 +4,9 @@
 //! Each term takes its cheapest label or tuple, and a message moves where two disagree. The step
 //! shrinks when the bound stops rising, and the marginals are a running mean of what was taken.
 
-use crate::graph::lp::drive::Solver;
-use crate::graph::lp::memory::{Relaxation, State};
+use crate::graph::lp::memory::Relaxation;
+use crate::graph::lp::state::State;
+use crate::graph::lp::steps::LpMethod;
 use crate::graph::lp::terms::Term;
 use crate::graph::rows::{minimum, update};
 use crate::memory::slices::Access;
@@ -24,9 +25,13 @@ fn choose<T: Real>(relaxation: &mut Relaxation<T>, term: &Term<T>) {
     table.set(place, T::ONE);
 }
 
-impl<T: Real> Solver<T> for Subgradient {
+impl<T: Real> LpMethod<T> for Subgradient {
     fn first_step(&self) -> f64 {
         0.1
+    }
+
+    fn estimate(&self, relaxation: &mut Relaxation<T>, term: &Term<T>) {
+        copy(relaxation.table, term.of(relaxation.primal));
     }
 
     fn prime(&self, relaxation: &mut Relaxation<T>, term: &Term<T>) -> usize {
@@ -38,7 +43,7 @@ impl<T: Real> Solver<T> for Subgradient {
     fn update(&self, relaxation: &mut Relaxation<T>, term: &Term<T>) -> usize {
         choose(relaxation, term);
         // The mean is mostly of the last quarter of the sweeps.
-        let share = T::ONE / count(4 + 4 * relaxation.state.record.iterations as usize);
+        let share = T::ONE / count(4 + 4 * relaxation.state.convergence.iterations as usize);
         let taken = term.within(relaxation.table);
         update(term.of(relaxation.primal), taken, |mean, taken| mean + share * (taken - mean));
         let Some(tuples) = term.factor else {
@@ -59,8 +64,8 @@ impl<T: Real> Solver<T> for Subgradient {
 
     /// The later a cut comes, the less it takes.
     fn adapt(&self, state: &mut State) -> bool {
-        if state.record.latest < state.record.peak {
-            state.step *= 1.0 - 1.0 / (4.0 + state.record.iterations as f64 * 0.125);
+        if state.convergence.latest < state.convergence.peak {
+            state.step *= 1.0 - 1.0 / (4.0 + state.convergence.iterations as f64 * 0.125);
         }
         false
     }

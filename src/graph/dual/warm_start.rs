@@ -1,0 +1,58 @@
+//! Fits the messages of the last solve to a graph that has changed.
+
+use super::messages::Dual;
+use super::propagate::propagate_at_root;
+use crate::graph::meter::{Flow, Meter};
+use crate::graph::model::domains::Domains;
+use crate::graph::model::member::role;
+use crate::graph::model::storage::Model;
+use crate::memory::slices::Access;
+use crate::numeric::real::Real;
+use crate::numeric::scalar::{larger, smaller};
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct WarmStart {
+    /// How large an old message may be and still be of use.
+    useful: f64,
+    /// The factors that propagation has revised, and those whose messages are fitted.
+    revised: usize,
+    fitted: usize,
+}
+
+impl WarmStart {
+    pub fn new(useful: f64) -> Self {
+        Self { useful, ..Self::default() }
+    }
+
+    /// Propagates first. It is resumed until it is done, and does nothing after that.
+    pub fn run<T: Real>(
+        &mut self,
+        model: &Model<T>,
+        domains: &mut Domains,
+        dual: &mut Dual<T>,
+        best: &[u16],
+        meter: &mut Meter,
+    ) -> Flow {
+        if domains.is_at_root {
+            propagate_at_root(model, domains, &mut dual.scratch, &mut self.revised, meter)?;
+        }
+        let useful = T::narrow(larger(self.useful, 0.0));
+        while let Some(view) = model.view(self.fitted) {
+            // Offsets that cancel, and the traces of huge costs that are gone, would only cost precision.
+            let mut work = 1;
+            for &member in view.members {
+                let message = member.of_mut(&mut dual.messages);
+                let label = best.at(member.variable as usize).into();
+                let offset = if member.is(role::WHOLE) { message.at(label) } else { T::ZERO };
+                if offset != T::ZERO && offset.is_finite() {
+                    message.iter_mut().for_each(|value| *value -= offset);
+                }
+                work += message.len() + 4;
+            }
+            dual.align_members(model, view.members, domains, |value| larger(smaller(value, useful), -useful));
+            self.fitted += 1;
+            meter.pass_time(work)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,29 @@
+//! The activities, one to a file. A new one is a file with an `impl Activity`, and a field and an entry here.
+
+pub(crate) mod branch_and_bound;
+mod cuts;
+mod neighbourhoods;
+mod ordering;
+
+use super::activity::Activity;
+use crate::graph::exact::neighbourhood::adapt::Neighbourhoods;
+use crate::numeric::real::Real;
+
+#[derive(Default)]
+pub(crate) struct Activities {
+    ordering: ordering::Ordering,
+    search: branch_and_bound::BranchAndBound,
+    cuts: cuts::Cuts,
+    pub neighbourhoods: Neighbourhoods,
+}
+
+/// How many there are, and which is the search.
+pub(crate) const ACTIVITIES: usize = 4;
+pub(crate) const BRANCH_AND_BOUND: usize = 1;
+
+impl Activities {
+    /// Of two that have been charged the same, the earlier goes first.
+    pub fn all<T: Real>(&mut self) -> [&mut dyn Activity<T>; ACTIVITIES] {
+        [&mut self.ordering, &mut self.search, &mut self.cuts, &mut self.neighbourhoods]
+    }
+}

@@ -1,0 +1,43 @@
+//! Finds the connected components of a subproblem, which can be solved one by one.
+
+use super::layout::Subproblem;
+use crate::graph::model::variables::NONE;
+use crate::memory::slices::Access;
+
+impl Subproblem<'_> {
+    /// Numbers the components in `groups`, with the one that has the most labels last, and counts them.
+    pub fn find_components(&mut self) -> u32 {
+        let count = self.count();
+        self.groups.fill(NONE);
+        let (mut components, mut largest) = (0, (0, 0));
+        for root in 0..count {
+            if self.groups.at(root) != NONE {
+                continue;
+            }
+            let (mut waiting, mut labels) = (1, 0);
+            self.order.set(0, root as u32);
+            self.groups.set(root, components);
+            while waiting > 0 {
+                waiting -= 1;
+                let variable = self.order.at(waiting);
+                labels += self.labels(variable);
+                for link in self.links(variable as usize) {
+                    for &other in self.link(link).1.scope(self.scopes) {
+                        if self.groups.at(other as usize) == NONE {
+                            self.groups.set(other as usize, components);
+                            self.order.set(waiting, other);
+                            waiting += 1;
+                        }
+                    }
+                }
+            }
+            largest = largest.max((labels, components));
+            components += 1;
+        }
+        for group in self.groups.iter_mut().take(count) {
+            *group =
+                if *group == largest.1 { components - 1 } else { *group - u32::from(*group > largest.1) };
+        }
+        components
+    }
+}

@@ -1,0 +1,149 @@
+//! The constants that steer the exact methods. None can make a bound wrong: they change only how soon
+//! it is reached. Work is counted in table entries and labels read.
+
+use crate::numeric::simd::HAS_VECTORS;
+
+// Steps between polls.
+
+/// A sweep or an elimination returns to the scheduler after this much work.
+pub const WORK_IN_A_STEP: usize = 1 << 16;
+/// A bucket is filled for this much work at a time, since each return costs its set-up again. A processor
+/// with no vectors is too slow to wait that long for a poll.
+pub const WORK_IN_A_BUCKET: usize = if HAS_VECTORS { 1 << 17 } else { 1 << 9 };
+/// Axes join a bucket's block while it has at most this many entries, so that it stays in the first cache.
+pub const BLOCK_ENTRIES: usize = if HAS_VECTORS { 256 } else { 32 };
+/// A root of more entries would make the passes that cannot poll too long.
+pub const MAX_ROOT_ENTRIES: usize = 1 << 24;
+/// The root may have one entry for so many bytes of the stack, which leaves room for two copies.
+pub const STACK_BYTES_AN_ENTRY: usize = 24;
+
+// The portfolio.
+
+/// After so many iterations of TRW-S the bound rules out most labels, and passing goes on faster without them.
+pub const ITERATIONS_BEFORE_PORTFOLIO: u64 = 5;
+/// A search that has ended starts again if its slack has since shrunk to this share, as it then proved too little.
+pub const OUTDATED_SLACK: f64 = 0.9;
+/// What a unit of branch and bound's work is charged. The other charges are relative to this.
+pub const SEARCH_CHARGE: u64 = 2;
+/// The first try at an order is charged this, and each later one more, as better orders grow rare.
+pub const FIRST_ORDERING_CHARGE: u64 = 8;
+pub const ORDERING_CHARGE_GROWTH: u64 = 2;
+pub const MAX_ORDERING_CHARGE: u64 = 64;
+/// The base is eliminated once that costs at most this many times the work so far, which bounds the regret.
+pub const ELIMINATION_TO_WORK_SO_FAR: u64 = 4;
+/// Neighbourhoods are charged more with each two failures in a row, up to these. With no feasible
+/// labelling yet they keep a larger share.
+pub const MAX_NEIGHBOURHOOD_CHARGE: u64 = 16;
+pub const MAX_NEIGHBOURHOOD_CHARGE_IF_INFEASIBLE: u64 = 4;
+/// The elimination of the base will find the optimum anyway, so beside it neighbourhoods get only so many failures.
+pub const FAILURES_BESIDE_ELIMINATION: u64 = 16;
+/// Tightening keeps its share while each doubling of its work leaves less than this share of the gap.
+/// Otherwise its charge doubles, at most so many times.
+pub const TIGHTENING_GAP_LEFT: f64 = 0.75;
+pub const MAX_TIGHTENING_DOUBLINGS: u32 = 4;
+/// Tightening takes at most one part in so many of the free stack, so that search keeps the rest.
+pub const TIGHTENING_STACK_PARTS: usize = 3;
+/// Once tightening leaves under this share of the base's entries, out of [`ALL`], a new presolve is worth
+/// the search that it discards.
+pub const WORTH_A_RESTART: usize = ALL / 4;
+/// Shares of a subproblem's entries are counted out of this.
+pub const ALL: usize = 256;
+
+// When the root does not fit.
+
+/// The root is tried again when this share of the gap is left, since more labels are then ruled out.
+pub const GAP_LEFT_FOR_A_RETRY: f64 = 0.25;
+/// Passing yields to search after this many iterations and one for each variable, which is about one dive.
+pub const ITERATIONS_BEFORE_BRANCHING: u64 = 64;
+/// Neighbourhoods are charged this many times more beside passing, which alone can make the root fit.
+pub const NEIGHBOURHOOD_CHARGE_BESIDE_PASSING: u64 = 2;
+/// A graph with no room to branch ends after so many neighbourhoods in a row have failed.
+pub const MAX_FAILURES: u64 = 1000;
+/// A node on the graph itself passes messages while an iteration gains this share of its gap.
+pub const IN_PLACE_GAIN: f64 = 0.2;
+
+// Branch and bound.
+
+/// A node sweeps while each sweep gains one part in so many of its gap, and at most four times so many
+/// times. The root's bound serves every node, so it is more patient.
+pub const ROOT_PATIENCE: i64 = 64;
+pub const NODE_PATIENCE: i64 = 8;
+/// With this share of its entries left, a node stops sweeping, since a copy sweeps twice as fast.
+pub const WORTH_AN_EARLY_COPY: usize = ALL / 2;
+/// Once its sweeps are slow, a node is worth copying with under this share left.
+pub const WORTH_A_COPY: usize = 208;
+/// A node eliminates all its variables at once if that costs at most this many passes over it. Search
+/// would spend as much on a few children.
+pub const PASSES_FOR_AN_ELIMINATION: u64 = 32;
+/// Eliminating some variables costs a copy, so they must be more than one in so many.
+pub const VARIABLES_FOR_ONE_ELIMINATED: u32 = 16;
+/// Substitution needs so many times its subproblem's bytes, to make one more copy and leave search its own.
+pub const ROOM_TO_SUBSTITUTE: usize = 8;
+/// Added to a variable's margin, as a share of the gap, so that ties do not outweigh degree and domain size.
+pub const LEAST_MARGIN: f32 = 0.05;
+
+// Elimination.
+
+/// The adjacency is a matrix of bits, so larger subproblems are not ordered.
+pub const MAX_ORDERED_VARIABLES: usize = 4096;
+/// A subproblem has room for a new scope of this many variables for each of its own. That is enough for
+/// cheap eliminations, and a wider copy is made for the others.
+pub const NARROW_SCOPE: usize = 6;
+/// A table this small is always worth a variable less.
+pub const CHEAP_TABLE: u64 = 32;
+/// So is one that adds no fill, up to this size or that of the largest table there is.
+pub const HARMLESS_TABLE: u64 = 256;
+/// The most bytes that are kept from new tables, for a bucket's own work and for a child.
+pub const ELIMINATION_RESERVE: usize = 1 << 22;
+
+// Tightening.
+
+/// Sweeps between batches: at least, and at most while each gains one part in so many of the batch's gain.
+pub const MIN_SWEEPS: u32 = 2;
+pub const MAX_SWEEPS: u32 = 12;
+pub const SWEEP_GAIN_PARTS: i64 = 8;
+/// A batch is idle if it gains under one part in so many of the gap. Each idle one doubles the sweeps.
+pub const IDLE_GAIN_PARTS: i64 = 2048;
+/// After so many idle batches in a row, wide tables are coupled to all their pairs, which is costly.
+pub const IDLE_BATCHES_TO_COUPLE: u32 = 2;
+/// After so many it gives up.
+pub const MAX_IDLE_BATCHES: u32 = 12;
+/// Cycles with no sure gain are added only after a batch that gained under one part in so many of the gap.
+pub const GUESS_GAIN_PARTS: i64 = 8;
+/// A batch leaves out cycles with under one part in so many of its best gain, as they only slow the sweeps.
+pub const CYCLE_GAIN_PARTS: i64 = 16;
+/// The pool takes at most this many times the bytes of its subproblem, so that a small one touches few pages.
+pub const ROOM_TO_GROW: usize = 256;
+/// The most triangles, and the most squares, that are evaluated for one edge. A dense graph has very many.
+pub const CYCLES_AN_EDGE: usize = 48;
+/// A longer cycle takes more triangles than its gain is worth.
+pub const LONGEST_CYCLE: usize = 64;
+/// The most variables that the search for one cycle may reach, which keeps a batch linear in the graph.
+pub const WIDEST_CYCLE_SEARCH: usize = 1024;
+/// Separation takes at most the work of so many sweeps, and at most the second figure.
+pub const SEPARATION_SWEEPS: usize = 8;
+pub const MAX_SEPARATION_WORK: usize = 1 << 22;
+/// Tightening alone starts again when this share of its first gap is left, as far more labels are then
+/// ruled out; or this share of its slack, as it may need some back.
+pub const OUTDATED_GAP_ALONE: f64 = 1e-3;
+pub const OUTDATED_SLACK_ALONE: f64 = 0.5;
+
+// Large-neighbourhood search.
+
+/// The variables in a neighbourhood. Smaller ones add nothing to local search, and larger ones are rarely solved.
+pub const MIN_NEIGHBOURHOOD: usize = 6;
+pub const MAX_NEIGHBOURHOOD: usize = 1024;
+/// The search of one may take this much work, and this many passes over it, so that many are tried.
+pub const NEIGHBOURHOOD_WORK: u64 = 1 << 16;
+pub const NEIGHBOURHOOD_PASSES: u64 = 48;
+/// None takes more than this, which is also how far a limit on work can be passed.
+pub const MAX_NEIGHBOURHOOD_WORK: u64 = 1 << 22;
+/// How strongly a hard factor ties a variable to a neighbourhood, and any other. A variable that a hard
+/// factor ties to a held one can seldom move.
+pub const HARD_TIE: u32 = 24;
+pub const SOFT_TIE: u32 = 4;
+/// After so many failures in a row, every other neighbourhood is larger and is annealed.
+pub const FAILURES_BEFORE_ANNEALING: u64 = 2;
+/// The first temperatures to choose from, in 32nds of what it costs on average to move one variable. The
+/// best one depends on the model.
+pub const TEMPERATURES: [i64; 4] = [6, 9, 12, 24];

@@ -1,0 +1,72 @@
+//! Evaluates labellings, with a bound on the rounding in their sum.
+
+use super::storage::Model;
+use super::variables::NO_LABEL;
+use crate::memory::slices::Access;
+use crate::numeric::accumulator::Accumulator;
+use crate::numeric::enclosure::Enclosure;
+use crate::numeric::real::Real;
+
+/// The cost of a labelling.
+#[derive(Clone, Copy)]
+pub(crate) struct Energy {
+    /// Rounded up; the ceiling is not applied.
+    pub total: f64,
+    /// Rounded down.
+    pub at_least: f64,
+    /// The sum of the sizes of its terms.
+    pub magnitude: f64,
+}
+
+/// How far the evaluation of a labelling has come: through the variables, and then the factors.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Evaluation {
+    next: usize,
+    total: Accumulator<Enclosure>,
+    magnitude: Accumulator<f64>,
+}
+
+impl Evaluation {
+    pub fn energy(&self) -> Energy {
+        let total = self.total.total();
+        Energy { total: total.upper(), at_least: total.lower(), magnitude: self.magnitude.total() }
+    }
+}
+
+impl<T: Real> Model<'_, T> {
+    pub fn energy(&self, labels: &[u16]) -> Energy {
+        let mut evaluation = Evaluation::default();
+        self.evaluate(labels, &mut evaluation, usize::MAX);
+        evaluation.energy()
+    }
+
+    /// Adds terms for about `allowance` of work, and returns the work, which is less once all are in.
+    #[inline(never)]
+    pub fn evaluate(&self, labels: &[u16], evaluation: &mut Evaluation, allowance: usize) -> usize {
+        let (Evaluation { mut next, mut total, mut magnitude }, mut work) = (*evaluation, 0);
+        while let Some((variable, &label)) =
+            self.variables.get(next).zip(labels.get(next)).filter(|_| work < allowance)
+        {
+            let is_allowed = variable.clamp == NO_LABEL || variable.clamp == label;
+            let cost = if is_allowed { variable.of(&self.costs).at(label.into()) } else { T::INFINITY };
+            total.add(cost);
+            magnitude.add(cost.abs());
+            (next, work) = (next + 1, work + 4);
+        }
+        while work < allowance
+            && let Some(view) = self.view(next - self.variables.len())
+        {
+            let (weight, entry) = (view.factor.weight, view.entry(labels));
+            if entry == T::INFINITY {
+                (total.settled, magnitude.settled) = (f64::INFINITY.into(), f64::INFINITY);
+                break;
+            } else if entry != T::ZERO {
+                total.add_product(weight, entry);
+                magnitude.add((weight * entry).abs());
+            }
+            (next, work) = (next + 1, work + 4 * view.members.len());
+        }
+        *evaluation = Evaluation { next, total, magnitude };
+        work
+    }
+}
