@@ -31,22 +31,26 @@
 //         cutplane_grid_solve(grid, &budget, &labels, &report, &error);
 //     }
 //
-// Costs   are minimised, and INFINITY forbids a state.
-// Errors  A call returns CUTPLANE_OK, which is 0, or an error code, and fills in `error` unless that
-//         is null. A refused call changes nothing. How a solve ended is a status, not an error.
-// Null    is taken for `error`, for a budget, and where a comment says so. A report is always needed.
-// Memory  may have any alignment and any content. It holds the whole object, so it must not be
-//         moved, copied or written while you use the handle. There is nothing to free, but for what
-//         training makes. A _bytes function gives the exact size, and a _BYTES macro gives a constant
-//         that is enough in this and every later release.
-// Arrays  come with their `length`, or ARRAY_length where there are several. Lengths and strides count
-//         elements, not bytes. Inputs are not kept past the call, but for borrowed tables and a stream's
-//         spec. No array may overlap the object's memory, or an output.
-// Names   that end in _f32 work in float, and those in _f64 in double. A comment covers both, and leaves
-//         the ending out. A program links only the ones that it calls.
-// Structs that start with `struct_size` may grow in later releases: start them from their _INIT, outputs
-//         too. A later library reads and writes only as much as yours has. Other structs never change.
-// Threads An object belongs to one thread at a time. Different objects share nothing.
+// Costs    Every solver minimises. A cost of INFINITY forbids a state.
+// Errors   A call returns CUTPLANE_OK, which is 0, or an error code, and fills in `error` unless that is null.
+//          A refused call changes nothing. The way a solve ended is a status in its report, not an error.
+// Null     You may pass null for `error`, for a budget, and wherever a comment says so. A report is required.
+// Memory   The memory that you give may have any alignment and any content. It holds the whole object, so do
+//          not move, copy or write it while you use the handle. Only the objects that training makes need to
+//          be freed. A _bytes function gives the exact size, and a _BYTES macro gives a constant that is
+//          enough in this and every later release.
+// Arrays   Each array comes with its `length`, or with ARRAY_length where a call has several. Lengths and
+//          strides count elements, not bytes. The library keeps no input past the call, except borrowed
+//          tables and the arrays of a chain stream's spec. No array may overlap the object's memory or an
+//          output.
+// Names    A name that ends in _f32 works in float, and one that ends in _f64 in double. One comment covers
+//          both, and leaves the ending out. A program links only the functions that it calls.
+// Structs  A struct that starts with `struct_size` may grow in later releases, so start it from its _INIT
+//          macro, even if it is an output. A later library reads and writes only the fields that yours has.
+//          Other structs never change.
+// Threads  An object belongs to one thread at a time. Different objects share nothing.
+//
+// docs/glossary.md defines the terms of the field as they are used here.
 
 #ifndef CUTPLANE_H
 #define CUTPLANE_H
@@ -101,7 +105,8 @@ const char *cutplane_instructions(void);
 // A file cannot be read or written. The message names it, and lasts until this thread next gets this
 // code. `index` is the line, from 1.
 #define CUTPLANE_ERROR_FILE 10
-// The library has a bug. Only calls that need CUTPLANE_STD can return this.
+// The library has found a bug in itself, so it gives no report. Set the solver up again before you use it.
+// Only a library that was built with CUTPLANE_STD returns this.
 #define CUTPLANE_ERROR_INTERNAL 11
 
 // Why a call was refused. It needs no initialisation, and every call that takes one fills it in.
@@ -143,7 +148,7 @@ typedef struct cutplane_report {
     size_t struct_size;
     // CUTPLANE_OPTIMAL, or another status.
     int32_t status;
-    // Not 0 if a full store cost some progress, as when cuts were merged. The bound still holds.
+    // Not 0 if a shortage of memory slowed the solver, as when cuts had to be merged. The bound still holds.
     int32_t degraded;
     // The cost of the answer handed back; INFINITY if no feasible one was found.
     double objective;
@@ -170,15 +175,15 @@ typedef struct cutplane_budget {
     uint64_t iterations;
     // Stop after this much more work, in the solver's own unit, or CUTPLANE_BUDGET_UNLIMITED.
     uint64_t work;
-    // Stop, as optimal, at this relative gap. A negative value means 1e-3, or 1e-6 for solvers
-    // in double; a graph whose costs are integers is then solved exactly. The gap is a share of the
-    // objective's size, or of its height above the sum of each term's least cost if that is smaller.
+    // Stop, as optimal, at this relative gap. A negative value means 1e-3, or 1e-6 for solvers in double; a
+    // graph whose costs are integers is then solved exactly. The gap is relative to max(|objective|,
+    // |bound|), or to objective - base if that is smaller, where base is the sum of each term's least cost.
     double gap;
-    // Also stop, as optimal, when objective - bound is at most this. A negative value covers
-    // rounding.
+    // Also stop, as optimal, when objective - bound is at most this. A negative value means just enough to
+    // cover rounding error.
     double absolute_gap;
-    // Null, or called often on the calling thread with the progress so far. Any result but 0 ends
-    // the solve. It must return, and must not call into the solver.
+    // Null, or a function that is called often, on the calling thread, with the progress so far. Any result
+    // but 0 ends the solve. It must return, and must not call into the solver.
     int32_t (*stop)(void *context, const cutplane_report *progress);
     // Passed to `stop`.
     void *context;
@@ -315,7 +320,7 @@ typedef struct cutplane_grid_spec {
     size_t table_length;
     // CUTPLANE_GRID_ flags, joined with |; none by default.
     uint64_t flags;
-    // The largest edge weight that will come, which decides the width of the messages; 1 by default.
+    // The largest edge weight that you will set, which decides the width of the messages; 1 by default.
     double max_edge_weight;
 } cutplane_grid_spec;
 
@@ -406,8 +411,8 @@ int32_t cutplane_grid_set_stereo_costs(cutplane_grid *grid, const cutplane_volum
                                        const cutplane_volume_u8 *right, size_t channels, uint8_t truncate,
                                        cutplane_error *error);
 
-// Sets each cell to CUTPLANE_CELL_FREE, to CUTPLANE_CELL_MASKED, or to a label that it is clamped to. A
-// clamped cell still pays that label's cost. All cells start free.
+// Sets each cell to CUTPLANE_CELL_FREE, to CUTPLANE_CELL_MASKED, or to a label that it is clamped to. That
+// label's cost still counts in the objective. All cells start free.
 int32_t cutplane_grid_set_cells(cutplane_grid *grid, const cutplane_plane_u16 *cells, cutplane_error *error);
 
 // Sets a weight for each edge, which multiplies its cost. It needs CUTPLANE_GRID_EDGE_WEIGHTS.
@@ -417,21 +422,21 @@ int32_t cutplane_grid_set_cells(cutplane_grid *grid, const cutplane_plane_u16 *c
 int32_t cutplane_grid_set_edge_weights(cutplane_grid *grid, const cutplane_plane_f32 *right,
                                        const cutplane_plane_f32 *down, cutplane_error *error);
 
-// Improves the labels and the bound until the gap closes, progress ends or the budget does, then
-// writes the best labels unless `labels` is null. Calling it again resumes: a solve in pieces ends
-// with the same bits as one solve.
+// Improves the labels and the bound until the gap closes, progress stops or the budget ends, then writes the
+// best labels unless `labels` is null. Calling it again resumes: a solve in pieces ends with the same bits
+// as one solve.
 //
-// An iteration is a sweep there and back. A unit of work is one label of one cell in one sweep, and
-// work is done in steps of 16 cells. On one thread `stop` is called every 8192 units, or every step
-// if that is more. CUTPLANE_STALLED means that wider messages may close the gap, and
-// CUTPLANE_CONVERGED that they would not.
+// An iteration is a forward and a backward sweep. A unit of work is one label of one cell in one sweep, and
+// work is done in steps of 16 cells. On one thread `stop` is called every 8192 units, or every step if that
+// is more. CUTPLANE_STALLED means that wider messages may close the gap, and CUTPLANE_CONVERGED that they
+// would not.
 int32_t cutplane_grid_solve(cutplane_grid *grid, const cutplane_budget *budget,
                             const cutplane_output_u16 *labels, cutplane_report *report,
                             cutplane_error *error);
 
-// After a solve, writes how much more each cell's second-best belief costs than its best. It is
-// INFINITY where only one label is allowed, and 0 where a cell is masked or no sweep has been. It
-// needs CUTPLANE_GRID_CONFIDENCE.
+// After a solve, writes how much more each cell's second-best belief costs than its best. It is INFINITY
+// where only one label is allowed, and 0 where a cell is masked or no sweep has reached it. It needs
+// CUTPLANE_GRID_CONFIDENCE.
 int32_t cutplane_grid_confidence(cutplane_grid *grid, const cutplane_output_f32 *confidence,
                                  cutplane_error *error);
 
@@ -476,9 +481,9 @@ typedef struct cutplane_grid_stream cutplane_grid_stream;
 int32_t cutplane_grid_stream_bytes(const cutplane_grid_spec *spec, size_t window, int32_t costs,
                                    size_t *bytes, cutplane_error *error);
 
-// Sets up a stream with uint8_t costs in `memory`, and points `*stream` at it. Its `window` of rows is
-// swept there and back `iterations` times, or twice for CUTPLANE_AUTO. Unless the spec names a width,
-// messages have 8 bits where those hold the pair costs exactly. CUTPLANE_GRID_CONFIDENCE is refused.
+// Sets up a stream with uint8_t costs in `memory`, and points `*stream` at it. Its `window` of rows is swept
+// in both directions `iterations` times, or twice for CUTPLANE_AUTO. Unless the spec names a width, messages
+// have 8 bits where those hold the pair costs exactly. CUTPLANE_GRID_CONFIDENCE is refused.
 int32_t cutplane_grid_stream_init_u8(cutplane_grid_stream **stream, const cutplane_grid_spec *spec,
                                      size_t window, uint32_t iterations, void *memory, size_t bytes,
                                      cutplane_error *error);
@@ -560,7 +565,7 @@ typedef struct cutplane_stereo_spec {
     size_t labels;
     // 1 (the default) or 2 for grey, 3 or 4 for colour in either order. A second or fourth is not read.
     size_t channels;
-    // The rows of the window, from 1 up. Fewer take less memory, and err a little more.
+    // The rows of the window, from 1 up. A smaller window takes less memory, and makes slightly more errors.
     size_t window;
     // The first disparity; 0 by default. Left (x, y) at disparity d matches right (x - d, y).
     int32_t min_disparity;
@@ -568,11 +573,11 @@ typedef struct cutplane_stereo_spec {
     uint32_t weight;
     // The step past which that cost stops rising; 3 by default. weight * truncate is at most 63.
     uint32_t truncate;
-    // How far a match must lead its rivals, in percent of what it costs above a good match; 150 by
-    // default. 0 turns the test off.
+    // The uniqueness test: the margin by which the best disparity must beat the others, in percent of what
+    // it costs above a good match; 150 by default. 0 turns the test off.
     uint32_t uniqueness;
-    // Patches of at most this many pixels that stand apart have no match; 100 by default, and at most
-    // 10000. 0 turns the filter off.
+    // The speckle filter: an isolated patch of at most this many pixels is marked as having no match; 100 by
+    // default, and at most 10000. 0 turns the filter off.
     uint32_t speckle_size;
     // For depths and points: the focal length in pixels, and the distance between the cameras in the unit
     // that you want. A depth is focal_length * baseline / (disparity + disparity_offset).
@@ -597,7 +602,8 @@ typedef struct cutplane_stereo_outputs {
     cutplane_output_i16 fixed_point;
     // The labels whose energy the report gives, before any check or filter. Label 0 is min_disparity.
     cutplane_output_u16 labels;
-    // By how much the best belief leads that of any label but its neighbours, from 1 to 255; 0 for no match.
+    // The margin between the best label's belief and that of any label not next to it, from 1 to 255; 0 for
+    // no match.
     cutplane_output_f32 confidence;
     // Depths along the optical axis; NaN for no match, and INFINITY at or past infinity.
     cutplane_output_f32 depth;
@@ -635,8 +641,8 @@ int32_t cutplane_stereo_init(cutplane_stereo **stereo, const cutplane_stereo_spe
 // being pushed, and the next push starts a new one.
 //
 // Of the budget it reads `threads`, `work` and `stop`. A unit of work is one label of one pixel in one
-// sweep. If the budget ends first, the status is CUTPLANE_LIMIT, and the rows that were not finished have
-// no match. Each further thread maps a window of its own for the call.
+// sweep. If the budget ends first, the status is CUTPLANE_LIMIT, and the rows that were not finished have no
+// match. Each further thread allocates a window of its own for the length of the call.
 int32_t cutplane_stereo_solve_u8(cutplane_stereo *stereo, const cutplane_volume_u8 *left,
                                  const cutplane_volume_u8 *right, const cutplane_budget *budget,
                                  const cutplane_stereo_outputs *outputs, cutplane_report *report,
@@ -917,8 +923,8 @@ int32_t cutplane_graph_set_sparse_table_f64(cutplane_graph_f64 *graph, uint32_t 
 
 // ---- Potentials -------------------------------------------------------------------------------------------
 
-// How a factor prices its labels, before its weight. Get one from a cutplane_potential function; a
-// program links only the kinds that it names. The fields are private.
+// A factor's cost as a function of its labels, before its weight is applied. Get one from a
+// cutplane_potential function; a program links only the kinds that it names. The fields are private.
 typedef struct cutplane_potential_f32 {
     const void *kind;
     uint32_t table;
@@ -1052,24 +1058,25 @@ typedef struct cutplane_graph_options {
 
 #define CUTPLANE_GRAPH_OPTIONS_INIT {sizeof(cutplane_graph_options), 0}
 
-// Goes on until it has a proof or the budget ends: assignment where that applies, else trws, and then
-// cutting planes and search in the spare memory.
+// Runs until it has a proof or the budget ends. It solves an assignment problem directly. Otherwise it
+// starts with trws, and then runs a portfolio of tightening and search in the spare memory.
 const cutplane_graph_method_f32 *cutplane_graph_method_auto_f32(void);
 const cutplane_graph_method_f64 *cutplane_graph_method_auto_f64(void);
 
-// Sequential reweighted passing: the fastest on most models, and exact on forests.
+// Sequential tree-reweighted message passing (TRW-S). It is the fastest on most models, and exact on
+// forests.
 const cutplane_graph_method_f32 *cutplane_graph_method_trws_f32(void);
 const cutplane_graph_method_f64 *cutplane_graph_method_trws_f64(void);
 
-// Min-sum diffusion, which evens out one factor and one variable at a time.
+// Min-sum diffusion, which updates the message between one factor and one variable at a time.
 const cutplane_graph_method_f32 *cutplane_graph_method_diffusion_f32(void);
 const cutplane_graph_method_f64 *cutplane_graph_method_diffusion_f64(void);
 
-// Evens out a variable and all its factors at a time.
+// The star update, which changes all the messages of one variable at a time.
 const cutplane_graph_method_f32 *cutplane_graph_method_star_f32(void);
 const cutplane_graph_method_f64 *cutplane_graph_method_star_f64(void);
 
-// Evens out a factor and all its variables at a time.
+// MPLP, which changes all the messages of one factor at a time.
 const cutplane_graph_method_f32 *cutplane_graph_method_mplp_f32(void);
 const cutplane_graph_method_f64 *cutplane_graph_method_mplp_f64(void);
 
@@ -1131,8 +1138,8 @@ int32_t cutplane_graph_solve_f64(cutplane_graph_f64 *graph, const cutplane_graph
                                  uint16_t *labels, size_t length, cutplane_report *report,
                                  cutplane_error *error);
 
-// As cutplane_graph_solve, but once the method slows down it goes on with cutting planes, in the
-// spare memory. There is no search.
+// As cutplane_graph_solve, but once the method slows down, it tightens the relaxation with cutting planes in
+// the spare memory. It does not search.
 int32_t cutplane_graph_solve_tightened_f32(cutplane_graph_f32 *graph, const cutplane_graph_method_f32 *method,
                                            const cutplane_graph_options *options,
                                            const cutplane_budget *budget, uint16_t *labels, size_t length,
@@ -1144,7 +1151,7 @@ int32_t cutplane_graph_solve_tightened_f64(cutplane_graph_f64 *graph, const cutp
 
 // ---- The LP relaxation ------------------------------------------------------------------------------------
 
-// What is known of some marginals, and of the LP optimum. Start it from CUTPLANE_MARGINALS_INIT.
+// The quality of the marginals, and bounds on the LP optimum. Start it from CUTPLANE_MARGINALS_INIT.
 typedef struct cutplane_marginals {
     size_t struct_size;
     // The cost of the marginals.
@@ -1175,12 +1182,12 @@ int32_t cutplane_graph_spare_bytes_f64(const cutplane_graph_f64 *graph,
 int32_t cutplane_graph_tuple_count_f32(const cutplane_graph_f32 *graph, size_t *count, cutplane_error *error);
 int32_t cutplane_graph_tuple_count_f64(const cutplane_graph_f64 *graph, size_t *count, cutplane_error *error);
 
-// Writes marginals that agree with each other: those of the last solve, if its method solves the LP
-// and they are cheaper than the best labelling, or else the zeros and ones of that labelling. The
-// graph must not have changed since. `variables` gets a number for each label of each variable in
-// turn. Unless its length is 0, `factors` gets one for each tuple of each factor in turn, with the
-// last variable of a scope fastest. The tuples of a factor of choices are that each is the one taken,
-// and last that none is.
+// Writes a point of the local polytope. It is the marginals of the last solve, if its method solves the LP
+// and they cost less than the best labelling. Otherwise it is the zeros and ones of that labelling. The
+// graph must not have changed since. `variables` gets a number for each label of each variable in turn.
+// Unless its length is 0, `factors` gets one for each tuple of each factor in turn, with the last variable
+// of a scope fastest. An at-most-one or exactly-one factor has a tuple for each choice being the one taken,
+// and a last tuple for none being taken.
 int32_t cutplane_graph_marginals_f32(cutplane_graph_f32 *graph, float *variables, size_t variables_length,
                                      float *factors, size_t factors_length, cutplane_marginals *summary,
                                      cutplane_error *error);
@@ -1319,8 +1326,8 @@ int32_t cutplane_chain_stream_push_f32(cutplane_chain_stream_f32 *stream, const 
 int32_t cutplane_chain_stream_push_f64(cutplane_chain_stream_f64 *stream, const double *costs, size_t length,
                                        int32_t *label, cutplane_error *error);
 
-// Writes the best labels so far for the frames that wait, oldest first, and their `count`, which is
-// at most the lag. Later frames may change them.
+// Writes the best labels so far for the frames whose labels are still pending, oldest first, and their
+// `count`, which is at most the lag. Later frames may change them.
 int32_t cutplane_chain_stream_peek_f32(const cutplane_chain_stream_f32 *stream, uint16_t *labels,
                                        size_t length, size_t *count, cutplane_error *error);
 int32_t cutplane_chain_stream_peek_f64(const cutplane_chain_stream_f64 *stream, uint16_t *labels,
@@ -1388,7 +1395,7 @@ typedef struct cutplane_project_problem_f64 {
 // CUTPLANE_PROJECT_OPTIONS_INIT; null options mean the same.
 typedef struct cutplane_project_options {
     size_t struct_size;
-    // Turn to halving after this many Newton steps; 32 by default.
+    // Switch to bisection after this many Newton steps; 32 by default.
     uint32_t newton_steps;
     // With CUTPLANE_PROJECT_WARM, the `multiplier` of a similar problem. An infinite one is ignored.
     double start;
@@ -1596,7 +1603,7 @@ int32_t cutplane_bundle_init_bmrm_f64(cutplane_bundle_f64 **bundle, const cutpla
 typedef struct cutplane_question_f32 {
     // If `direction` is null, evaluate f here, and reply with cutplane_bundle_tell.
     const float *point;
-    // Otherwise, which takes CUTPLANE_SEARCH_CALLER, find the step from 0 to `max_step` that
+    // Otherwise, which happens only under CUTPLANE_SEARCH_CALLER, find the step from 0 to `max_step` that
     // minimises the whole objective at point + step * direction, and reply with cutplane_bundle_tell_step.
     const float *direction;
     size_t dimension;
@@ -1613,8 +1620,8 @@ typedef struct cutplane_question_f64 {
 // and must not call into the bundle.
 typedef struct cutplane_oracle_f32 {
     size_t struct_size;
-    // Writes a value, and a subgradient over zeros, and returns CUTPLANE_REPLY_VALUE, _VIOLATION or _STOP.
-    // Any other result is refused like a NaN.
+    // Writes a value and a subgradient, whose array starts as zeros, and returns CUTPLANE_REPLY_VALUE,
+    // _VIOLATION or _STOP. Any other result is refused like a NaN.
     int32_t (*evaluate)(void *context, const float *point, size_t dimension, float *value,
                         float *subgradient);
     // For CUTPLANE_SEARCH_CALLER: writes the best step, and the value of f there.
@@ -1632,7 +1639,7 @@ typedef struct cutplane_oracle_f64 {
 
 #define CUTPLANE_ORACLE_INIT {sizeof(cutplane_oracle_f64), NULL, NULL, NULL}
 
-// Writes the open question. It stays the same until a reply is accepted.
+// Writes the question that awaits a reply. It stays the same until a reply is accepted.
 int32_t cutplane_bundle_ask_f32(const cutplane_bundle_f32 *bundle, cutplane_question_f32 *question,
                                 cutplane_error *error);
 int32_t cutplane_bundle_ask_f64(const cutplane_bundle_f64 *bundle, cutplane_question_f64 *question,
@@ -1651,9 +1658,9 @@ int32_t cutplane_bundle_tell_step_f32(cutplane_bundle_f32 *bundle, float step, f
 int32_t cutplane_bundle_tell_step_f64(cutplane_bundle_f64 *bundle, double step, double value,
                                       cutplane_error *error);
 
-// Writes where the solve stands, judged by the gaps in `budget`, and the best point unless `best` is
-// null. CUTPLANE_LIMIT means: go on. An iteration is one reply with a cut, and a unit of work is one
-// step of the master problem.
+// Writes the report so far, with the tolerances in `budget`, and the best point unless `best` is null.
+// CUTPLANE_LIMIT means that you should ask again. An iteration is one reply with a cut, and a unit of work
+// is one step of the master problem.
 int32_t cutplane_bundle_report_f32(cutplane_bundle_f32 *bundle, const cutplane_budget *budget, float *best,
                                    size_t length, cutplane_report *report, cutplane_error *error);
 int32_t cutplane_bundle_report_f64(cutplane_bundle_f64 *bundle, const cutplane_budget *budget, double *best,

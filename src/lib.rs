@@ -10,7 +10,8 @@
 //! | Host | `learn`, `formats`, `Workspace`, threads | `std`; `pictures` for images, arrays and plots |
 //! | Jobs | [`stereo`], [`predict`] | `core` |
 //! | Solvers | [`grid`], [`graph`], [`chain`], [`bundle`] | `core` |
-//! | Base | [`project`]; [`Budget`], [`Report`], [`Error`], [`Volume`], [`Plane`], [`Instructions`] | `core` |
+//! | Shared by solvers | [`project`] | `core` |
+//! | Base | [`Budget`], [`Report`], [`Error`], [`Volume`], [`Plane`], [`Instructions`] | `core` |
 #![no_std]
 
 #[cfg(any(feature = "std", test))]

@@ -43,7 +43,7 @@ template <class Real, BundleMethod Method> class Bundle : public detail::Handle<
         return detail::call(init_call(), &this->handle_, &plain, memory, memory.size());
     }
 
-    // `evaluate(Span<const Real> point, Span<Real> subgradient)` writes a subgradient over zeros, and
+    // `evaluate(Span<const Real> point, Span<Real> subgradient)` fills in a subgradient that starts as zeros, and
     // returns the value or a Reply. For CUTPLANE_SEARCH_CALLER, use ask and tell instead.
     template <class Evaluate, class Stop = Never>
     Report solve(Evaluate evaluate, Span<Real> best, Budget budget = {}, Stop stop = {}) {
@@ -107,7 +107,7 @@ template <class Real, BundleMethod Method> class Bundle : public detail::Handle<
 template <class Real, BundleMethod Method, size_t Dimension, size_t Capacity>
 class StaticBundle : public Bundle<Real, Method> {
   public:
-    // Sizes that the spec leaves 0 are the template's. Smaller ones fit too.
+    // The template's sizes replace those that the spec leaves 0. Smaller sizes also fit.
     Error init(BundleSpec<Real> spec = {}) {
         if (spec.dimension == 0) spec.dimension = Dimension;
         if (spec.capacity == 0) spec.capacity = Capacity;

@@ -134,7 +134,7 @@ class StaticGrid : public Grid<Cost, Messages> {
     static_assert(Messages != CUTPLANE_AUTO, "the size depends on Messages, so name a width");
 
   public:
-    // Sizes that the spec leaves 0 are the template's. Smaller ones fit too.
+    // The template's sizes replace those that the spec leaves 0. Smaller sizes also fit.
     Error init(GridSpec spec = {}) {
         if (spec.width == 0) spec.width = Width;
         if (spec.height == 0) spec.height = Height;

@@ -48,7 +48,7 @@ class StereoMatcher : public cv::StereoSGBM {
     int getSpeckleWindowSize() const override { return static_cast<int>(spec_.speckle_size); }
     void setSpeckleWindowSize(int pixels) override { spec_.speckle_size = pixels > 0 ? static_cast<uint32_t>(pixels) : 0; }
 
-    // These three are fixed, and their getters say at what.
+    // These three are fixed, and their getters return the fixed values.
     int getBlockSize() const override { return 5; }
     void setBlockSize(int) override {}
     int getSpeckleRange() const override { return 1; }

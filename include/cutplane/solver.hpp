@@ -11,7 +11,7 @@
 
 namespace cutplane {
 
-// As it is made, it runs to the solver's usual gap on one thread.
+// By default, it runs to the solver's usual gap on one thread.
 struct Budget : cutplane_budget {
     constexpr Budget() : cutplane_budget CUTPLANE_BUDGET_INIT {}
 };
@@ -89,7 +89,7 @@ template <class Stop> void attach(Budget &budget, Stop &stop) {
     }
 }
 
-// A solver points into its memory, so it stays where it is.
+// A solver points into its memory, so it can be neither copied nor moved.
 template <class Object> class Handle {
   public:
     Handle() = default;

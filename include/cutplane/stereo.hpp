@@ -107,7 +107,7 @@ template <class Sample = uint8_t> class Stereo : public detail::Handle<cutplane_
 template <size_t Width, size_t Labels, class Sample = uint8_t, size_t Window = CUTPLANE_STEREO_WINDOW>
 class StaticStereo : public Stereo<Sample> {
   public:
-    // A width or labels of 0 are the template's, and so is a larger window. Smaller ones fit too.
+    // The template's value replaces a width or labels of 0, and a larger window. Smaller values also fit.
     Error init(StereoSpec spec) {
         if (spec.width == 0) spec.width = Width;
         if (spec.labels == 0) spec.labels = Labels;

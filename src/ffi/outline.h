@@ -31,22 +31,26 @@
 //         cutplane_grid_solve(grid, &budget, &labels, &report, &error);
 //     }
 //
-// Costs   are minimised, and INFINITY forbids a state.
-// Errors  A call returns CUTPLANE_OK, which is 0, or an error code, and fills in `error` unless that
-//         is null. A refused call changes nothing. How a solve ended is a status, not an error.
-// Null    is taken for `error`, for a budget, and where a comment says so. A report is always needed.
-// Memory  may have any alignment and any content. It holds the whole object, so it must not be
-//         moved, copied or written while you use the handle. There is nothing to free, but for what
-//         training makes. A _bytes function gives the exact size, and a _BYTES macro gives a constant
-//         that is enough in this and every later release.
-// Arrays  come with their `length`, or ARRAY_length where there are several. Lengths and strides count
-//         elements, not bytes. Inputs are not kept past the call, but for borrowed tables and a stream's
-//         spec. No array may overlap the object's memory, or an output.
-// Names   that end in _f32 work in float, and those in _f64 in double. A comment covers both, and leaves
-//         the ending out. A program links only the ones that it calls.
-// Structs that start with `struct_size` may grow in later releases: start them from their _INIT, outputs
-//         too. A later library reads and writes only as much as yours has. Other structs never change.
-// Threads An object belongs to one thread at a time. Different objects share nothing.
+// Costs    Every solver minimises. A cost of INFINITY forbids a state.
+// Errors   A call returns CUTPLANE_OK, which is 0, or an error code, and fills in `error` unless that is null.
+//          A refused call changes nothing. The way a solve ended is a status in its report, not an error.
+// Null     You may pass null for `error`, for a budget, and wherever a comment says so. A report is required.
+// Memory   The memory that you give may have any alignment and any content. It holds the whole object, so do
+//          not move, copy or write it while you use the handle. Only the objects that training makes need to
+//          be freed. A _bytes function gives the exact size, and a _BYTES macro gives a constant that is
+//          enough in this and every later release.
+// Arrays   Each array comes with its `length`, or with ARRAY_length where a call has several. Lengths and
+//          strides count elements, not bytes. The library keeps no input past the call, except borrowed
+//          tables and the arrays of a chain stream's spec. No array may overlap the object's memory or an
+//          output.
+// Names    A name that ends in _f32 works in float, and one that ends in _f64 in double. One comment covers
+//          both, and leaves the ending out. A program links only the functions that it calls.
+// Structs  A struct that starts with `struct_size` may grow in later releases, so start it from its _INIT
+//          macro, even if it is an output. A later library reads and writes only the fields that yours has.
+//          Other structs never change.
+// Threads  An object belongs to one thread at a time. Different objects share nothing.
+//
+// docs/glossary.md defines the terms of the field as they are used here.
 
 #ifndef CUTPLANE_H
 #define CUTPLANE_H

@@ -40,7 +40,7 @@ pub struct cutplane_report {
     pub struct_size: usize,
     /// CUTPLANE_OPTIMAL, or another status.
     pub status: i32,
-    /// Not 0 if a full store cost some progress, as when cuts were merged. The bound still holds.
+    /// Not 0 if a shortage of memory slowed the solver, as when cuts had to be merged. The bound still holds.
     pub degraded: i32,
     /// The cost of the answer handed back; INFINITY if no feasible one was found.
     pub objective: f64,
@@ -69,15 +69,15 @@ pub struct cutplane_budget {
     pub iterations: u64,
     /// Stop after this much more work, in the solver's own unit, or CUTPLANE_BUDGET_UNLIMITED.
     pub work: u64,
-    /// Stop, as optimal, at this relative gap. A negative value means 1e-3, or 1e-6 for solvers
-    /// in double; a graph whose costs are integers is then solved exactly. The gap is a share of the
-    /// objective's size, or of its height above the sum of each term's least cost if that is smaller.
+    /// Stop, as optimal, at this relative gap. A negative value means 1e-3, or 1e-6 for solvers in double; a
+    /// graph whose costs are integers is then solved exactly. The gap is relative to max(|objective|,
+    /// |bound|), or to objective - base if that is smaller, where base is the sum of each term's least cost.
     pub gap: f64,
-    /// Also stop, as optimal, when objective - bound is at most this. A negative value covers
-    /// rounding.
+    /// Also stop, as optimal, when objective - bound is at most this. A negative value means just enough to
+    /// cover rounding error.
     pub absolute_gap: f64,
-    /// Null, or called often on the calling thread with the progress so far. Any result but 0 ends
-    /// the solve. It must return, and must not call into the solver.
+    /// Null, or a function that is called often, on the calling thread, with the progress so far. Any result
+    /// but 0 ends the solve. It must return, and must not call into the solver.
     pub stop: Option<unsafe extern "C" fn(context: *mut c_void, progress: *const cutplane_report) -> i32>,
     /// Passed to `stop`.
     pub context: *mut c_void,

@@ -27,7 +27,8 @@ pub const CUTPLANE_ERROR_ORACLE: i32 = 9;
 /// A file cannot be read or written. The message names it, and lasts until this thread next gets this
 /// code. `index` is the line, from 1.
 pub const CUTPLANE_ERROR_FILE: i32 = 10;
-/// The library has a bug. Only calls that need CUTPLANE_STD can return this.
+/// The library has found a bug in itself, so it gives no report. Set the solver up again before you use it.
+/// Only a library that was built with CUTPLANE_STD returns this.
 pub const CUTPLANE_ERROR_INTERNAL: i32 = 11;
 
 /// Why a call was refused. It needs no initialisation, and every call that takes one fills it in.

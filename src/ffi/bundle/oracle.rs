@@ -21,7 +21,7 @@ pub const CUTPLANE_REPLY_STOP: i32 = 2;
 pub struct cutplane_question<T> {
     /// If `direction` is null, evaluate f here, and reply with cutplane_bundle_tell.
     pub point: *const T,
-    /// Otherwise, which takes CUTPLANE_SEARCH_CALLER, find the step from 0 to `max_step` that
+    /// Otherwise, which happens only under CUTPLANE_SEARCH_CALLER, find the step from 0 to `max_step` that
     /// minimises the whole objective at point + step * direction, and reply with cutplane_bundle_tell_step.
     pub direction: *const T,
     pub dimension: usize,
@@ -34,8 +34,8 @@ pub struct cutplane_question<T> {
 #[derive(Clone, Copy)]
 pub struct cutplane_oracle<T> {
     pub struct_size: usize,
-    /// Writes a value, and a subgradient over zeros, and returns CUTPLANE_REPLY_VALUE, _VIOLATION or _STOP.
-    /// Any other result is refused like a NaN.
+    /// Writes a value and a subgradient, whose array starts as zeros, and returns CUTPLANE_REPLY_VALUE,
+    /// _VIOLATION or _STOP. Any other result is refused like a NaN.
     pub evaluate: Option<
         unsafe extern "C" fn(
             context: *mut c_void,

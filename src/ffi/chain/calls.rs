@@ -126,8 +126,8 @@ pub unsafe extern "C" fn stream_push(
     }
 }
 
-/// Writes the best labels so far for the frames that wait, oldest first, and their `count`, which is
-/// at most the lag. Later frames may change them.
+/// Writes the best labels so far for the frames whose labels are still pending, oldest first, and their
+/// `count`, which is at most the lag. Later frames may change them.
 #[unsafe(export_name = symbol!("cutplane_chain_stream_peek"))]
 pub unsafe extern "C" fn stream_peek(
     stream: *const cutplane_chain_stream<Float>,

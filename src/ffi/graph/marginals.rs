@@ -3,7 +3,7 @@
 use crate::error::cause;
 use crate::ffi::boundary::Growing;
 
-/// What is known of some marginals, and of the LP optimum. Start it from CUTPLANE_MARGINALS_INIT.
+/// The quality of the marginals, and bounds on the LP optimum. Start it from CUTPLANE_MARGINALS_INIT.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct cutplane_marginals {

@@ -7,8 +7,8 @@ use crate::ffi::boundary::borrow;
 use crate::graph::Potential;
 use crate::numeric::real::Real;
 
-/// How a factor prices its labels, before its weight. Get one from a cutplane_potential function; a
-/// program links only the kinds that it names. The fields are private.
+/// A factor's cost as a function of its labels, before its weight is applied. Get one from a
+/// cutplane_potential function; a program links only the kinds that it names. The fields are private.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct cutplane_potential<T> {

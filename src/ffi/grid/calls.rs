@@ -82,8 +82,8 @@ pub unsafe extern "C" fn cutplane_grid_set_stereo_costs(
     }
 }
 
-/// Sets each cell to CUTPLANE_CELL_FREE, to CUTPLANE_CELL_MASKED, or to a label that it is clamped to. A
-/// clamped cell still pays that label's cost. All cells start free.
+/// Sets each cell to CUTPLANE_CELL_FREE, to CUTPLANE_CELL_MASKED, or to a label that it is clamped to. That
+/// label's cost still counts in the objective. All cells start free.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutplane_grid_set_cells(
     grid: *mut cutplane_grid,
@@ -114,14 +114,14 @@ pub unsafe extern "C" fn cutplane_grid_set_edge_weights(
     }
 }
 
-/// Improves the labels and the bound until the gap closes, progress ends or the budget does, then
-/// writes the best labels unless `labels` is null. Calling it again resumes: a solve in pieces ends
-/// with the same bits as one solve.
+/// Improves the labels and the bound until the gap closes, progress stops or the budget ends, then writes the
+/// best labels unless `labels` is null. Calling it again resumes: a solve in pieces ends with the same bits
+/// as one solve.
 ///
-/// An iteration is a sweep there and back. A unit of work is one label of one cell in one sweep, and
-/// work is done in steps of 16 cells. On one thread `stop` is called every 8192 units, or every step
-/// if that is more. CUTPLANE_STALLED means that wider messages may close the gap, and
-/// CUTPLANE_CONVERGED that they would not.
+/// An iteration is a forward and a backward sweep. A unit of work is one label of one cell in one sweep, and
+/// work is done in steps of 16 cells. On one thread `stop` is called every 8192 units, or every step if that
+/// is more. CUTPLANE_STALLED means that wider messages may close the gap, and CUTPLANE_CONVERGED that they
+/// would not.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutplane_grid_solve(
     grid: *mut cutplane_grid,
@@ -141,9 +141,9 @@ pub unsafe extern "C" fn cutplane_grid_solve(
     }
 }
 
-/// After a solve, writes how much more each cell's second-best belief costs than its best. It is
-/// INFINITY where only one label is allowed, and 0 where a cell is masked or no sweep has been. It
-/// needs CUTPLANE_GRID_CONFIDENCE.
+/// After a solve, writes how much more each cell's second-best belief costs than its best. It is INFINITY
+/// where only one label is allowed, and 0 where a cell is masked or no sweep has reached it. It needs
+/// CUTPLANE_GRID_CONFIDENCE.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutplane_grid_confidence(
     grid: *mut cutplane_grid,

@@ -63,7 +63,7 @@ pub struct cutplane_grid_spec {
     pub table_length: usize,
     /// CUTPLANE_GRID_ flags, joined with |; none by default.
     pub flags: u64,
-    /// The largest edge weight that will come, which decides the width of the messages; 1 by default.
+    /// The largest edge weight that you will set, which decides the width of the messages; 1 by default.
     pub max_edge_weight: f64,
 }
 

@@ -52,9 +52,9 @@ unsafe fn init<C: Cost>(
     }
 }
 
-/// Sets up a stream with uint8_t costs in `memory`, and points `*stream` at it. Its `window` of rows is
-/// swept there and back `iterations` times, or twice for CUTPLANE_AUTO. Unless the spec names a width,
-/// messages have 8 bits where those hold the pair costs exactly. CUTPLANE_GRID_CONFIDENCE is refused.
+/// Sets up a stream with uint8_t costs in `memory`, and points `*stream` at it. Its `window` of rows is swept
+/// in both directions `iterations` times, or twice for CUTPLANE_AUTO. Unless the spec names a width, messages
+/// have 8 bits where those hold the pair costs exactly. CUTPLANE_GRID_CONFIDENCE is refused.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutplane_grid_stream_init_u8(
     stream: *mut *mut cutplane_grid_stream,

@@ -63,7 +63,7 @@ pub struct cutplane_project_problem<T> {
 #[derive(Clone, Copy)]
 pub struct cutplane_project_options {
     pub struct_size: usize,
-    /// Turn to halving after this many Newton steps; 32 by default.
+    /// Switch to bisection after this many Newton steps; 32 by default.
     pub newton_steps: u32,
     /// With CUTPLANE_PROJECT_WARM, the `multiplier` of a similar problem. An infinite one is ignored.
     pub start: f64,

@@ -78,8 +78,8 @@ unsafe fn weights<'a>(planes: [*const cutplane_output<f32>; 2]) -> Result<[Plane
 /// being pushed, and the next push starts a new one.
 ///
 /// Of the budget it reads `threads`, `work` and `stop`. A unit of work is one label of one pixel in one
-/// sweep. If the budget ends first, the status is CUTPLANE_LIMIT, and the rows that were not finished have
-/// no match. Each further thread maps a window of its own for the call.
+/// sweep. If the budget ends first, the status is CUTPLANE_LIMIT, and the rows that were not finished have no
+/// match. Each further thread allocates a window of its own for the length of the call.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutplane_stereo_solve_u8(
     stereo: *mut cutplane_stereo,

@@ -28,7 +28,7 @@ pub struct cutplane_stereo_spec {
     pub labels: usize,
     /// 1 (the default) or 2 for grey, 3 or 4 for colour in either order. A second or fourth is not read.
     pub channels: usize,
-    /// The rows of the window, from 1 up. Fewer take less memory, and err a little more.
+    /// The rows of the window, from 1 up. A smaller window takes less memory, and makes slightly more errors.
     pub window: usize,
     /// The first disparity; 0 by default. Left (x, y) at disparity d matches right (x - d, y).
     pub min_disparity: i32,
@@ -36,11 +36,11 @@ pub struct cutplane_stereo_spec {
     pub weight: u32,
     /// The step past which that cost stops rising; 3 by default. weight * truncate is at most 63.
     pub truncate: u32,
-    /// How far a match must lead its rivals, in percent of what it costs above a good match; 150 by
-    /// default. 0 turns the test off.
+    /// The uniqueness test: the margin by which the best disparity must beat the others, in percent of what
+    /// it costs above a good match; 150 by default. 0 turns the test off.
     pub uniqueness: u32,
-    /// Patches of at most this many pixels that stand apart have no match; 100 by default, and at most
-    /// 10000. 0 turns the filter off.
+    /// The speckle filter: an isolated patch of at most this many pixels is marked as having no match; 100 by
+    /// default, and at most 10000. 0 turns the filter off.
     pub speckle_size: u32,
     /// For depths and points: the focal length in pixels, and the distance between the cameras in the unit
     /// that you want. A depth is focal_length * baseline / (disparity + disparity_offset).
@@ -67,7 +67,8 @@ pub struct cutplane_stereo_outputs {
     pub fixed_point: cutplane_output<i16>,
     /// The labels whose energy the report gives, before any check or filter. Label 0 is min_disparity.
     pub labels: cutplane_output<u16>,
-    /// By how much the best belief leads that of any label but its neighbours, from 1 to 255; 0 for no match.
+    /// The margin between the best label's belief and that of any label not next to it, from 1 to 255; 0 for
+    /// no match.
     pub confidence: cutplane_output<f32>,
     /// Depths along the optical axis; NaN for no match, and INFINITY at or past infinity.
     pub depth: cutplane_output<f32>,

@@ -42,7 +42,7 @@ unsafe fn conclude(
     Ok(())
 }
 
-/// Writes the open question. It stays the same until a reply is accepted.
+/// Writes the question that awaits a reply. It stays the same until a reply is accepted.
 #[unsafe(export_name = symbol!("cutplane_bundle_ask"))]
 pub unsafe extern "C" fn ask(
     bundle: *const cutplane_bundle<Float>,
@@ -96,9 +96,9 @@ pub unsafe extern "C" fn tell_step(
     unsafe { call(error, || borrow_mut(bundle, NULL)?.0.tell_step(step, value)) }
 }
 
-/// Writes where the solve stands, judged by the gaps in `budget`, and the best point unless `best` is
-/// null. CUTPLANE_LIMIT means: go on. An iteration is one reply with a cut, and a unit of work is one
-/// step of the master problem.
+/// Writes the report so far, with the tolerances in `budget`, and the best point unless `best` is null.
+/// CUTPLANE_LIMIT means that you should ask again. An iteration is one reply with a cut, and a unit of work
+/// is one step of the master problem.
 #[unsafe(export_name = symbol!("cutplane_bundle_report"))]
 pub unsafe extern "C" fn report(
     bundle: *mut cutplane_bundle<Float>,

@@ -1,4 +1,4 @@
-//! Reads graphs back, and prices labellings.
+//! Reads graphs back, and evaluates labellings.
 
 use super::Float;
 use crate::error::{Error, ErrorKind, cause};

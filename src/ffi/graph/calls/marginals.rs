@@ -40,12 +40,12 @@ pub unsafe extern "C" fn tuple_count(
     unsafe { read(graph, error, |graph| give(count, graph.tuple_count()?)) }
 }
 
-/// Writes marginals that agree with each other: those of the last solve, if its method solves the LP
-/// and they are cheaper than the best labelling, or else the zeros and ones of that labelling. The
-/// graph must not have changed since. `variables` gets a number for each label of each variable in
-/// turn. Unless its length is 0, `factors` gets one for each tuple of each factor in turn, with the
-/// last variable of a scope fastest. The tuples of a factor of choices are that each is the one taken,
-/// and last that none is.
+/// Writes a point of the local polytope. It is the marginals of the last solve, if its method solves the LP
+/// and they cost less than the best labelling. Otherwise it is the zeros and ones of that labelling. The
+/// graph must not have changed since. `variables` gets a number for each label of each variable in turn.
+/// Unless its length is 0, `factors` gets one for each tuple of each factor in turn, with the last variable
+/// of a scope fastest. An at-most-one or exactly-one factor has a tuple for each choice being the one taken,
+/// and a last tuple for none being taken.
 #[unsafe(export_name = symbol!("cutplane_graph_marginals"))]
 pub unsafe extern "C" fn marginals(
     graph: *mut cutplane_graph<Float>,

@@ -4,32 +4,33 @@ use super::Float;
 use crate::ffi::graph::method::cutplane_graph_method;
 use crate::graph::{Method, Schedule};
 
-/// Goes on until it has a proof or the budget ends: assignment where that applies, else trws, and then
-/// cutting planes and search in the spare memory.
+/// Runs until it has a proof or the budget ends. It solves an assignment problem directly. Otherwise it
+/// starts with trws, and then runs a portfolio of tightening and search in the spare memory.
 #[unsafe(export_name = symbol!("cutplane_graph_method_auto"))]
 pub extern "C" fn auto() -> *const cutplane_graph_method<Float> {
     &const { cutplane_graph_method(Method::AUTO) }
 }
 
-/// Sequential reweighted passing: the fastest on most models, and exact on forests.
+/// Sequential tree-reweighted message passing (TRW-S). It is the fastest on most models, and exact on
+/// forests.
 #[unsafe(export_name = symbol!("cutplane_graph_method_trws"))]
 pub extern "C" fn trws() -> *const cutplane_graph_method<Float> {
     &const { cutplane_graph_method(Method::TRWS) }
 }
 
-/// Min-sum diffusion, which evens out one factor and one variable at a time.
+/// Min-sum diffusion, which updates the message between one factor and one variable at a time.
 #[unsafe(export_name = symbol!("cutplane_graph_method_diffusion"))]
 pub extern "C" fn diffusion() -> *const cutplane_graph_method<Float> {
     &const { cutplane_graph_method(Method::DIFFUSION) }
 }
 
-/// Evens out a variable and all its factors at a time.
+/// The star update, which changes all the messages of one variable at a time.
 #[unsafe(export_name = symbol!("cutplane_graph_method_star"))]
 pub extern "C" fn star() -> *const cutplane_graph_method<Float> {
     &const { cutplane_graph_method(Method::STAR) }
 }
 
-/// Evens out a factor and all its variables at a time.
+/// MPLP, which changes all the messages of one factor at a time.
 #[unsafe(export_name = symbol!("cutplane_graph_method_mplp"))]
 pub extern "C" fn mplp() -> *const cutplane_graph_method<Float> {
     &const { cutplane_graph_method(Method::MPLP) }

@@ -49,8 +49,8 @@ pub unsafe extern "C" fn solve(
     }
 }
 
-/// As cutplane_graph_solve, but once the method slows down it goes on with cutting planes, in the
-/// spare memory. There is no search.
+/// As cutplane_graph_solve, but once the method slows down, it tightens the relaxation with cutting planes in
+/// the spare memory. It does not search.
 #[unsafe(export_name = symbol!("cutplane_graph_solve_tightened"))]
 pub unsafe extern "C" fn solve_tightened(
     graph: *mut cutplane_graph<Float>,
