@@ -5,7 +5,7 @@ use core::ops::Range;
 use super::features::{EDGES, Features};
 use super::spec::Spec;
 use crate::grid::Direction;
-use crate::grid::kernel::Penalties;
+use crate::grid::Penalties;
 use crate::grid::window::Shape;
 use crate::memory::slices::cast_mut;
 use crate::numeric::simd::{Bytes, MAX_LANES};

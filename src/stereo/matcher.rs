@@ -1,13 +1,13 @@
-//! Sweeps a window of rows, and keeps the beliefs around each retired pixel's best label.
+//! Sweeps a window of rows, and keeps the beliefs around each committed pixel's best label.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::cost::{Planes, Smoothness, cost, right_steps, skew};
 use super::features::Features;
 use super::spec::Spec;
-use crate::grid::kernel::{Messages, Penalties, least};
-use crate::grid::window::{Block, Energy, Shape, Step, Window};
+use crate::grid::window::{Block, Shape, Step, Window, WindowEnergy};
 use crate::grid::{Direction, Place};
+use crate::grid::{Messages, Penalties, least};
 use crate::memory::arena::Arena;
 use crate::memory::slices::{cast, row_mut, span};
 use crate::numeric::simd::{Bytes, ForBytes, MAX_LANES};
@@ -51,7 +51,7 @@ pub(super) type Given<'a> = Option<(&'a [u16], usize)>;
 /// One sweep of a block.
 pub(super) enum Sweep<'a> {
     Backward,
-    /// With the messages from above, which it replaces by those from its last retired row.
+    /// With the messages from above, which it replaces by those from its last committed row.
     Forward(&'a mut [u8], Given<'a>),
 }
 
@@ -78,7 +78,7 @@ pub(super) struct Matcher<'a> {
     planes: [&'a mut [u32]; 2],
     /// Between strips; empty if there is one.
     seam: &'a mut [u8],
-    /// Of the retired rows.
+    /// Of the committed rows.
     matches: &'a mut [Match],
 }
 
@@ -112,7 +112,7 @@ impl<'a> Matcher<'a> {
         (self.sweep)(self, spec, block, sweep, stop)
     }
 
-    /// The matches of a retired row, counted from the top of its block.
+    /// The matches of a committed row, counted from the top of its block.
     pub fn matches(&self, index: usize) -> &[Match] {
         let width = self.window.shape.width;
         span(self.matches, index * stride(width), width)
@@ -168,7 +168,7 @@ fn sweep<B: Bytes>(
             B::run(
                 instructions,
                 #[inline(always)]
-                || window.sweep::<B, _, true>(&mut terms, block.retiring, seam, stop),
+                || window.sweep::<B, _, true>(&mut terms, block.committing, seam, stop),
             )
         }
     };
@@ -193,7 +193,7 @@ impl<B: Bytes> Terms<'_, B> {
     }
 }
 
-impl<B: Bytes> Energy<B> for Terms<'_, B> {
+impl<B: Bytes> WindowEnergy<B> for Terms<'_, B> {
     const ITERATED: bool = false;
 
     #[inline(always)]
@@ -214,7 +214,8 @@ impl<B: Bytes> Energy<B> for Terms<'_, B> {
 
     #[inline(always)]
     fn visit(&mut self, Step { place, entries, scores, low }: Step<B>) {
-        let (lanes, Shape { width, labels, .. }) = (self.shape.lanes(place, self.block.retiring), self.shape);
+        let (lanes, Shape { width, labels, .. }) =
+            (self.shape.lanes(place, self.block.committing), self.shape);
         let (lanes, first) = (lanes.start..lanes.end.min(B::LANES), place.strip * B::LANES);
         let present = B::mask(lanes.clone());
         let sum = |low: B| (low & present).lanes().iter().map(|&low| u32::from(low)).sum::<u32>();

@@ -74,7 +74,7 @@ use matcher::Matcher;
 pub struct Stereo<'a> {
     spec: Spec,
     matcher: Matcher<'a>,
-    /// The messages from the last retired row.
+    /// The messages from the last committed row.
     seam: &'a mut [u8],
     filter: Filter<'a>,
     progress: Progress,
@@ -87,7 +87,7 @@ struct Progress {
     popped: usize,
     /// The last block that was solved.
     block: Block,
-    /// For the retired rows, and so for the frame, since no term is below 0.
+    /// For the committed rows, and so for the frame, since no term is below 0.
     bound: i64,
     objective: u64,
     work: u64,
@@ -95,7 +95,7 @@ struct Progress {
 
 impl Progress {
     fn add(&mut self, spec: &Spec, block: Block, bound: i64) {
-        self.work += ((block.rows + block.retiring) * spec.width) as u64 * spec.labels as u64;
+        self.work += ((block.rows + block.committing) * spec.width) as u64 * spec.labels as u64;
         (self.block, self.bound) = (block, self.bound + bound);
     }
 

@@ -3,7 +3,7 @@
 use super::Stereo;
 use super::output::Camera;
 use crate::error::{ErrorKind, Result, cause, require};
-use crate::grid::kernel::BYTE_RANGE;
+use crate::grid::BYTE_RANGE;
 use crate::grid::{MAX_CELLS, Smoothness};
 use crate::numeric::simd::{HAS_VECTORS, Instructions, padded_rows};
 

@@ -5,11 +5,12 @@ use super::Stream;
 use super::rows::{Rows, base};
 use super::width::Width;
 use super::window::{Block, Entry};
-use crate::grid::Place;
-use crate::grid::cost::Cost;
-use crate::grid::message::Arithmetic;
-use crate::grid::spec::{CostType, FREE, MASKED};
-use crate::memory::slices::{cast_mut, row_mut};
+use crate::grid::layout::geometry::Place;
+use crate::grid::problem::cost::Cost;
+use crate::grid::problem::message::Arithmetic;
+use crate::grid::problem::spec::{CostType, FREE, MASKED};
+use crate::memory::fault::broken;
+use crate::memory::slices::{Access, cast_mut, row_mut};
 use crate::numeric::simd::MAX_LANES;
 
 #[inline(always)]
@@ -33,7 +34,9 @@ pub(super) fn load<C: Cost, V: Width>(stream: &mut Stream, block: Block) {
             let out = row_mut(entries, shape.index(place), shape.labels);
             out.fill([V::zeroed(); 3]);
             for lane in shape.lanes(place, block.rows).filter(|&lane| lane < V::LANES) {
-                let Some(&[above, Some(start), below]) = starts.get(lane..lane + 3) else { continue };
+                let Some(&[above, Some(start), below]) = starts.get(lane..lane + 3) else {
+                    return broken(());
+                };
                 let (x, y) = (step - lane, block.first + strip * V::LANES + lane);
                 let (costs, cell) = rows.cell::<C>(start + x);
                 if cell == MASKED {
@@ -41,8 +44,9 @@ pub(super) fn load<C: Cost, V: Width>(stream: &mut Stream, block: Block) {
                 }
                 let base = base(costs, cell);
                 for (label, (units, &cost)) in (0..).zip(units.iter_mut().zip(costs)) {
-                    let is_barred = (forbids & (cost == C::FORBIDDEN)) | ((cell != FREE) & (cell != label));
-                    *units = if is_barred { ceiling } else { V::element(cost.units(base, scale)) };
+                    let is_forbidden =
+                        (forbids & (cost == C::FORBIDDEN)) | ((cell != FREE) & (cell != label));
+                    *units = if is_forbidden { ceiling } else { V::element(cost.units(base, scale)) };
                 }
                 for (out, &units) in out.iter_mut().zip(&*units) {
                     out[0].set(lane, units);
@@ -56,9 +60,7 @@ pub(super) fn load<C: Cost, V: Width>(stream: &mut Stream, block: Block) {
                     edge.set(lane, V::element(factor));
                 }
             }
-            if let Some(slot) = factors.get_mut(shape.index(place)) {
-                *slot = edges;
-            }
+            factors.set(shape.index(place), edges);
         }
     }
 }

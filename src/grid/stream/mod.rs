@@ -6,7 +6,7 @@
 //! | `setup` | The size, the layout and the choice of messages |
 //! | `rows` | Checks and keeps the caller's rows, and evaluates their labels |
 //! | `load` | Turns those rows into message units, in the window's layout |
-//! | `solve` | Sweeps a window, and chooses the labels of the rows that it retires |
+//! | `solve` | Sweeps a window, and chooses the labels of the rows that it commits |
 //! | `width` | What differs between 8-bit messages and wider ones |
 
 mod load;
@@ -19,16 +19,18 @@ pub(crate) mod window;
 pub use rows::Row;
 pub use setup::Schedule;
 
-use super::cost::Cost;
-use super::format::Format;
-use super::spec::CostType;
+use window::{Block, Window};
+
 use crate::api::report::Report;
 use crate::error::{Error, ErrorKind, Result, cause};
+use crate::grid::problem::cost::Cost;
+use crate::grid::problem::format::Format;
+use crate::grid::problem::spec::CostType;
+use crate::memory::fault::Checkpoint;
 use crate::memory::slices::row;
 use crate::numeric::enclosure::Enclosure;
 use crate::numeric::simd::Instructions;
 use crate::numeric::vector::copy;
-use window::{Block, Window};
 
 /// A grid that takes its costs row by row, and gives each row's labels [`lag`](Self::lag) rows later.
 /// Its memory does not depend on the height, and its bound is for the whole image.
@@ -63,14 +65,15 @@ pub struct Stream<'a> {
     window: Window<'a>,
     /// `[strip][step][backward, forward][row, column]` vectors of `Edges::factor`.
     factors: &'a mut [u8],
-    /// The messages from the last retired row, and those between strips.
+    /// The messages from the last committed row, and those between strips.
     seams: [&'a mut [u8]; 2],
     /// Two vectors for each label.
     scratch: &'a mut [u8],
     hull: &'a mut [u16],
-    /// The labels of the row above the block, then those of its retired rows.
+    /// The labels of the row above the block, then those of its committed rows.
     labels: &'a mut [u16],
     progress: Progress,
+    set_up: Checkpoint,
 }
 
 /// How far the image has come.
@@ -80,7 +83,7 @@ struct Progress {
     popped: usize,
     /// The last block that was solved.
     block: Block,
-    /// What the retired rows add to the bound, above their cheapest terms.
+    /// What the committed rows add to the bound, above their cheapest terms.
     units: i128,
     sums: rows::Sums,
     work: u64,
@@ -110,6 +113,8 @@ impl Stream<'_> {
             (self.solve)(self);
         }
         copy(labels, row(self.labels, y - self.progress.block.first + 1, width));
+        // After a fault the last row is never popped, so no report has a bound.
+        self.set_up.check()?;
         self.progress.popped += 1;
         Ok(Some(y))
     }
@@ -136,8 +141,9 @@ impl Stream<'_> {
             return window::report(Some(f64::INFINITY), f64::INFINITY, iterations, work);
         }
         let bound = (sums.cheapest(pair) + Enclosure::from_integer(units) * self.format.unit()).lower();
-        let is_whole = self.rows.cost_type != CostType::F32 && pair.whole && self.rows.weights.is_empty();
-        let bound = if is_whole { libm::ceil(bound) } else { bound };
+        let is_integral =
+            self.rows.cost_type != CostType::F32 && pair.integral && self.rows.weights.is_empty();
+        let bound = if is_integral { libm::ceil(bound) } else { bound };
         window::report(Some(sums.energy.total(pair).upper()), bound, iterations, work)
     }
 

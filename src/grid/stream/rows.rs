@@ -3,12 +3,13 @@
 use super::window::Block;
 use crate::api::view::Volume;
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::grid::cost::Cost;
-use crate::grid::energy::Energy;
-use crate::grid::load::{check_cells, check_costs, check_weight};
-use crate::grid::pair::Pair;
-use crate::grid::spec::{CostType, FREE, MASKED};
-use crate::memory::slices::{cast, cast_mut, row, row_mut};
+use crate::grid::problem::check::{check_cells, check_costs, check_weight};
+use crate::grid::problem::cost::Cost;
+use crate::grid::problem::energy::Energy;
+use crate::grid::problem::pair::Pair;
+use crate::grid::problem::spec::{CostType, FREE, MASKED};
+use crate::memory::fault::OrBroken;
+use crate::memory::slices::{Access, cast, cast_mut, row, row_mut};
 use crate::numeric::enclosure::Enclosure;
 use crate::numeric::scalar::smaller;
 use crate::numeric::vector::copy;
@@ -60,7 +61,7 @@ pub(super) struct Rows<'a> {
     pub weights: &'a mut [[f32; 2]],
 }
 
-/// What the retired rows cost.
+/// What the committed rows cost.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Sums {
     pub energy: Energy,
@@ -112,7 +113,7 @@ impl Rows<'_> {
         let slot = self.slot(y);
         let kept = row_mut(cast_mut::<_, C>(self.costs), slot, width * labels);
         for (x, kept) in kept.chunks_exact_mut(labels.max(1)).enumerate() {
-            let cell = given.costs.data.get(x * strides[1]..).unwrap_or_default();
+            let cell = given.costs.data.get(x * strides[1]..).or_broken();
             match strides[2] {
                 0 | 1 => copy(kept, cell),
                 stride => {
@@ -138,7 +139,7 @@ impl Rows<'_> {
 
     #[inline(always)]
     pub fn slot(&self, y: usize) -> usize {
-        y.checked_rem(self.capacity).unwrap_or(0)
+        y.checked_rem(self.capacity).or_broken()
     }
 
     /// The costs and the state of the cell at this index of the ring.
@@ -149,15 +150,16 @@ impl Rows<'_> {
 
     #[inline(always)]
     pub fn state(&self, index: usize) -> u16 {
-        self.cells.get(index).map_or(MASKED, |&cell| cell)
+        self.cells.at(index)
     }
 
+    /// It is 1 if edges have no weights, and left of the ring's first cell.
     #[inline(always)]
     pub fn weight(&self, index: usize, side: usize) -> f32 {
         self.weights.get(index).and_then(|weights| weights.get(side)).map_or(1.0, |&weight| weight)
     }
 
-    /// Adds a block's retired rows to the `sums`. `labels` starts with the row above them.
+    /// Adds a block's committed rows to the `sums`. `labels` starts with the row above them.
     pub fn evaluate<C: Cost>(&self, block: Block, labels: &[u16], sums: &mut Sums) {
         let width = self.width;
         for (index, y) in (block.first..block.end()).enumerate() {
@@ -167,11 +169,11 @@ impl Rows<'_> {
                 row(labels, index + 1, width).iter().zip(row(labels, index, width)).enumerate()
             {
                 let (costs, cell) = self.cell::<C>(start + x);
-                if let Some(&cost) = costs.get(usize::from(label)) {
+                if label != MASKED {
                     let base = base(costs, cell);
                     sums.infeasible |= self.forbids && base == C::FORBIDDEN;
-                    sums.bases.add_cost(base);
-                    sums.energy.add_cost(cost);
+                    sums.bases.add_costs([base]);
+                    sums.energy.add_costs([costs.at(label.into())]);
                     let weights = [self.weight((start + x).wrapping_sub(1), 0), self.weight(above + x, 1)];
                     for (behind, weight) in [left, up].into_iter().zip(weights) {
                         sums.energy.add_pair::<C>(

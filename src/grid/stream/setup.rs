@@ -2,17 +2,18 @@
 
 use core::marker::PhantomData;
 
+use super::Progress;
+use super::Stream;
 use super::rows::Rows;
 use super::solve::solve;
 use super::width::Width;
 use super::window::{Shape, Window};
-use super::{Progress, Stream};
 use crate::error::{ErrorKind, Result, cause, require};
-use crate::grid::cost::Cost;
-use crate::grid::format::{Demand, Format};
-use crate::grid::setup::choose_format;
-use crate::grid::spec::{CostType, MessageWidth, Smoothness, Spec};
+use crate::grid::problem::cost::Cost;
+use crate::grid::problem::format::{Format, Requirements, choose_format};
+use crate::grid::problem::spec::{CostType, MessageWidth, Smoothness, Spec};
 use crate::memory::arena::Arena;
+use crate::memory::fault::Checkpoint;
 use crate::numeric::simd::{Bytes, ForBytes, HAS_VECTORS, Instructions, Lanes};
 use crate::numeric::vector::copy;
 
@@ -44,7 +45,7 @@ struct Routines<C> {
     lanes: usize,
     element: usize,
     solve: fn(&mut Stream),
-    write_pair_units: fn(&Format, &Demand, &mut [u8]),
+    write_pair_units: fn(&Format, &Requirements, &mut [u8]),
     costs: PhantomData<C>,
 }
 
@@ -119,6 +120,7 @@ impl<'a> Stream<'a> {
         require(schedule.rows > 0, ErrorKind::Size, cause!("a window has at least 1 row"))?;
         require(schedule.iterations > 0, ErrorKind::Argument, cause!("a window takes at least 1 iteration"))?;
         require(!spec.confidence, ErrorKind::Argument, cause!("a streaming grid gives no confidence"))?;
+        let set_up = Checkpoint::now();
         let (pair, wide) = choose_format(spec)?;
         let (rows, instructions) =
             (schedule.rows.min(spec.height), spec.instructions.unwrap_or_else(Instructions::detect));
@@ -133,7 +135,7 @@ impl<'a> Stream<'a> {
         let table = arena.take(&[entries]);
         copy(table, spec.table());
         let pair_units = arena.take(&[if entries > 0 { entries } else { 2 * labels - 1 }, element]);
-        (routines.write_pair_units)(&format, &Demand::of(spec, &pair), pair_units);
+        (routines.write_pair_units)(&format, &Requirements::of(spec, &pair), pair_units);
         Ok(Self {
             rows: Rows {
                 width,
@@ -161,6 +163,7 @@ impl<'a> Stream<'a> {
             hull: arena.take(&[labels]),
             labels: arena.take(&[rows + 1, width]),
             progress: Progress::default(),
+            set_up,
         })
     }
 }

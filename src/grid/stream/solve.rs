@@ -1,17 +1,18 @@
-//! Sweeps a window, and chooses the labels of the rows that it retires.
+//! Sweeps a window, and chooses the labels of the rows that it commits.
 
 use super::Stream;
 use super::load::load;
 use super::width::Width;
-use super::window::{Block, Energy, Shape, Step};
-use crate::grid::cost::Cost;
-use crate::grid::format::Coupling;
-use crate::grid::kernel::{Penalties, Sender, least};
-use crate::grid::message::Arithmetic;
-use crate::grid::send::Pairs;
-use crate::grid::spec::{FREE, MASKED};
-use crate::grid::{Direction, Place};
-use crate::memory::slices::{cast, cast_mut, row, row_mut, span_mut};
+use super::window::{Block, Shape, Step, WindowEnergy};
+use crate::grid::layout::edges::{Pairs, Penalties};
+use crate::grid::layout::geometry::{Direction, Place};
+use crate::grid::problem::cost::Cost;
+use crate::grid::problem::format::Coupling;
+use crate::grid::problem::message::Arithmetic;
+use crate::grid::problem::spec::{FREE, MASKED};
+use crate::grid::sweep::kernel::{Sender, least};
+use crate::memory::fault::OrBroken;
+use crate::memory::slices::{Access, cast, cast_mut, row, row_mut, span_mut};
 use crate::numeric::simd::MAX_LANES;
 use crate::numeric::vector::copy;
 
@@ -19,15 +20,18 @@ use crate::numeric::vector::copy;
 pub(super) fn solve<C: Cost, V: Width>(stream: &mut Stream) {
     let (shape, last) = (stream.window.shape, stream.progress.block);
     let block = shape.block(last.end(), stream.rows.height);
-    let (above, retired) = stream.labels.split_at_mut_checked(shape.width).unwrap_or_default();
+    let (above, committed) = stream.labels.split_at_mut_checked(shape.width).or_broken();
     if block.first == 0 {
         above.fill(MASKED);
         stream.seams[0].fill(0);
     } else {
-        copy(above, row_mut(retired, last.retiring - 1, shape.width));
+        copy(above, row_mut(committed, last.committing - 1, shape.width));
     }
     for (index, y) in (block.first..block.end()).enumerate() {
-        copy(row_mut(retired, index, shape.width), row(stream.rows.cells, stream.rows.slot(y), shape.width));
+        copy(
+            row_mut(committed, index, shape.width),
+            row(stream.rows.cells, stream.rows.slot(y), shape.width),
+        );
     }
     V::run(
         stream.instructions,
@@ -53,20 +57,20 @@ fn sweep<V: Width>(stream: &mut Stream, block: Block) {
         factors: cast(stream.factors),
         weighted: !rows.weights.is_empty(),
         hull: stream.hull,
-        scratch: cast_mut(stream.scratch).split_at_mut_checked(shape.labels).unwrap_or_default().into(),
+        scratch: cast_mut(stream.scratch).split_at_mut_checked(shape.labels).or_broken().into(),
         labels: stream.labels,
-        retiring: 0,
+        committing: 0,
         units: 0,
     };
     for remaining in (0..stream.iterations).rev() {
-        let swept = if remaining == 0 { block.retiring } else { block.rows };
+        let swept = if remaining == 0 { block.committing } else { block.rows };
         V::run(
             instructions,
             #[inline(always)]
             || {
                 window.sweep::<V, _, false>(&mut terms, block.rows, seam, &mut || false);
                 copy(seam, top);
-                terms.retiring = if remaining == 0 { block.retiring } else { 0 };
+                terms.committing = if remaining == 0 { block.committing } else { 0 };
                 window.sweep::<V, _, true>(&mut terms, swept, seam, &mut || false);
             },
         );
@@ -87,15 +91,16 @@ struct Terms<'a, V> {
     /// The row above the block, then its rows, which start as the states of their cells.
     labels: &'a mut [u16],
     /// The rows whose labels this sweep chooses.
-    retiring: usize,
+    committing: usize,
     units: i128,
 }
 
 impl<V: Width> Terms<'_, V> {
     #[inline(always)]
     fn factors(&self, place: Place, direction: Direction) -> [V; 2] {
-        let found = self.factors.get(self.shape.index(place));
-        found.map_or([V::zeroed(); 2], |both| both[usize::from(direction == Direction::Forward)])
+        self.factors
+            .as_flattened()
+            .at(2 * self.shape.index(place) + usize::from(direction == Direction::Forward))
     }
 
     /// Where the label of a lane's cell is.
@@ -106,17 +111,23 @@ impl<V: Width> Terms<'_, V> {
 
     /// Adds to the `scores` the costs of the edges to the labels on the left, or above.
     #[inline(always)]
-    fn charge(&mut self, place: Place, side: usize, [factor, slopes, caps]: [V; 3], scores: &mut [V]) {
+    fn add_pair_costs(
+        &mut self,
+        place: Place,
+        side: usize,
+        [factor, slopes, caps]: [V; 3],
+        scores: &mut [V],
+    ) {
         let (coupling, reach) = (self.pairs.format.coupling, usize::from(self.pairs.format.reach));
         self.scratch[0].fill(if matches!(coupling, Coupling::Repelling | Coupling::Table) {
             V::zeroed()
         } else {
             caps
         });
-        for lane in self.shape.lanes(place, self.retiring) {
+        for lane in self.shape.lanes(place, self.committing) {
             let behind = self.position(place, lane) - if side == 0 { 1 } else { self.shape.width };
-            let behind = self.labels.get(behind).map_or(MASKED, |&label| label);
-            let of_lane = |vector: V| vector.lanes().get(lane).map_or(0, |&value| value.into());
+            let behind = self.labels.at(behind);
+            let of_lane = |vector: V| -> i64 { vector.lanes().at(lane).into() };
             if of_lane(factor) == 0 {
                 continue;
             }
@@ -130,23 +141,23 @@ impl<V: Width> Terms<'_, V> {
                 .enumerate()
                 .take(behind + reach)
                 .skip((behind + 1).saturating_sub(reach));
-            for (label, charge) in near {
+            for (label, pair) in near {
                 let distance = label.abs_diff(behind) as i64;
                 let units = match coupling {
                     Coupling::Repelling => cap,
                     Coupling::Quadratic => slope.saturating_mul(distance * distance).min(cap),
                     _ => slope.saturating_mul(distance).min(cap),
                 };
-                charge.set(lane, V::element(V::Units::narrow(units)));
+                pair.set(lane, V::element(V::Units::narrow(units)));
             }
         }
-        for (score, &charge) in scores.iter_mut().zip(&*self.scratch[0]) {
-            *score = score.plus_messages(charge);
+        for (score, &pair) in scores.iter_mut().zip(&*self.scratch[0]) {
+            *score = score.plus_messages(pair);
         }
     }
 }
 
-impl<V: Width> Energy<V> for Terms<'_, V> {
+impl<V: Width> WindowEnergy<V> for Terms<'_, V> {
     const ITERATED: bool = true;
 
     #[inline(always)]
@@ -183,7 +194,7 @@ impl<V: Width> Energy<V> for Terms<'_, V> {
     /// Chooses each label given those behind it and the messages from ahead.
     #[inline(always)]
     fn visit(&mut self, Step { place, scores, low, .. }: Step<V>) {
-        let lanes = self.shape.lanes(place, self.retiring);
+        let lanes = self.shape.lanes(place, self.committing);
         if lanes.is_empty() {
             return;
         }
@@ -191,7 +202,12 @@ impl<V: Width> Energy<V> for Terms<'_, V> {
         let (factors, behind) =
             (self.factors(place, Direction::Backward), self.penalties(place, Direction::Backward));
         for (side, factor) in factors.into_iter().enumerate() {
-            self.charge(place, side, [factor, behind.slopes[side % 2], behind.caps[side % 2]], scores);
+            self.add_pair_costs(
+                place,
+                side,
+                [factor, behind.slopes[side % 2], behind.caps[side % 2]],
+                scores,
+            );
         }
         let chosen = cheapest(scores, least(scores));
         let lows = low[0].lanes().iter().zip(low[1].lanes());
@@ -200,8 +216,9 @@ impl<V: Width> Energy<V> for Terms<'_, V> {
             chosen.iter().zip(lows).enumerate().take(lanes.end).skip(lanes.start)
         {
             let position = self.position(place, lane);
-            if let Some(slot) = self.labels.get_mut(position).filter(|slot| **slot != MASKED) {
-                *slot = if *slot == FREE { label } else { *slot };
+            let cell = self.labels.at(position);
+            if cell != MASKED {
+                self.labels.set(position, if cell == FREE { label } else { cell });
                 units += row.into() + column.into() - 2 * i64::from(V::OFFSET);
             }
         }

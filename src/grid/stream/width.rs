@@ -1,11 +1,11 @@
 //! What differs between 8-bit messages, which take only linear pair costs, and wider ones.
 
-use crate::grid::format::Format;
-use crate::grid::geometry::Direction;
-use crate::grid::kernel::{Messages, Penalties};
-use crate::grid::message::Message;
-use crate::grid::model::Edges;
-use crate::grid::send::{Lookup, Pairs, send_side};
+use crate::grid::layout::edges::{Edges, Lookup, Pairs, Penalties};
+use crate::grid::layout::geometry::Direction;
+use crate::grid::problem::format::Format;
+use crate::grid::problem::message::Message;
+use crate::grid::sweep::kernel::Messages;
+use crate::grid::sweep::send::send_side;
 use crate::numeric::simd::{Bytes, Lanes};
 
 pub(super) trait Width: Messages {
@@ -22,7 +22,7 @@ pub(super) trait Width: Messages {
     /// Sends terms, given with their least, where the pair costs are neither Potts nor linear.
     fn send(_: &Pairs, _: Direction, _: (&[Self], Self), _: (Self, bool), _: &mut [u16], _: &mut [Self]) {}
 
-    /// Writes into one lane what a table charges each label, after the label `behind`.
+    /// Writes into one lane the table's cost of each label after the label `behind`.
     fn write_table_row(_: &Pairs, _: (Self, bool), _: usize, _: u16, _: &mut [Self]) {}
 }
 

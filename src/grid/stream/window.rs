@@ -4,18 +4,19 @@
 //! lanes. Any order that takes a cell after its neighbours gives the messages of raster order, so the
 //! number of lanes changes no bit.
 //!
-//! A window is swept backward and then forward, which retires its upper rows. The messages that leave
-//! the last retired row wait in a seam, and enter the next window from above. The retiring sweeps
+//! A window is swept backward and then forward, which commits its upper rows. The messages that leave
+//! the last committed row wait in a seam, and enter the next window from above. The committing sweeps
 //! together are thus one forward sweep of the whole image, and their least terms sum to a bound.
 
 use core::ops::Range;
 
 use crate::api::report::{Report, Status};
 use crate::error::{ErrorKind, Result, cause, require};
-use crate::grid::kernel::{Messages, Penalties, Sender, Splitter};
-use crate::grid::{Direction, Place};
+use crate::grid::layout::edges::Penalties;
+use crate::grid::layout::geometry::{Direction, Place};
+use crate::grid::sweep::kernel::{Messages, Sender, Splitter};
 use crate::memory::arena::Arena;
-use crate::memory::slices::{cast_mut, row, row_mut, span_mut, split_off};
+use crate::memory::slices::{Access, cast_mut, row, row_mut, span_mut, split_off};
 use crate::numeric::simd::{HAS_VECTORS, prefetch};
 
 /// The most labels of cells that a sweep takes between two polls, unless a single step has more.
@@ -64,7 +65,7 @@ impl Shape {
         let rows = self.rows.min(height - first);
         let ahead =
             if first + rows == height { 0 } else { rows.div_ceil(8).min(2).max(rows / 16).min(rows - 1) };
-        Block { first, rows, retiring: rows - ahead }
+        Block { first, rows, committing: rows - ahead }
     }
 
     /// One message for each label of each column.
@@ -78,14 +79,14 @@ impl Shape {
 pub(crate) struct Block {
     pub first: usize,
     pub rows: usize,
-    /// How many of them it retires.
-    pub retiring: usize,
+    /// How many of them it commits.
+    pub committing: usize,
 }
 
 impl Block {
     /// The first row of the next block.
     pub fn end(&self) -> usize {
-        self.first + self.retiring
+        self.first + self.committing
     }
 }
 
@@ -125,14 +126,14 @@ pub(crate) struct Step<'a, V> {
     pub place: Place,
     pub entries: &'a [Entry<V>],
     /// The beliefs, between two guards whose bits are all set. If the energy is
-    /// [iterated](Energy::ITERATED), they lack the messages from behind.
+    /// [iterated](WindowEnergy::ITERATED), they lack the messages from behind.
     pub scores: &'a mut [V],
     /// What each cell adds to the bound, in two parts that each include [`Messages::OFFSET`].
     pub low: [V; 2],
 }
 
 /// The terms that a window minimises, and the use of its beliefs.
-pub(crate) trait Energy<V: Messages> {
+pub(crate) trait WindowEnergy<V: Messages> {
     /// If so, the caller fills in the costs and clears the messages, and may sweep any number of times.
     /// If not, there is one sweep each way, which saves half of the loads and stores.
     const ITERATED: bool;
@@ -176,7 +177,7 @@ impl<'a> Window<'a> {
     /// Going forward, `seam` brings the messages from above, and takes those that leave the last row.
     /// Going backward it is scratch, which a single strip does not need.
     #[inline(always)]
-    pub fn sweep<V: Messages, E: Energy<V>, const FORWARD: bool>(
+    pub fn sweep<V: Messages, E: WindowEnergy<V>, const FORWARD: bool>(
         &mut self,
         energy: &mut E,
         rows: usize,
@@ -228,7 +229,7 @@ impl<'a> Window<'a> {
                     && (FORWARD || strip > 0)
                 {
                     for (exit, [_, along]) in row_mut(seam, x, labels).iter_mut().zip(&*sent) {
-                        *exit = along.lanes().get(exit_lane % V::LANES).map_or(*exit, |&message| message);
+                        *exit = along.lanes().at(exit_lane % V::LANES);
                     }
                 }
                 if FORWARD {
@@ -253,7 +254,7 @@ type Arrays<'a, V> = (&'a mut [Entry<V>], &'a mut [[V; 2]], &'a mut [V]);
 /// Replaces what was `sent` by the step's terms, and returns their least. `entering` has the messages from
 /// across the seam.
 #[inline(always)]
-fn split<V: Messages, E: Energy<V>, const FORWARD: bool>(
+fn split<V: Messages, E: WindowEnergy<V>, const FORWARD: bool>(
     (entries, sent, scores): Arrays<V>,
     costs: impl Fn(usize) -> V,
     slopes: Option<[V; 2]>,

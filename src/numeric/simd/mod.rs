@@ -12,7 +12,7 @@ use core::ops::{Add, BitAnd, Mul, Sub};
 use bytemuck::Pod;
 pub(crate) use bytes::{Bytes, ForBytes, MAX_LANES, padded_rows};
 
-use crate::memory::slices::{cast, cast_mut};
+use crate::memory::slices::{Access, cast, cast_mut};
 use crate::numeric::scalar::{larger, smaller};
 
 pub(crate) const LANES: usize = if HAS_VECTORS { 16 } else { 1 };
@@ -50,9 +50,7 @@ pub(crate) trait Vector:
 
     #[inline(always)]
     fn set(&mut self, lane: usize, value: Self::Element) {
-        if let Some(slot) = cast_mut(core::slice::from_mut(self)).get_mut(lane) {
-            *slot = value;
-        }
+        cast_mut(core::slice::from_mut(self)).set(lane, value);
     }
 }
 

@@ -1,0 +1,31 @@
+//! Completes a labelling for a solve that stops before a sweep has chosen one.
+
+use super::evaluate::gather;
+use crate::grid::layout::geometry::Direction;
+use crate::grid::layout::model::Model;
+use crate::grid::problem::cost::Cost;
+use crate::grid::problem::energy::Energy;
+use crate::grid::problem::spec::{FREE, MASKED};
+use crate::memory::slices::Access;
+use crate::numeric::simd::Lanes;
+
+/// Makes `labels`, which may be left from another problem, fit this one: a label that is missing or
+/// forbidden becomes the cell's cheapest. Returns their cost, if no cell is infeasible.
+pub(crate) fn repair<C: Cost>(model: &Model, labels: &mut [Lanes<u16>]) -> f64 {
+    let geometry = &model.geometry;
+    let mut energy = Energy::default();
+    geometry.for_each_in_order(|place, index| {
+        let (cells, old) = (geometry.get(model.cells, place, MASKED), geometry.get(labels, place, MASKED));
+        let (cheapest, costs) =
+            (geometry.get(model.cheapest, place, 0), gather(model.costs::<C>(index), old));
+        let repaired = Lanes::from_fn(|lane| match cells.0[lane] {
+            FREE if old.0[lane] == MASKED || model.is_forbidden(costs.0[lane]) => cheapest.0[lane],
+            FREE => old.0[lane],
+            fixed => fixed,
+        });
+        labels.set(index, repaired);
+        let behind = geometry.neighbours(labels, place, Direction::Backward, MASKED);
+        energy.add_step(model, place, Direction::Forward, model.costs::<C>(index), repaired, behind);
+    });
+    energy.total(&model.pair).upper()
+}

@@ -1,0 +1,113 @@
+//! Solves one grid in memory from the system, and starts again when it needs wider messages.
+
+use std::vec;
+use std::vec::Vec;
+
+use super::grid::Grid;
+use super::progress::USUAL_GAP;
+use crate::api::budget::{Budget, Terms};
+use crate::api::report::{Report, Status};
+use crate::api::view::Plane;
+use crate::error::{Error, ErrorKind, Result};
+use crate::grid::problem::spec::{MessageWidth, Spec};
+use crate::memory::workspace::Workspace;
+
+/// What [`solve_widening`] found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Answer {
+    /// The best objective and bound of all widths, and the effort of all.
+    pub report: Report,
+    /// Height x width labels.
+    pub labels: Vec<u16>,
+    /// As from [`Grid::confidence`]; empty without [`Spec::confidence`].
+    pub confidence: Vec<f32>,
+    /// The last width that it tried.
+    pub messages: MessageWidth,
+    /// The memory that this width took.
+    pub bytes: usize,
+}
+
+/// Solves a grid once, in up to `memory` bytes of its own. `load` gives a new grid its costs, cells
+/// and edge weights. Unless the spec names a width, it starts again with wider messages while edge
+/// weights need them, or while rounding stalls the solve and they fit.
+///
+/// # Errors
+/// Those of set-up, of `load` and of [`Grid::solve`].
+pub fn solve_widening(
+    spec: &Spec,
+    memory: usize,
+    load: &mut dyn FnMut(&mut Grid) -> Result<()>,
+    mut budget: Budget,
+) -> Result<Answer> {
+    let (may_widen, mut spec, mut best) = (spec.messages.is_none(), *spec, None);
+    let mut terms = Terms::default();
+    loop {
+        let bytes = Grid::bytes(&spec)?;
+        if bytes > memory {
+            let refusal = Error::new(ErrorKind::Memory, c"the grid needs more memory than its limit");
+            return best.ok_or(refusal.needing(bytes));
+        }
+        let mut workspace = Workspace::new(bytes)?;
+        let mut grid = Grid::new(&spec, &mut workspace)?;
+        let wider = grid.message_width().wider().filter(|_| may_widen);
+        match load(&mut grid) {
+            Err(refusal) if refusal.kind == ErrorKind::Width && wider.is_some() => {}
+            Err(refusal) => return Err(refusal),
+            Ok(()) => {
+                let answer = improve(&mut grid, &spec, bytes, best, &mut terms, &mut budget)?;
+                if answer.report.status != Status::Stalled || wider.is_none() {
+                    return Ok(answer);
+                }
+                best = Some(answer);
+            }
+        }
+        spec.messages = wider;
+    }
+}
+
+/// One solve with what is left of the budget, whose answer is combined with the `earlier` one.
+/// That left its `terms`, which are the same at every width.
+fn improve(
+    grid: &mut Grid,
+    spec: &Spec,
+    bytes: usize,
+    earlier: Option<Answer>,
+    terms: &mut Terms,
+    budget: &mut Budget,
+) -> Result<Answer> {
+    let before = earlier.as_ref().map(|answer| answer.report);
+    let overall = |report: &Report| before.map_or(*report, |before| report.after(&before));
+    let (iterations, work) = before.map_or((0, 0), |before| (before.iterations, before.work));
+    let left = Budget {
+        iterations: budget.iterations.saturating_sub(iterations),
+        work: budget.work_or(grid.usual_work()).saturating_sub(work),
+        stop: None,
+        ..*budget
+    };
+    let mut watch = |progress: &Report| {
+        let progress = overall(progress);
+        budget.interrupted(&progress) || before.is_some() && is_closed(budget, &progress, *terms)
+    };
+
+    let cells = spec.width * spec.height;
+    let (mut labels, mut confidence) = (vec![0; cells], vec![0.0; if spec.confidence { cells } else { 0 }]);
+    let own = grid.solve(left.stop(&mut watch), Plane::packed_mut(&mut labels))?;
+    match earlier {
+        Some(earlier) if earlier.report.objective < own.objective => {
+            (labels, confidence) = (earlier.labels, earlier.confidence);
+        }
+        _ if spec.confidence => grid.confidence(Plane::packed_mut(&mut confidence))?,
+        _ => {}
+    }
+    let mut report = overall(&own);
+    *terms = grid.progress.terms();
+    if is_closed(budget, &report, *terms) {
+        report.status = Status::Optimal;
+    }
+    Ok(Answer { report, labels, confidence, messages: grid.message_width(), bytes })
+}
+
+fn is_closed(budget: &Budget, report: &Report, terms: Terms) -> bool {
+    budget.shortfall(USUAL_GAP, report, terms) <= 0.0
+}

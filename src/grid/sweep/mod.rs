@@ -1,0 +1,19 @@
+//! TRW-S: sweeps that pass messages, and so raise the bound.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `kernel` | Splits beliefs between rows and columns, which is why the bound holds |
+//! | `send`, `parabolas` | The message across an edge, for each kind of pair cost |
+//! | `strip` | The inner loop, along one strip |
+//! | `wavefront` | What that loop carries from step to step |
+//! | `state` | The messages, and a sweep that can stop and resume |
+//! | `threads` | Several bands at once |
+
+pub(super) mod kernel;
+pub(super) mod parabolas;
+pub(super) mod send;
+pub(super) mod state;
+pub(super) mod strip;
+#[cfg(feature = "std")]
+pub(super) mod threads;
+pub(super) mod wavefront;
