@@ -23,64 +23,29 @@
 //! # Ok::<(), cutplane::Error>(())
 //! ```
 
-mod active_set;
-mod bmrm;
-mod cholesky;
-mod kelley;
-mod level;
+// Each line uses only those above it:
+//
+// | `spec`                     | The size, the domain and the penalty                         |
+// | `model`                    | The cuts and the domain, and the bound that they prove       |
+// | `master`                   | The master problems, which propose points and weights        |
+// | `progress`, `scale`        | The record of the run, and the size of the objective's terms |
+// | `state`, `check`, `status` | What all methods share, the checks on a reply, the report    |
+// | `methods`                  | Kelley, level, proximal and BMRM                             |
+// | `solver`, `setup`, `solve` | `Bundle`: ask and tell, set-up, and the loop over an oracle  |
+mod check;
 mod master;
-mod method;
-mod proximal;
-mod region;
-mod reply;
+mod methods;
+mod model;
+mod progress;
+mod scale;
 mod setup;
 mod solve;
+mod solver;
 mod spec;
+mod state;
 mod status;
-mod store;
-mod surroundings;
-mod tableau;
 
-pub use method::Method;
-pub use reply::Question;
+pub use methods::method::Method;
 pub use solve::{Oracle, Reply};
+pub use solver::{Bundle, Question};
 pub use spec::{Domain, LineSearch, MAX_CAPACITY, Penalty, Spec};
-
-/// A master problem is solved to this share of what the method has left to gain.
-const MASTER_SHARE: f32 = 1e-3;
-
-/// The choice of the next point is to stop here. It keeps its place.
-struct Stop;
-
-type Flow<V = ()> = Result<V, Stop>;
-
-/// Asked after each step of a master problem whether to go on.
-type Poll<'p> = &'p mut dyn FnMut() -> Flow;
-
-/// A cutting-plane solver, in the caller's memory.
-pub struct Bundle<'a, T> {
-    method: Method<T>,
-    region: region::Region<'a, T>,
-    store: store::Store<'a, T>,
-    master: master::Master<'a, T>,
-    tableau: tableau::Tableau<'a, T>,
-    /// The point to evaluate next.
-    point: &'a mut [T],
-    best: &'a mut [T],
-    /// `f` at the best point.
-    best_value: T,
-    surroundings: surroundings::Surroundings<T>,
-    /// Whether a stop has left `point` half chosen. It is in the domain all the same.
-    is_choosing: bool,
-    /// The line of a search, and otherwise scratch.
-    direction: &'a mut [T],
-    /// Where `solve` has the oracle write.
-    subgradient: &'a mut [T],
-    progress: status::Progress,
-    check_cuts: bool,
-    lambda: f64,
-    line_search: LineSearch,
-    search: bmrm::Search<T>,
-    proximity: proximal::Proximity<T>,
-    phase: level::Phase,
-}

@@ -1,16 +1,18 @@
 //! Checks a spec, and builds its bundle in the caller's memory.
 
-use super::master::Master;
-use super::method::{Family, Method};
-use super::region::{Kind, Region};
+use super::progress::Progress;
+use super::scale::LocalScale;
+use super::solver::Bundle;
 use super::spec::{Domain, LineSearch, MAX_CAPACITY, Penalty, Spec};
-use super::status::Progress;
-use super::store::Store;
-use super::surroundings::Surroundings;
-use super::tableau::Tableau;
-use super::{Bundle, bmrm, level, proximal};
+use super::state::State;
+use crate::bundle::master::stabilised::Master;
+use crate::bundle::master::tableau::Tableau;
+use crate::bundle::methods::method::{Controls, Family, Method};
+use crate::bundle::model::region::{Kind, Region};
+use crate::bundle::model::store::Store;
 use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::memory::arena::Arena;
+use crate::memory::fault::Checkpoint;
 use crate::numeric::real::Real;
 use crate::numeric::vector::{copy, dot};
 
@@ -19,7 +21,7 @@ impl<'a, T: Real> Bundle<'a, T> {
     pub fn bytes(spec: &Spec<T>) -> Result<usize> {
         check_size(spec)?;
         let mut arena = Arena::measuring();
-        let unused = Method::plain(Family::Proximal, |_, _, _, _| false, |_, _| Ok(()));
+        let unused = Method::plain(Family::Proximal, |_, _, _, _, _| false, |_, _, _| Ok(()));
         Bundle::carve(&mut arena, unused, spec);
         arena.needed()
     }
@@ -40,7 +42,8 @@ impl<'a, T: Real> Bundle<'a, T> {
         let mut bundle = Self::carve(&mut arena, method, spec);
         arena.finish()?;
 
-        let Region { kind, lower, upper } = &mut bundle.region;
+        let state = &mut bundle.state;
+        let Region { kind, lower, upper } = &mut state.region;
         if let Domain::Box { lower: given_lower, upper: given_upper } = spec.domain {
             *kind = Kind::Box;
             copy(lower, given_lower);
@@ -51,15 +54,15 @@ impl<'a, T: Real> Bundle<'a, T> {
             lower.fill(if is_simplex { T::ZERO } else { -T::INFINITY });
             upper.fill(if is_simplex { T::ONE } else { T::INFINITY });
         }
-        bundle.point.fill(T::ZERO);
-        copy(bundle.point, spec.start.unwrap_or_default());
-        bundle.region.project(bundle.point);
-        copy(bundle.best, bundle.point);
-        bundle.store.centre.fill(T::ZERO);
-        bundle.master.clear(bundle.region.kind);
+        state.point.fill(T::ZERO);
+        copy(state.point, spec.start.unwrap_or_default());
+        state.region.project(state.point);
+        copy(state.best, state.point);
+        state.store.centre.fill(T::ZERO);
+        state.master.clear(state.region.kind);
         if method.family == Family::Bmrm {
-            bundle.master.entropy = method.soften.filter(|_| spec.penalty == Penalty::Entropy);
-            (bundle.master.stiffness, bundle.line_search) = (T::narrow(spec.lambda), spec.line_search);
+            state.master.entropy = method.softmin.filter(|_| spec.penalty == Penalty::Entropy);
+            (state.master.prox_weight, state.line_search) = (T::narrow(spec.lambda), spec.line_search);
         }
         Ok(bundle)
     }
@@ -73,8 +76,7 @@ impl<'a, T: Real> Bundle<'a, T> {
         } else {
             (matrices, Default::default())
         };
-        Self {
-            method,
+        let state = State {
             region: Region {
                 kind: Kind::Free,
                 lower: arena.take(&[dimension]),
@@ -86,18 +88,17 @@ impl<'a, T: Real> Bundle<'a, T> {
             point: arena.take(&[dimension]),
             best: arena.take(&[dimension]),
             best_value: T::ZERO,
-            surroundings: Surroundings::NEW,
-            is_choosing: false,
             direction: arena.take(&[dimension]),
-            subgradient: arena.take(&[dimension]),
+            scale: LocalScale::NEW,
             progress: Progress::NEW,
+            is_choosing: false,
+            awaits_step: false,
             check_cuts: !spec.inexact_oracle,
             lambda: spec.lambda,
             line_search: LineSearch::None,
-            search: bmrm::Search::NEW,
-            proximity: proximal::Proximity::NEW,
-            phase: level::Phase::NEW,
-        }
+        };
+        let subgradient = arena.take(&[dimension]);
+        Self { method, state, controls: Controls::NEW, subgradient, set_up: Checkpoint::now() }
     }
 }
 

@@ -1,8 +1,9 @@
 //! A loop that puts the solver's questions to an oracle.
 
-use super::{Bundle, Question, Stop};
+use super::solver::{Bundle, Question};
 use crate::api::budget::Budget;
 use crate::api::report::{Report, Status};
+use crate::bundle::master::poll::Stop;
 use crate::error::{Error, ErrorKind, Result, cause};
 use crate::numeric::real::Real;
 
@@ -46,14 +47,15 @@ impl<T: Real> Bundle<'_, T> {
     #[inline(never)]
     pub fn solve(&mut self, oracle: &mut dyn Oracle<T>, mut budget: Budget) -> Result<Report> {
         budget.check()?;
-        let start = self.judge(&budget);
+        let start = self.state.report(&budget);
         let iterations = if budget.is_endless() { USUAL_ITERATIONS } else { budget.iterations };
         loop {
-            let progress = (budget.stop.is_some() && self.is_choosing).then(|| self.judge(&budget));
+            let progress =
+                (budget.stop.is_some() && self.state.is_choosing).then(|| self.state.report(&budget));
             let mut poll =
                 || if progress.is_some_and(|it| budget.interrupted(&it)) { Err(Stop) } else { Ok(()) };
             let is_stopped = self.choose(&mut poll).is_err();
-            let report = self.judge(&budget);
+            let report = self.state.report(&budget);
             let spent = is_stopped
                 || report.iterations - start.iterations >= iterations
                 || report.work - start.work >= budget.work;
@@ -62,7 +64,7 @@ impl<T: Real> Bundle<'_, T> {
                 || budget.interrupted(&report)
                 || !self.consult(oracle)?
             {
-                return Ok(report);
+                return report.checked(self.set_up);
             }
         }
     }
@@ -79,7 +81,7 @@ impl<T: Real> Bundle<'_, T> {
         }
         let subgradient = core::mem::take(&mut self.subgradient);
         subgradient.fill(T::ZERO);
-        let told = match oracle.evaluate(self.point, subgradient) {
+        let told = match oracle.evaluate(self.state.point, subgradient) {
             Reply::Value(value) => self.take_value(value, subgradient).map(|()| true),
             Reply::Violation(value) => self.take_any_violation(value, subgradient).map(|()| true),
             Reply::Stop => Ok(false),

@@ -3,6 +3,7 @@
 //! Call these under [`Instructions::run`](crate::numeric::simd::Instructions::run). Every choice of
 //! instructions gives the same bits.
 
+use crate::memory::fault::broken;
 use crate::memory::slices::{row, split_off};
 use crate::numeric::min_plus::down_columns;
 use crate::numeric::real::Real;
@@ -66,7 +67,7 @@ fn min_plus<T: Real>(transitions: &[T], previous: &[T], next: &mut [T]) {
 pub(super) fn predecessor<T: Real>(transitions: &[T], previous: &[T], to: usize) -> (u16, T) {
     let (mut best, mut index) = ((0, T::INFINITY), to);
     for (from, &score) in previous.iter().enumerate() {
-        let Some(&cost) = transitions.get(index) else { break };
+        let Some(&cost) = transitions.get(index) else { return broken(best) };
         if score + cost < best.1 {
             best = (from as u16, score + cost);
         }
@@ -81,20 +82,20 @@ pub(super) fn min_plus_recording<T: Real>(
     transitions: &[T],
     previous: &[T],
     next: &mut [T],
-    links: &mut [u16],
+    backpointers: &mut [u16],
 ) {
     if !HAS_VECTORS {
-        for (to, (score, link)) in next.iter_mut().zip(links).enumerate() {
-            (*link, *score) = predecessor(transitions, previous, to);
+        for (to, (score, backpointer)) in next.iter_mut().zip(backpointers).enumerate() {
+            (*backpointer, *score) = predecessor(transitions, previous, to);
         }
         return;
     }
     next.fill(T::INFINITY);
-    links.fill(0);
+    backpointers.fill(0);
     for (from, &score) in previous.iter().enumerate() {
         let costs = row(transitions, from, previous.len());
-        for ((least, link), &cost) in next.iter_mut().zip(&mut *links).zip(costs) {
-            *link = core::hint::select_unpredictable(score + cost < *least, from as u16, *link);
+        for ((least, backpointer), &cost) in next.iter_mut().zip(&mut *backpointers).zip(costs) {
+            *backpointer = core::hint::select_unpredictable(score + cost < *least, from as u16, *backpointer);
             *least = smaller(score + cost, *least);
         }
     }

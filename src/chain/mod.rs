@@ -23,6 +23,10 @@
 //! # Ok::<(), cutplane::Error>(())
 //! ```
 
+// | `spec`   | The shared costs, and the checks                  |
+// | `kernel` | The recursion, which training uses too            |
+// | `whole`  | Decodes a whole sequence, with a bound            |
+// | `stream` | Decodes with a fixed lag                          |
 pub(crate) mod kernel;
 mod spec;
 mod stream;

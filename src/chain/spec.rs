@@ -1,6 +1,7 @@
 //! What a chain is before any frame, and the checks on its costs.
 
 use crate::error::{Error, ErrorKind, Result, cause, require};
+use crate::memory::slices::Access;
 use crate::numeric::real::Real;
 use crate::numeric::vector::copy;
 
@@ -64,7 +65,7 @@ impl<T: Real> Spec<'_, T> {
 
     pub(super) fn transition(&self, from: u16, to: u16) -> T {
         let index = usize::from(from) * self.labels + usize::from(to);
-        self.transitions.get(index).map_or(T::INFINITY, |&cost| cost)
+        self.transitions.at(index)
     }
 }
 

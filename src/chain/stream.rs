@@ -4,7 +4,8 @@ use super::kernel::{add_and_shift, cheapest, min_plus_recording};
 use super::spec::{NOT_A_FRAME, Spec, check_costs, output};
 use crate::error::{ErrorKind, Result, cause, require};
 use crate::memory::arena::Arena;
-use crate::memory::slices::{row_mut, split_off};
+use crate::memory::fault::Checkpoint;
+use crate::memory::slices::{Access, row_mut, span, split_off};
 use crate::numeric::real::Real;
 use crate::numeric::simd::Instructions;
 
@@ -19,12 +20,13 @@ pub struct Stream<'a, T> {
     /// The scores of the newest frame, and two rows of scratch.
     scores: &'a mut [T],
     /// Each label's predecessor, in a ring of `lag + 1` frames.
-    links: &'a mut [u16],
+    backpointers: &'a mut [u16],
     /// The newest frame's place in the ring.
     newest: usize,
     /// The frames that have no label yet.
     waiting: usize,
     handed_out: Option<u16>,
+    set_up: Checkpoint,
 }
 
 impl<'a, T: Real> Stream<'a, T> {
@@ -51,9 +53,18 @@ impl<'a, T: Real> Stream<'a, T> {
     }
 
     fn carve(arena: &mut Arena<'a>, spec: &Spec<'a, T>, lag: usize) -> Self {
-        let (scores, links) =
+        let (scores, backpointers) =
             (arena.take(&[3, spec.labels]), arena.take(&[lag.saturating_add(1), spec.labels]));
-        Self { spec: *spec, lag, scores, links, newest: 0, waiting: 0, handed_out: None }
+        Self {
+            spec: *spec,
+            lag,
+            scores,
+            backpointers,
+            newest: 0,
+            waiting: 0,
+            handed_out: None,
+            set_up: Checkpoint::now(),
+        }
     }
 
     /// Takes a frame's cost for each label, and returns the label of the frame `lag` before it, once
@@ -63,7 +74,7 @@ impl<'a, T: Real> Stream<'a, T> {
         let rows = core::mem::take(&mut self.scores);
         let outcome = self.advance(costs, rows);
         self.scores = rows;
-        outcome
+        self.set_up.check().and(outcome)
     }
 
     fn advance(&mut self, costs: &[T], mut rows: &mut [T]) -> Result<Option<u16>> {
@@ -98,10 +109,10 @@ impl<'a, T: Real> Stream<'a, T> {
         if self.waiting == 0 && self.handed_out.is_none() {
             self.spec.open(next);
         } else {
-            let links = row_mut(self.links, place, self.spec.labels);
+            let backpointers = row_mut(self.backpointers, place, self.spec.labels);
             Instructions::detect().run(
                 #[inline(always)]
-                || min_plus_recording(self.spec.transitions, scores, next, links),
+                || min_plus_recording(self.spec.transitions, scores, next, backpointers),
             );
         }
         let [_, least] = add_and_shift(next, costs, |sum| sum);
@@ -113,8 +124,8 @@ impl<'a, T: Real> Stream<'a, T> {
     #[inline(never)]
     fn ancestor(&self, mut place: usize, mut label: u16, steps: usize) -> u16 {
         for _ in 0..steps {
-            let Some(&link) = self.links.get(place * self.spec.labels + usize::from(label)) else { break };
-            (label, place) = (link, self.before(place));
+            (label, place) =
+                (self.backpointers.at(place * self.spec.labels + usize::from(label)), self.before(place));
         }
         label
     }
@@ -126,13 +137,13 @@ impl<'a, T: Real> Stream<'a, T> {
     /// Writes the best labels so far for the frames that wait, oldest first, and returns their number,
     /// which is at most the lag. Later frames may change them.
     pub fn peek(&self, labels: &mut [u16]) -> Result<usize> {
-        let scores = self.scores.get(..self.spec.labels).unwrap_or_default();
+        let scores = span(self.scores, 0, self.spec.labels);
         let (mut label, mut place) = (cheapest(scores).0, self.newest);
         for slot in output(labels, self.waiting)?.iter_mut().rev() {
             *slot = label;
             (label, place) = (self.ancestor(place, label, 1), self.before(place));
         }
-        Ok(self.waiting)
+        self.set_up.check().map(|()| self.waiting)
     }
 
     /// Ends the sequence with the labels of [`peek`](Self::peek). The next frame starts a new one.

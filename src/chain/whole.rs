@@ -8,7 +8,8 @@ use super::spec::{MAX_FRAMES, NOT_A_FRAME, Spec, check_costs, output};
 use crate::api::report::{Report, Status};
 use crate::error::{ErrorKind, Result, cause, require};
 use crate::memory::arena::Arena;
-use crate::memory::slices::row;
+use crate::memory::fault::Checkpoint;
+use crate::memory::slices::{Access, row};
 use crate::numeric::real::Real;
 use crate::numeric::scalar::{larger, smaller, two_sum};
 use crate::numeric::simd::Instructions;
@@ -40,6 +41,7 @@ fn carve<'a, T: Real>(arena: &mut Arena<'a>, labels: usize, frames: usize) -> Re
 /// cost if that is smaller. A unit of work is one pair of labels in one frame.
 pub fn decode<T: Real>(spec: &Spec<T>, costs: &[T], labels: &mut [u16], memory: &mut [u8]) -> Result<Report> {
     spec.check()?;
+    let set_up = Checkpoint::now();
     let frames = costs.len().div_ceil(spec.labels.max(1));
     let mut arena = Arena::new(memory);
     let scores = carve(&mut arena, spec.labels, frames)?;
@@ -47,7 +49,7 @@ pub fn decode<T: Real>(spec: &Spec<T>, costs: &[T], labels: &mut [u16], memory: 
     let path = output(labels, frames)?;
     arena.finish()?;
     let (status, objective, bound) = solve(spec, costs, scores, path);
-    Ok(Report::new(status, objective, bound, 1, frames as u64 * spec.transitions.len() as u64))
+    Report::new(status, objective, bound, 1, frames as u64 * spec.transitions.len() as u64).checked(set_up)
 }
 
 /// Writes the path, and returns the status, the objective and the bound.
@@ -58,7 +60,7 @@ fn solve<T: Real>(spec: &Spec<T>, costs: &[T], scores: &mut [T], path: &mut [u16
         return (Status::Infeasible, f64::INFINITY, f64::INFINITY);
     };
     pass(spec, costs, scores, path, T::ZERO);
-    let Price { negated, height, magnitude } = price(spec, costs, path);
+    let PathCost { negated, height, magnitude } = evaluate(spec, costs, path);
     // Where the terms cancel, a relative gap means nothing, and their own rounding is the measure.
     let relative = T::narrow(T::USUAL_GAP) * smaller(negated.high.abs(), height);
     let tolerance = larger(relative, T::from(16.0) * T::EPSILON * magnitude);
@@ -76,8 +78,8 @@ fn pass<T: Real>(
     scores: &mut [T],
     path: &mut [u16],
     margin: T,
-) -> Option<Floor<T>> {
-    let mut total = Floor::ZERO;
+) -> Option<LowerSum<T>> {
+    let mut total = LowerSum::ZERO;
     let last = Instructions::detect().run(
         #[inline(always)]
         || {
@@ -102,33 +104,33 @@ fn pass<T: Real>(
 }
 
 /// What a path costs, from the caller's own numbers.
-struct Price<T> {
-    negated: Floor<T>,
+struct PathCost<T> {
+    negated: LowerSum<T>,
     /// How far that is above the sum of each term's least cost.
     height: T,
     /// The size of its terms, without what a frame's costs share, which the recursion takes off exactly.
     magnitude: T,
 }
 
-fn price<T: Real>(spec: &Spec<T>, costs: &[T], path: &[u16]) -> Price<T> {
-    let (mut price, mut previous) =
-        (Price { negated: Floor::ZERO, height: T::ZERO, magnitude: T::ZERO }, None);
+fn evaluate<T: Real>(spec: &Spec<T>, costs: &[T], path: &[u16]) -> PathCost<T> {
+    let (mut total, mut previous) =
+        (PathCost { negated: LowerSum::ZERO, height: T::ZERO, magnitude: T::ZERO }, None);
     let zero = [T::ZERO];
     let start = spec.start.unwrap_or(&zero);
     let [least_start, least_transition] = [start, spec.transitions].map(|costs| cheapest(costs).1);
     for (frame, &label) in path.iter().enumerate() {
-        let pick = |costs: &[T]| costs.get(usize::from(label)).map_or(T::ZERO, |&cost| cost);
+        let pick = |costs: &[T]| costs.at(label.into());
         let (entry, least) = match previous.replace(label) {
             Some(previous) => (spec.transition(previous, label), least_transition),
-            None => (pick(start), least_start),
+            None => (spec.start.map_or(T::ZERO, pick), least_start),
         };
         let costs = row(costs, frame, spec.labels);
         let (cost, excess) = (pick(costs), pick(costs) - cheapest(costs).1);
-        [entry, cost].into_iter().for_each(|term| price.negated.add(-term));
-        price.height += (entry - least) + excess;
-        price.magnitude += entry.abs() + smaller(cost.abs(), excess);
+        [entry, cost].into_iter().for_each(|term| total.negated.add(-term));
+        total.height += (entry - least) + excess;
+        total.magnitude += entry.abs() + smaller(cost.abs(), excess);
     }
-    price
+    total
 }
 
 /// With a `margin` of epsilon, this moves a sum down by at least one float, unless it is so small that
@@ -148,12 +150,12 @@ fn add_down<T: Real>(a: T, b: T) -> T {
 /// A sum with twice the digits of `T`, never above the true one. An `Enclosure` would put `f64` in
 /// every frame, which a microcontroller does in software.
 #[derive(Clone, Copy)]
-struct Floor<T> {
+struct LowerSum<T> {
     high: T,
     low: T,
 }
 
-impl<T: Real> Floor<T> {
+impl<T: Real> LowerSum<T> {
     const ZERO: Self = Self { high: T::ZERO, low: T::ZERO };
 
     #[cfg_attr(target_os = "none", inline(never))]

@@ -5,16 +5,16 @@ use crate::numeric::real::Real;
 use crate::numeric::scalar::smaller;
 use crate::numeric::simd::{HAS_VECTORS, keep_lanes_together};
 
-/// `out[b]` is the least `price(inputs[a], table[a][b])` over the rows `a` whose input `counts`.
+/// `out[b]` is the least `combine(inputs[a], table[a][b])` over the rows `a` whose input `counts`.
 #[inline(always)]
 pub(crate) fn down_columns<T: Real>(
     table: &[T],
     inputs: &[T],
     out: &mut [T],
     counts: impl Fn(T) -> bool,
-    price: impl Fn(T, T) -> T,
+    combine: impl Fn(T, T) -> T,
 ) {
-    let (rows, mut done) = (Rows { table, inputs, counts, price }, 0);
+    let (rows, mut done) = (Rows { table, inputs, counts, combine }, 0);
     while done < out.len() {
         done += match out.len() - done {
             16.. if HAS_VECTORS => rows.block::<16>(out, done),
@@ -29,7 +29,7 @@ struct Rows<'a, T, C, P> {
     table: &'a [T],
     inputs: &'a [T],
     counts: C,
-    price: P,
+    combine: P,
 }
 
 impl<T: Real, C: Fn(T) -> bool, P: Fn(T, T) -> T> Rows<'_, T, C, P> {
@@ -43,7 +43,7 @@ impl<T: Real, C: Fn(T) -> bool, P: Fn(T, T) -> T> Rows<'_, T, C, P> {
                 && let Some(costs) = span(self.table, row * out.len() + first, N).first_chunk::<N>()
             {
                 for lane in 0..N {
-                    least[lane] = smaller((self.price)(input, costs[lane]), least[lane]);
+                    least[lane] = smaller((self.combine)(input, costs[lane]), least[lane]);
                 }
             }
         }

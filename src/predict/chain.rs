@@ -5,6 +5,7 @@ use crate::api::report::Report;
 use crate::chain::{self, Spec};
 use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::memory::arena::Arena;
+use crate::memory::fault::Checkpoint;
 use crate::memory::slices::{row, row_mut};
 use crate::numeric::real::Real;
 
@@ -47,7 +48,7 @@ impl<'a, T: Real> ChainModel<'a, T> {
             let cause = cause!("each label needs one frame with all the model's features");
             return Err(Error::new(ErrorKind::Buffer, cause).needing(needed));
         }
-        let mut arena = Arena::new(memory);
+        let (set_up, mut arena) = (Checkpoint::now(), Arena::new(memory));
         let costs = arena.take(&[labels.len(), count]);
         let scratch = arena.take(&[chain::bytes(&self.spec(), labels.len())?]);
         arena.finish()?;
@@ -56,6 +57,6 @@ impl<'a, T: Real> ChainModel<'a, T> {
                 .and_then(|features| self.costs(features, row_mut(costs, frame, count)))
                 .map_err(|error| error.at(frame))?;
         }
-        chain::decode(&self.spec(), costs, labels, scratch)
+        chain::decode(&self.spec(), costs, labels, scratch)?.checked(set_up)
     }
 }

@@ -1,6 +1,8 @@
 //! The features of one example, and their scaling.
 
 use crate::error::{Error, ErrorKind, Result, cause, require};
+use crate::memory::fault::Checkpoint;
+use crate::memory::slices::Access;
 use crate::numeric::real::Real;
 
 /// One row of finite features, which count from 0. A model ignores those that it does not know.
@@ -100,11 +102,8 @@ impl<'a, T: Real> Scaling<'a, T> {
         self.check(scaled.len())?;
         row.require(scaled.len())?;
         scaled.fill(T::ZERO);
-        self.for_each(row, scaled.len(), |feature, value| {
-            if let Some(slot) = scaled.get_mut(feature) {
-                *slot = value;
-            }
-        });
-        Ok(())
+        let set_up = Checkpoint::now();
+        self.for_each(row, scaled.len(), |feature, value| scaled.set(feature, value));
+        set_up.check()
     }
 }

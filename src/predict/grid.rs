@@ -7,6 +7,7 @@ use crate::api::view::{Plane, Volume};
 use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::grid::{self, CostType, MessageWidth, Spec};
 use crate::memory::arena::Arena;
+use crate::memory::fault::Checkpoint;
 use crate::memory::slices::{row, row_mut};
 use crate::numeric::real::Real;
 use crate::numeric::vector::dot;
@@ -73,7 +74,7 @@ impl<'a, T: Real> GridModel<'a, T> {
         let (spec, mut arena) = (spec(image.width, image.height, count), Arena::new(memory));
         let Arrays { scores, costs, planes: [right, down], solver } = self.carve(&spec, &mut arena)?;
         arena.finish()?;
-        let cells = right.len();
+        let (set_up, cells) = (Checkpoint::now(), right.len());
         for (length, each, cause) in [
             (image.pixels.len(), features, cause!("each pixel needs all the model's features")),
             (image.edges.len(), 2 * edge_features, cause!("each pixel needs all the features of two edges")),
@@ -97,7 +98,7 @@ impl<'a, T: Real> GridModel<'a, T> {
         let (mut solver, labels) =
             (grid::Grid::with_types::<f32, i32>(&spec, solver)?, Plane::packed_mut(labels));
         load(&mut solver, image.width, costs, [right, down])?;
-        solver.solve(budget, labels)
+        solver.solve(budget, labels)?.checked(set_up)
     }
 
     fn carve<'m>(&self, spec: &Spec, arena: &mut Arena<'m>) -> Result<Arrays<'m, T>> {

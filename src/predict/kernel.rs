@@ -2,6 +2,7 @@
 
 use super::{Features, Scaling, Similarity};
 use crate::error::{Error, ErrorKind, Result, cause, require};
+use crate::memory::fault::{Checkpoint, OrBroken};
 use crate::memory::slices::Access;
 use crate::numeric::real::Real;
 
@@ -85,7 +86,7 @@ impl<'a, T: Real> KernelModel<'a, T> {
         self.scaling.write(row, scaled)?;
         let Support { columns, rows, coefficients } = self.support;
         let own = |column: u32| scaled.at(columns.at(column as usize) as usize);
-        let mut score = T::ZERO;
+        let (set_up, mut score) = (Checkpoint::now(), T::ZERO);
         self.for_each(|similarity, weight, members| {
             if similarity.reads_histograms() {
                 members.iter().try_for_each(|&column| similarity.admit(own(column)))?;
@@ -104,6 +105,7 @@ impl<'a, T: Real> KernelModel<'a, T> {
             score += sum;
             Ok(())
         })?;
+        set_up.check()?;
         score += self.bias;
         require(score.is_finite(), ErrorKind::NotANumber, cause!("a score overflows, or is NaN"))?;
         Ok(score)
@@ -114,7 +116,7 @@ impl<'a, T: Real> KernelModel<'a, T> {
         let Kernels { kinds, degrees, parameters, weights, sizes, mut members } = self.kernels;
         for (place, &kind) in kinds.iter().enumerate() {
             let own;
-            (own, members) = members.split_at_checked(sizes.at(place) as usize).unwrap_or_default();
+            (own, members) = members.split_at_checked(sizes.at(place) as usize).or_fault()?;
             Similarity::from_code(kind, degrees.at(place), parameters.at(place))
                 .and_then(|similarity| visit(similarity, weights.at(place), own))
                 .map_err(|cause| cause.at(place))?;

@@ -2,6 +2,8 @@
 
 use super::{Features, Scaling};
 use crate::error::{Error, ErrorKind, Result, cause, require};
+use crate::memory::fault::{Checkpoint, OrBroken};
+use crate::memory::slices::Access;
 use crate::numeric::real::Real;
 
 /// A linear model in borrowed memory.
@@ -39,12 +41,13 @@ impl<'a, T: Real> LinearModel<'a, T> {
             Error::new(ErrorKind::Buffer, cause!("there is no room for all scores")).needing(self.bias.len());
         let scores = scores.get_mut(..self.bias.len()).ok_or(short)?;
         row.require(self.features)?;
+        let set_up = Checkpoint::now();
         let (mut best, mut highest) = (0, T::NEG_INFINITY);
         for (class, (score, &bias)) in scores.iter_mut().zip(self.bias).enumerate() {
-            let weights = self.weights.get(class * self.features..).unwrap_or_default();
+            let weights = self.weights.get(class * self.features..).or_fault()?;
             let mut sum = T::ZERO;
             self.scaling.for_each(row, self.features, |feature, value| {
-                sum += weights.get(feature).map_or(T::ZERO, |&weight| weight * value);
+                sum += weights.at(feature) * value;
             });
             *score = sum + bias;
             if !score.is_finite() {
@@ -56,6 +59,7 @@ impl<'a, T: Real> LinearModel<'a, T> {
                 (best, highest) = (class, *score);
             }
         }
+        set_up.check()?;
         Ok(if self.bias.len() == 1 { usize::from(highest > T::ZERO) } else { best })
     }
 }

@@ -9,20 +9,24 @@
 //! # Ok::<(), cutplane::Error>(())
 //! ```
 
+// | `features`                    | One example's features, and their scaling                    |
+// | `linear`                      | Linear scores                                                |
+// | `chain`, `grid`, `multilabel` | Structured models, which hand those scores to a solver       |
+// | `kernel`, `similarity`        | Kernel models, and the functions that kernels are made of    |
 mod chain;
 mod features;
 pub(crate) mod grid;
 mod kernel;
-mod kernel_similarity;
 mod linear;
 pub(crate) mod multilabel;
+mod similarity;
 
 pub use chain::ChainModel;
 pub use features::{Features, Scaling};
 pub use grid::{GridModel, Image};
 pub use kernel::{KernelModel, Kernels, Support};
-#[cfg(feature = "std")]
-pub(crate) use kernel_similarity::Measure;
-pub use kernel_similarity::Similarity;
 pub use linear::LinearModel;
 pub use multilabel::MultilabelModel;
+#[cfg(feature = "std")]
+pub(crate) use similarity::Measure;
+pub use similarity::Similarity;

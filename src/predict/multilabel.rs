@@ -7,6 +7,7 @@ use crate::api::report::Report;
 use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::graph::{Graph, Method, Potential, Spec};
 use crate::memory::arena::Arena;
+use crate::memory::fault::Checkpoint;
 use crate::memory::slices::Access;
 use crate::numeric::real::Real;
 use crate::numeric::scalar::smaller;
@@ -54,7 +55,9 @@ impl<'a, T: Real> MultilabelModel<'a, T> {
         let (costs, links) = (arena.take(&[count]), arena.take(&[count]));
         arena.finish()?;
         self.costs.scores(row, costs)?;
+        let set_up = Checkpoint::now();
         let is_forest = label_forest(costs, self.edges, self.edge_costs, links, given);
+        set_up.check()?;
         require(is_forest, ErrorKind::Argument, cause!("the edges have a cycle, so the model is no tree"))
     }
 

@@ -1,6 +1,6 @@
 //! The interval that is known to hold the multiplier.
 //!
-//! The paper halves the kinks at their median, which takes memory to reorder them in. Halving at
+//! The paper halves the kinks at their median, which takes memory to reorder them in. Bisection at
 //! the median of the floats in the interval takes none, so it works in place. Each step settles one
 //! bit of the multiplier, so there are at most 32 or 64 passes whatever the number of entries.
 

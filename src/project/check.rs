@@ -4,6 +4,7 @@ use core::ffi::CStr;
 
 use super::problem::{Problem, Values};
 use crate::error::{Error, ErrorKind, Result, cause, require};
+use crate::memory::slices::Access;
 use crate::numeric::real::Real;
 
 // In tables, messages take less flash than in code.
@@ -39,7 +40,7 @@ pub(super) fn shape<T: Real>(problem: &Problem<T>, length: usize, answer: usize)
     require(holds_a_number(low, high), ErrorKind::Argument, cause!("no finite sum lies between low and high"))
 }
 
-/// Finds the first faulty entry. The vector code only notices that there may be one.
+/// Finds the first invalid entry. The vector code only notices that there may be one.
 #[cold]
 pub(super) fn entries<T: Real>(problem: &Problem<T>, targets: &[T]) -> Result<()> {
     (0..targets.len()).try_for_each(|index| entry(problem, targets, index).map_err(|error| error.at(index)))
@@ -49,7 +50,7 @@ pub(super) const OVERFLOW: Error =
     Error::new(ErrorKind::Argument, cause!("the sum overflows: rescale the problem"));
 
 fn entry<T: Real>(problem: &Problem<T>, targets: &[T], index: usize) -> Result<()> {
-    let entry = problem.entry(Values::Each(targets).at(index), index);
+    let entry = problem.entry(targets.at(index), index);
     let values = [entry.target, entry.weight, entry.coefficient, entry.lower, entry.upper];
     for (value, message) in values.iter().zip(&NOT_NUMBERS) {
         require(!value.is_nan(), ErrorKind::NotANumber, message)?;

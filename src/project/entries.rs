@@ -99,13 +99,13 @@ pub(super) struct Entries<'a, T> {
 }
 
 impl<T: Real> Entries<'_, T> {
-    /// A sample that is not finite if any entry is faulty, which saves a pass of checks.
+    /// A sample that is not finite if any entry is invalid, which saves a pass of checks.
     pub fn checked_sample(&self, at: T) -> Sample<T> {
         self.add_seldom::<true>(
             #[inline(always)]
             move |entry| {
                 let term = entry.term(Point::at(at));
-                Sample { magnitude: term.magnitude + entry.fault(), ..term }
+                Sample { magnitude: term.magnitude + entry.poison(), ..term }
             },
         )
     }

@@ -52,9 +52,9 @@ impl<T: Real> Entry<T> {
         self.share(self.clamp(moved), self.clamp(moved) == moved)
     }
 
-    /// 0, or not finite for those faults that would leave the term itself finite.
+    /// 0, or not finite for invalid values that would leave the term itself finite.
     #[inline(always)]
-    pub fn fault(self) -> T {
+    pub fn poison(self) -> T {
         let signs = only_if(self.weight <= T::ZERO, T::INFINITY);
         let order = if self.lower <= self.upper { T::ZERO } else { T::INFINITY };
         (signs + order) + (self.target * T::ZERO + self.weight * T::ZERO)

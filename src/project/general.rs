@@ -7,23 +7,42 @@ use super::sum::Sample;
 use super::{Options, Outcome, check};
 use crate::api::report::Status;
 use crate::error::Result;
+use crate::memory::fault::Checkpoint;
 use crate::numeric::real::Real;
 use crate::numeric::scalar::{larger, smaller};
 
 /// Each round of refinement gains nearly a float's width of digits, so these span its exponents.
 const ROUNDS: u32 = 40;
 
+impl<T: Real> Problem<'_, T> {
+    /// Writes the nearest feasible point to `targets` into `answer`, which has the same length.
+    ///
+    /// # Errors
+    /// A NaN, a value outside its range, a wrong length, or a sum that overflows. `answer` is
+    /// then untouched.
+    pub fn project(&self, targets: &[T], answer: &mut [T], options: Options<T>) -> Result<Outcome<T>> {
+        project(self, Some(targets), answer, options)
+    }
+
+    /// Like [`project`](Self::project), with the answer replacing the targets.
+    pub fn project_in_place(&self, values: &mut [T], options: Options<T>) -> Result<Outcome<T>> {
+        project(self, None, values, options)
+    }
+}
+
 /// With no `targets`, `answer` holds them.
-pub(super) fn project<T: Real>(
+fn project<T: Real>(
     problem: &Problem<T>,
     targets: Option<&[T]>,
     answer: &mut [T],
     options: Options<T>,
 ) -> Result<Outcome<T>> {
     check::shape(problem, targets.unwrap_or(answer).len(), answer.len())?;
+    let set_up = Checkpoint::now();
     let columns = Columns::new(problem, options.instructions);
     let first = first_search(problem, &columns, targets.unwrap_or(answer), options)?;
-    Ok(finish(&columns, targets, answer, first, options.newton_steps))
+    let outcome = finish(&columns, targets, answer, first, options.newton_steps);
+    set_up.check().map(|()| outcome)
 }
 
 /// Refines what was found, if need be, and writes the answer. Nothing is refused from here on.

@@ -6,7 +6,7 @@
 //!
 //! The answer is `x_i = clamp(m_i + multiplier * s_i / w_i, l_i, u_i)`, and `sum s_i x_i` rises with
 //! the multiplier, piecewise linearly: see appendix B of "Lower bounds for BMRM and faster rates for
-//! training SVMs". Newton's method finds the multiplier, and halving stands behind it. [`simplex`],
+//! training SVMs". Newton's method finds the multiplier, and bisection stands behind it. [`simplex`],
 //! [`l1_ball`] and [`trim`] are the same search on a cheaper sum.
 //!
 //! ```
@@ -20,6 +20,12 @@
 //! # Ok::<(), cutplane::Error>(())
 //! ```
 
+// | `problem`, `check`   | The general problem, and the checks on it                     |
+// | `search`, `bracket`  | The safeguarded Newton search for the multiplier              |
+// | `sum`                | One pass over the entries, with a bounded rounding error      |
+// | `entry`, `entries`   | The terms of the general problem, and the passes over them    |
+// | `general`            | Solves the general problem                                    |
+// | `threshold`, `short` | The simplex, the l1 ball and trimming, for many values or few |
 mod bracket;
 mod check;
 mod entries;
@@ -61,7 +67,7 @@ impl<T: Real> Options<T> {
         Self { start: Some(multiplier), ..self }
     }
 
-    /// Turns to halving after this many Newton steps; 32 by default.
+    /// Turns to bisection after this many Newton steps; 32 by default.
     #[must_use]
     pub fn newton_steps(self, newton_steps: u32) -> Self {
         Self { newton_steps, ..self }

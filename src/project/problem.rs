@@ -1,7 +1,6 @@
 //! The description of a general projection.
 
-use super::{Options, Outcome, general};
-use crate::error::Result;
+use crate::memory::slices::Access;
 use crate::numeric::real::Real;
 
 /// A number for each entry. Numbers, slices and references to arrays convert to it.
@@ -15,12 +14,11 @@ pub enum Values<'a, T> {
 }
 
 impl<T: Real> Values<'_, T> {
-    /// Lengths are checked on entry, so the 0 past the end is never used.
     #[inline(always)]
     pub(super) fn at(&self, index: usize) -> T {
         match *self {
             Self::Shared(value) => value,
-            Self::Each(values) => values.get(index).copied().unwrap_or(T::ZERO),
+            Self::Each(values) => values.at(index),
         }
     }
 }
@@ -102,24 +100,15 @@ impl<'a, T: Real> Problem<'a, T> {
         Self { upper: upper.into(), ..self }
     }
 
-    /// Writes the nearest feasible point to `targets` into `answer`, which has the same length.
-    ///
-    /// # Errors
-    /// A NaN, a value outside its range, a wrong length, or a sum that overflows. `answer` is
-    /// then untouched.
-    pub fn project(&self, targets: &[T], answer: &mut [T], options: Options<T>) -> Result<Outcome<T>> {
-        general::project(self, Some(targets), answer, options)
-    }
-
-    /// Like [`project`](Self::project), with the answer replacing the targets.
-    pub fn project_in_place(&self, values: &mut [T], options: Options<T>) -> Result<Outcome<T>> {
-        general::project(self, None, values, options)
-    }
-
     /// The bounds that each entry of an `answer` to this problem lies on.
     pub fn active(&self, answer: &[T]) -> impl Iterator<Item = Active> {
         answer.iter().enumerate().map(|(index, &value)| {
-            match (value == self.lower.at(index), value == self.upper.at(index)) {
+            // The answer may be longer than the bounds.
+            let is_on = |bounds| match bounds {
+                Values::Shared(bound) => value == bound,
+                Values::Each(bounds) => bounds.get(index) == Some(&value),
+            };
+            match (is_on(self.lower), is_on(self.upper)) {
                 (false, false) => Active::Neither,
                 (true, false) => Active::Lower,
                 (false, true) => Active::Upper,

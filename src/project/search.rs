@@ -98,7 +98,7 @@ impl<'a, T: Real, C: Curve<T>> Search<'a, T, C> {
 
     /// Searches from `start`, where the sum is `sample`.
     pub fn run(&mut self, start: T, sample: Sample<T>, newton_steps: u32) -> Found<T> {
-        self.newton(start, sample, newton_steps).unwrap_or_else(|| self.halve())
+        self.newton(start, sample, newton_steps).unwrap_or_else(|| self.bisect())
     }
 
     #[inline(always)]
@@ -170,7 +170,7 @@ impl<'a, T: Real, C: Curve<T>> Search<'a, T, C> {
         }
     }
 
-    fn halve(&mut self) -> Found<T> {
+    fn bisect(&mut self) -> Found<T> {
         if let Some(unreachable) = self.look_at_corner() {
             return unreachable;
         }

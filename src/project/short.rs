@@ -10,7 +10,7 @@ use crate::numeric::scalar::{larger, smaller};
 
 pub(super) const LONGEST: usize = 16;
 
-/// Gives nothing for input that is long, faulty or extreme, which is left to the search.
+/// Gives nothing for input that is long, invalid or extreme, which is left to the search.
 #[inline]
 pub(super) fn threshold<T: Real>(values: &[T], amount: T, options: Options<T>) -> Option<Outcome<T>> {
     if values.len() > LONGEST || amount < T::ZERO || options.warm_start().is_err() {

@@ -188,13 +188,13 @@ impl<'a, T: Real, const ABSOLUTE: bool> Excess<'a, T, ABSOLUTE> {
             );
             largest = join_lanes(lanes, larger);
         }
-        if largest < T::INFINITY { Ok(largest) } else { Err(self.fault()) }
+        if largest < T::INFINITY { Ok(largest) } else { Err(self.refusal()) }
     }
 
     #[cold]
-    fn fault(&self) -> Error {
-        let is_fault = |&(_, &value): &(usize, &T)| value.is_nan() || Self::read(value) == T::INFINITY;
-        match self.values.iter().enumerate().find(is_fault) {
+    fn refusal(&self) -> Error {
+        let is_invalid = |&(_, &value): &(usize, &T)| value.is_nan() || Self::read(value) == T::INFINITY;
+        match self.values.iter().enumerate().find(is_invalid) {
             Some((index, value)) if value.is_nan() => {
                 Error::new(ErrorKind::NotANumber, cause!("a value is NaN")).at(index)
             }

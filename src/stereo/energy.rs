@@ -1,15 +1,18 @@
 //! The matcher's energy for a whole [`Grid`](crate::grid::Grid), which can close the gap, and that grid's
 //! labels as disparities.
 
-use super::cost::{OUTSIDE, cost, planes, slope};
-use super::features::{EDGES, Pair, REACH};
-use super::{Outputs, Sample, Spec, Stereo};
+use super::solver::Stereo;
+use super::spec::Spec;
 use crate::api::budget::Budget;
 use crate::api::view::{Plane, Volume};
 use crate::error::{Error, ErrorKind, Result, cause};
+use crate::memory::fault::OrBroken;
 use crate::memory::slices::{cast, span, span_mut};
 use crate::numeric::simd::{Bytes, ForBytes, MAX_LANES};
 use crate::numeric::vector::copy;
+use crate::stereo::pipeline::cost::{OUTSIDE, cost, planes, slope};
+use crate::stereo::pipeline::features::{EDGES, Pair, REACH, Sample};
+use crate::stereo::pipeline::output::Outputs;
 
 /// Writes a row's costs from the features of the left and right images.
 struct WriteCosts(fn(&Spec, [&[u32]; 2], &mut [u8]));
@@ -34,7 +37,10 @@ impl ForBytes for WriteCosts {
                             }
                             let features =
                                 bytemuck::try_pod_read_unaligned(cast(span(&features, 0, B::LANES)));
-                            copy(out, cost(&left, &planes(features.unwrap_or([B::zeroed(); 4]))).lanes());
+                            copy(
+                                out,
+                                cost(&left, &planes(features.or_fault().unwrap_or([B::zeroed(); 4]))).lanes(),
+                            );
                             column = column.wrapping_sub(B::LANES);
                         }
                     }
@@ -77,7 +83,7 @@ impl Stereo<'_> {
             }
         }
         self.reset();
-        Ok(())
+        self.set_up.check()
     }
 
     /// Like [`solve`](Self::solve), with `labels` that the caller chose, as a whole grid does. The matcher's

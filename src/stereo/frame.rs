@@ -1,12 +1,13 @@
-//! Takes rows through the pipeline, one at a time or a whole frame at once.
+//! Takes a whole frame through the pipeline, within a budget.
 
-use super::features::{Images, Pair, REACH};
-use super::matcher::{Given, Sweep};
-use super::{Outputs, Progress, Sample, Stereo};
+use super::solver::{Progress, Stereo};
 use crate::api::budget::Budget;
 use crate::api::report::Report;
 use crate::api::view::Volume;
 use crate::error::Result;
+use crate::stereo::pipeline::features::{Images, Pair, Sample};
+use crate::stereo::pipeline::matcher::Given;
+use crate::stereo::pipeline::output::Outputs;
 
 impl Stereo<'_> {
     /// Matches a frame: the left and right images, each height x width x channels. It drops any frame
@@ -58,39 +59,6 @@ impl Stereo<'_> {
             (self.progress.popped..height).for_each(|y| outputs.write(&self.spec, y, y, unmatched));
         }
         self.reset();
-        Ok(report)
-    }
-
-    /// Takes the frame's next row from row `source` of the `images`, and solves the blocks that this
-    /// completes. `None` if `stop` ended that.
-    pub(super) fn advance(
-        &mut self,
-        images: &dyn Images,
-        source: usize,
-        given: Given,
-        stop: &mut dyn FnMut(&Progress) -> bool,
-    ) -> Option<()> {
-        let Self { spec, matcher, seam, filter, progress } = self;
-        let (y, height) = (progress.pushed, spec.height);
-        matcher.features.read(spec, images, source, y);
-        progress.pushed += 1;
-        let complete = if y + 1 == height { height } else { (y + 1).saturating_sub(REACH) };
-        for y in y.saturating_sub(REACH)..complete {
-            let before = *progress;
-            let mut stop = || stop(&before);
-            (!stop()).then(|| matcher.features.compute(spec, y))?;
-            let block = matcher.shape().block(progress.block.end(), height);
-            if y + 1 == block.first + block.rows {
-                matcher.sweep(spec, block, Sweep::Backward, &mut stop)?;
-                let bound = matcher.sweep(spec, block, Sweep::Forward(seam, given), &mut stop)?;
-                for (index, y) in (block.first..block.end()).enumerate() {
-                    (!stop()).then_some(())?;
-                    progress.objective +=
-                        u64::from(filter.add(spec, y, matcher.matches(index), matcher.features.row(0, y)));
-                }
-                progress.add(spec, block, bound);
-            }
-        }
-        Some(())
+        report.checked(self.set_up)
     }
 }

@@ -1,10 +1,8 @@
 //! What is fixed when a matcher is set up.
 
-use super::Stereo;
-use super::output::Camera;
+use super::camera::Camera;
 use crate::error::{ErrorKind, Result, cause, require};
-use crate::grid::BYTE_RANGE;
-use crate::grid::{MAX_CELLS, Smoothness};
+use crate::grid::{BYTE_RANGE, MAX_CELLS, Smoothness};
 use crate::numeric::simd::{HAS_VECTORS, Instructions, padded_rows};
 
 /// The most disparities that can be searched.
@@ -73,12 +71,12 @@ impl Spec {
         Self { window, ..self }
     }
 
-    /// The same with the largest of its own window, 16 rows and 4 for which [`Stereo::max_bytes`] is within
+    /// The same with the largest of its own window, 16 rows and 4 for which [`Stereo::max_bytes`](super::Stereo::max_bytes) is within
     /// `bytes`. Other windows pad to the size of a larger one. If none fits, it has the smallest.
     #[must_use]
     pub fn fitting(self, bytes: usize) -> Self {
         let [own, middle, smallest] = [usize::MAX, 16, 4].map(|rows| self.window(rows.min(self.window)));
-        [own, middle].into_iter().find(|spec| Stereo::max_bytes(spec) <= bytes).unwrap_or(smallest)
+        [own, middle].into_iter().find(|spec| spec.max_bytes() <= bytes).unwrap_or(smallest)
     }
 
     /// The same with these pair costs, if they are whole, Potts or linear, and at most 63.
@@ -136,19 +134,16 @@ impl Spec {
     pub(super) fn chosen_instructions(&self) -> Instructions {
         self.instructions.unwrap_or(Instructions::BASELINE)
     }
-}
 
-impl Stereo<'_> {
-    /// Enough memory for a static buffer, in this and every later release. Of the spec it reads the width,
-    /// the labels, the window and the speckle size.
-    pub const fn max_bytes(spec: &Spec) -> usize {
+    /// See [`Stereo::max_bytes`](super::Stereo::max_bytes).
+    pub(super) const fn max_bytes(&self) -> usize {
         // The sum cannot overflow in 128 bits, and a spec past the address space gets all of it.
-        let (width, labels) = (spec.width as u32 as u128, spec.labels as u32 as u128);
-        let rows = padded_rows(if spec.window < MAX_CELLS { spec.window } else { MAX_CELLS }) as u128;
+        let (width, labels) = (self.width as u32 as u128, self.labels as u32 as u128);
+        let rows = padded_rows(if self.window < MAX_CELLS { self.window } else { MAX_CELLS }) as u128;
         let skew = if HAS_VECTORS && rows > 4 { 40 } else { 12 };
         let bytes = rows * (width + skew) * (3 * labels + 36)
             + width * (2 * labels + 176)
-            + 4 * spec.speckle_size as u128
+            + 4 * self.speckle_size as u128
             + 3696;
         if bytes < usize::MAX as u128 { bytes as usize } else { usize::MAX }
     }

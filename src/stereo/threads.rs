@@ -7,15 +7,17 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread;
 
-use super::features::{Images, REACH};
-use super::filter::Filter;
-use super::matcher::{Given, Matcher, Sweep};
-use super::{Outputs, Progress, Spec, Stereo};
+use super::solver::{Progress, Stereo};
+use super::spec::Spec;
 use crate::api::budget::Budget;
 use crate::api::threads::{cores, lock};
 use crate::grid::window::Block;
 use crate::memory::arena::Arena;
 use crate::memory::workspace::Workspace;
+use crate::stereo::pipeline::features::{Images, REACH};
+use crate::stereo::pipeline::filter::Filter;
+use crate::stereo::pipeline::matcher::{Given, Matcher, Sweep};
+use crate::stereo::pipeline::output::Outputs;
 
 /// Starting a thread and mapping its window take about as long as this many labels of pixels.
 const MIN_WORK_FOR_A_THREAD: usize = 1 << 20;
@@ -71,7 +73,7 @@ impl Stereo<'_> {
         budget: &mut Budget,
         outputs: &mut Outputs,
     ) -> bool {
-        let Self { spec, matcher, seam, filter, progress } = self;
+        let Self { spec, matcher, seam, filter, progress, .. } = self;
         let work = (spec.width * spec.height).saturating_mul(spec.labels);
         let useful = (work / MIN_WORK_FOR_A_THREAD).min(spec.height / spec.window).min(MOST_THREADS);
         // A limit on work must end every run at the same row.

@@ -4,7 +4,6 @@ use super::cost::Cost;
 use super::pair::{MAX_PAIR_COST, Pair};
 use super::spec::{CostType, FREE};
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::memory::slices::Access;
 
 pub(crate) fn check_cells<'a>(
     mut cells: impl Iterator<Item = (usize, &'a u16)>,

@@ -8,7 +8,6 @@ use crate::grid::layout::load::{copy_plane, plane_values};
 use crate::grid::problem::check::{check_cells, check_costs, check_weight};
 use crate::grid::problem::cost::Cost;
 use crate::grid::problem::spec::FREE;
-use crate::memory::slices::Access;
 use crate::numeric::scalar::{larger, smaller};
 
 impl Grid<'_> {

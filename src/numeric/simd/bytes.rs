@@ -7,6 +7,7 @@ use core::ops::{Add, BitAnd, BitOr, BitXor, Range, Sub};
 use bytemuck::{Pod, Zeroable};
 
 use super::{HAS_VECTORS, Instructions, Vector};
+use crate::memory::fault::OrBroken;
 use crate::memory::slices::span;
 
 /// The most lanes that any register has.
@@ -38,7 +39,7 @@ pub(crate) trait Bytes: Vector<Element = u8> + BitOr<Output = Self> + BitXor<Out
         static STEP: [[u8; MAX_LANES]; 2] = [[u8::MAX; MAX_LANES], [0; MAX_LANES]];
         let below = |lane: usize| {
             let bytes = span(STEP.as_flattened(), MAX_LANES - lane.min(MAX_LANES), Self::LANES);
-            bytemuck::try_pod_read_unaligned(bytes).unwrap_or(Self::zeroed())
+            bytemuck::try_pod_read_unaligned(bytes).or_fault().unwrap_or(Self::zeroed())
         };
         below(lanes.end).saturating_sub(below(lanes.start))
     }

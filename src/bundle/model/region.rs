@@ -7,14 +7,14 @@ use crate::numeric::vector::{count, dot, dot_error, norm, sum};
 use crate::project;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Free,
     Box,
     Simplex,
 }
 
 /// Every kind has bounds: infinite if free, and 0 and 1 for the simplex.
-pub(super) struct Region<'a, T> {
+pub(crate) struct Region<'a, T> {
     pub kind: Kind,
     pub lower: &'a mut [T],
     pub upper: &'a mut [T],

@@ -1,19 +1,20 @@
 //! The cuts, in a fixed number of slots.
 //!
-//! Cut `i` says `f(x) >= value_i + (slope_i + e) . (x - centre)` for some `|e| <= doubt_i`. Values are
-//! rounded down, and the doubt covers the rounding of merged slopes, so every cut stays true.
+//! Cut `i` says `f(x) >= value_i + (slope_i + e) . (x - centre)` for some `|e| <= slope_error_i`. Values are
+//! rounded down, and `slope_error` covers the rounding of merged slopes, so every cut stays true.
 
 use super::region::Region;
 use crate::memory::arena::Arena;
+use crate::memory::fault::OrBroken;
 use crate::memory::slices::{Access, row, row_mut};
 use crate::numeric::enclosure::Enclosure;
 use crate::numeric::real::Real;
 use crate::numeric::scalar::larger;
-use crate::numeric::vector::{add_scaled, copy, count, dot, dot_error, norm, subtract};
+use crate::numeric::vector::{add_scaled, copy, count, dot, dot_error, norm, subtract, sum};
 
 /// What a cut is of.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub(crate) enum Role {
     Objective = 0,
     /// Of a constraint: feasible points make the cut at most 0.
     Constraint = 1,
@@ -21,7 +22,7 @@ pub(super) enum Role {
     Level = 2,
 }
 
-pub(super) struct Store<'a, T> {
+pub(crate) struct Store<'a, T> {
     pub dimension: usize,
     /// Slots in use.
     pub length: usize,
@@ -33,7 +34,7 @@ pub(super) struct Store<'a, T> {
     pub weights: &'a mut [T],
     pub norms: &'a mut [T],
     slopes: &'a mut [T],
-    doubts: &'a mut [T],
+    slope_errors: &'a mut [T],
     roles: &'a mut [u8],
     /// Master problems since each cut last had weight.
     idle: &'a mut [u32],
@@ -43,9 +44,9 @@ pub(super) struct Store<'a, T> {
 }
 
 /// A weighted sum of cuts, whose slope is kept by the caller.
-pub(super) struct Aggregate<T> {
+pub(crate) struct Aggregate<T> {
     pub value: T,
-    pub doubt: T,
+    pub slope_error: T,
 }
 
 impl<'a, T: Real> Store<'a, T> {
@@ -59,7 +60,7 @@ impl<'a, T: Real> Store<'a, T> {
             weights: arena.take(&[slots]),
             norms: arena.take(&[slots]),
             slopes: arena.take(&[slots, dimension]),
-            doubts: arena.take(&[slots]),
+            slope_errors: arena.take(&[slots]),
             roles: arena.take(&[slots]),
             idle: arena.take(&[slots]),
             offset: arena.take(&[dimension]),
@@ -102,7 +103,7 @@ impl<'a, T: Real> Store<'a, T> {
         self.values.set(slot, value - dot(slope, self.offset) - error);
         copy(row_mut(self.slopes, slot, self.dimension), slope);
         self.norms.set(slot, size);
-        self.doubts.set(slot, T::ZERO);
+        self.slope_errors.set(slot, T::ZERO);
         self.weights.set(slot, T::ZERO);
         self.roles.set(slot, role as u8);
         self.idle.set(slot, 0);
@@ -113,8 +114,9 @@ impl<'a, T: Real> Store<'a, T> {
         let distance = self.look_at(point);
         for slot in 0..self.length {
             let moved = self.value_there(slot);
-            let doubt = dot_error::<T>(self.dimension) * self.norms.at(slot) + self.doubts.at(slot);
-            self.values.set(slot, moved - (doubt * distance + T::EPSILON * moved.abs()));
+            let slope_error =
+                dot_error::<T>(self.dimension) * self.norms.at(slot) + self.slope_errors.at(slot);
+            self.values.set(slot, moved - (slope_error * distance + T::EPSILON * moved.abs()));
         }
         copy(self.centre, point);
     }
@@ -141,7 +143,7 @@ impl<'a, T: Real> Store<'a, T> {
     pub fn merge_lightest(&mut self) -> (usize, usize) {
         let lightest = |other: usize| {
             let slots = (0..self.length).filter(|&slot| slot != other && self.is(slot, Role::Objective));
-            slots.reduce(|a, b| if self.weights.at(b) < self.weights.at(a) { b } else { a }).unwrap_or(0)
+            slots.reduce(|a, b| if self.weights.at(b) < self.weights.at(a) { b } else { a }).or_broken()
         };
         let freed = lightest(usize::MAX);
         let kept = lightest(freed);
@@ -154,7 +156,7 @@ impl<'a, T: Real> Store<'a, T> {
         self.norms.set(kept, norm(slope));
         self.offset = slope;
         self.values.set(kept, merged.value);
-        self.doubts.set(kept, merged.doubt);
+        self.slope_errors.set(kept, merged.slope_error);
         self.weights.set(kept, total);
         self.weights.set(freed, T::ZERO);
         self.has_merged = true;
@@ -163,9 +165,7 @@ impl<'a, T: Real> Store<'a, T> {
 
     /// The cut that the weights prove: their sum, scaled to give the cuts of `role` a weight of 1.
     pub fn aggregate(&self, role: Role, slope: &mut [T]) -> Option<Aggregate<T>> {
-        let total = crate::numeric::vector::sum(
-            self.weighted().filter(|&(slot, _)| self.is(slot, role)).map(|(_, weight)| weight),
-        );
+        let total = sum(self.weighted().filter(|&(slot, _)| self.is(slot, role)).map(|(_, weight)| weight));
         let parts =
             self.weighted().filter(|&(slot, _)| self.is(slot, role) || self.is(slot, Role::Constraint));
         (total > T::ZERO).then(|| self.combine(parts.map(|(slot, weight)| (slot, weight / total)), slope))
@@ -173,9 +173,9 @@ impl<'a, T: Real> Store<'a, T> {
 
     /// At most the least over a bounded domain of the cut that the weights prove.
     pub fn least(&self, region: &Region<T>, role: Role, scratch: &mut [T]) -> f64 {
-        self.aggregate(role, scratch).map_or(f64::NEG_INFINITY, |Aggregate { value, doubt }| {
+        self.aggregate(role, scratch).map_or(f64::NEG_INFINITY, |Aggregate { value, slope_error }| {
             let fall = region.least(scratch, self.centre);
-            (Enclosure::exact(value.wide()) + fall.wide() - (doubt * region.radius(self.centre)).wide())
+            (Enclosure::exact(value.wide()) + fall.wide() - (slope_error * region.radius(self.centre)).wide())
                 .lower()
         })
     }
@@ -183,18 +183,21 @@ impl<'a, T: Real> Store<'a, T> {
     /// The allowance covers the sums, and weights whose own sum is 1 only up to rounding.
     fn combine(&self, parts: impl Iterator<Item = (usize, T)>, slope: &mut [T]) -> Aggregate<T> {
         slope.fill(T::ZERO);
-        let [mut value, mut doubt, mut value_size, mut slope_size] = [T::ZERO; 4];
+        let [mut value, mut slope_error, mut value_size, mut slope_size] = [T::ZERO; 4];
         let mut terms = 0;
         for (slot, weight) in parts {
             add_scaled(slope, weight, self.slope(slot));
             value += weight * self.values.at(slot);
             value_size += weight * self.values.at(slot).abs();
-            doubt += weight * self.doubts.at(slot);
+            slope_error += weight * self.slope_errors.at(slot);
             slope_size += weight * self.norms.at(slot);
             terms += 1;
         }
         let error = count::<T>(terms + 2) * T::EPSILON;
-        Aggregate { value: value - error * value_size, doubt: doubt + error * (slope_size + doubt) }
+        Aggregate {
+            value: value - error * value_size,
+            slope_error: slope_error + error * (slope_size + slope_error),
+        }
     }
 
     /// The highest cut of the objective at `point`, and the size of the terms that make it up.

@@ -2,58 +2,12 @@
 
 use super::check::ORIGIN;
 use super::filter::Finished;
-use super::spec::Spec;
 use crate::api::view::Plane;
 use crate::error::{ErrorKind, Result, cause, require};
+use crate::memory::fault::OrBroken;
 use crate::memory::slices::{cast_mut, span_mut};
 use crate::numeric::vector::copy;
-
-/// The geometry of a rectified pair. A disparity `d` is at a depth of
-/// `focal_length * baseline / (d + disparity_offset)`.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Camera {
-    /// In pixels.
-    pub focal_length: f32,
-    /// The distance between the cameras, in the unit that depths and points are to have.
-    pub baseline: f32,
-    /// The left camera's principal point, in pixels; `None` is the middle of the image.
-    pub centre: Option<[f32; 2]>,
-    /// The column of the right camera's principal point, less that of the left one's.
-    pub disparity_offset: f32,
-}
-
-impl Camera {
-    /// Two cameras whose principal points are in the middle of their images.
-    pub const fn new(focal_length: f32, baseline: f32) -> Self {
-        Self { focal_length, baseline, centre: None, disparity_offset: 0.0 }
-    }
-
-    pub(super) fn check(&self) -> Result<()> {
-        let Self { focal_length, baseline, centre, disparity_offset } = *self;
-        let is_positive = focal_length > 0.0 && baseline > 0.0 && (focal_length * baseline).is_normal();
-        require(
-            is_positive,
-            ErrorKind::Argument,
-            cause!("the focal length and the baseline must be finite and above 0"),
-        )?;
-        let [x, y] = centre.unwrap_or_default();
-        require(
-            (x + y + disparity_offset).is_finite(),
-            ErrorKind::Argument,
-            cause!("a principal point is not finite"),
-        )
-    }
-
-    #[inline(always)]
-    fn depth(&self, disparity: f32) -> f32 {
-        match disparity + self.disparity_offset {
-            f32::INFINITY => f32::NAN,
-            parallax if parallax > 0.0 => self.focal_length * self.baseline / parallax,
-            _ => f32::INFINITY,
-        }
-    }
-}
+use crate::stereo::spec::Spec;
 
 /// The arrays that the caller wants filled, each with a value for every pixel of the left image.
 #[derive(Debug, Default)]
@@ -103,7 +57,7 @@ impl<'a> Outputs<'a> {
         Self { points: out.into(), ..self }
     }
 
-    pub(super) fn check(&self, spec: &Spec, rows: usize) -> Result<()> {
+    pub(crate) fn check(&self, spec: &Spec, rows: usize) -> Result<()> {
         fn check<T>(plane: &Option<Plane<&mut [T]>>, rows: usize, width: usize) -> Result<()> {
             plane.as_ref().map_or(Ok(()), |plane| plane.stride(rows, width).map(drop))
         }
@@ -122,10 +76,10 @@ impl<'a> Outputs<'a> {
     }
 
     /// Writes row `y` of the frame into row `index` of the arrays, which have been checked.
-    pub(super) fn write(&mut self, spec: &Spec, index: usize, y: usize, found: Finished) {
+    pub(crate) fn write(&mut self, spec: &Spec, index: usize, y: usize, found: Finished) {
         fn row<'b, T>(plane: &'b mut Option<Plane<&mut [T]>>, index: usize, width: usize) -> &'b mut [T] {
             let Some(plane) = plane else { return &mut [] };
-            let stride = plane.stride(1, width).unwrap_or(width);
+            let stride = plane.stride(1, width).or_broken();
             span_mut(plane.data, index * stride, width)
         }
         spec.run(

@@ -6,20 +6,22 @@
 //! coordinate by how freely it moves. Any weights give a valid bound, so stopping early is safe.
 
 use super::active_set::ActiveSet;
-use super::region::{Kind, Region};
-use super::store::{Role, Store};
-use super::{Flow, Poll};
+use super::poll::{Flow, Poll};
+use crate::bundle::model::region::{Kind, Region};
+use crate::bundle::model::store::{Role, Store};
 use crate::memory::arena::Arena;
-use crate::memory::slices::{Access, row, row_mut};
+use crate::memory::slices::{Access, row, row_mut, span};
 use crate::numeric::real::Real;
 use crate::numeric::scalar::{larger, smaller};
 use crate::numeric::vector::{add_scaled, copy, dot, sum};
 
+/// A master problem is solved to this share of what the method has left to gain.
+pub(crate) const MASTER_SHARE: f32 = 1e-3;
 /// Besides two for each cut, since a step may do no more than free one coordinate.
 const NEWTON_STEPS: usize = 40;
 const SEARCH_STEPS: usize = 80;
 
-pub(super) type Soften<T> = fn(&mut [T], T);
+pub(crate) type Softmin<T> = fn(&mut [T], T);
 
 /// What a Newton step does next. All but the first have the mean of the cuts before the step.
 #[derive(Clone, Copy)]
@@ -31,18 +33,18 @@ enum Stage<T> {
     Solve(T),
 }
 
-pub(super) struct Master<'a, T> {
+pub(crate) struct Master<'a, T> {
     pub active: ActiveSet<'a, T>,
-    /// [`soften`], if the stabiliser is the entropy. Only BMRM links it.
-    pub entropy: Option<Soften<T>>,
+    /// [`softmin`], if the stabiliser is the entropy. Only BMRM links it.
+    pub entropy: Option<Softmin<T>>,
     /// The error in the Gram matrix, as a share of a cut's squared norm.
     rounding: T,
-    /// `u`
-    pub stiffness: T,
+    /// `u`, the weight of the stabiliser. In BMRM it is `lambda`.
+    pub prox_weight: T,
     /// The weighted sum of the slopes.
     pub slope: &'a mut [T],
-    /// How much each coordinate counts in the Gram matrix.
-    freedom: &'a mut [T],
+    /// The diagonal of the point's derivative by the slope: how much each coordinate counts in the Gram matrix.
+    jacobian: &'a mut [T],
     scratch: &'a mut [T],
     earlier_weights: &'a mut [T],
     /// How far a solve has come, and whether this Newton step has changed the Gram matrix.
@@ -57,9 +59,9 @@ impl<'a, T: Real> Master<'a, T> {
             active: ActiveSet::carve(arena, slots, matrices),
             entropy: None,
             rounding: T::ZERO,
-            stiffness: T::ONE,
+            prox_weight: T::ONE,
             slope: arena.take(&[dimension]),
-            freedom: arena.take(&[dimension]),
+            jacobian: arena.take(&[dimension]),
             scratch: arena.take(&[dimension]),
             earlier_weights: arena.take(&[slots]),
             newton_steps: 0,
@@ -71,7 +73,7 @@ impl<'a, T: Real> Master<'a, T> {
     pub fn clear(&mut self, kind: Kind) {
         self.rounding = T::EPSILON * T::from(if kind == Kind::Free { 1.0 } else { 16.0 });
         self.active.forget_all();
-        self.freedom.fill(T::ONE);
+        self.jacobian.fill(T::ONE);
     }
 
     /// Drops a solve that was stopped. Its weights are as valid as any.
@@ -102,9 +104,9 @@ impl<'a, T: Real> Master<'a, T> {
         let slope = store.slope(slot);
         self.active.ridges.set(slot, self.rounding * store.norms.at(slot) * store.norms.at(slot));
         let mean =
-            if centred { dot(slope, self.freedom) / sum(self.freedom.iter().copied()) } else { T::ZERO };
-        for (scaled, (&slope, &freedom)) in self.scratch.iter_mut().zip(slope.iter().zip(&*self.freedom)) {
-            *scaled = (slope - mean) * freedom;
+            if centred { dot(slope, self.jacobian) / sum(self.jacobian.iter().copied()) } else { T::ZERO };
+        for (scaled, (&slope, &jacobian)) in self.scratch.iter_mut().zip(slope.iter().zip(&*self.jacobian)) {
+            *scaled = (slope - mean) * jacobian;
         }
         for other in 0..others {
             let product = dot(self.scratch, store.slope(other));
@@ -128,12 +130,11 @@ impl<'a, T: Real> Master<'a, T> {
             if self.active.run.is_none() {
                 copy(self.active.gradient, store.values);
                 for (slot, weight) in store.weighted() {
-                    let products =
-                        row(self.active.gram, slot, self.active.stride).get(..length).unwrap_or_default();
-                    add_scaled(self.active.gradient, -weight / self.stiffness, products);
+                    let products = span(self.active.gram, slot * self.active.stride, length);
+                    add_scaled(self.active.gradient, -weight / self.prox_weight, products);
                 }
             }
-            self.active.solve(row_mut(store.weights, 0, length), self.stiffness, tolerance, poll)?;
+            self.active.solve(row_mut(store.weights, 0, length), self.prox_weight, tolerance, poll)?;
         } else {
             while self.newton_steps < NEWTON_STEPS + 2 * length
                 && self.newton_step(store, region, tolerance, point, poll)?
@@ -154,14 +155,14 @@ impl<'a, T: Real> Master<'a, T> {
 
     /// Turns a slope into the point that minimises it plus the stabiliser.
     fn respond(&self, store: &Store<T>, region: &Region<T>, point: &mut [T]) {
-        if let Some(soften) = self.entropy {
-            soften(point, self.stiffness);
+        if let Some(softmin) = self.entropy {
+            softmin(point, self.prox_weight);
             region.tidy(point);
         } else {
             point
                 .iter_mut()
                 .zip(&*store.centre)
-                .for_each(|(value, &centre)| *value = centre - *value / self.stiffness);
+                .for_each(|(value, &centre)| *value = centre - *value / self.prox_weight);
             region.project(point);
         }
     }
@@ -181,7 +182,7 @@ impl<'a, T: Real> Master<'a, T> {
                 self.follow_weights(store, region, point);
                 store.look_at(point);
                 (0..length).for_each(|slot| self.active.gradient.set(slot, store.value_there(slot)));
-                let (highest, mean, _) = self.active.examine(row(store.weights, 0, length), self.stiffness);
+                let (highest, mean, _) = self.active.examine(row(store.weights, 0, length), self.prox_weight);
                 if self.active.gradient.at(highest) - mean <= larger(tolerance, T::EPSILON * mean.abs()) {
                     return Ok(false);
                 }
@@ -189,7 +190,7 @@ impl<'a, T: Real> Master<'a, T> {
                 Stage::Free(mean)
             }
             Stage::Free(mean) => {
-                self.update_freedom(store, region, point, poll)?;
+                self.update_jacobian(store, region, point, poll)?;
                 Stage::Refresh(mean, if self.has_changed { 0 } else { length })
             }
             Stage::Refresh(mean, slot) if slot < length => {
@@ -215,7 +216,7 @@ impl<'a, T: Real> Master<'a, T> {
             Stage::Solve(mean) => {
                 self.active.solve(
                     row_mut(store.weights, 0, length),
-                    self.stiffness,
+                    self.prox_weight,
                     tolerance * T::from(0.5),
                     poll,
                 )?;
@@ -258,12 +259,12 @@ impl<'a, T: Real> Master<'a, T> {
         share > T::ZERO
     }
 
-    fn update_freedom(&mut self, store: &Store<T>, region: &Region<T>, point: &[T], poll: Poll) -> Flow {
+    fn update_jacobian(&mut self, store: &Store<T>, region: &Region<T>, point: &[T], poll: Poll) -> Flow {
         for (index, (&value, (lower, upper))) in point.iter().zip(region.bounds()).enumerate() {
             let is_free = lower < value && (value < upper || region.kind == Kind::Simplex);
-            let freedom = if self.entropy.is_some() { value } else { T::from(f32::from(u8::from(is_free))) };
-            let change = freedom - self.freedom.at(index);
-            self.freedom.set(index, freedom);
+            let jacobian = if self.entropy.is_some() { value } else { T::from(f32::from(u8::from(is_free))) };
+            let change = jacobian - self.jacobian.at(index);
+            self.jacobian.set(index, jacobian);
             if change != T::ZERO && region.kind == Kind::Box {
                 self.has_changed = true;
                 let column = row_mut(self.earlier_weights, 0, store.length);
@@ -278,10 +279,10 @@ impl<'a, T: Real> Master<'a, T> {
     }
 }
 
-/// Turns a slope into a multiple of the point that minimises it plus `stiffness` times the entropy.
-pub(super) fn soften<T: Real>(slope: &mut [T], stiffness: T) {
+/// Turns a slope into a multiple of the point that minimises it plus `prox_weight` times the entropy.
+pub(crate) fn softmin<T: Real>(slope: &mut [T], prox_weight: T) {
     let lowest = slope.iter().copied().fold(T::INFINITY, smaller);
-    slope.iter_mut().for_each(|value| *value = ((lowest - *value) / stiffness).exp());
+    slope.iter_mut().for_each(|value| *value = ((lowest - *value) / prox_weight).exp());
 }
 
 /// Where in `0..=1` a concave function is highest, given its derivative. The search is near exact,

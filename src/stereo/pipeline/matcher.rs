@@ -4,18 +4,18 @@ use bytemuck::{Pod, Zeroable};
 
 use super::cost::{Planes, Smoothness, cost, right_steps, skew};
 use super::features::Features;
-use super::spec::Spec;
 use crate::grid::window::{Block, Shape, Step, Window, WindowEnergy};
-use crate::grid::{Direction, Place};
-use crate::grid::{Messages, Penalties, least};
+use crate::grid::{Direction, Messages, Penalties, Place, least};
 use crate::memory::arena::Arena;
-use crate::memory::slices::{cast, row_mut, span};
+use crate::memory::fault::{OrBroken, broken};
+use crate::memory::slices::{Access, cast, row_mut, span};
 use crate::numeric::simd::{Bytes, ForBytes, MAX_LANES};
+use crate::stereo::spec::Spec;
 
 /// A pixel's label, and the beliefs that say how good it is. Loops over whole words vectorise.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Match {
+pub(crate) struct Match {
     /// From the top byte down: the label's belief, its cost, and the label. The lower it is, the better.
     pub rank: u32,
     others: u32,
@@ -40,16 +40,16 @@ impl Match {
 
     /// The best belief in any label but the best and its neighbours.
     #[inline(always)]
-    pub fn rival(self) -> i32 {
+    pub fn runner_up(self) -> i32 {
         (self.others >> 16) as i32
     }
 }
 
 /// Labels that the caller chose, and the stride of their rows.
-pub(super) type Given<'a> = Option<(&'a [u16], usize)>;
+pub(crate) type Given<'a> = Option<(&'a [u16], usize)>;
 
 /// One sweep of a block.
-pub(super) enum Sweep<'a> {
+pub(crate) enum Sweep<'a> {
     Backward,
     /// With the messages from above, which it replaces by those from its last committed row.
     Forward(&'a mut [u8], Given<'a>),
@@ -70,7 +70,7 @@ impl ForBytes for Routines {
 }
 
 /// All that one thread needs to solve a block.
-pub(super) struct Matcher<'a> {
+pub(crate) struct Matcher<'a> {
     pub features: Features<'a>,
     sweep: SweepFn,
     window: Window<'a>,
@@ -189,7 +189,7 @@ struct Terms<'a, B> {
 impl<B: Bytes> Terms<'_, B> {
     #[inline(always)]
     fn left(&self, place: Place) -> Planes<B> {
-        self.left.get(self.shape.index(place)).map_or([B::zeroed(); 4], |&planes| planes)
+        self.left.at(self.shape.index(place))
     }
 }
 
@@ -203,6 +203,7 @@ impl<B: Bytes> WindowEnergy<B> for Terms<'_, B> {
         #[inline(always)]
         move |label| match right.get(labels - 1 - label) {
             Some(right) => cost(&left, right),
+            // `span` has counted the fault.
             None => left[0],
         }
     }
@@ -222,30 +223,32 @@ impl<B: Bytes> WindowEnergy<B> for Terms<'_, B> {
         self.bound +=
             i64::from(sum(low[0]) + sum(low[1])) - (lanes.len() * 2 * usize::from(B::OFFSET)) as i64;
 
-        let (mut chosen, rivals) = rank(span(scores, 1, labels));
+        let (mut chosen, runners_up) = rank(span(scores, 1, labels));
         if let Some((given, stride)) = self.given {
             for lane in lanes.clone() {
                 let position = (self.block.first + first + lane) * stride + place.step - lane;
-                chosen[lane] = given.get(position).map_or(0, |&label| label);
+                chosen[lane] = given.at(position);
             }
         }
 
         let (beliefs, costs): (&[u8], &[u8]) = (cast(scores), cast(entries));
-        let matches = self.matches.get_mut(first * stride(width) + place.step..).unwrap_or_default();
+        let matches = self.matches.get_mut(first * stride(width) + place.step..).or_broken();
         let (mut position, next_lane) = (lanes.start * (stride(width) - 1), stride(width) - 1);
         for lane in lanes {
             let (label, lane) = (usize::from(chosen[lane]), lane % B::LANES);
             let belief = |index: usize| beliefs.get((label + index) * B::LANES + lane);
-            if let (Some(&above), Some(&best), Some(&below), Some(&cost), Some(&rival), Some(slot)) = (
+            if let (Some(&above), Some(&best), Some(&below), Some(&cost), Some(&runner_up), Some(slot)) = (
                 belief(2),
                 belief(1),
                 belief(0),
                 costs.get(3 * label * B::LANES + lane),
-                rivals.lanes().get(lane),
+                runners_up.lanes().get(lane),
                 matches.get_mut(position),
             ) {
                 slot.rank = u32::from(best) << 24 | u32::from(cost) << 16 | label as u32;
-                slot.others = u32::from_le_bytes([below, above, rival, 0]);
+                slot.others = u32::from_le_bytes([below, above, runner_up, 0]);
+            } else {
+                broken(());
             }
             position += next_lane;
         }
@@ -258,13 +261,13 @@ fn rank<B: Bytes>(beliefs: &[B]) -> ([u16; MAX_LANES], B) {
     let (best, all) = (least(beliefs), B::splat(u8::MAX));
     // Whether the best label is above this one, the last one, and the one before that.
     let (mut labels, mut above) = ([0; MAX_LANES], [all; 3]);
-    let (mut rival, mut last) = (all, all);
+    let (mut runner_up, mut last) = (all, all);
     // A byte counts this many.
     for beliefs in beliefs.chunks(u8::MAX.into()) {
         let mut passed = B::zeroed();
         for &belief in beliefs {
             let is_above = above[0] ^ (above[0] & belief.equal(best));
-            rival = rival.min(last | (is_above ^ above[2]));
+            runner_up = runner_up.min(last | (is_above ^ above[2]));
             (above, last, passed) =
                 ([is_above, above[0], above[1]], belief, passed + (is_above & B::splat(1)));
         }
@@ -272,5 +275,5 @@ fn rank<B: Bytes>(beliefs: &[B]) -> ([u16; MAX_LANES], B) {
             *label += u16::from(passed);
         }
     }
-    (labels, rival.min(last | above[2]))
+    (labels, runner_up.min(last | above[2]))
 }

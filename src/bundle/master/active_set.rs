@@ -6,9 +6,10 @@
 //! give a long step along the flat direction, which drops one of them.
 
 use super::cholesky::Cholesky;
-use super::{Flow, Poll};
+use super::poll::{Flow, Poll};
 use crate::memory::arena::Arena;
-use crate::memory::slices::{Access, row};
+use crate::memory::fault::OrBroken;
+use crate::memory::slices::{Access, row, span, span_mut};
 use crate::numeric::real::Real;
 use crate::numeric::scalar::{larger, smaller};
 use crate::numeric::vector::{add_scaled, dot, sum};
@@ -16,7 +17,7 @@ use crate::numeric::vector::{add_scaled, dot, sum};
 /// The factor is rebuilt when its shift is this far from the scale of the cuts.
 const SHIFT_DRIFT: f32 = 100.0;
 
-pub(super) struct ActiveSet<'a, T> {
+pub(crate) struct ActiveSet<'a, T> {
     /// `G`, in rows of `stride`.
     pub gram: &'a mut [T],
     pub stride: usize,
@@ -38,7 +39,7 @@ pub(super) struct ActiveSet<'a, T> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Run<T> {
+pub(crate) struct Run<T> {
     steps_left: usize,
     /// Whether the last step dropped a member, and how many in a row have changed none.
     blocked: bool,
@@ -97,7 +98,7 @@ impl<'a, T: Real> ActiveSet<'a, T> {
         }
         let (size, diagonal, products) =
             (self.factor.size, self.diagonal(slot), row(self.gram, slot, self.stride));
-        let column = self.scratch.get_mut(..size).unwrap_or_default();
+        let column = span_mut(self.scratch, 0, size);
         column
             .iter_mut()
             .zip(&*self.members)
@@ -122,22 +123,22 @@ impl<'a, T: Real> ActiveSet<'a, T> {
 
     /// The highest cut, the mean of the cuts under `weights`, and a difference between the two that
     /// is surely rounding. Their difference bounds what is left to gain.
-    pub fn examine(&self, weights: &[T], stiffness: T) -> (usize, T, T) {
+    pub fn examine(&self, weights: &[T], prox_weight: T) -> (usize, T, T) {
         let highest = (0..weights.len())
             .reduce(|a, b| if self.gradient.at(b) > self.gradient.at(a) { b } else { a })
-            .unwrap_or(0);
+            .or_broken();
         let mean = dot(weights, self.gradient);
         let spread = sum(weights
             .iter()
             .zip(row(self.gram, highest, self.stride))
             .map(|(&weight, &product)| weight * product.abs()));
-        (highest, mean, T::from(0.1) * T::EPSILON * (mean.abs() + spread / stiffness))
+        (highest, mean, T::from(0.1) * T::EPSILON * (mean.abs() + spread / prox_weight))
     }
 
     /// Improves `weights` until at most `tolerance` is left to gain, in a bounded number of steps.
-    pub fn solve(&mut self, weights: &mut [T], stiffness: T, tolerance: T, poll: Poll) -> Flow {
+    pub fn solve(&mut self, weights: &mut [T], prox_weight: T, tolerance: T, poll: Poll) -> Flow {
         let mut run = self.run.unwrap_or_else(|| self.begin(weights));
-        let outcome = self.go_on(&mut run, weights, (stiffness, tolerance), poll);
+        let outcome = self.go_on(&mut run, weights, (prox_weight, tolerance), poll);
         self.run = outcome.is_err().then_some(run);
         outcome
     }
@@ -159,7 +160,7 @@ impl<'a, T: Real> ActiveSet<'a, T> {
         &mut self,
         run: &mut Run<T>,
         weights: &mut [T],
-        (stiffness, tolerance): (T, T),
+        (prox_weight, tolerance): (T, T),
         poll: Poll,
     ) -> Flow {
         self.admit_weighted(weights, poll)?;
@@ -169,11 +170,11 @@ impl<'a, T: Real> ActiveSet<'a, T> {
                     self.admit(highest);
                 }
                 (self.steps, run.steps_left) = (self.steps + 1, run.steps_left - 1);
-                run.blocked = self.step(weights, stiffness, mean);
+                run.blocked = self.step(weights, prox_weight, mean);
                 poll()?;
                 continue;
             }
-            let (highest, mean, noise) = self.examine(weights, stiffness);
+            let (highest, mean, noise) = self.examine(weights, prox_weight);
             let is_new = self.is_member.at(highest) == 0;
             run.refinements = if is_new || run.blocked { 0 } else { run.refinements + 1 };
             if self.gradient.at(highest) - mean <= larger(tolerance, noise) || run.refinements > 3 {
@@ -192,11 +193,11 @@ impl<'a, T: Real> ActiveSet<'a, T> {
     }
 
     /// Moves along the Newton direction of the members, and says whether one ran out of weight.
-    fn step(&mut self, weights: &mut [T], stiffness: T, mean: T) -> bool {
-        let members = self.members.get(..self.factor.size).unwrap_or_default();
+    fn step(&mut self, weights: &mut [T], prox_weight: T, mean: T) -> bool {
+        let members = span(self.members, 0, self.factor.size);
         let slots = || members.iter().map(|&slot| slot as usize);
-        let direction = self.direction.get_mut(..members.len()).unwrap_or_default();
-        let ones = self.scratch.get_mut(..members.len()).unwrap_or_default();
+        let direction = span_mut(self.direction, 0, members.len());
+        let ones = span_mut(self.scratch, 0, members.len());
         direction.iter_mut().zip(slots()).for_each(|(entry, slot)| *entry = self.gradient.at(slot) - mean);
         ones.fill(T::ONE);
         self.factor.solve_lower(direction);
@@ -210,16 +211,16 @@ impl<'a, T: Real> ActiveSet<'a, T> {
         let heaviest = (0..members.len()).reduce(|a, b| {
             if weights.at(members.at(b) as usize) > weights.at(members.at(a) as usize) { b } else { a }
         });
-        let (heaviest, drift) = (heaviest.unwrap_or(0), sum(direction.iter().copied()));
+        let (heaviest, drift) = (heaviest.or_broken(), sum(direction.iter().copied()));
         direction.set(heaviest, direction.at(heaviest) - drift);
 
-        let change = self.scratch.get_mut(..weights.len()).unwrap_or_default();
+        let change = span_mut(self.scratch, 0, weights.len());
         change.fill(T::ZERO);
         let moves = || slots().zip(direction.iter().copied());
         moves().for_each(|(slot, entry)| add_scaled(change, entry, row(self.gram, slot, self.stride)));
         let rise = sum(moves().map(|(slot, entry)| entry * (self.gradient.at(slot) - mean)));
         let curvature = sum(moves().map(|(slot, entry)| entry * change.at(slot)));
-        let mut length = if curvature > T::ZERO { rise * stiffness / curvature } else { T::INFINITY };
+        let mut length = if curvature > T::ZERO { rise * prox_weight / curvature } else { T::INFINITY };
         let mut blocker = None;
         for (slot, entry) in moves().filter(|&(_, entry)| entry < T::ZERO) {
             if weights.at(slot) <= -entry * length {
@@ -231,7 +232,7 @@ impl<'a, T: Real> ActiveSet<'a, T> {
         }
         moves()
             .for_each(|(slot, entry)| weights.set(slot, larger(weights.at(slot) + length * entry, T::ZERO)));
-        add_scaled(self.gradient, -length / stiffness, change);
+        add_scaled(self.gradient, -length / prox_weight, change);
         if let Some(slot) = blocker {
             weights.set(slot, T::ZERO);
             self.forget(slot);

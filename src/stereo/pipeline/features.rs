@@ -3,15 +3,16 @@
 //! Nothing here depends on the unit or the zero of the samples. The census compares them, and gradients
 //! and contrasts are measured against the mean of their own row, so a hot pixel touches only its rows.
 
-use super::spec::Spec;
 use crate::api::view::Volume;
 use crate::error::{Error, Result, cause};
 use crate::memory::arena::Arena;
-use crate::memory::slices::{row, row_mut, span};
+use crate::memory::fault::OrBroken;
+use crate::memory::slices::{Access, row, row_mut, span};
 use crate::numeric::simd::clamp_to_integer;
+use crate::stereo::spec::Spec;
 
 /// The rows above and below a pixel that its features depend on.
-pub(super) const REACH: usize = 2;
+pub(crate) const REACH: usize = 2;
 const ROWS: usize = 2 * REACH + 1;
 /// The columns that pad each side of a row.
 const MARGIN: usize = 3;
@@ -30,11 +31,11 @@ const MEAN_GRADIENT: f32 = 12.0;
 /// An edge has some contrast, and then much, above these multiples of the row's mean.
 const CONTRASTS: [f32; 2] = [0.5, 2.0];
 
-/// A feature has the census in its two low bytes, and the gradient about 128 in its third. These are they.
+/// A feature has the census in its two low bytes, and the gradient, centred on 128, in its third.
 const APPEARANCE: u32 = 0x00ff_ffff;
 /// In the left image its top byte has two bits for each edge, at these places: 0 if there is no such edge,
 /// and 1 to 3 from most contrast to none. In the right image that byte is 255.
-pub(super) const EDGES: [[u32; 2]; 2] = [[LEFT, UP], [RIGHT, DOWN]];
+pub(crate) const EDGES: [[u32; 2]; 2] = [[LEFT, UP], [RIGHT, DOWN]];
 const LEFT: u32 = 24;
 const UP: u32 = 26;
 const RIGHT: u32 = 28;
@@ -42,7 +43,7 @@ const DOWN: u32 = 30;
 
 /// Whether a pixel has no gradient.
 #[inline(always)]
-pub(super) fn is_level(feature: u32) -> bool {
+pub(crate) fn is_flat(feature: u32) -> bool {
     (feature & APPEARANCE) >> CENSUS.len() == 128
 }
 
@@ -59,13 +60,13 @@ impl Sample for u8 {}
 impl Sample for u16 {}
 
 /// Two images of any type of sample.
-pub(super) trait Images: Sync {
+pub(crate) trait Images: Sync {
     /// Writes a row of the left or right image in grey.
     fn read(&self, spec: &Spec, side: usize, y: usize, out: &mut [i32]);
 }
 
 /// The caller's images, checked.
-pub(super) struct Pair<'a, S>([(&'a [S], [usize; 3]); 2]);
+pub(crate) struct Pair<'a, S>([(&'a [S], [usize; 3]); 2]);
 
 impl<'a, S: Sample> Pair<'a, S> {
     pub fn new([left, right]: [Volume<'a, S>; 2], spec: &Spec, rows: usize) -> Result<Self> {
@@ -83,7 +84,7 @@ impl<'a, S: Sample> Pair<'a, S> {
 impl<S: Sample> Images for Pair<'_, S> {
     fn read(&self, spec: &Spec, side: usize, y: usize, out: &mut [i32]) {
         let (data, [row, column, channel]) = self.0[side % 2];
-        let data = data.get(y * row..).unwrap_or_default();
+        let data = data.get(y * row..).or_broken();
         // Red and blue count alike, so their order does not matter.
         let grey = |a: S, green: S, b: S| a.into() + 2 * green.into() + b.into();
         spec.run(
@@ -99,7 +100,8 @@ impl<S: Sample> Images for Pair<'_, S> {
                     let channel = if channels < 3 { 0 } else { channel };
                     for (x, out) in out.iter_mut().enumerate() {
                         let at = |index: usize| data.get(x * column + index * channel).copied();
-                        *out = at(0).zip(at(1)).zip(at(2)).map_or(0, |((a, green), b)| grey(a, green, b));
+                        *out =
+                            at(0).zip(at(1)).zip(at(2)).map(|((a, green), b)| grey(a, green, b)).or_broken();
                     }
                 }
             },
@@ -108,7 +110,7 @@ impl<S: Sample> Images for Pair<'_, S> {
 }
 
 /// The features of the latest rows of both images.
-pub(super) struct Features<'a> {
+pub(crate) struct Features<'a> {
     width: usize,
     /// For each image, a ring of `ROWS` rows with margins. Each value is the sum of a pixel and the next,
     /// which cancels the noise that many sensors have between odd and even columns.
@@ -139,7 +141,7 @@ impl<'a> Features<'a> {
     }
 
     fn slot(&self, y: usize) -> usize {
-        y.checked_rem(self.capacity).unwrap_or(0)
+        y.checked_rem(self.capacity).or_broken()
     }
 
     /// The features of a row of the left or right image.
@@ -152,12 +154,11 @@ impl<'a> Features<'a> {
     pub fn read(&mut self, spec: &Spec, images: &dyn Images, source: usize, y: usize) {
         let (length, width) = (self.length(), self.width);
         for (side, sums) in self.sums.iter_mut().enumerate() {
-            let (before, rest) =
-                row_mut(self.scratch, 0, length).split_at_mut_checked(MARGIN).unwrap_or_default();
-            let (grey, after) = rest.split_at_mut_checked(width).unwrap_or_default();
+            let (before, rest) = row_mut(self.scratch, 0, length).split_at_mut_checked(MARGIN).or_broken();
+            let (grey, after) = rest.split_at_mut_checked(width).or_broken();
             images.read(spec, side, source, grey);
-            before.fill(grey.first().map_or(0, |&first| first));
-            after.fill(grey.last().map_or(0, |&last| last));
+            before.fill(grey.at(0));
+            after.fill(grey.at(width - 1));
             let (grey, out) = (row(self.scratch, 0, length), row_mut(sums, y % ROWS, length));
             spec.run(
                 #[inline(always)]
@@ -180,14 +181,14 @@ impl<'a> Features<'a> {
             let around: [&[i32]; ROWS] = core::array::from_fn(|index| {
                 row(sums, (y + index).saturating_sub(REACH).min(spec.height - 1) % ROWS, length)
             });
-            let (head, tail) = ring.split_at_mut_checked(slot.max(above) * width).unwrap_or_default();
+            let (head, tail) = ring.split_at_mut_checked(slot.max(above) * width).or_broken();
             let (low, high) = (row_mut(head, slot.min(above), width), row_mut(tail, 0, width));
             let (out, above) = if slot < above { (low, high) } else { (high, low) };
             let scratch = &mut *self.scratch;
             spec.run(
                 #[inline(always)]
                 || {
-                    write_appearance(&around, if side == 0 { 0 } else { !APPEARANCE }, out);
+                    write_appearance(&around, if side == 0 { 0 } else { !APPEARANCE }, out).or_broken();
                     if side == 0 {
                         let above = if y == 0 { &[] } else { &*above };
                         add_edges(&around, out, above, y + 1 < spec.height, scratch);
@@ -237,7 +238,7 @@ fn write_appearance(around: &[&[i32]; ROWS], top_byte: u32, out: &mut [u32]) -> 
 #[inline(always)]
 fn add_edges(around: &[&[i32]; ROWS], out: &mut [u32], above: &[u32], has_down: bool, scratch: &mut [i32]) {
     let width = out.len();
-    let (here, below) = scratch.split_at_mut_checked(width + 2).unwrap_or_default();
+    let (here, below) = scratch.split_at_mut_checked(width + 2).or_broken();
     blur([around[1], around[2], around[3]], here);
     blur([around[2], around[3], around[4]], row_mut(below, 0, width + 2));
     let mean = mean_step(span(here, 1, width), width - 1);

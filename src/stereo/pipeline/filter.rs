@@ -2,9 +2,10 @@
 
 use super::check::{drop_blank, energy, find_winners, refine};
 use super::matcher::Match;
-use super::spec::Spec;
 use crate::memory::arena::Arena;
-use crate::memory::slices::{cast_mut, row, row_mut, span, span_mut};
+use crate::memory::fault::OrBroken;
+use crate::memory::slices::{Access, cast_mut, row, row_mut, span, span_mut};
+use crate::stereo::spec::Spec;
 
 /// A patch that is taller than this is no speckle, so that a row need not wait for longer. It is the rows
 /// of the window, within these limits.
@@ -16,13 +17,13 @@ const VISITED: u16 = 1 << 15;
 
 /// A row that is ready for the caller. A disparity of 0 is no match.
 #[derive(Clone, Copy)]
-pub(super) struct Finished<'a> {
+pub(crate) struct Finished<'a> {
     pub disparities: &'a [u16],
     pub labels: &'a [u16],
     pub margins: &'a [u8],
 }
 
-pub(super) struct Filter<'a> {
+pub(crate) struct Filter<'a> {
     width: usize,
     speckle_rows: usize,
     /// The rows of the next three rings.
@@ -68,7 +69,7 @@ impl<'a> Filter<'a> {
 
     #[inline(always)]
     fn slot(&self, y: usize) -> usize {
-        y.checked_rem(self.capacity).unwrap_or(0)
+        y.checked_rem(self.capacity).or_broken()
     }
 
     pub fn finished(&self, y: usize) -> Finished<'_> {
@@ -118,8 +119,8 @@ impl<'a> Filter<'a> {
         let (width, slot) = (self.width, self.slot(y));
         let [up, here, down] =
             [y.saturating_sub(1), y, (y + 1).min(spec.height - 1)].map(|y| row(self.checked, y % 3, width));
-        let (lows, rest) = self.sorted.split_at_mut_checked(width + 2).unwrap_or_default();
-        let (middles, highs) = rest.split_at_mut_checked(width + 2).unwrap_or_default();
+        let (lows, rest) = self.sorted.split_at_mut_checked(width + 2).or_broken();
+        let (middles, highs) = rest.split_at_mut_checked(width + 2).or_broken();
         let out = row_mut(self.disparities, slot, width);
         spec.run(
             #[inline(always)]
@@ -149,8 +150,8 @@ impl<'a> Filter<'a> {
     /// Removes the speckles whose first row is `y`.
     fn remove_speckles(&mut self, spec: &Spec, y: usize) {
         let (width, rows) = (self.width, (spec.height - y).min(self.speckle_rows + 1));
-        let mut starts = [0; SPECKLE_ROWS[1] + 1];
-        starts.iter_mut().zip(y..y + rows).for_each(|(start, y)| *start = self.slot(y) * width);
+        let mut starts = heapless::Vec::<usize, { SPECKLE_ROWS[1] + 1 }>::new();
+        (y..y + rows).for_each(|y| starts.push(self.slot(y) * width).or_broken());
         let above = y.checked_sub(1).map(|y| self.slot(y) * width);
         let here = row(self.disparities, self.slot(y), width);
         let up = above.map_or(&[][..], |above| span(self.disparities, above, width));
@@ -173,12 +174,12 @@ impl<'a> Filter<'a> {
             },
         );
         for word in 0..width.div_ceil(4) {
-            let mut seeds = self.ranks.get(word).map_or(0, |&seeds| u32::from_le(seeds));
+            let mut seeds = u32::from_le(self.ranks.at(word));
             while seeds != 0 {
                 let x = 4 * word + seeds.trailing_zeros() as usize / 8;
                 seeds &= seeds - 1;
                 if x < width {
-                    self.remove_if_small(x, above, span(&starts, 0, rows));
+                    self.remove_if_small(x, above, &starts);
                 }
             }
         }
@@ -199,10 +200,10 @@ impl<'a> Filter<'a> {
             (usize::from(place[1]) < rows).then_some(())
         };
         // It may have gone with an earlier seed of the same patch.
-        let is_there = pixels.get(index([x as u16, 0])).is_some_and(|&pixel| pixel != 0);
+        let is_there = pixels.at(index([x as u16, 0])) != 0;
         let mut is_small = is_there && add([x as u16, 0], pixels, self.patch, &mut length).is_some();
         while is_small && done < length {
-            let Some(&[x, row]) = self.patch.get(done) else { break };
+            let [x, row] = self.patch.at(done);
             let at = |pixels: &[u16], index: usize| pixels.get(index).map_or(0, |&pixel| pixel);
             let here = at(pixels, index([x, row])) & !VISITED;
             is_small =
@@ -215,9 +216,7 @@ impl<'a> Filter<'a> {
             done += 1;
         }
         for &place in span(self.patch, 0, length) {
-            if let Some(pixel) = pixels.get_mut(index(place)) {
-                *pixel = if is_small { 0 } else { *pixel & !VISITED };
-            }
+            pixels.set(index(place), if is_small { 0 } else { pixels.at(index(place)) & !VISITED });
         }
     }
 }
@@ -235,6 +234,6 @@ fn median(a: u16, b: u16, c: u16) -> u16 {
 
 #[inline(always)]
 fn threes(values: &[u16]) -> impl Iterator<Item = ((&u16, &u16), &u16)> {
-    let from = |start: usize| values.get(start..).unwrap_or_default();
+    let from = |start: usize| values.get(start..).or_broken();
     values.iter().zip(from(1)).zip(from(2))
 }

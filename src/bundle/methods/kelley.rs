@@ -3,20 +3,22 @@
 //! learning" (2011). Each point minimises the model. At most `dimension + 1` cuts hold that point in
 //! place, so with one slot more an idle cut can always go.
 
-use super::store::Role;
-use super::{Bundle, Flow, Poll};
+use crate::bundle::master::poll::{Flow, Poll};
+use crate::bundle::model::store::Role;
+use crate::bundle::state::State;
+use crate::memory::fault::OrBroken;
 use crate::numeric::real::Real;
 
 /// The tableau is rebuilt after this many cuts, or after as many as it has rows if that is more.
 const CUTS_BETWEEN_REBUILDS: usize = 16;
 
-pub(super) fn add<T: Real>(bundle: &mut Bundle<T>, role: Role, value: T, slope: &[T]) -> bool {
-    let Bundle { store, tableau, region, point, progress, .. } = bundle;
+pub(super) fn add<T: Real>(state: &mut State<T>, role: Role, value: T, slope: &[T]) -> bool {
+    let State { store, tableau, region, point, progress, .. } = state;
     let first_of_its_role = !(0..store.length).any(|slot| store.is(slot, role));
     let period = store.length.next_power_of_two().max(CUTS_BETWEEN_REBUILDS) as u64;
     let rebuilds = first_of_its_role || progress.record.iterations & (period - 1) == 0;
 
-    let slot = store.vacancy(|slot| tableau.is_idle(slot)).unwrap_or(0);
+    let slot = store.vacancy(|slot| tableau.is_idle(slot)).or_broken();
     if store.length == 0 {
         store.move_centre(point);
     }
@@ -32,8 +34,8 @@ pub(super) fn add<T: Real>(bundle: &mut Bundle<T>, role: Role, value: T, slope: 
     true
 }
 
-pub(super) fn choose<T: Real>(bundle: &mut Bundle<T>, poll: Poll) -> Flow {
-    let Bundle { store, tableau, region, point, progress, direction, .. } = bundle;
+pub(super) fn choose<T: Real>(state: &mut State<T>, poll: Poll) -> Flow {
+    let State { store, tableau, region, point, progress, direction, .. } = state;
     tableau.solve(store, point, poll)?;
     let least = store.least(region, tableau.minimised, direction);
     if tableau.minimised == Role::Objective {

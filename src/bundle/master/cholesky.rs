@@ -1,14 +1,15 @@
 //! A Cholesky factor that gains and loses one row at a time, in quadratic time.
 
-use crate::memory::slices::{Access, row, row_mut};
+use crate::memory::fault::OrBroken;
+use crate::memory::slices::{Access, row, row_mut, span, span_mut};
 use crate::numeric::real::Real;
 use crate::numeric::scalar::larger;
-use crate::numeric::vector::{add_scaled, dot};
+use crate::numeric::vector::{add_scaled, copy, dot};
 
 /// A pivot is kept above this many roundings of its diagonal, so dependent rows do no harm.
 const PIVOT_FLOOR: f32 = 4.0;
 
-pub(super) struct Cholesky<'a, T> {
+pub(crate) struct Cholesky<'a, T> {
     /// The lower triangle, in rows of `stride`.
     pub entries: &'a mut [T],
     pub stride: usize,
@@ -21,7 +22,7 @@ impl<T: Real> Cholesky<'_, T> {
         self.solve_lower(column);
         let pivot = larger(diagonal - dot(column, column), T::from(PIVOT_FLOOR) * T::EPSILON * diagonal);
         let last = row_mut(self.entries, self.size, self.stride);
-        crate::numeric::vector::copy(last, column);
+        copy(last, column);
         last.set(self.size, pivot.sqrt());
         self.size += 1;
     }
@@ -30,12 +31,8 @@ impl<T: Real> Cholesky<'_, T> {
     pub fn remove(&mut self, index: usize) {
         self.size -= 1;
         for target in index..self.size {
-            let (above, below) =
-                self.entries.split_at_mut_checked((target + 1) * self.stride).unwrap_or_default();
-            crate::numeric::vector::copy(
-                row_mut(above, target, self.stride),
-                below.get(..target + 2).unwrap_or_default(),
-            );
+            let (above, below) = self.entries.split_at_mut_checked((target + 1) * self.stride).or_broken();
+            copy(row_mut(above, target, self.stride), span(below, 0, target + 2));
         }
         for column in index..self.size {
             let corner = column * self.stride + column;
@@ -43,7 +40,7 @@ impl<T: Real> Cholesky<'_, T> {
             let length = (a * a + b * b).sqrt();
             let (cosine, sine) = (a / length, b / length);
             for place in (0..self.size - column).map(|down| corner + down * self.stride) {
-                if let Some([a, b]) = self.entries.get_mut(place..place + 2) {
+                if let [a, b] = span_mut(self.entries, place, 2) {
                     (*a, *b) = (cosine * *a + sine * *b, cosine * *b - sine * *a);
                 }
             }
@@ -53,7 +50,7 @@ impl<T: Real> Cholesky<'_, T> {
     pub fn solve_lower(&self, vector: &mut [T]) {
         for index in 0..self.size {
             let entries = row(self.entries, index, self.stride);
-            let known = dot(entries, vector.get(..index).unwrap_or_default());
+            let known = dot(entries, span(vector, 0, index));
             vector.set(index, (vector.at(index) - known) / entries.at(index));
         }
     }
@@ -63,7 +60,7 @@ impl<T: Real> Cholesky<'_, T> {
             let entries = row(self.entries, index, self.stride);
             let value = vector.at(index) / entries.at(index);
             vector.set(index, value);
-            add_scaled(vector.get_mut(..index).unwrap_or_default(), -value, entries);
+            add_scaled(span_mut(vector, 0, index), -value, entries);
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::numeric::vector::norm;
 const RISE_SHARE: f32 = 1e-4;
 
 #[derive(Clone, Copy)]
-pub(super) struct Surroundings<T> {
+pub(crate) struct LocalScale<T> {
     /// The largest norm of a point so far, up to 1. It gives a size to a best point near 0.
     extent: T,
     /// The norm of the subgradient at the best point.
@@ -20,7 +20,7 @@ pub(super) struct Surroundings<T> {
     travel: T,
 }
 
-impl<T: Real> Surroundings<T> {
+impl<T: Real> LocalScale<T> {
     pub const NEW: Self = Self { extent: T::ZERO, slope: T::ZERO, highest: T::NEG_INFINITY, travel: T::ZERO };
 
     /// Notes a reply, whose point is at a `distance` from the best one before it, where `f` was `before`.

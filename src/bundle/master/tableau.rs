@@ -4,16 +4,17 @@
 //! The variables are `x - centre`, then `t`, then the simplex's sum, then each cut's slack. Nothing
 //! here is trusted: it only proposes a point and multipliers, from which the store proves a bound.
 
-use super::region::{Kind, Region};
-use super::store::{Role, Store};
-use super::{Flow, Poll};
+use super::poll::{Flow, Poll};
+use crate::bundle::model::region::{Kind, Region};
+use crate::bundle::model::store::{Role, Store};
 use crate::memory::arena::Arena;
+use crate::memory::fault::{OrBroken, broken};
 use crate::memory::slices::{Access, row, row_mut};
 use crate::numeric::real::Real;
-use crate::numeric::scalar::larger;
-use crate::numeric::vector::{add_scaled, sum};
+use crate::numeric::scalar::{larger, smaller};
+use crate::numeric::vector::{add_scaled, copy, sum};
 
-pub(super) struct Tableau<'a, T> {
+pub(crate) struct Tableau<'a, T> {
     /// A row for each basic variable, with its rate in each of the others.
     entries: &'a mut [T],
     columns: usize,
@@ -104,7 +105,7 @@ impl<'a, T: Real> Tableau<'a, T> {
 
     /// Drops the row of an idle cut.
     pub fn remove(&mut self, slot: usize) {
-        let Some(index) = self.row_of(self.slack(slot)) else { return };
+        let Some(index) = self.row_of(self.slack(slot)) else { return broken(()) };
         self.rows -= 1;
         self.basic.set(index, self.basic.at(self.rows));
         (0..self.columns).for_each(|column| {
@@ -127,7 +128,7 @@ impl<'a, T: Real> Tableau<'a, T> {
         let columns = self.columns;
         let rate =
             |variable: u32| if (variable as usize) < columns { rate(variable as usize) } else { T::ZERO };
-        let (old, new) = self.entries.split_at_mut_checked(self.rows * columns).unwrap_or_default();
+        let (old, new) = self.entries.split_at_mut_checked(self.rows * columns).or_broken();
         let new = row_mut(new, 0, columns);
         new.iter_mut().zip(&*self.nonbasic).for_each(|(entry, &other)| *entry = rate(other));
         for index in (0..self.rows).filter(|&index| rate(self.basic.at(index)) != T::ZERO) {
@@ -142,7 +143,7 @@ impl<'a, T: Real> Tableau<'a, T> {
     }
 
     fn shift(&mut self, variable: usize, change: T) {
-        if let Some(variable) = self.variables.get_mut(variable) {
+        if let Ok(variable) = self.variables.get_mut(variable).or_fault() {
             variable[VALUE] += change;
         }
     }
@@ -205,9 +206,7 @@ impl<'a, T: Real> Tableau<'a, T> {
         };
         let leeway = T::EPSILON * self.variables.at(self.columns - 1)[SCALE];
         let ratio = |column: usize| self.costs.at(column).abs() / rates.at(column).abs();
-        let limit = candidates()
-            .map(|column| ratio(column) + leeway / effect(column))
-            .reduce(crate::numeric::scalar::smaller)?;
+        let limit = candidates().map(|column| ratio(column) + leeway / effect(column)).reduce(smaller)?;
         candidates()
             .filter(|&column| ratio(column) <= limit)
             .reduce(|a, b| if effect(b) > effect(a) { b } else { a })
@@ -232,12 +231,14 @@ impl<'a, T: Real> Tableau<'a, T> {
         substitute(self.costs);
         for other in 0..self.rows {
             let factor = substitute(row_mut(self.entries, other, columns));
-            if let Some([value, lower, upper, _]) = self.variables.get_mut(self.basic.at(other) as usize) {
+            if let Ok([value, lower, upper, _]) =
+                self.variables.get_mut(self.basic.at(other) as usize).or_fault()
+            {
                 let bound = if change > T::ZERO { *lower } else { *upper };
                 *value = if other == index { bound } else { *value + factor * (change / rate) };
             }
         }
-        crate::numeric::vector::copy(row_mut(self.entries, index, columns), solved);
+        copy(row_mut(self.entries, index, columns), solved);
         self.shift(entering as usize, change / rate);
         self.basic.set(index, entering);
         self.nonbasic.set(column, leaving);

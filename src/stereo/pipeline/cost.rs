@@ -3,27 +3,26 @@
 use core::ops::Range;
 
 use super::features::{EDGES, Features};
-use super::spec::Spec;
-use crate::grid::Direction;
-use crate::grid::Penalties;
 use crate::grid::window::Shape;
+use crate::grid::{Direction, Penalties};
 use crate::memory::slices::cast_mut;
 use crate::numeric::simd::{Bytes, MAX_LANES};
+use crate::stereo::spec::Spec;
 
 /// Gradients that differ by more than this cost no more.
 const GRADIENT_LIMIT: u8 = 14;
 /// The feature outside the right image, which limits the cost to 16. That lies between the cost of a true
 /// match and a chance one, so that a surface is continued there.
-pub(super) const OUTSIDE: u32 = 16 << 24;
+pub(crate) const OUTSIDE: u32 = 16 << 24;
 /// So many steps are laid out at once, which keeps them in the cache.
 const TILE: usize = 96;
 
 /// The four bytes of the features of a step.
-pub(super) type Planes<B> = [B; 4];
+pub(crate) type Planes<B> = [B; 4];
 
 /// Twice the census bits that differ, plus the difference of the gradients, up to the top byte of `right`.
 #[inline(always)]
-pub(super) fn cost<B: Bytes>(left: &Planes<B>, right: &Planes<B>) -> B {
+pub(crate) fn cost<B: Bytes>(left: &Planes<B>, right: &Planes<B>) -> B {
     let census = (left[0] ^ right[0]).count_ones() + (left[1] ^ right[1]).count_ones();
     let gradient = left[2].saturating_sub(right[2]) | right[2].saturating_sub(left[2]);
     (census + census + gradient.min(B::splat(GRADIENT_LIMIT))).min(right[3])
@@ -31,12 +30,12 @@ pub(super) fn cost<B: Bytes>(left: &Planes<B>, right: &Planes<B>) -> B {
 
 /// The cost of a step of one disparity over an edge of this class.
 #[inline(always)]
-pub(super) fn slope(weight: u32, class: u32) -> u32 {
+pub(crate) fn slope(weight: u32, class: u32) -> u32 {
     (weight * ((1 << class) & !1)) >> 3
 }
 
 /// The slopes and caps of the three classes of edge.
-pub(super) struct Smoothness<B>([[B; 2]; 3]);
+pub(crate) struct Smoothness<B>([[B; 2]; 3]);
 
 impl<B: Bytes> Smoothness<B> {
     #[inline(always)]
@@ -67,7 +66,7 @@ impl<B: Bytes> Smoothness<B> {
 }
 
 /// The steps of the right image that one strip is matched with.
-pub(super) fn right_steps(shape: &Shape) -> usize {
+pub(crate) fn right_steps(shape: &Shape) -> usize {
     shape.steps() + shape.labels - 1
 }
 
@@ -75,7 +74,7 @@ pub(super) fn right_steps(shape: &Shape) -> usize {
 /// at step `s`, label `l` matches the right image's step `s + labels - 1 - l`.
 #[cfg_attr(target_os = "none", inline(never))]
 #[cfg_attr(not(target_os = "none"), inline(always))]
-pub(super) fn skew<B: Bytes>(
+pub(crate) fn skew<B: Bytes>(
     spec: &Spec,
     shape: &Shape,
     features: &Features,
@@ -106,7 +105,7 @@ pub(super) fn skew<B: Bytes>(
 
 /// Splits a feature for each lane into its bytes.
 #[inline(always)]
-pub(super) fn planes<B: Bytes>([a, b, c, d]: [B; 4]) -> Planes<B> {
+pub(crate) fn planes<B: Bytes>([a, b, c, d]: [B; 4]) -> Planes<B> {
     let (even, odd) = ([a.even_lanes(b), c.even_lanes(d)], [a.odd_lanes(b), c.odd_lanes(d)]);
     let (first, second) = (even[0].even_lanes(even[1]), odd[0].even_lanes(odd[1]));
     let (third, fourth) = (even[0].odd_lanes(even[1]), odd[0].odd_lanes(odd[1]));

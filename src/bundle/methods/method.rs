@@ -1,75 +1,106 @@
 //! The methods, and what each requires of a spec.
 
-use super::master::{Soften, soften};
-use super::spec::{Domain, LineSearch, Penalty, Spec};
-use super::store::Role;
-use super::{Bundle, Flow, Poll, bmrm, kelley, level, proximal, reply};
+use super::bmrm::Probe;
+use super::level::Phase;
+use super::proximal::Proximity;
+use super::{bmrm, kelley};
+use crate::bundle::check::check_violation;
+use crate::bundle::master::poll::{Flow, Poll};
+use crate::bundle::master::stabilised::{Softmin, softmin};
+use crate::bundle::model::store::Role;
+use crate::bundle::spec::{Domain, LineSearch, Penalty, Spec};
+use crate::bundle::state::State;
 use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::numeric::real::Real;
 use crate::numeric::vector::dot;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Family {
+pub(crate) enum Family {
     Kelley,
     Level,
     Proximal,
     Bmrm,
 }
 
-type Add<T> = fn(&mut Bundle<T>, Role, T, &[T]) -> bool;
-type Choose<T> = fn(&mut Bundle<T>, Poll) -> Flow;
-type Violation<T> = fn(&mut Bundle<T>, T, &[T]) -> Result<()>;
-type Searched<T> = fn(&mut Bundle<T>, T, T) -> Result<()>;
+/// The state that each method has of its own.
+pub(crate) struct Controls<T> {
+    phase: Phase,
+    proximity: Proximity<T>,
+    probe: Probe<T>,
+}
+
+impl<T: Real> Controls<T> {
+    pub const NEW: Self = Self { phase: Phase::NEW, proximity: Proximity::NEW, probe: Probe::NEW };
+}
+
+type Add<T> = fn(&mut State<T>, &mut Controls<T>, Role, T, &[T]) -> bool;
+type Choose<T> = fn(&mut State<T>, &mut Controls<T>, Poll) -> Flow;
+type Violation<T> = fn(&mut State<T>, T, &[T]) -> Result<()>;
+type Searched<T> = fn(&mut State<T>, T, T) -> Result<()>;
 
 /// A method. A program links only the ones that it names.
 #[derive(Clone, Copy)]
 pub struct Method<T> {
-    pub(super) family: Family,
+    pub(crate) family: Family,
     /// Adds a cut, and says whether the next point is still to be chosen.
-    pub(super) add: Add<T>,
+    pub(crate) add: Add<T>,
     /// Chooses it. After a stop it is called again, unless another cut comes first.
-    pub(super) choose: Choose<T>,
+    pub(crate) choose: Choose<T>,
     /// What the objective has besides `f`.
-    pub(super) penalty: fn(&Bundle<T>, &[T]) -> f64,
-    pub(super) soften: Option<Soften<T>>,
-    /// The replies that not every method takes.
-    pub(super) violation: Option<Violation<T>>,
-    pub(super) searched: Option<Searched<T>>,
+    pub(crate) penalty: fn(&State<T>, &[T]) -> f64,
+    pub(crate) softmin: Option<Softmin<T>>,
+    /// The check on a cut of a constraint, and the use of a step, if the method takes such replies.
+    pub(crate) violation: Option<Violation<T>>,
+    pub(crate) searched: Option<Searched<T>>,
     /// Refuses a spec that the method cannot take.
-    pub(super) check: fn(&Spec<T>) -> Result<()>,
+    pub(crate) check: fn(&Spec<T>) -> Result<()>,
 }
 
 impl<T: Real> Method<T> {
     /// Kelley's method, over a bounded domain. It alone takes cuts of constraints.
     pub const KELLEY: Self = Self {
         check: check_kelley,
-        violation: Some(reply::take_violation),
-        ..Self::plain(Family::Kelley, kelley::add, kelley::choose)
+        violation: Some(check_violation),
+        ..Self::plain(
+            Family::Kelley,
+            |state, _, role, value, slope| kelley::add(state, role, value, slope),
+            |state, _, poll| kelley::choose(state, poll),
+        )
     };
     /// The level method, over a bounded domain, with any capacity.
-    pub const LEVEL: Self =
-        Self { check: check_bounded, ..Self::plain(Family::Level, level::add, level::choose) };
+    pub const LEVEL: Self = Self {
+        check: check_bounded,
+        ..Self::plain(
+            Family::Level,
+            |state, own, _, value, slope| own.phase.add(state, value, slope),
+            |state, own, poll| own.phase.choose(state, poll),
+        )
+    };
     /// The proximal bundle method, over any domain. It has no bound.
-    pub const PROXIMAL: Self = Self::plain(Family::Proximal, proximal::add, proximal::choose);
+    pub const PROXIMAL: Self = Self::plain(
+        Family::Proximal,
+        |state, own, _, value, slope| own.proximity.add(state, value, slope),
+        |state, own, poll| own.proximity.choose(state, poll),
+    );
     /// BMRM, which minimises `lambda * penalty + f` over any domain.
     pub const BMRM: Self = Self {
         family: Family::Bmrm,
-        add: bmrm::add,
-        choose: bmrm::choose,
+        add: |state, own, _, value, slope| own.probe.add(state, value, slope),
+        choose: |state, own, poll| own.probe.choose(state, poll),
         penalty: bmrm::penalty,
-        soften: Some(soften),
+        softmin: Some(softmin),
         check: check_bmrm,
         violation: None,
-        searched: Some(reply::take_step),
+        searched: Some(bmrm::take_step),
     };
 
-    pub(super) const fn plain(family: Family, add: Add<T>, choose: Choose<T>) -> Self {
+    pub(crate) const fn plain(family: Family, add: Add<T>, choose: Choose<T>) -> Self {
         Self {
             family,
             add,
             choose,
             penalty: |_, _| 0.0,
-            soften: None,
+            softmin: None,
             violation: None,
             searched: None,
             check: |_| Ok(()),

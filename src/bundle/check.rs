@@ -1,0 +1,82 @@
+//! Refuses replies that are not numbers, or that contradict the earlier ones.
+
+use super::state::State;
+use crate::error::{Error, ErrorKind, Result, cause, require};
+use crate::numeric::real::Real;
+use crate::numeric::vector::{dot, norm, subtract};
+
+impl<T: Real> State<'_, T> {
+    pub fn check_reply(&self, value: T, subgradient: &[T]) -> Result<()> {
+        require(!self.awaits_step, ErrorKind::State, cause!("a line search was asked for, not a cut"))?;
+        if subgradient.len() != self.store.dimension {
+            let refusal = Error::new(
+                ErrorKind::Buffer,
+                cause!("the subgradient must have one entry for each variable"),
+            );
+            return Err(refusal.needing(self.store.dimension));
+        }
+        check_number(value)?;
+        if dot(subgradient, subgradient).is_finite() {
+            return Ok(());
+        }
+        subgradient
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, &entry)| check_number(entry).map_err(|cause| cause.at(index)))?;
+        Err(Error::new(ErrorKind::Argument, cause!("the subgradient is so large that its square overflows")))
+    }
+
+    /// `model` is the highest earlier cut at the point, and `size` the size of its terms.
+    pub fn check_cut(&mut self, value: T, subgradient: &[T], model: T, size: T) -> Result<()> {
+        let cause = cause!(
+            "the cuts are not valid: this value lies below an earlier cut; if the oracle is only inexact, say so in the spec"
+        );
+        require(model - value <= oracle_error::<T>() * (size + value.abs()), ErrorKind::Oracle, cause)?;
+        let cause = cause!(
+            "the cuts are not valid: this one lies above an earlier value; if the oracle is only inexact, say so in the spec"
+        );
+        require(
+            !(self.progress.record.objective.is_finite()
+                && self.passes_above(value, subgradient, self.best_value)),
+            ErrorKind::Oracle,
+            cause,
+        )
+    }
+
+    /// Whether a cut at the current point is clearly above `height` at the best point.
+    fn passes_above(&mut self, value: T, slope: &[T], height: T) -> bool {
+        subtract(self.master.slope, self.best, self.point);
+        let size = value.abs() + height.abs() + norm(slope) * (norm(self.best) + norm(self.point));
+        value + dot(slope, self.master.slope) - height > oracle_error::<T>() * size
+    }
+}
+
+pub(crate) fn check_violation<T: Real>(state: &mut State<T>, value: T, subgradient: &[T]) -> Result<()> {
+    state.check_reply(value, subgradient)?;
+    require(value > T::ZERO, ErrorKind::Argument, cause!("a violation must be positive"))?;
+    if state.check_cuts && state.progress.record.objective.is_finite() {
+        let cause = cause!("the cut is not valid: it excludes a point that the oracle called feasible");
+        require(!state.passes_above(value, subgradient, T::ZERO), ErrorKind::Oracle, cause)?;
+    }
+    Ok(())
+}
+
+pub(crate) fn check_step<T: Real>(state: &State<T>, step: T, value: T) -> Result<()> {
+    check_number(step)?;
+    check_number(value)?;
+    require(
+        T::ZERO <= step && step <= state.max_step(),
+        ErrorKind::Argument,
+        cause!("the step is outside 0 to its limit"),
+    )
+}
+
+/// The share of its terms by which an oracle's own rounding may be wrong.
+fn oracle_error<T: Real>() -> T {
+    T::EPSILON.sqrt()
+}
+
+fn check_number<T: Real>(value: T) -> Result<()> {
+    require(!value.is_nan(), ErrorKind::NotANumber, cause!("the oracle's reply has a NaN"))?;
+    require(value.is_finite(), ErrorKind::Argument, cause!("the oracle's reply has an infinity"))
+}
