@@ -24,6 +24,7 @@ mod testing;
 
 pub use data::classes::{ClassWeights, MAX_CLASSES};
 pub use data::row::{Row, Values};
+pub(crate) use data::rows::check_starts;
 pub use data::rows::{MAX_FEATURES, MAX_VALUE, Rows};
 pub use data::scaling::Scaling;
 pub(crate) use data::single_precision::Affine;

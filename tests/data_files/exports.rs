@@ -1,4 +1,4 @@
-//! `cutplane export`, with a C compiler and liblinear as the judges. `c_programs` runs a header's model.
+//! `cutplane export`, with a C compiler and liblinear as the oracles. `c_programs` runs a header's model.
 
 use std::process::Command;
 
@@ -84,7 +84,7 @@ fn liblinear_predicts_what_we_do() {
 }
 
 #[test]
-fn a_model_file_that_knows_nothing_of_its_rows_is_judged_by_its_terms() {
+fn a_model_file_that_knows_nothing_of_its_rows_has_its_error_estimated() {
     let unscaled = MODEL.replace(r#"{"means": [1.0, 0.0], "factors": [2.0, 0.5]}"#, "null");
     for (model, refusal) in [
         (MODEL.replace("[[1.0, -1.0]]", "[[1e40, -1.0]]"), "too large for float"),

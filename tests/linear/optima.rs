@@ -21,14 +21,14 @@ fn check(loss: Loss, classes: usize) {
         let optimum = problem.optimum();
         for method in METHODS.into_iter().filter(|&method| problem.allows(method)) {
             let name = format!("{loss:?}, {classes} classes, seed {seed}, {method:?}");
-            let mut watch = |report: &Report| {
+            let mut stop = |report: &Report| {
                 assert!(
                     report.bound <= optimum && optimum <= report.objective * 1.00001,
                     "{name}: {report:?}"
                 );
                 false
             };
-            let budget = Budget::new().gap(GAP).iterations(20_000).stop(&mut watch);
+            let budget = Budget::new().gap(GAP).iterations(20_000).stop(&mut stop);
             let trained = train(&problem.data(), &problem.spec(method), budget).unwrap();
             let (report, objective) = (trained.report, problem.objective_of(&trained.model));
             assert!(report.status == Status::Optimal && report.gap <= GAP, "{name}: {report:?}");
@@ -114,13 +114,13 @@ fn pragam_keeps_its_promise() {
             square = image.iter().map(|value| value * value).sum::<f64>().sqrt();
             vector = image.iter().map(|value| value / square).collect();
         }
-        let mut watch = |report: &Report| {
+        let mut stop = |report: &Report| {
             let steps = report.iterations as f64;
             let promise = 2.0 * square / (problem.lambda * 200.0 * (steps + 1.0) * (steps + 2.0));
             assert!(report.objective - report.bound <= promise, "{report:?} against {promise}");
             false
         };
-        let budget = Budget::new().gap(0.0).iterations(400).stop(&mut watch);
+        let budget = Budget::new().gap(0.0).iterations(400).stop(&mut stop);
         assert_eq!(
             train(&problem.data(), &problem.spec(Method::Pragam), budget).unwrap().report.iterations,
             400

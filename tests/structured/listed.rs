@@ -12,7 +12,7 @@ pub struct Example {
     /// `None` is void.
     pub truth: Vec<Option<usize>>,
     /// What it loses to get each variable wrong.
-    pub stakes: Vec<f64>,
+    pub loss_weights: Vec<f64>,
     pub variables: Vec<States>,
     pub edges: Vec<([usize; 2], States)>,
 }
@@ -50,7 +50,7 @@ impl Example {
         };
         for (variable, states) in self.variables.iter().enumerate() {
             let Some(truth) = self.truth[variable] else { continue };
-            loss += self.stakes[variable] * (1.0 - masses[variable][truth]);
+            loss += self.loss_weights[variable] * (1.0 - masses[variable][truth]);
             add(&states[truth], 1.0);
             states.iter().zip(&masses[variable]).for_each(|(features, mass)| add(features, -mass));
         }
@@ -144,7 +144,7 @@ impl Listed {
     /// The report brackets the `optimum`, does not understate its weights' objective, and comes `within`
     /// this share of the optimum.
     #[track_caller]
-    pub fn judge(
+    pub fn check_report(
         &self,
         name: impl std::fmt::Debug,
         weights: &[f64],

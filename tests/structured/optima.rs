@@ -33,7 +33,7 @@ fn agree(listed: &Listed, optimum: f64, spec: &Spec, methods: &[Method], train: 
         let (weights, report) = train(&spec, Budget::new().gap(gap));
         let (status, within) =
             if method == Dlpw { (Status::Converged, 0.03) } else { (Status::Optimal, 1.01 * gap) };
-        listed.judge(method, &weights, &report, optimum, within);
+        listed.check_report(method, &weights, &report, optimum, within);
         assert_eq!(report.status, status, "{method:?}: {report:?}");
         weights
     };
@@ -98,7 +98,7 @@ fn rules_hold_exactly_at_the_constrained_optimum() {
 fn signs_are_not_clipped() {
     let variables = vec![vec![vec![0.0, 1.0], vec![1.0, 0.0]]];
     let listed = Listed::new(
-        &[Example { truth: vec![Some(0)], stakes: vec![1.0], variables, edges: vec![] }],
+        &[Example { truth: vec![Some(0)], loss_weights: vec![1.0], variables, edges: vec![] }],
         1.0,
         false,
     );
@@ -165,8 +165,8 @@ fn train_factors(examples: &[Example], spec: &Spec, budget: Budget) -> (Vec<f64>
         (counts, truth, unaries.chain(edges).collect::<Vec<_>>())
     };
     let owned: Vec<_> = examples.iter().map(own).collect();
-    let mut lent = vec![Vec::new(); owned.len()];
-    for (factors, (.., tables)) in lent.iter_mut().zip(&owned) {
+    let mut borrowed = vec![Vec::new(); owned.len()];
+    for (factors, (.., tables)) in borrowed.iter_mut().zip(&owned) {
         for (scope, values) in tables {
             factors.push(FeatureFactor::new(
                 scope,
@@ -174,8 +174,11 @@ fn train_factors(examples: &[Example], spec: &Spec, budget: Budget) -> (Vec<f64>
             ));
         }
     }
-    let graphs: Vec<_> =
-        owned.iter().zip(&lent).map(|(it, factors)| (FeatureGraph::new(&it.0, factors), &it.1[..])).collect();
+    let graphs: Vec<_> = owned
+        .iter()
+        .zip(&borrowed)
+        .map(|(it, factors)| (FeatureGraph::new(&it.0, factors), &it.1[..]))
+        .collect();
     let trained = factors::train(&graphs, dimension, spec, budget).unwrap();
     (trained.model, trained.report)
 }
@@ -204,7 +207,13 @@ fn the_report_of_crank_is_for_its_tree() {
     let Trained { model, report, .. } =
         multilabel::train(&sample.multilabel(), Edges::TREE, &spec, Budget::new()).unwrap();
     let listed = Listed::new(&sample.set_examples(&spec, &model.edges), spec.lambda, false);
-    listed.judge("tree", &flatten(&model.costs, &model.edge_costs), &report, listed.free_optimum(), 1.01e-3);
+    listed.check_report(
+        "tree",
+        &flatten(&model.costs, &model.edge_costs),
+        &report,
+        listed.free_optimum(),
+        1.01e-3,
+    );
     assert_eq!((report.status, model.edges.len()), (Status::Converged, 3));
     assert_eq!(model.heaviest_tree().unwrap(), model.edges);
 }

@@ -70,7 +70,7 @@ fn every_stop_has_a_model_and_its_true_objective() {
         {
             let trained = chain::train(&sample.chains(), &spec(method), budget.gap(1e-12)).unwrap();
             let weights = flatten(&trained.model.costs, &trained.model.transitions.concat());
-            listed.judge((method, limit), &weights, &trained.report, optimum, f64::INFINITY);
+            listed.check_report((method, limit), &weights, &trained.report, optimum, f64::INFINITY);
             assert!(
                 trained.report.status == Status::Limit && trained.report.iterations <= limit,
                 "{method:?}"
@@ -92,7 +92,7 @@ fn crank_has_a_tree_wherever_it_stops() {
             &trained.model,
             Listed::new(&sample.set_examples(&spec(Auto), &trained.model.edges), 0.05, false),
         );
-        listed.judge(
+        listed.check_report(
             limit,
             &flatten(&model.costs, &model.edge_costs),
             &trained.report,
@@ -166,7 +166,7 @@ fn little_memory_degrades_and_less_is_refused() {
     spec.memory = refusal.needed.unwrap();
     let trained = chain::train(&sample.chains(), &spec, Budget::new().gap(0.01)).unwrap();
     let weights = flatten(&trained.model.costs, &trained.model.transitions.concat());
-    listed.judge("merged", &weights, &trained.report, listed.free_optimum(), 0.0102);
+    listed.check_report("merged", &weights, &trained.report, listed.free_optimum(), 0.0102);
     assert!(trained.report.degraded);
 }
 
@@ -222,7 +222,7 @@ fn inexact_inference_cannot_understate_the_objective() {
             )
         };
         let trained = train(0.4).unwrap();
-        listed.judge(method, &trained.model, &trained.report, optimum, 0.45 / optimum);
+        listed.check_report(method, &trained.model, &trained.report, optimum, 0.45 / optimum);
         assert_ne!(trained.report.status, Status::Optimal);
     }
 }
@@ -250,9 +250,9 @@ fn a_long_job_reports_truly_wherever_it_stops() {
         let trained = grid::train(&data, &spec(Auto), Budget::new().gap(0.0).stop(&mut stop)).unwrap();
         let mut again = spec(Auto);
         again.start = Start::Grid(&trained.model);
-        let priced = grid::train(&data, &again, Budget::new().iterations(0)).unwrap().report.objective;
+        let evaluated = grid::train(&data, &again, Budget::new().iterations(0)).unwrap().report.objective;
         let Report { status, bound, objective, .. } = trained.report;
-        assert!(status == Status::Limit && bound <= priced && priced <= 1.0001 * objective);
+        assert!(status == Status::Limit && bound <= evaluated && evaluated <= 1.0001 * objective);
     }
 }
 

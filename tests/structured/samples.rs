@@ -99,10 +99,10 @@ impl Sample {
             let truth: Vec<_> =
                 self.labels[span[0]..span[1]].iter().map(|&it| (it != VOID).then_some(it as usize)).collect();
             let states = |row| (0..self.classes).map(|class| self.features(dimension, row, class)).collect();
-            let stakes = stakes(spec, &truth, |_, label| weight(spec, label));
+            let loss_weights = loss_weights(spec, &truth, |_, label| weight(spec, label));
             Example {
                 truth,
-                stakes,
+                loss_weights,
                 variables: (span[0]..span[1]).map(states).collect(),
                 edges: edges(span[0], span[1]),
             }
@@ -149,13 +149,13 @@ impl Sample {
                 .map(|it| has(it as f64))
                 .map(|it| (it || !has(VOID)).then_some(it.into()))
                 .collect();
-            let stakes =
-                stakes(spec, &truth, |class, label| if label == 1 { weight(spec, class) } else { 1.0 });
+            let loss_weights =
+                loss_weights(spec, &truth, |class, label| if label == 1 { weight(spec, class) } else { 1.0 });
             let variables =
                 (0..self.classes).map(|class| vec![zeros.clone(), self.features(dimension, row, class)]);
             Example {
                 truth,
-                stakes,
+                loss_weights,
                 variables: variables.collect(),
                 edges: edges.iter().enumerate().map(edge).collect(),
             }
@@ -169,7 +169,7 @@ fn weight(spec: &Spec, class: usize) -> f64 {
     pairs.iter().find(|it| it.0 == class as f64).map_or(1.0, |it| it.1)
 }
 
-fn stakes(spec: &Spec, truth: &[Option<usize>], weight: impl Fn(usize, usize) -> f64) -> Vec<f64> {
+fn loss_weights(spec: &Spec, truth: &[Option<usize>], weight: impl Fn(usize, usize) -> f64) -> Vec<f64> {
     let divisor = if spec.loss == Loss::Hamming { 1.0 } else { truth.iter().flatten().count() as f64 };
     truth
         .iter()

@@ -186,7 +186,7 @@ impl Problem<'_> {
         let mut stream = Stream::new(&self.spec, schedule, &mut workspace)?;
         let (mut labels, mut popped) = (vec![MASKED; width * height], 0);
         for y in 0..height {
-            if run.monitor.watch(&stream.report()) {
+            if run.monitor.should_stop(&stream.report()) {
                 break;
             }
             let mut row = Row::new(costs_of(y));

@@ -137,12 +137,12 @@ impl<'a> Run<'a> {
         let gap = options.gap.unwrap_or(USUAL_GAP);
         let (mut own_gap, mut earlier) = (gap, None::<(Solved, Vec<u16>)>);
         loop {
-            let mut watch = |progress: &Report| {
-                self.monitor.watch(&costs.map_or(*progress, |costs| costs.restore(progress, None, gap)))
+            let mut stop = |progress: &Report| {
+                self.monitor.should_stop(&costs.map_or(*progress, |costs| costs.restore(progress, None, gap)))
             };
             let budget = Budget::new().gap(own_gap).iterations(options.limits().0).threads(options.threads);
             let answer =
-                solve_widening(&spec, memory, load, budget.stop(&mut watch)).map_err(
+                solve_widening(&spec, memory, load, budget.stop(&mut stop)).map_err(
                     |refusal| match refusal.needed {
                         Some(bytes) if refusal.kind == ErrorKind::Memory && bytes > memory => {
                             labelling.too_large(bytes + reserved)

@@ -1,4 +1,4 @@
-//! Watches a solve: its clock, Ctrl-C and SIGTERM, the progress bar, the trace and the printed report.
+//! Monitors a solve: its clock, Ctrl-C and SIGTERM, the progress bar, the trace and the printed report.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -55,7 +55,7 @@ impl Monitor {
     }
 
     /// Takes note of the progress, and says whether to stop.
-    pub fn watch(&mut self, progress: &Report) -> bool {
+    pub fn should_stop(&mut self, progress: &Report) -> bool {
         let seconds = self.seconds();
         self.trace.record(seconds, progress);
         if seconds >= self.next_draw {

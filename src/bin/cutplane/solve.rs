@@ -153,7 +153,11 @@ pub fn run(arguments: &Arguments) -> Fallible {
     let budget = Budget::new().iterations(iterations).threads(options.threads);
     let budget = options.gap.into_iter().fold(budget, Budget::gap);
     let report = graph
-        .solve(method.seeded(options.seed), budget.stop(&mut |progress| monitor.watch(progress)), &mut labels)
+        .solve(
+            method.seeded(options.seed),
+            budget.stop(&mut |progress| monitor.should_stop(progress)),
+            &mut labels,
+        )
         .map_err(|cause| FileError::new(path, cause))?;
     let seconds = monitor.seconds();
     monitor.trace.record(seconds, &report);

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::kind::{Kind, Predictions};
 use crate::error::{ErrorKind, Result, require};
 use crate::formats::libsvm::{Legend, Reading};
+use crate::learn::check_starts;
 use crate::learn::{self, Rows};
 
 macro_rules! kinds {
@@ -97,10 +98,11 @@ impl ModelFile {
     ) -> Result<Predictions> {
         let whole = [0, rows.len()];
         let sequence_starts = if sequence_starts.is_empty() { &whole } else { sequence_starts };
-        let spans = sequence_starts[0] == 0
-            && sequence_starts.last() == Some(&rows.len())
-            && sequence_starts.is_sorted();
-        require(spans, ErrorKind::Argument, c"the starts of the sequences must rise from 0 to the rows")?;
+        check_starts(
+            sequence_starts,
+            rows.len(),
+            c"the starts of the sequences must rise from 0 to the rows",
+        )?;
         let kind = self.checked()?;
         if needs_scores {
             kind.predict(rows, sequence_starts)

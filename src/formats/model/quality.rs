@@ -47,8 +47,8 @@ impl ModelFile {
             }
             Labels::Sequence => {
                 let sequences = data.sequences.windows(2).filter_map(|span| all.get(span[0]..span[1]));
-                let judged = sequences.filter(|rows| rows.iter().all(|(truth, _)| !truth.is_empty()));
-                let whole = share(judged.map(|rows| rows.iter().all(|(truth, found)| truth == found)));
+                let labelled = sequences.filter(|rows| rows.iter().all(|(truth, _)| !truth.is_empty()));
+                let whole = share(labelled.map(|rows| rows.iter().all(|(truth, found)| truth == found)));
                 [accuracy]
                     .into_iter()
                     .chain(whole.is_finite().then_some(("exact sequences", whole)))

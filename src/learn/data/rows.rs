@@ -40,8 +40,7 @@ impl<'a> Rows<'a> {
         features: usize,
     ) -> Result<Self> {
         let cause = c"the starts of the rows must rise from 0 to the number of indices";
-        let spans = starts.first() == Some(&0) && starts.last() == Some(&indices.len());
-        require(spans && starts.is_sorted(), ErrorKind::Argument, cause)?;
+        check_starts(starts, indices.len(), cause)?;
         for (row, span) in starts.windows(2).enumerate() {
             let indices = &indices[span[0]..span[1]];
             let is_inside = indices.last().is_none_or(|&last| (last as usize) < features);

@@ -39,19 +39,34 @@ pub(crate) struct Affine<'a> {
     pub rounding: Option<&'a FloatError>,
 }
 
-impl Affine<'_> {
+impl<'a> Affine<'a> {
     fn features(&self) -> usize {
         self.weights.first().map_or(0, Vec::len)
+    }
+
+    /// The core's form of these scores. `weights` holds the rows, joined.
+    pub fn view<'w>(self, weights: &'w [f64]) -> Result<LinearModel<'w, f64>>
+    where
+        'a: 'w,
+    {
+        LinearModel::new(
+            self.features(),
+            weights,
+            self.bias,
+            self.scaling.map_or(predict::Scaling::NONE, Scaling::view),
+        )
     }
 
     pub fn is_constant(&self) -> bool {
         self.weights.iter().flatten().all(|&weight| weight == 0.0)
     }
 
-    pub fn check_centres(&self) -> Result<()> {
+    /// Refuses centres or a scaling that do not suit the features.
+    pub fn check(&self) -> Result<()> {
         let mut centres = self.rounding.iter().flat_map(|rounding| &rounding.centres);
         let are_known = centres.all(|&(feature, _)| (feature as usize) < self.features());
-        require(are_known, ErrorKind::Argument, c"a centre names a feature that the model does not have")
+        require(are_known, ErrorKind::Argument, c"a centre names a feature that the model does not have")?;
+        self.scaling.map_or(Ok(()), |scaling| scaling.check(self.features()))
     }
 
     /// The bias and the scaling of the same scores, with means that are floats and lie among the features.
@@ -85,8 +100,7 @@ impl Affine<'_> {
 
     fn compare(&self, bias: &[f64], scaling: Option<&Scaling>, rows: &Rows) -> Result<f64> {
         let (features, columns, weights) = (self.features(), bias.len(), self.weights.concat());
-        let own = self.scaling.map_or(predict::Scaling::NONE, Scaling::view);
-        let desktop = LinearModel::new(features, &weights, self.bias, own)?;
+        let desktop = self.view(&weights)?;
         let [means, factors] = scaling.map_or([&[][..]; 2], |it| [&it.means, &it.factors]).map(narrow);
         let (floats, bias) = (narrow(&weights), narrow(bias));
         let device = LinearModel::new(features, &floats, &bias, predict::Scaling::new(&means, &factors))?;

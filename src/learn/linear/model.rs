@@ -57,7 +57,7 @@ impl Model {
             Some(scaling) if rows.pattern.is_some() => {
                 (self.scores_of_zeros()?, predict::Scaling::new(&[], &scaling.factors))
             }
-            _ => (self.bias.clone(), self.scaling_view()),
+            scaling => (self.bias.clone(), scaling.as_ref().map_or(predict::Scaling::NONE, Scaling::view)),
         };
         let weights = self.weights.concat();
         let core = LinearModel::new(self.features(), &weights, &bias, scaling)?;
@@ -73,8 +73,7 @@ impl Model {
 
     pub(crate) fn scores_of_zeros(&self) -> Result<Vec<f64>> {
         let (weights, mut scores) = (self.weights.concat(), self.bias.clone());
-        let core = LinearModel::new(self.features(), &weights, &self.bias, self.scaling_view())?;
-        core.scores(Features::sparse(&[], &[])?, &mut scores).map(|_| scores)
+        self.affine().view(&weights)?.scores(Features::sparse(&[], &[])?, &mut scores).map(|_| scores)
     }
 
     pub(crate) fn affine(&self) -> Affine<'_> {
@@ -85,10 +84,6 @@ impl Model {
             has_classes: self.loss.has_classes(),
             rounding: self.rounding.as_ref(),
         }
-    }
-
-    fn scaling_view(&self) -> predict::Scaling<'_, f64> {
-        self.scaling.as_ref().map_or(predict::Scaling::NONE, Scaling::view)
     }
 
     /// Refuses fields that contradict each other, or that are not finite.
@@ -108,7 +103,6 @@ impl Model {
         let mut numbers = self.weights.iter().chain([&self.bias, &self.classes]).flatten();
         insist(numbers.all(|number| number.is_finite()), c"a number of the model is not finite")?;
         insist(self.classes.is_sorted_by(|a, b| a < b), c"the classes must rise")?;
-        self.affine().check_centres()?;
-        self.scaling.as_ref().map_or(Ok(()), |scaling| scaling.check(self.features()))
+        self.affine().check()
     }
 }

@@ -27,7 +27,7 @@ fn solve(level: impl Fn(usize) -> f64, prox_weight: f64, probabilities: &mut [f6
         let mut moved = 0.0;
         for (column, probability) in probabilities.iter_mut().enumerate() {
             let step = (residual(column, *probability) - excess / rate) / (1.0 + prox_weight * *probability);
-            // Far below its answer a probability feels no proximal weight, so an exponential step would overshoot.
+            // The proximal term is negligible far below the root, so an exponential step would overshoot.
             let new = (*probability * step.exp())
                 .min(*probability + step.max(0.0) * (*probability + prox_weight.recip()))
                 .min(1.0);

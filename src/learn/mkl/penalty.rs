@@ -91,8 +91,8 @@ impl WeightedPenalty {
         self.strength * value * (1.0 + 8.0 * EPSILON)
     }
 
-    /// For each `y`, the `x` that minimises `penalty + inverse_step * x^2 / 2 - x y`, where `inverse_step` is one over the
-    /// proximal step. Also returns how fast each active `x` falls with every active `y`.
+    /// For each `y`, the `x` that minimises `penalty + inverse_step * x^2 / 2 - x y`.
+    /// Also returns how fast each active `x` falls with every active `y`.
     pub fn shrink(self, norms: &[f64], inverse_step: f64) -> (Vec<Shrunk>, f64) {
         let strength = self.strength;
         let (threshold, quadratic, coupling) = match self.penalty {

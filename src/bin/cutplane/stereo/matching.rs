@@ -85,9 +85,9 @@ impl Job<'_> {
             let mut confidence = vec![0.0; length(wanted.confidence)];
             let outputs = outputs.labels(plane(&mut maps.labels)).confidence(plane(&mut confidence));
             let threads = self.arguments.labelling.threads_within_memory(self.bytes);
-            let mut watch = |progress: &Report| run.monitor.watch(progress);
+            let mut stop = |progress: &Report| run.monitor.should_stop(progress);
             let report =
-                self.stereo.solve(images, Budget::new().threads(threads).stop(&mut watch), outputs)?;
+                self.stereo.solve(images, Budget::new().threads(threads).stop(&mut stop), outputs)?;
             if report.status == Status::Limit
                 && maps.disparities().unwrap_or_default().iter().all(|found| found.is_infinite())
             {

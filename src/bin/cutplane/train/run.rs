@@ -96,7 +96,7 @@ pub struct Run<'a> {
 }
 
 impl Run<'_> {
-    /// Times and watches `work`, within the user's limits. `blame` names the option that a refusal's index means.
+    /// Times and monitors `work`, within the user's limits. `blame` names the option that a refusal's index means.
     pub fn train<R>(
         &mut self,
         blame: impl FnOnce(&Error) -> Option<String>,
@@ -107,7 +107,7 @@ impl Run<'_> {
         let gap = options.gap.unwrap_or(DEFAULT_GAP);
         let mut monitor = Monitor::start(time_limit, gap)?;
         let budget = Budget::new().gap(gap).iterations(iterations).threads(options.threads);
-        let outcome = work(budget.stop(&mut |progress| monitor.watch(progress)));
+        let outcome = work(budget.stop(&mut |progress| monitor.should_stop(progress)));
         (self.seconds, self.history) = (monitor.seconds(), std::mem::take(&mut monitor.trace));
         outcome.map_err(|cause| {
             let is_limited = cause.kind == ErrorKind::Memory && cause.needed > Some(options.memory());

@@ -39,7 +39,7 @@ fn alternate(state: &mut State) -> Result<()> {
     let (pass, direct) = (problem.pass_work(), direct_work(&problem));
     let step = PASSES_A_STEP * pass + direct.unwrap_or(PASSES_OF_EQUATIONS * pass);
     let mut slice = NEWTON_STEPS[usize::from(problem.loss.is_piecewise_linear())] * step;
-    // With more rows than weights, coordinate ascent needs passes in proportion to a row's proximal weight.
+    // With more rows than weights, coordinate ascent needs passes in proportion to the condition number.
     let ascent_passes = 5.0 + 2.0 * problem.condition();
     let is_tall = problem.rows.len() > problem.dimension() && problem.condition() > HOPELESS_CONDITION;
     let trusts_newton = direct.is_some() || is_tall;

@@ -6,7 +6,7 @@
 //! | `ill_conditioned` | Where a solve starts: it adds help for huge features, and calls `auto` |
 //! | `auto` | Runs the method that was asked for, or alternates between two |
 //! | `coordinate`, `sweep` | Dual coordinate ascent, and its sweeps over the rows |
-//! | `newton`, `newton_step`, `newton_system` | The augmented Lagrangian loop, one semismooth Newton step, and its equations |
+//! | `newton`, `newton_step`, `newton_system` | The augmented Lagrangian loop, one step, and its equations |
 //! | `cutting_planes` | BMRM and OCAS |
 //! | `pragam` | Nesterov's excessive gap technique |
 //! | `line_search`, `bias` | Minimising along a line, and over the biases alone |

@@ -1,6 +1,6 @@
 //! Minimises the objective by Newton's method. A piecewise-linear loss is smoothed by a proximal term on its
-//! duals, whose centre follows them and whose proximal weight falls: the augmented Lagrangian method,
-//! with semismooth Newton steps inside. Signs are imposed only between rounds, which needs a good start.
+//! duals, whose centre follows them and whose weight falls. That is the augmented Lagrangian method, with
+//! semismooth Newton steps inside. Signs are imposed only between rounds, which needs a good start.
 
 use super::newton_step::NewtonStep;
 use crate::learn::linear::state::State;

@@ -2,7 +2,7 @@
 //! Vishwanathan, "Lower bounds for BMRM and faster rates for training SVMs".
 //!
 //! The loss, smoothed with a proximal weight that falls as `1 / k^2`, is kept below the dual, so the gap is
-//! at most half that proximal weight. The dual's Lipschitz constant is estimated by backtracking.
+//! at most half that weight. The dual's Lipschitz constant is estimated by backtracking.
 
 use core::ops::Range;
 use std::vec::Vec;

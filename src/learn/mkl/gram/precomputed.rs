@@ -45,8 +45,8 @@ impl<'a> Precomputed<'a> {
             for (row, entries) in matrix.chunks_exact_mut(size).enumerate() {
                 (0..=row).for_each(|column| entries[column] = precomputed.entry(row, column));
             }
-            // Success proves that a matrix within `size + 1` roundings of this one is definite. After the deadline
-            // nothing is made of it.
+            // Success proves that a matrix within `size + 1` roundings of this one is definite. After the
+            // deadline nothing is made of it.
             if cholesky(&mut matrix, size, deadline) || deadline.has_passed() {
                 let peak = profile.peak + profile.scale * precomputed.ridge;
                 return Ok((precomputed, Profile { peak, ..profile }));

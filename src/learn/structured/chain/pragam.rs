@@ -63,7 +63,8 @@ pub(super) fn learn(
     });
     let mut pragam = Pragam { problem, chains, runs: runs.collect() };
 
-    // One example alone gives the dual's gradient this Lipschitz constant. Where a step shows more, the method starts over.
+    // One example alone gives the dual's gradient this Lipschitz constant. Where a step shows more, the method
+    // starts over.
     let examples = problem.examples() as f64;
     let feature_norm = chains.extents.iter().map(|extent| extent.feature_norm).sum::<f64>()
         / chains.unaries.rows.len() as f64;

@@ -33,7 +33,7 @@ impl Model {
         check_starts(sequence_starts, rows.len(), BAD_SEQUENCES)?;
         let start = Checkpoint::now();
         let (weights, transitions) = (self.costs.weights.concat(), self.transitions.concat());
-        let model = predict::ChainModel::new(self.costs.view(&weights)?, &transitions)?;
+        let model = predict::ChainModel::new(self.costs.affine().view(&weights)?, &transitions)?;
         let (count, spec) = (self.transitions.len(), model.spec());
         let (mut labels, mut costs, mut memory, mut buffer) =
             (vec![0; rows.len()], Vec::new(), Vec::new(), Vec::new());

@@ -32,7 +32,7 @@ impl Model {
         self.suits(images)?;
         let start = Checkpoint::now();
         let (starts, weights) = (images.starts()?, self.costs.weights.concat());
-        let model = predict::GridModel::new(self.costs.view(&weights)?, &self.edge_weights)?;
+        let model = predict::GridModel::new(self.costs.affine().view(&weights)?, &self.edge_weights)?;
         let mut labels = vec![0; images.pixels.len()];
         for (index, (&[height, width], span)) in images.shapes.iter().zip(starts.windows(2)).enumerate() {
             let pixels = dense(&images.pixels, span[0]..span[1]);

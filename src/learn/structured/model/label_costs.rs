@@ -9,7 +9,6 @@ use crate::learn::data::classes::position;
 use crate::learn::data::single_precision::FloatError;
 use crate::learn::structured::Loss;
 use crate::learn::{Affine, MAX_CLASSES, Scaling};
-use crate::predict;
 
 /// The cost of each class for a token, a row or a pixel: `weights . scaled features + bias`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,8 +51,7 @@ impl LabelCosts {
         )?;
         let mut numbers = self.weights.iter().flatten().chain(&self.bias).chain(&self.classes).chain(pairs);
         require(numbers.all(|number| number.is_finite()), ErrorKind::NotANumber, c"a number is not finite")?;
-        self.affine().check_centres()?;
-        self.scaling.as_ref().map_or(Ok(()), |scaling| scaling.check(self.features()))
+        self.affine().check()
     }
 
     pub(crate) fn affine(&self) -> Affine<'_> {
@@ -64,12 +62,6 @@ impl LabelCosts {
             has_classes: true,
             rounding: self.rounding.as_ref(),
         }
-    }
-
-    /// The core's form of these costs. `weights` holds the rows, joined.
-    pub(crate) fn view<'a>(&'a self, weights: &'a [f64]) -> Result<predict::LinearModel<'a, f64>> {
-        let scaling = self.scaling.as_ref().map_or(predict::Scaling::NONE, Scaling::view);
-        predict::LinearModel::new(self.features(), weights, &self.bias, scaling)
     }
 
     pub(crate) fn position(&self, class: f64) -> Option<usize> {

@@ -47,7 +47,8 @@ impl Model {
     pub fn predict(&self, rows: &Rows) -> Result<Vec<Vec<f64>>> {
         self.check()?;
         let (weights, pairs, classes) = (self.costs.weights.concat(), self.pairs()?, &self.costs.classes);
-        let model = predict::MultilabelModel::new(self.costs.view(&weights)?, &pairs, &self.edge_costs)?;
+        let model =
+            predict::MultilabelModel::new(self.costs.affine().view(&weights)?, &pairs, &self.edge_costs)?;
         let mut memory =
             Workspace::new(predict::MultilabelModel::<f64>::max_bytes(classes.len(), pairs.len()))?;
         let (is_tree, start) = (self.is_tree()?, Checkpoint::now());

@@ -33,10 +33,10 @@ impl Search<'_> {
         for (place, (is_kept, anchor)) in
             (sets.unaries.biases().end..).zip(tree.into_iter().zip(&self.anchor))
         {
-            let (group, pull) =
+            let (group, sign) =
                 (constraints.claim(place, *dimension), if is_kept { anchor.signum() } else { 0.0 });
             let [low, high] = &mut constraints.groups[group].dead_zone;
-            (*low, *high) = (*low - self.strength * (1.0 + pull), *high + self.strength * (1.0 - pull));
+            (*low, *high) = (*low - self.strength * (1.0 + sign), *high + self.strength * (1.0 - sign));
         }
         self.dual.point.refresh(&self.problem);
     }
@@ -60,8 +60,8 @@ impl Search<'_> {
         let (point, constraints) = (&self.dual.point, &self.problem.constraints);
         for (place, anchor) in (sets.unaries.biases().end..).zip(&mut self.anchor) {
             // Of edges at 0, those with the largest subgradient come first.
-            let pull = constraints.group(place).map_or(0.0, |group| point.sums[group]);
-            *anchor = point.weights[place] + 1e-30 * pull;
+            let subgradient = constraints.group(place).map_or(0.0, |group| point.sums[group]);
+            *anchor = point.weights[place] + 1e-30 * subgradient;
         }
         self.strength *= GROWTH;
         heaviest_tree(sets.unaries.classes, &sets.edges, &self.anchor)
