@@ -90,3 +90,34 @@ fn check(length: usize, extents: [usize; 3], strides: [usize; 3]) -> Result<()> 
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::vec::Vec;
+
+    use super::*;
+
+    #[test]
+    fn an_accepted_view_has_its_own_element_for_each_value() {
+        let mut accepted = 0;
+        for (code, extents) in
+            (0..8 * 8 * 8).flat_map(|code| [[2, 3, 2], [1, 2, 3], [3, 1, 1]].map(|extents| (code, extents)))
+        {
+            let strides = [code % 8, code / 8 % 8, code / 64];
+            let count = extents.iter().product();
+            let place = |index: usize| {
+                index % extents[0] * strides[0]
+                    + index / extents[0] % extents[1] * strides[1]
+                    + index / extents[0] / extents[1] * strides[2]
+            };
+            if check(14, extents, strides).is_ok() {
+                let mut places: Vec<_> = (0..count).map(place).filter(|&place| place < 14).collect();
+                places.sort_unstable();
+                places.dedup();
+                assert_eq!(places.len(), count);
+                accepted += 1;
+            }
+        }
+        assert!(accepted > 400);
+    }
+}

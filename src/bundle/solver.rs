@@ -154,3 +154,20 @@ impl<T: Real> Bundle<'_, T> {
         self.set_up.check()
     }
 }
+
+#[cfg(all(test, feature = "std"))]
+mod tests {
+    use super::*;
+    use crate::bundle::Spec;
+    use crate::memory::fault::INTERNAL;
+
+    #[test]
+    fn a_fault_ends_in_an_error() {
+        const SPEC: Spec<f64> = Spec::new(1, 4);
+        let mut memory = [0; Bundle::max_bytes(&SPEC)];
+        let mut bundle = Bundle::new(Method::PROXIMAL, &SPEC, &mut memory).unwrap();
+        bundle.set_up = Checkpoint::before_a_fault();
+        assert_eq!((bundle.tell(0.0, &[0.0]), bundle.report(&Budget::new())), (Err(INTERNAL), Err(INTERNAL)));
+        assert_eq!(bundle.solve(&mut |_: &[f64], _: &mut [f64]| 0.0, Budget::new()), Err(INTERNAL));
+    }
+}

@@ -124,3 +124,27 @@ pub(crate) fn add_and_shift<T: Real>(scores: &mut [T], costs: &[T], round: impl 
     }
     [shared, least]
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::random::uniform;
+
+    #[test]
+    fn the_best_path_is_the_cheapest_of_all() {
+        for seed in 0..10 {
+            let (transitions, costs, mut path) = (uniform::<25>(seed), uniform::<20>(seed + 100), [0; 4]);
+            let cost = |path: [usize; 4]| {
+                (0..4).map(|frame| costs[5 * frame + path[frame]]).sum::<f64>()
+                    + path.windows(2).map(|pair| transitions[5 * pair[0] + pair[1]]).sum::<f64>()
+            };
+            let total = best_path(&transitions, 5, &mut [0.0; 20], &mut path, |frame, scores| {
+                scores.iter_mut().zip(&costs[5 * frame..]).for_each(|(score, cost)| *score += cost);
+            });
+            let truth = (0..625)
+                .map(|code| cost([1, 5, 25, 125].map(|digit| code / digit % 5)))
+                .fold(f64::MAX, f64::min);
+            assert!((total - truth).abs() < 1e-12 && (cost(path.map(usize::from)) - truth).abs() < 1e-12);
+        }
+    }
+}

@@ -153,3 +153,18 @@ impl<'a, T: Real> Stream<'a, T> {
         Ok(count)
     }
 }
+
+#[cfg(all(test, feature = "std"))]
+mod tests {
+    use super::*;
+    use crate::memory::fault::INTERNAL;
+
+    #[test]
+    fn a_fault_ends_in_an_error() {
+        const SPEC: Spec<f32> = Spec::new(1, &[0.0]);
+        let mut memory = [0; Stream::max_bytes(&SPEC, 1)];
+        let mut stream = Stream::new(&SPEC, 1, &mut memory).unwrap();
+        stream.set_up = Checkpoint::before_a_fault();
+        assert_eq!((stream.push(&[1.0]), stream.flush(&mut [0])), (Err(INTERNAL), Err(INTERNAL)));
+    }
+}

@@ -169,3 +169,20 @@ impl<T: Real> LowerSum<T> {
         add_down(self.high.wide(), self.low.wide())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::random::mix;
+
+    #[test]
+    fn a_lower_sum_is_never_above_the_truth_and_keeps_twice_the_digits() {
+        let (mut sum, mut truth, mut size) = (LowerSum::<f32>::ZERO, 0i128, 0.0);
+        for index in 0..2000 {
+            let term = i128::from(mix(1, index) as i32 >> 8) << (mix(2, index) % 50);
+            sum.add(term as f32);
+            (truth, size) = (truth + term, size + term.abs() as f64);
+            assert!((0.0..=1e-11 * size).contains(&((truth - sum.value() as i128) as f64)));
+        }
+    }
+}

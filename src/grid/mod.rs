@@ -31,6 +31,8 @@
 // | `sweep`   | Message passing                                              |
 // | `solver`  | `Grid`, which drives them over a whole image                 |
 // | `stream`  | `Stream`, which drives the same kernels in a window of rows  |
+#[cfg(test)]
+mod fixture;
 mod layout;
 mod primal;
 mod problem;

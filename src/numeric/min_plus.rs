@@ -53,3 +53,22 @@ impl<T: Real, C: Fn(T) -> bool, P: Fn(T, T) -> T> Rows<'_, T, C, P> {
         N
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::random::uniform;
+
+    #[test]
+    fn every_width_of_block_gives_the_plain_product() {
+        let (table, inputs) = (uniform::<{ 5 * 37 }>(1), uniform::<5>(2));
+        for columns in 1..=37 {
+            let out = &mut [0.0; 37][..columns];
+            down_columns(&table[..5 * columns], &inputs, out, |input| input != inputs[3], |a, b| a + b);
+            for (column, &found) in out.iter().enumerate() {
+                let sums = [0, 1, 2, 4].map(|row| inputs[row] + table[row * columns + column]);
+                assert_eq!(found, sums.into_iter().fold(f64::MAX, f64::min));
+            }
+        }
+    }
+}

@@ -8,3 +8,9 @@ pub(crate) fn mix(seed: u64, index: u64) -> u64 {
     let state = (state ^ (state >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
     state ^ (state >> 31)
 }
+
+/// Numbers in `-1..=1`, for tests.
+#[cfg(test)]
+pub(crate) fn uniform<const N: usize>(seed: u64) -> [f64; N] {
+    core::array::from_fn(|index| (mix(seed, index as u64) % 2001) as f64 / 1000.0 - 1.0)
+}

@@ -54,3 +54,21 @@ pub(crate) fn count<T: Real>(count: usize) -> T {
     // A signed conversion is one instruction.
     T::from(count as isize as f32)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::random::uniform;
+
+    #[test]
+    fn the_error_of_a_dot_product_is_within_its_bound() {
+        let [a, b] = [1, 2].map(|seed| uniform::<300>(seed).map(|value| value as f32));
+        let exact =
+            |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(&a, &b)| f64::from(a) * f64::from(b)).sum::<f64>();
+        for (a, b) in (0..300).map(|length| (&a[..length], &b[..length])) {
+            let bound = dot_error::<f32>(a.len()) * norm(a) * norm(b);
+            assert!((f64::from(dot(a, b)) - exact(a, b)).abs() <= bound.into());
+            assert!(f64::from(norm(a)) >= exact(a, a).sqrt());
+        }
+    }
+}

@@ -107,3 +107,21 @@ impl<'a, T: Real> Scaling<'a, T> {
         set_up.check()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sparse_and_dense_rows_scale_alike() {
+        let dense = Features::dense(&[0.0, 3.0, 0.0, 9.0]).unwrap();
+        let sparse = Features::sparse(&[1, 3], &[3.0, 9.0]).unwrap();
+        for (means, truth) in [(&[][..], [0.0, 1.5, 0.0]), (&[1.0, 2.0, -1.0], [-2.0, 0.5, 4.0])] {
+            for row in [dense, sparse] {
+                let mut scaled = [7.0; 3];
+                Scaling::new(means, &[2.0, 0.5, 4.0]).write(row, &mut scaled).unwrap();
+                assert_eq!(scaled, truth);
+            }
+        }
+    }
+}

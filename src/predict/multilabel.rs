@@ -147,3 +147,39 @@ pub(crate) fn label_forest<T: Real>(
     }
     true
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::random::{mix, uniform};
+
+    #[test]
+    fn a_forest_gets_its_cheapest_labels_and_a_cycle_is_refused() {
+        for seed in 0..40 {
+            let edges: [[u16; 2]; 5] =
+                [1, 2, 3, 4, 5].map(|child| [child as u16, (mix(seed, child) % child) as u16]);
+            let (costs, edge_costs, mut given) = (uniform::<7>(seed), uniform::<5>(seed + 100), [0; 7]);
+            let cost = |y: [u16; 7]| {
+                let both = edges.map(|[a, b]| f64::from(y[usize::from(a)] * y[usize::from(b)]));
+                y.map(f64::from)
+                    .iter()
+                    .chain(&both)
+                    .zip(costs.iter().chain(&edge_costs))
+                    .map(|(y, cost)| y * cost)
+                    .sum::<f64>()
+            };
+            assert!(label_forest(&mut { costs }, &edges, &edge_costs, &mut [[0; 3]; 7], &mut given));
+            let truth = (0..128)
+                .map(|set| cost(core::array::from_fn(|label| set >> label & 1)))
+                .fold(f64::MAX, f64::min);
+            assert!((cost(given) - truth).abs() < 1e-12);
+        }
+        assert!(!label_forest(
+            &mut [0.0; 3],
+            &[[0, 1], [1, 2], [2, 0]],
+            &[1.0; 3],
+            &mut [[0; 3]; 3],
+            &mut [0; 3]
+        ));
+    }
+}

@@ -136,3 +136,27 @@ impl<T: Real> Similarity<T> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_similarity_is_its_formula_and_survives_its_code() {
+        for (similarity, truth) in [
+            (Similarity::Linear, 3.0),
+            (Similarity::Polynomial { degree: 3, offset: 1.0 }, 64.0),
+            (Similarity::Gaussian { width: 2.0 }, (-1.0f64).exp()),
+            (Similarity::ChiSquared { width: 2.0 }, (-1.5f64).exp()),
+            (Similarity::Intersection, 1.0),
+        ] {
+            let sum: f64 = [(1.0, 3.0), (2.0, 0.0), (0.0, 0.0)]
+                .map(|(x, z)| similarity.measure().term(x, z))
+                .iter()
+                .sum();
+            assert!((similarity.finish(sum) - truth).abs() < 1e-14);
+            let (kind, degree, parameter) = similarity.code();
+            assert_eq!(Similarity::from_code(kind, degree, parameter), Ok(similarity));
+        }
+    }
+}

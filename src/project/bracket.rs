@@ -74,3 +74,21 @@ fn from_rank<T: Real>(rank: i64) -> T {
     let size: T = bytemuck::try_cast(bits).or(bytemuck::try_cast(bits as u32)).unwrap_or(T::ZERO);
     if rank < 0 { -size } else { size }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bisection_reaches_adjacent_floats_in_a_step_for_each_bit() {
+        for root in [-3e38f32, -1.5, 0.0, 1e-44, 0.1, 7e20] {
+            let (mut bracket, mut steps) = (Bracket::<f32>::everything(), 0);
+            while let Some(at) = bracket.median() {
+                bracket.narrow(End { at, shortfall: if at < root { 1.0 } else { -1.0 } });
+                steps += 1;
+            }
+            assert_eq!((bracket.below.at, bracket.above.at), (root.next_down(), root));
+            assert!(steps <= 32 && neighbour(root, true) == root.next_up());
+        }
+    }
+}

@@ -219,8 +219,10 @@ pub(super) fn estimate<T: Real, C: Curve<T>>(curve: &C, goal: T, start: T) -> T 
     /// Prime, so as not to fall in step with a pattern in the input.
     const STRIDE: usize = 31;
     const STEPS: u32 = 16;
+    /// About 2,000 entries, below which the sample is too small to tell much.
+    const MIN_BLOCKS: usize = 8 * STRIDE;
     let blocks = curve.length() / WIDTH;
-    if cfg!(target_os = "none") || blocks < 8 * STRIDE {
+    if cfg!(target_os = "none") || blocks < MIN_BLOCKS {
         return start;
     }
     let thinned = curve.thinned(STRIDE);

@@ -36,3 +36,21 @@ pub(super) fn threshold<T: Real>(values: &[T], amount: T, options: Options<T>) -
     }
     None
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::random::uniform;
+
+    #[test]
+    fn the_threshold_takes_the_amount_off() {
+        for (length, amount) in
+            (1..=LONGEST).flat_map(|length| [0.0, 0.3, 50.0].map(|amount| (length, amount)))
+        {
+            let values = &uniform::<LONGEST>(length as u64)[..length];
+            let threshold = threshold(values, amount, Options::new()).unwrap().multiplier;
+            let taken: f64 = values.iter().map(|value| (value - threshold).max(0.0)).sum();
+            assert!((taken - amount).abs() < 1e-12);
+        }
+    }
+}

@@ -112,3 +112,23 @@ pub(super) fn join_lanes<T: Copy>(lanes: Block<T>, join: impl Fn(T, T) -> T) -> 
     let &[a, b, c, d, e, f, g, h] = lanes.as_slice() else { return lanes[0] };
     join(join(join(a, e), join(c, g)), join(join(b, f), join(d, h)))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::vec::Vec;
+
+    use super::*;
+    use crate::numeric::random::mix;
+
+    #[test]
+    fn the_error_does_not_grow_with_the_length() {
+        let values: Vec<f32> = (0..100_003).map(|index| 0.1 + (mix(1, index) % 7) as f32).collect();
+        let (term, (blocks, tail)) =
+            (|sum: f32| Sample { sum, magnitude: sum, slope: 1.0 }, values.as_chunks());
+        let total = add_blocks::<f32, true>(blocks, 1, |_, block, lane| term(block[lane]));
+        let total = add_tail(total, tail.iter().copied().map(term));
+        let truth: f64 = values.iter().copied().map(f64::from).sum();
+        assert!((f64::from(total.sum) - truth).abs() <= 7.0 * f64::from(f32::EPSILON) * truth);
+        assert_eq!(total.slope, 100_003.0);
+    }
+}

@@ -39,3 +39,15 @@ impl Score {
         Self { bad: bad.map(|bad| bad as f64 / known as f64), mean_error: error / matched as f64 }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hole_takes_its_farther_neighbour_and_unknown_truth_is_left_out() {
+        let none = f32::INFINITY;
+        let score = Score::new(&[5.0, none, 2.0, 9.0, 4.0], &[5.0, 3.5, 2.75, none, 7.0], 5);
+        assert_eq!((score.bad, score.mean_error), ([0.75, 0.5, 0.25], 1.25));
+    }
+}

@@ -164,3 +164,21 @@ impl<'a> Stereo<'a> {
         Some(())
     }
 }
+
+#[cfg(all(test, feature = "std"))]
+mod tests {
+    use super::*;
+    use crate::Budget;
+    use crate::memory::fault::INTERNAL;
+
+    #[test]
+    fn a_fault_ends_in_an_error() {
+        const SPEC: Spec = Spec::new(4, 1, 2).window(1);
+        let (mut memory, images) = ([0; Stereo::max_bytes(&SPEC)], [Volume::packed(&[1u8, 9, 4, 7]); 2]);
+        let mut stereo = Stereo::new(&SPEC, &mut memory).unwrap();
+        stereo.set_up = Checkpoint::before_a_fault();
+        assert_eq!(stereo.solve(images, Budget::new(), Outputs::new()), Err(INTERNAL));
+        assert_eq!((stereo.push(images), stereo.pop(Outputs::new())), (Err(INTERNAL), Err(INTERNAL)));
+        assert_eq!((stereo.report().objective, stereo.report().bound), (f64::INFINITY, 0.0));
+    }
+}

@@ -20,9 +20,9 @@ impl Cities {
     }
 
     /// Minus the bound from the cheapest 1-tree, by Prim's method. It adds a subgradient to `slope`.
-    pub fn evaluate(&self, prices: &[f64], slope: &mut [f64]) -> f64 {
-        let cost = |a: usize, b: usize| self.0[a][b] + prices[a] + prices[b];
-        let mut waiting: Vec<_> = (2..prices.len()).map(|city| (cost(1, city), 1, city)).collect();
+    pub fn evaluate(&self, multipliers: &[f64], slope: &mut [f64]) -> f64 {
+        let cost = |a: usize, b: usize| self.0[a][b] + multipliers[a] + multipliers[b];
+        let mut waiting: Vec<_> = (2..multipliers.len()).map(|city| (cost(1, city), 1, city)).collect();
         let mut edges = Vec::new();
         while let Some(nearest) = (0..waiting.len()).min_by(|&a, &b| waiting[a].0.total_cmp(&waiting[b].0)) {
             let edge @ (_, _, joined) = waiting.swap_remove(nearest);
@@ -31,10 +31,10 @@ impl Cities {
                 *link = (cost(joined, link.2), joined, link.2);
             }
         }
-        let mut spokes: Vec<_> = (1..prices.len()).map(|city| (cost(0, city), 0, city)).collect();
+        let mut spokes: Vec<_> = (1..multipliers.len()).map(|city| (cost(0, city), 0, city)).collect();
         spokes.sort_by(|a, b| a.0.total_cmp(&b.0));
         slope.fill(2.0);
-        let mut value = 2.0 * prices.iter().sum::<f64>();
+        let mut value = 2.0 * multipliers.iter().sum::<f64>();
         for &(length, a, b) in edges.iter().chain(&spokes[..2]) {
             (value, slope[a], slope[b]) = (value - length, slope[a] - 1.0, slope[b] - 1.0);
         }

@@ -52,7 +52,7 @@ impl Problem {
         Self { costs: self.costs[..frames * self.labels].to_vec(), ..self.clone() }
     }
 
-    pub fn price(&self, path: &[u16]) -> Option<i128> {
+    pub fn cost_of(&self, path: &[u16]) -> Option<i128> {
         let label = |frame: usize| usize::from(path[frame]);
         let entry = |frame| match frame {
             0 => self.start[label(0)],
@@ -70,7 +70,7 @@ impl Problem {
             digits.clone().map(|digit| (number / self.labels.pow(digit) % self.labels) as u16).collect()
         };
         let paths = (0..self.labels.pow(digits.end)).map(path);
-        paths.filter_map(|path: Vec<u16>| Some((self.price(&path)?, path))).min_by_key(|(cost, _)| *cost)
+        paths.filter_map(|path: Vec<u16>| Some((self.cost_of(&path)?, path))).min_by_key(|(cost, _)| *cost)
     }
 
     /// The optimum by a backward recursion in integers, for chains too large to enumerate.
@@ -123,7 +123,7 @@ impl Problem {
 
 /// `bound <= optimum <= cost of the path <= objective`, in exact arithmetic.
 pub fn assert_bracket(problem: &Problem, path: &[u16], report: &Report, optimum: i128) {
-    let cost = problem.price(path).expect("the path is allowed");
+    let cost = problem.cost_of(path).expect("the path is allowed");
     assert!((report.bound / UNIT).ceil() as i128 <= optimum, "{report:?} {problem:?}");
     assert!(cost <= (report.objective / UNIT).floor() as i128, "{report:?} {problem:?}");
     assert!(report.objective - cost as f64 * UNIT <= 1e-6 * report.objective.abs(), "{report:?} {problem:?}");

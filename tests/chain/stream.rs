@@ -14,13 +14,13 @@ fn labels_match_brute_force_until_that_would_be_forbidden() {
         let problem = Problem::random(&mut random, size, forbidden, integer);
         let path = problem.stream::<f32>(lag);
         assert_eq!(path, problem.stream::<f64>(lag));
-        assert!(problem.price(&path).is_some(), "{path:?} {problem:?}");
+        assert!(problem.cost_of(&path).is_some(), "{path:?} {problem:?}");
 
         let seen = |frame: usize| problem.prefix(size[1].min(frame + lag + 1));
         let plain: Option<Vec<u16>> =
             (0..size[1]).map(|frame| Some(seen(frame).brute_force()?.1[frame])).collect();
         match plain {
-            Some(plain) if problem.price(&plain).is_some() => assert_eq!(path, plain, "{lag} {problem:?}"),
+            Some(plain) if problem.cost_of(&plain).is_some() => assert_eq!(path, plain, "{lag} {problem:?}"),
             Some(_) => repaired += 1,
             None => assert!(path.len() < size[1]),
         }
@@ -34,12 +34,12 @@ fn a_cycle_of_states_is_followed_at_any_lag() {
     for (index, cost) in problem.transitions.iter_mut().enumerate() {
         *cost = if (index % 5 + 5 - index / 5) % 5 < 2 { 0.0 } else { f64::INFINITY };
     }
-    let prices = [0, 1, 4, 200].map(|lag| {
+    let totals = [0, 1, 4, 200].map(|lag| {
         let path = problem.stream::<f32>(lag);
         assert_eq!(path.len(), 2000);
-        problem.price(&path).unwrap()
+        problem.cost_of(&path).unwrap()
     });
-    assert!(prices.is_sorted_by(|a, b| a > b) && Some(prices[3]) == problem.optimum(), "{prices:?}");
+    assert!(totals.is_sorted_by(|a, b| a > b) && Some(totals[3]) == problem.optimum(), "{totals:?}");
 }
 
 #[test]

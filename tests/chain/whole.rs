@@ -37,7 +37,7 @@ fn every_width_of_block_finds_the_optimum() {
     for labels in (1..=50).chain([300]) {
         let problem = Problem::random(&mut random, [labels, 9], 0.0, |random| random.below(1000) as f64);
         for (path, report) in [problem.decode::<f32>(), problem.decode::<f64>()] {
-            assert_eq!((problem.price(&path), report.status), (problem.optimum(), Status::Optimal));
+            assert_eq!((problem.cost_of(&path), report.status), (problem.optimum(), Status::Optimal));
             assert_eq!(path, problem.stream::<f32>(9));
         }
     }
@@ -111,7 +111,7 @@ fn a_constant_a_unit_and_an_order_leave_the_optimum_unchanged() {
         for (path, report) in [changed.decode::<f32>(), changed.decode::<f64>()] {
             let path: Vec<_> = path.iter().map(|label| (label + 1) % 4).collect();
             assert_eq!(
-                (problem.price(&path), report.status),
+                (problem.cost_of(&path), report.status),
                 (problem.optimum(), Status::Optimal),
                 "{report:?}"
             );

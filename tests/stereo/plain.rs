@@ -61,7 +61,7 @@ impl Energy {
         };
         while labels.len() < behind.len() {
             let (start, rows) = (labels.len(), window.min(self.height - labels.len() / width));
-            let retiring = if start + rows * width == behind.len() {
+            let committing = if start + rows * width == behind.len() {
                 rows
             } else {
                 (rows - if rows > 8 { (rows / 16).max(2) } else { 1 }).max(1)
@@ -76,7 +76,7 @@ impl Energy {
                     }
                 }
             }
-            for cell in start..start + retiring * width {
+            for cell in start..start + committing * width {
                 let beliefs = beliefs(cell, [&ahead[cell], &behind[cell]]);
                 labels.push((0..self.labels).min_by_key(|&label| beliefs[label]).unwrap() as u16);
                 for side in 0..2 {

@@ -64,3 +64,30 @@ impl<T: Real> Cholesky<'_, T> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::random::uniform;
+
+    #[test]
+    fn it_solves_the_system_that_is_left_after_a_row_goes() {
+        let vectors: [[f64; 7]; 5] = [1, 2, 3, 4, 5].map(uniform);
+        let gram = |a: usize, b: usize| dot(&vectors[a], &vectors[b]);
+        for gone in 0..5 {
+            let mut factor = Cholesky { entries: &mut [0.0; 25], stride: 5, size: 0 };
+            for new in 0..5 {
+                factor.append(&mut [0, 1, 2, 3, 4].map(|old| gram(old, new))[..new], gram(new, new));
+            }
+            factor.remove(gone);
+            let (kept, right) =
+                ([0, 1, 2, 3].map(|place| place + usize::from(place >= gone)), uniform::<4>(9));
+            let mut solution = right;
+            factor.solve_lower(&mut solution);
+            factor.solve_upper(&mut solution);
+            for (a, right) in kept.into_iter().zip(right) {
+                assert!((dot(&kept.map(|b| gram(a, b)), &solution) - right).abs() < 1e-12);
+            }
+        }
+    }
+}

@@ -315,3 +315,41 @@ fn highest_share<T: Real>(rise: &mut dyn FnMut(T) -> T) -> T {
     }
     low.0
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::random::uniform;
+
+    /// The point minimises the weighted cuts plus the stabiliser, so it is optimal if only the highest cuts have weight.
+    #[test]
+    fn the_answer_meets_the_optimality_conditions() {
+        let domains =
+            [(Kind::Free, -f64::INFINITY, f64::INFINITY), (Kind::Box, -0.1, 0.2), (Kind::Simplex, 0.0, 1.0)];
+        for ((kind, lower, upper), seed) in
+            domains.into_iter().flat_map(|domain| (0..20).map(move |seed| (domain, seed)))
+        {
+            let (mut memory, mut matrices, mut point) = ([0; 4096], [0.0; 2 * 9 * 9], [0.0; 3]);
+            let (mut arena, region) =
+                (Arena::new(&mut memory), Region { kind, lower: &mut [lower; 3], upper: &mut [upper; 3] });
+            let (mut store, mut master) =
+                (Store::carve(&mut arena, 3, 9), Master::carve(&mut arena, 3, 9, &mut matrices));
+            master.clear(kind);
+            // The last two cuts repeat the first two.
+            let cuts = [0, 1, 2, 3, 4, 5, 0, 1].map(|cut| uniform::<4>(8 * seed + cut));
+            for cut in &cuts {
+                master.add(&mut store, Role::Objective, &[0.0; 3], cut[0], &cut[1..]);
+                assert!(master.solve(&mut store, &region, 0.0, &mut point, &mut || Ok(())).is_ok());
+            }
+            let (weights, values) = (&store.weights[..8], cuts.map(|cut| cut[0] + dot(&cut[1..], &point)));
+            assert!(
+                weights.iter().all(|&weight| weight >= 0.0)
+                    && (weights.iter().sum::<f64>() - 1.0).abs() < 1e-12
+            );
+            assert!(values.iter().all(|value| value - dot(weights, &values) < 1e-9));
+            let mut minimiser = [1, 2, 3].map(|index| -dot(weights, &cuts.map(|cut| cut[index])));
+            region.project(&mut minimiser);
+            assert!(point.iter().zip(minimiser).all(|(a, b)| (a - b).abs() < 1e-9));
+        }
+    }
+}

@@ -245,3 +245,36 @@ impl<'a, T: Real> Tableau<'a, T> {
         self.pivots += 1;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::random::uniform;
+    use crate::numeric::vector::dot;
+
+    #[test]
+    fn the_point_and_the_multipliers_leave_no_duality_gap() {
+        for seed in 0..30 {
+            let (mut memory, mut entries, mut point) = ([0; 4096], [0.0; 9 * 4], [0.0; 3]);
+            let mut arena = Arena::new(&mut memory);
+            let region = Region { kind: Kind::Box, lower: &mut [-1.0; 3], upper: &mut [1.0; 3] };
+            let (mut store, mut tableau) =
+                (Store::carve(&mut arena, 3, 9), Tableau::carve(&mut arena, 3, 9, &mut entries));
+            let cuts: [[f64; 4]; 8] = core::array::from_fn(|cut| uniform(8 * seed + cut as u64));
+            for (slot, cut) in cuts.iter().enumerate() {
+                store.put(slot, Role::Objective, &[0.0; 3], cut[0], &cut[1..]);
+                if slot == 0 {
+                    tableau.rebuild(&store, &region)
+                } else {
+                    tableau.add(&store, slot)
+                }
+                assert!(tableau.solve(&mut store, &mut point, &mut || Ok(())).is_ok());
+            }
+            let primal = cuts.iter().map(|cut| cut[0] + dot(&cut[1..], &point)).fold(f64::MIN, f64::max);
+            let [value, slope @ ..] =
+                [0, 1, 2, 3].map(|index| dot(store.weights, &cuts.map(|cut| cut[index])));
+            assert!(point.iter().all(|value| value.abs() <= 1.0 + 1e-12));
+            assert!((primal - (value - sum(slope.map(f64::abs)))).abs() < 1e-10);
+        }
+    }
+}

@@ -97,3 +97,24 @@ impl<T: Real> Region<'_, T> {
         least * (T::ONE + count::<T>(slope.len() + 4) * T::EPSILON)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::random::uniform;
+
+    #[test]
+    fn the_least_value_and_the_radius_are_those_of_the_vertices() {
+        let (corners, units) = ([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]], [[0.0, 1.0], [1.0, 0.0]]);
+        for (kind, vertices) in [(Kind::Box, &corners[..]), (Kind::Simplex, &units)] {
+            let (region, centre) =
+                (Region { kind, lower: &mut [0.0; 2], upper: &mut [1.0; 2] }, [0.25, 0.75]);
+            let offsets = || vertices.iter().map(|vertex| [vertex[0] - centre[0], vertex[1] - centre[1]]);
+            assert!(offsets().all(|offset| dot::<f64>(&offset, &offset).sqrt() <= region.radius(&centre)));
+            for slope in (0..20).map(uniform::<2>) {
+                let truth = offsets().map(|offset| dot(&slope, &offset)).fold(f64::MAX, f64::min);
+                assert!((0.0..1e-13).contains(&(truth - region.least(&slope, &centre))));
+            }
+        }
+    }
+}

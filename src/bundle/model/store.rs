@@ -209,3 +209,32 @@ impl<'a, T: Real> Store<'a, T> {
         found.fold((-T::INFINITY, T::ZERO), |best, cut| if cut.0 > best.0 { cut } else { best })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bundle::model::region::Kind;
+    use crate::numeric::random::uniform;
+
+    #[test]
+    fn a_merge_keeps_the_aggregate_and_the_bound_stays_true() {
+        let mut memory = [0; 4096];
+        let mut store = Store::<f64>::carve(&mut Arena::new(&mut memory), 2, 5);
+        // Tangents of 1 + |x|^2.
+        for (slot, weight) in [0.4, 0.1, 0.3, 0.2].into_iter().enumerate() {
+            let point = uniform::<2>(slot as u64);
+            store.put(slot, Role::Objective, &point, 1.0 + dot(&point, &point), &point.map(|x| 2.0 * x));
+            store.weights[slot] = weight;
+        }
+        let region = Region { kind: Kind::Box, lower: &mut [-1.0; 2], upper: &mut [1.0; 2] };
+        let before = store.least(&region, Role::Objective, &mut [0.0; 2]);
+        assert_eq!((store.merge_lightest(), store.has_merged), ((3, 1), true));
+        store.move_centre(&[0.5, -0.25]);
+        assert!(
+            (store.least(&region, Role::Objective, &mut [0.0; 2]) - before).abs() < 1e-12 && before <= 1.0
+        );
+        for point in (0..50).map(uniform::<2>) {
+            assert!(store.model(&point).0 <= 1.0 + dot(&point, &point));
+        }
+    }
+}

@@ -77,3 +77,37 @@ fn colours(geometry: &Geometry, place: Place, data: &[u8], strides: [usize; 3], 
 fn scattered(pixel: &[u8], stride: usize, channels: usize) -> u32 {
     (0..channels).rev().fold(0, |word, channel| word << 8 | u32::from(pixel.at(channel * stride)))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::vec::Vec;
+
+    use super::*;
+    use crate::grid::fixture::Sample;
+    use crate::numeric::random::mix;
+
+    #[test]
+    fn costs_are_truncated_absolute_differences() {
+        let [left, right] =
+            [1, 2].map(|seed| (0..4 * 18 * 2).map(|index| mix(seed, index) as u8).collect::<Vec<_>>());
+        Sample::all().next().unwrap().with_model(|model| {
+            model.fill_differences(
+                [(&left, [8, 2, 1]), (&right, [8, 2, 1])],
+                2,
+                200,
+                &mut [0; 3 * 3 * LANES],
+            );
+            model.geometry.for_each_place(|place, index| {
+                for lane in model.geometry.lanes(place) {
+                    let (x, y) = (place.step - lane, place.strip * LANES + lane);
+                    for (d, costs) in model.costs::<u8>(index).iter().enumerate() {
+                        let apart = |c: usize| {
+                            left[8 * y + 2 * x + c].abs_diff(right[8 * y + 2 * x.saturating_sub(d) + c])
+                        };
+                        assert_eq!(costs.0[lane], apart(0).saturating_add(apart(1)).min(200));
+                    }
+                }
+            });
+        });
+    }
+}

@@ -161,3 +161,40 @@ impl Geometry {
         first..first + self.width
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::vec::Vec;
+
+    use super::*;
+    use crate::grid::MASKED;
+    use crate::grid::fixture::skew;
+    use crate::memory::slices::cast;
+
+    #[test]
+    fn both_ways_to_find_neighbours_agree_with_raster_order() {
+        for (width, height) in [(1, 1), (1, 35), (20, 1), (5, 16), (3, 33)] {
+            let geometry = Geometry::new(width, height, 1);
+            let numbers = skew(&geometry, &(0..(width * height) as u16).collect::<Vec<_>>());
+            let number =
+                |x: usize, y: usize| if x < width && y < height { (y * width + x) as u16 } else { MASKED };
+            geometry.for_each_place(|place, index| {
+                for lane in geometry.lanes(place) {
+                    let (x, y) = (place.step - lane, place.strip * LANES + lane);
+                    let truth = [
+                        [number(x.wrapping_sub(1), y), number(x + 1, y)],
+                        [number(x, y.wrapping_sub(1)), number(x, y + 1)],
+                    ];
+                    let [behind, ahead] = [Direction::Backward, Direction::Forward]
+                        .map(|way| geometry.neighbours(&numbers, place, way, MASKED));
+                    assert_eq!([0, 1].map(|side| [behind[side].0[lane], ahead[side].0[lane]]), truth);
+                    let read = |cell: usize| cast(&numbers).get(cell).copied().unwrap_or(MASKED);
+                    assert_eq!(
+                        geometry.cells_around(index * LANES + lane).map(|cells| cells.map(read)),
+                        truth
+                    );
+                }
+            });
+        }
+    }
+}

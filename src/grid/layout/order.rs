@@ -74,3 +74,22 @@ impl Geometry {
         (place.strip < self.strips && place.step < self.steps).then_some(place)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_cell_comes_once_and_after_its_left_and_upper_neighbours() {
+        let (geometry, mut seen) = (Geometry::new(5, 35, 1), [[false; 5]; 35]);
+        geometry.for_each_in_order(|place, _| {
+            let before = seen;
+            for lane in geometry.lanes(place) {
+                let (x, y) = (place.step - lane, place.strip * LANES + lane);
+                assert!(!before[y][x] && (x == 0 || before[y][x - 1]) && (y == 0 || before[y - 1][x]));
+                seen[y][x] = true;
+            }
+        });
+        assert_eq!(seen, [[true; 5]; 35]);
+    }
+}

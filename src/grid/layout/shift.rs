@@ -87,3 +87,25 @@ fn add_masked<T: Pod>(out: &mut Lanes<T>, values: &[T], start: usize, mask: &Lan
 fn read_at_end<T: Pod>(values: &[T], start: usize) -> Lanes<T> {
     Lanes::from_fn(|lane| values.get(start.wrapping_add(lane)).map_or(T::zeroed(), |&value| value))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::vec::Vec;
+
+    use super::*;
+    use crate::grid::fixture::{skew, unskew};
+
+    #[test]
+    fn a_shift_is_a_translation() {
+        let (geometry, numbers) = (Geometry::new(6, 35, 1), (1..=6 * 35).collect::<Vec<u16>>());
+        for (dx, dy) in [-7, -2, 0, 1, 5].into_iter().flat_map(|dx| (-36..=36).map(move |dy| (dx, dy))) {
+            let mut skewed = skew(&geometry, &numbers);
+            shift(&geometry, &mut skewed, 1, [dx, dy], 0);
+            for (cell, found) in (0..).zip(unskew(&geometry, &skewed)) {
+                let (x, y) = (cell % 6 - dx, cell / 6 - dy);
+                let is_inside = (0..6).contains(&x) && (0..35).contains(&y);
+                assert_eq!(found as isize, if is_inside { y * 6 + x + 1 } else { 0 }, "{dx} {dy}");
+            }
+        }
+    }
+}

@@ -137,3 +137,38 @@ pub(crate) fn fuse<C: Cost>(model: &Model, fusion: &mut Fusion) -> u64 {
     *fusion.fusing = Fusing { position: *position, ..Fusing::default() };
     work
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::grid::fixture::{Sample, skew, unskew};
+
+    #[test]
+    fn a_fusion_is_the_best_choice_of_patches() {
+        // No two touch, and the third lies across a seam.
+        const PATCHES: [&[usize]; 4] = [&[0, 1, 5], &[19], &[56, 60, 64, 65], &[67, 71]];
+        for (sample, seed) in Sample::all()
+            .flat_map(|sample| [1, 2, 3].map(|seed| (Sample { costs: sample.costs.clone(), ..sample }, seed)))
+        {
+            let (geometry, first) = (sample.geometry(), sample.random_labels(seed));
+            let mixture = |chosen: usize| {
+                let mut labels = first.clone();
+                for (_, cells) in PATCHES.iter().enumerate().filter(|(patch, _)| chosen >> patch & 1 == 1) {
+                    cells.iter().for_each(|&cell| labels[cell] = (labels[cell] + 1) % 3);
+                }
+                labels
+            };
+            let (mut best, mut objective) = (skew(&geometry, &first), sample.energy(&first).into());
+            let (fusing, other) = (&mut Fusing::default(), &mut skew(&geometry, &mixture(15)));
+            let mut fusion =
+                Fusion { fusing, best: &mut best, objective: &mut objective, other, patch: &mut [0; 8] };
+            sample.with_model(|model| {
+                while fusion.fusing.position < geometry.ranks() {
+                    fuse::<u8>(model, &mut fusion);
+                }
+            });
+            let truth = (0..16).map(|chosen| sample.energy(&mixture(chosen))).fold(f64::MAX, f64::min);
+            assert_eq!((objective.upper(), sample.energy(&unskew(&geometry, &best))), (truth, truth));
+        }
+    }
+}

@@ -29,3 +29,23 @@ pub(crate) fn repair<C: Cost>(model: &Model, labels: &mut [Lanes<u16>]) -> f64 {
     });
     energy.total(&model.pair).upper()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::grid::fixture::{Sample, skew, unskew};
+
+    #[test]
+    fn missing_labels_become_the_cheapest_and_the_cost_is_the_energy() {
+        for sample in Sample::all() {
+            let mut truth = sample.random_labels(1);
+            truth.iter_mut().step_by(5).for_each(|label| *label = MASKED);
+            let mut labels = skew(&sample.geometry(), &truth);
+            for (label, costs) in truth.iter_mut().zip(sample.costs.chunks(3)).step_by(5) {
+                *label = (0..3).min_by_key(|&label| costs[usize::from(label)]).unwrap();
+            }
+            assert_eq!(sample.with_model(|model| repair::<u8>(model, &mut labels)), sample.energy(&truth));
+            assert_eq!(unskew(&sample.geometry(), &labels), truth);
+        }
+    }
+}

@@ -56,3 +56,19 @@ pub(crate) fn check_costs<C: Cost>(
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn padding_may_hold_anything_but_a_cost_may_not() {
+        let mut data = [1.0, 2.0, f32::NAN, 3.0, f32::INFINITY];
+        assert_eq!(check_costs(&data, [2, 1, 2], [3, 2, 1]), Ok(()));
+        for (cost, kind) in [(f32::NAN, ErrorKind::NotANumber), (-2e30, ErrorKind::Argument)] {
+            data[3] = cost;
+            let refusal = check_costs(&data, [2, 1, 2], [3, 2, 1]).unwrap_err();
+            assert_eq!((refusal.kind, refusal), (kind, refusal.at(3)));
+        }
+    }
+}

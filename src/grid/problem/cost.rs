@@ -113,3 +113,28 @@ impl Conversion for f32 {
         self as u32
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::random::mix;
+
+    #[test]
+    fn integer_costs_convert_exactly_up_to_the_ceiling() {
+        for (exponent, cost) in (0..16).flat_map(|exponent| (7..=u8::MAX).map(move |cost| (exponent, cost))) {
+            let units: i16 = cost.units(7, u8::scale::<i16>(exponent));
+            assert_eq!(i64::from(units), (i64::from(cost - 7) << exponent).min(1 << 14));
+        }
+    }
+
+    #[test]
+    fn float_costs_never_round_up() {
+        for index in 0..2000 {
+            let [a, b] = [1, 2].map(|seed| mix(seed, index) as i32 as f32 / 1e7);
+            let (base, cost) = (a.min(b), a.max(b));
+            let exact = (f64::from(cost) - f64::from(base)) * f64::from(1 << 20);
+            let units = f64::from(cost.units::<i32>(base, f32::scale::<i32>(20)));
+            assert!(exact * (1.0 - 1e-6) - 1.0 <= units && units <= exact);
+        }
+    }
+}

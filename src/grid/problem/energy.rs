@@ -84,3 +84,24 @@ impl Energy {
         if self.forbidden { f64::INFINITY.into() } else { total }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::grid::fixture::Sample;
+
+    #[test]
+    fn weighted_pairs_add_up_as_in_the_formula() {
+        for sample in Sample::all() {
+            let (pair, mut energy, mut truth) = (Pair::new(&sample.spec).unwrap(), Energy::default(), 9.0);
+            energy.add_costs([4u8, 5]);
+            for (index, cost) in (0..).zip(sample.pairs()) {
+                let weight = f32::from(index) / 4.0;
+                energy.add_pair::<u8>(&pair, sample.spec.table(), 3, [index / 3, index % 3], weight);
+                energy.add_pair::<u8>(&pair, sample.spec.table(), 3, [MASKED, index % 3], weight);
+                truth += f64::from(weight) * cost;
+            }
+            assert_eq!((energy.total(&pair).lower(), energy.total(&pair).upper()), (truth, truth));
+        }
+    }
+}

@@ -16,7 +16,7 @@ use crate::numeric::scalar::{binary_exponent, larger, power_of_two, smaller};
 const MAX_EXPONENT: i32 = 126;
 /// With fewer fraction bits, halving a belief loses enough to stall the bound.
 const MIN_FRACTION_BITS: i32 = 3;
-/// A pair cost that has to be rounded should come to at least this many units.
+/// A pair cost that has to be rounded should come to at least this many units, so that it loses under 0.4%.
 const MIN_ROUNDED_UNITS: f64 = 256.0;
 /// With this many fraction bits, rounding is small beside any integer cost.
 const FINE_FRACTION_BITS: i32 = 10;
@@ -222,4 +222,34 @@ pub(crate) fn choose_format(spec: &Spec) -> Result<(Pair, Format)> {
         None => worst.width(spec.default_width(), spec.costs),
     };
     Ok((pair, Format::new(width, &worst)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::grid::Smoothness;
+    use crate::grid::fixture::Sample;
+
+    #[test]
+    fn pair_costs_round_down_by_less_than_a_unit() {
+        for mut sample in Sample::all() {
+            sample.spec.weight *= 1.037;
+            let (pair, format) = choose_format(&sample.spec).unwrap();
+            for entry in 0..pair.entries(3) {
+                let lost = sample.pair(entry / 3, entry % 3)
+                    - pair.floor
+                    - format.entry(&Requirements::of(&sample.spec, &pair), entry) as f64 * format.unit();
+                assert!((0.0..format.unit()).contains(&lost), "{lost}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_widths_hold_the_weights_that_the_manual_gives() {
+        let width = |weight| {
+            let spec = Spec::new(8, 8, 2, CostType::U8).smooth(Smoothness::Potts, weight);
+            choose_format(&spec).unwrap().1.width as u32
+        };
+        assert_eq!([511.0, 512.0, 33e6, 34e6].map(width), [16, 32, 32, 64]);
+    }
 }

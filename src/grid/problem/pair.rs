@@ -141,3 +141,20 @@ impl<'a> Spec<'a> {
         if let Smoothness::Table(table) = self.smoothness { table } else { &[] }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::grid::fixture::Sample;
+
+    #[test]
+    fn the_floor_and_the_range_are_those_of_all_pairs() {
+        for sample in Sample::all() {
+            let pair = Pair::new(&sample.spec).unwrap();
+            let (lowest, highest) =
+                (sample.pairs().fold(f64::MAX, f64::min), sample.pairs().fold(f64::MIN, f64::max));
+            let step = sample.pairs().filter(|&cost| cost > lowest).fold(f64::MAX, f64::min) - lowest;
+            assert_eq!((pair.floor, pair.range, pair.step), (lowest, highest - lowest, step));
+        }
+    }
+}

@@ -103,3 +103,10 @@ impl Grid<'_> {
         self.set_up.check()
     }
 }
+
+#[cfg(test)]
+impl<'a> Grid<'a> {
+    pub(crate) fn model_mut(&mut self) -> &mut Model<'a> {
+        &mut self.model
+    }
+}

@@ -89,3 +89,30 @@ impl Progress {
         Some(if self.record.gap() <= rounding { Status::Stalled } else { Status::Converged })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::grid::fixture::Sample;
+
+    #[test]
+    fn a_window_that_gains_too_little_ends_the_solve() {
+        Sample::all().next().unwrap().with_model(|model| {
+            // In its second window the bound rises by so much, with this gap left.
+            let after = |rise: f64, gap: f64| {
+                let (mut progress, budget) =
+                    (Progress::new(TrivialBounds::default()), Budget::new().gap(0.0));
+                progress.record.objective = rise + gap;
+                [STALL_SWEEPS, 2 * STALL_SWEEPS - 1, 2 * STALL_SWEEPS].map(|sweeps| {
+                    progress.sweeps = sweeps;
+                    let status = progress.stall(model, &budget);
+                    progress.record.bound = rise;
+                    status
+                })
+            };
+            assert_eq!(after(2.0, 100.0), [None; 3]);
+            assert_eq!(after(0.5, 100.0), [None, None, Some(Status::Converged)]);
+            assert_eq!(after(0.0, 0.01), [None, None, Some(Status::Stalled)]);
+        });
+    }
+}

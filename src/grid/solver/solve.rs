@@ -220,3 +220,21 @@ impl Grid<'_> {
         )
     }
 }
+
+#[cfg(all(test, feature = "std"))]
+mod tests {
+    use super::*;
+    use crate::grid::fixture::Sample;
+    use crate::memory::fault::{Checkpoint, INTERNAL};
+
+    #[test]
+    fn a_fault_ends_in_an_error() {
+        let mut sample = Sample::all().next().unwrap();
+        sample.spec.confidence = true;
+        sample.with_grid(|grid| {
+            grid.set_up = Checkpoint::before_a_fault();
+            assert_eq!(grid.solve(Budget::new(), None), Err(INTERNAL));
+            assert_eq!(grid.confidence(Plane::packed_mut(&mut [0.0; 4 * 18])), Err(INTERNAL));
+        });
+    }
+}

@@ -75,3 +75,20 @@ pub(super) fn trivial_bounds<C: Cost>(model: &Model, highest_cost: f32) -> Trivi
         infeasible,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::grid::fixture::Sample;
+
+    #[test]
+    fn the_lower_bound_takes_each_term_at_its_least() {
+        for sample in Sample::all() {
+            let unary: f64 =
+                sample.costs.chunks(3).map(|costs| f64::from(*costs.iter().min().unwrap())).sum();
+            let truth = unary + f64::from(3 * 18 + 4 * 17) * sample.pairs().fold(f64::MAX, f64::min);
+            let bounds = sample.with_model(|model| trivial_bounds::<u8>(model, 29.0));
+            assert_eq!((bounds.lower.lower(), bounds.infeasible), (truth, false));
+        }
+    }
+}

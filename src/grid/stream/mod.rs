@@ -156,3 +156,21 @@ impl Stream<'_> {
         window::is_ready(self.progress.pushed, self.progress.popped, self.lag(), self.rows.height)
     }
 }
+
+#[cfg(all(test, feature = "std"))]
+mod tests {
+    use super::*;
+    use crate::Volume;
+    use crate::grid::Spec;
+    use crate::memory::fault::INTERNAL;
+
+    #[test]
+    fn a_fault_ends_in_an_error_and_leaves_no_bound() {
+        const SPEC: Spec = Spec::new(1, 1, 2, CostType::U8);
+        let mut memory = [0; Stream::max_bytes(&SPEC, Schedule::new(1))];
+        let mut stream = Stream::new(&SPEC, Schedule::new(1), &mut memory).unwrap();
+        stream.push(Row::new(Volume::packed(&[3u8, 4]))).unwrap();
+        stream.set_up = Checkpoint::before_a_fault();
+        assert_eq!((stream.pop(&mut [0]), stream.report().bound), (Err(INTERNAL), f64::NEG_INFINITY));
+    }
+}

@@ -243,3 +243,22 @@ fn cheapest<V: Width>(scores: &[V], least: V) -> [u16; MAX_LANES] {
     }
     labels
 }
+
+#[cfg(test)]
+mod tests {
+    use std::vec::Vec;
+
+    use super::*;
+    use crate::numeric::random::mix;
+    use crate::numeric::simd::{LANES, Lanes};
+
+    #[test]
+    fn the_cheapest_label_is_the_first_of_the_least_even_past_255() {
+        let scores: Vec<_> =
+            (0..600).map(|label| Lanes::from_fn(|lane| (mix(label, lane as u64) % 400) as i16)).collect();
+        let found = cheapest(&scores, least(&scores));
+        for lane in 0..LANES {
+            assert_eq!(Some(found[lane]), (0..600).min_by_key(|&label| scores[usize::from(label)].0[lane]));
+        }
+    }
+}

@@ -24,6 +24,11 @@ const POLL_WORK: usize = if HAS_VECTORS { 1 << 17 } else { 1 << 10 };
 /// How far ahead of a sweep its entries are fetched, at least.
 const PREFETCH_ENTRIES: usize = 32;
 
+/// A window leaves up to this many rows uncommitted, or one in `LOOKAHEAD_DIVISOR` if that is more. A longer
+/// look-ahead costs time, and gains almost nothing.
+const LOOKAHEAD_ROWS: usize = 2;
+const LOOKAHEAD_DIVISOR: usize = 16;
+
 /// The sizes of a window.
 #[derive(Clone, Copy)]
 pub(crate) struct Shape {
@@ -59,12 +64,14 @@ impl Shape {
         (place.step + 1).saturating_sub(self.width)..rows.min(place.step + 1)
     }
 
-    /// The block that starts at row `first`. A window looks ahead by a row or two, or by a sixteenth of its
-    /// rows: more costs time, and gains almost nothing.
+    /// The block that starts at row `first`.
     pub fn block(&self, first: usize, height: usize) -> Block {
         let rows = self.rows.min(height - first);
-        let ahead =
-            if first + rows == height { 0 } else { rows.div_ceil(8).min(2).max(rows / 16).min(rows - 1) };
+        let ahead = if first + rows == height {
+            0
+        } else {
+            rows.div_ceil(8).min(LOOKAHEAD_ROWS).max(rows / LOOKAHEAD_DIVISOR).min(rows - 1)
+        };
         Block { first, rows, committing: rows - ahead }
     }
 
@@ -286,4 +293,23 @@ fn split<V: Messages, E: WindowEnergy<V>, const FORWARD: bool>(
         }
     }
     splitter.low
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn blocks_commit_each_row_once_and_fit_the_window() {
+        for (rows, height) in (1..70).flat_map(|rows| [1, 7, 64, 100].map(|height| (rows, height))) {
+            let (shape, mut next) = (Shape { width: 1, labels: 1, rows, lanes: 16, element: 1 }, 0);
+            while next < height {
+                let block = shape.block(next, height);
+                assert!(0 < block.committing && block.committing <= block.rows && block.rows <= rows);
+                assert!(block.first == next && block.first + block.rows <= height);
+                next = block.end();
+            }
+            assert_eq!(next, height);
+        }
+    }
 }

@@ -160,3 +160,28 @@ pub(crate) fn least<V: Messages>(scores: &[V]) -> V {
     }
     least
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::random::mix;
+
+    #[test]
+    fn the_two_passes_are_the_truncated_linear_distance_transform() {
+        let beliefs: [Lanes<i16>; 9] = core::array::from_fn(|label| {
+            Lanes::from_fn(|lane| (mix(label as u64, lane as u64) % 200) as i16)
+        });
+        let penalties = Penalties { slopes: [3, 10].map(Lanes::splat), caps: [11, 25].map(Lanes::splat) };
+        let mut splitter = Splitter::new(Some(penalties.slopes));
+        let mut sent = beliefs.map(|belief| splitter.terms(belief.halves(), [Lanes::splat(0); 2]));
+        let mut sender = Sender::new(splitter.low, penalties);
+        sent.iter_mut().rev().for_each(|terms| *terms = sender.linear(*terms));
+        for (lane, b) in (0..LANES).flat_map(|lane| (0..9).map(move |b| (lane, b))) {
+            for (side, (slope, cap)) in [(3, 11), (10, 25)].into_iter().enumerate() {
+                let part = |a: usize| (beliefs[a].0[lane] + side as i16) / 2;
+                let truth = (0..9).map(|a| part(a) + (slope * a.abs_diff(b) as i16).min(cap)).min();
+                assert_eq!(Some(sent[b][side].0[lane] + splitter.low[side].0[lane]), truth);
+            }
+        }
+    }
+}

@@ -49,3 +49,26 @@ pub(crate) fn lower_envelope<M: Message>(
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::random::mix;
+
+    #[test]
+    fn the_envelope_is_the_least_of_all_parabolas() {
+        let terms: [Lanes<i32>; 40] = core::array::from_fn(|label| {
+            Lanes::from_fn(|lane| (mix(label as u64, lane as u64) % 900) as i32)
+        });
+        let low = terms.into_iter().reduce(Lanes::min).unwrap();
+        for (slope, cap) in [(0, 50), (1, 2000), (7, 300), (400, 500)] {
+            let mut out = terms;
+            lower_envelope(&terms, low, Lanes::splat(slope), Lanes::splat(cap), &mut [0; 40], &mut out);
+            for (b, out) in (0..).zip(out) {
+                let parabolas =
+                    (0..).zip(terms).map(|(a, term)| term - low + Lanes::splat(slope * (a - b) * (a - b)));
+                assert_eq!(out, parabolas.fold(Lanes::splat(cap), Lanes::min));
+            }
+        }
+    }
+}

@@ -117,3 +117,47 @@ fn table<M: Message>(
         *out = best - low;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::grid::fixture::Sample;
+    use crate::grid::problem::format::{Requirements, choose_format};
+    use crate::numeric::random::mix;
+
+    #[test]
+    fn other_messages_are_min_convolutions_with_the_pair_costs() {
+        for sample in Sample::all() {
+            let (pair, format) = choose_format(&sample.spec).unwrap();
+            if matches!(format.coupling, Coupling::Potts | Coupling::Linear) {
+                continue;
+            }
+            let (mut units, has_table) = ([0i16; 9], !sample.spec.table().is_empty());
+            let units: &mut [u8] = bytemuck::cast_slice_mut(&mut units[..if has_table { 9 } else { 5 }]);
+            format.write_pair_units::<i16>(&Requirements::of(&sample.spec, &pair), units);
+            let pairs = Pairs {
+                instructions: crate::Instructions::detect(),
+                format: &format,
+                labels: 3,
+                units,
+                has_table,
+            };
+            let terms = [1, 2, 3].map(|seed| Lanes::from_fn(|lane| (mix(seed, lane as u64) % 5000) as i16));
+            let (low, edges) =
+                (terms[0].min(terms[1]).min(terms[2]), Edges::new(&format, Lanes::splat(-1), false));
+            for direction in [Direction::Forward, Direction::Backward] {
+                let mut out = terms;
+                send_side(&pairs, direction, &terms, low, edges, &mut [0; 3], &mut out);
+                let cost = |a, b| {
+                    if direction == Direction::Forward { sample.pair(a, b) } else { sample.pair(b, a) }
+                };
+                for (b, out) in out.into_iter().enumerate() {
+                    let via = |a: usize| {
+                        terms[a] + Lanes::splat(((cost(a, b) - pair.floor) / format.unit()) as i16)
+                    };
+                    assert_eq!(out + low, via(0).min(via(1)).min(via(2)));
+                }
+            }
+        }
+    }
+}

@@ -1,8 +1,7 @@
 //! One sweep along one strip: the inner loop of the solver.
 //!
 //! A cell stores the two messages from the side that the sweep has yet to reach. The two from
-//! behind have just been made, and arrive with the wavefront. The cell
-//! keeps what arrived for the sweep back.
+//! behind have just been made, and arrive with the wavefront. The cell keeps what arrived for the sweep back.
 
 use core::ops::Range;
 

@@ -270,3 +270,29 @@ fn blur(rows: [&[i32]; 3], out: &mut [i32]) {
         *out = a.0 + a.1 + 2 * (b.0 + b.1) + c.0 + c.1;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::vec::Vec;
+
+    use super::*;
+    use crate::numeric::random::mix;
+
+    #[test]
+    fn features_do_not_depend_on_the_gain_or_the_offset() {
+        let spec = Spec::new(12, 5, 2);
+        let features = |gain: u16, offset: u16| {
+            let pixels: Vec<_> =
+                (0..60).map(|index| gain * u16::from(mix(1, index) as u8) + offset).collect();
+            let (images, mut memory) =
+                (Pair::new([Volume::packed(&pixels); 2], &spec, 5).unwrap(), [0; 8192]);
+            let mut features = Features::carve(&mut Arena::new(&mut memory), &spec);
+            (0..5).for_each(|y| features.read(&spec, &images, y, y));
+            (0..5).for_each(|y| features.compute(&spec, y));
+            [0, 1].map(|side| features.row(side, 2).to_vec())
+        };
+        let plain = features(1, 0);
+        assert!(plain[0].windows(2).all(|pair| pair[0] != pair[1]));
+        assert_eq!(features(64, 1000), plain);
+    }
+}

@@ -237,3 +237,56 @@ fn threes(values: &[u16]) -> impl Iterator<Item = ((&u16, &u16), &u16)> {
     let from = |start: usize| values.get(start..).or_broken();
     values.iter().zip(from(1)).zip(from(2))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::vec::Vec;
+
+    use super::*;
+    use crate::numeric::random::mix;
+
+    /// Runs `test` on a filter for images of 9 x 3.
+    fn with_filter(test: impl FnOnce(&mut Filter, &Spec)) {
+        let (spec, mut memory) = (Spec { speckle_size: 3, ..Spec::new(9, 3, 2) }, [0; 8192]);
+        test(&mut Filter::carve(&mut Arena::new(&mut memory), &spec), &spec);
+    }
+
+    #[test]
+    fn the_median_is_that_of_nine_pixels_with_the_edges_repeated() {
+        with_filter(|filter, spec| {
+            filter
+                .checked
+                .iter_mut()
+                .zip(0..)
+                .for_each(|(pixel, index)| *pixel = (mix(1, index) % 50) as u16);
+            for y in 0..3 {
+                filter.median(spec, y);
+                for (x, &found) in filter.finished(y).disparities.iter().enumerate() {
+                    let pixel = |index: usize| {
+                        filter.checked[(y + index / 3).saturating_sub(1).min(2) * 9
+                            + (x + index % 3).saturating_sub(1).min(8)]
+                    };
+                    let mut nine: Vec<_> = (0..9).map(pixel).collect();
+                    nine.sort_unstable();
+                    assert_eq!(found, nine[4]);
+                }
+            }
+        });
+    }
+
+    #[test]
+    fn only_patches_up_to_the_speckle_size_go() {
+        let image = [
+            [20, 20, 0, 90, 0, 50, 0, 0, 20],
+            [0, 36, 0, 90, 90, 50, 0, 20, 37],
+            [70, 0, 0, 90, 0, 50, 50, 0, 0],
+        ];
+        let kept =
+            [[0, 0, 0, 90, 0, 50, 0, 0, 0], [0, 0, 0, 90, 90, 50, 0, 0, 0], [0, 0, 0, 90, 0, 50, 50, 0, 0]];
+        with_filter(|filter, spec| {
+            filter.disparities[..27].copy_from_slice(image.as_flattened());
+            (0..3).for_each(|y| filter.remove_speckles(spec, y));
+            assert_eq!(&filter.disparities[..27], kept.as_flattened());
+        });
+    }
+}

@@ -277,3 +277,47 @@ fn rank<B: Bytes>(beliefs: &[B]) -> ([u16; MAX_LANES], B) {
     }
     (labels, runner_up.min(last | above[2]))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::vec::Vec;
+
+    use super::*;
+    use crate::numeric::random::mix;
+    use crate::numeric::simd::Instructions;
+
+    /// Runs the test in the registers that hold so many rows.
+    struct Test(fn());
+
+    impl ForBytes for Test {
+        fn of<B: Bytes>() -> Self {
+            Self(compare::<B>)
+        }
+    }
+
+    #[test]
+    fn ranks_agree_with_a_plain_search() {
+        for rows in [4, 16, 32] {
+            Instructions::detect().for_bytes::<Test>(rows).0();
+        }
+    }
+
+    fn random<B: Bytes>(seed: u64) -> B {
+        bytemuck::pod_read_unaligned(
+            &(0..B::LANES as u64).map(|lane| mix(seed, lane) as u8).collect::<Vec<_>>(),
+        )
+    }
+
+    fn compare<B: Bytes>() {
+        for count in [1, 2, 3, 9, 300] {
+            let beliefs: Vec<B> = (0..count as u64).map(random).collect();
+            let (labels, runners_up) = rank(&beliefs);
+            for (lane, (&label, &runner_up)) in labels.iter().zip(runners_up.lanes()).enumerate() {
+                let belief = |label: usize| beliefs[label].lanes()[lane];
+                let best = (0..count).min_by_key(|&label| belief(label)).unwrap();
+                let others = (0..count).filter(|label| label.abs_diff(best) > 1).map(belief);
+                assert_eq!((usize::from(label), runner_up), (best, others.min().unwrap_or(u8::MAX)));
+            }
+        }
+    }
+}
