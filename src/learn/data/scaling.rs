@@ -13,7 +13,7 @@ use crate::numeric::scalar::{binary_exponent, power_of_two, smaller};
 use crate::predict;
 
 /// Turns a feature `x` into `(x - mean) * factor`. It is the owned form of
-/// [`predict::Scaling`](crate::predict::Scaling).
+/// [`predict::Scaling`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Scaling {

@@ -5,7 +5,7 @@ use std::vec::Vec;
 use super::row::Values;
 use super::rows::Rows;
 
-/// Owned [`Rows`], as a reader or a [`Scaling`](super::Scaling) makes them.
+/// Owned [`Rows`], as a reader or a [`Scaling`](crate::learn::Scaling) makes them.
 #[derive(Clone, Debug)]
 pub struct Table {
     pub(crate) count: usize,

@@ -27,7 +27,7 @@ pub struct Model {
 }
 
 impl Model {
-    /// The class of each row. `sequence_starts` are as in [`Data`].
+    /// The class of each row. `sequence_starts` are as in [`Data`](crate::learn::structured::chain::Data).
     pub fn predict(&self, rows: &Rows, sequence_starts: &[usize]) -> Result<Vec<f64>> {
         self.check()?;
         check_starts(sequence_starts, rows.len(), BAD_SEQUENCES)?;
