@@ -3,6 +3,7 @@
 use super::context::Context;
 use super::meter::{Flow, Meter};
 use super::primal::rounding::{Rounded, Rounding};
+use crate::api::record::StallWindow;
 use crate::api::report::Status;
 use crate::numeric::real::Real;
 use crate::numeric::scalar::{larger, smaller};
@@ -35,8 +36,7 @@ pub(crate) type Iterate<'i, T> = &'i mut dyn FnMut(&mut Context<T>) -> Flow<Iter
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Ascent {
-    /// The iteration and the bound at the start of the window over which progress is measured.
-    window: Option<(u64, f64)>,
+    window: Option<StallWindow>,
     iterations: u64,
     has_converged: bool,
     is_iterating: bool,
@@ -119,11 +119,10 @@ impl Ascent {
             Until::Slow { .. } => 4,
             Until::Converged => 16 + progress.iterations / 8,
         };
-        let (start, before) = *self.window.get_or_insert((progress.iterations, bound));
-        if progress.iterations < start + length {
-            return false;
-        }
-        self.window = Some((progress.iterations, larger(bound, before)));
+        let now = StallWindow { bound, ..progress.window() };
+        let window = self.window.get_or_insert(now);
+        let highest = StallWindow { bound: larger(bound, window.bound), ..now };
+        let Some(start) = window.close(highest, length) else { return false };
         let height = bound - progress.costs.least;
         let enough = match until {
             Until::Slow { .. } if progress.is_feasible() => 0.1 * (progress.objective - bound),
@@ -133,7 +132,7 @@ impl Ascent {
                 0.01 * smaller(meter.relaxed_tolerance(bound.abs(), height), unit)
             }
         };
-        bound - before <= enough
+        bound - start.bound <= enough
     }
 
     fn dead_ends(&self) -> u64 {
@@ -171,5 +170,32 @@ impl Ascent {
         self.rounding_due += work - self.began;
         self.search_due.get_or_insert(work + (8 * (work - self.began)).max(work / 4));
         context.meter.poll()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::Graph;
+
+    /// The iterations that it takes when the bound rises by `gain` in each.
+    fn iterations(until: Until, gain: impl Fn(u64) -> f64) -> u64 {
+        let mut graph = Graph::random(0);
+        let (mut context, _) = graph.context();
+        let mut bound = context.meter.progress.bound;
+        let iterate = &mut |context: &mut Context<f64>| {
+            bound += gain(context.meter.progress.iterations);
+            Ok(Iteration::Monotone(bound))
+        };
+        assert_eq!(Ascent::default().run(&mut context, until, iterate), Ok(Status::Converged));
+        context.meter.progress.iterations
+    }
+
+    #[test]
+    fn it_goes_on_while_the_bound_rises_unless_a_stronger_method_follows() {
+        let rising = |iteration| if iteration < 100 { 1e-3 } else { 0.0 };
+        assert!((116..170).contains(&iterations(Until::Converged, rising)));
+        assert_eq!(iterations(Until::Slow { max_iterations: u64::MAX }, rising), 5);
+        assert_eq!(iterations(Until::Slow { max_iterations: 3 }, rising), 3);
     }
 }

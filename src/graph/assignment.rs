@@ -253,3 +253,38 @@ fn find_matching<T: Real>(context: &mut Context<T>, spare: &mut [u8], paths: &mu
     dual.align(model, domains, |price| price);
     Ok(true)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::api::testing::Draws;
+    use crate::graph::{Choice, Graph};
+
+    #[test]
+    fn the_matching_and_its_prices_are_both_optimal() {
+        let mut infeasible = 0;
+        for seed in 0..60 {
+            let draws = &mut Draws(seed, 0);
+            let mut graph = Graph::without_factors(draws);
+            for (label, scope) in [0, 1].map(|label| (label, draws.scope(4))) {
+                let choices: std::vec::Vec<_> =
+                    scope.into_iter().map(|variable| Choice { variable, label }).collect();
+                if draws.below(2) == 0 {
+                    graph.add_at_most_one(&choices)
+                } else {
+                    graph.add_exactly_one(&choices)
+                }
+                .unwrap();
+            }
+            let (optimum, (mut context, spare)) = (graph.optimum(), graph.context());
+            assert!(is_assignment(context.model, context.domains));
+            let status = { Assignment::NEW }.run(&mut context, spare).unwrap();
+            assert_eq!(
+                (context.meter.progress.report(status).objective, context.meter.progress.bound),
+                (optimum, optimum)
+            );
+            infeasible += usize::from(status == Status::Infeasible);
+        }
+        assert!((1..30).contains(&infeasible));
+    }
+}

@@ -162,3 +162,47 @@ impl<'m> Meter<'m> {
         self.budget.tolerance_at(self.usual_gap, size, height, self.progress.rounding)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::model::energy::Energy;
+    use crate::graph::model::statistics::Statistics;
+
+    fn with_gap(whole: bool, bound: f64) -> Progress {
+        let costs = Statistics { most: 1e3, terms: 4.0, epsilon: f64::EPSILON, whole, ..Default::default() };
+        let mut progress = Progress::new(costs, f64::INFINITY);
+        progress.lower(Energy { total: 100.0, at_least: 100.0, magnitude: 100.0 });
+        progress.raise(bound);
+        progress
+    }
+
+    #[test]
+    fn only_an_unlimited_meter_goes_on_after_a_proof() {
+        let progress = &mut with_gap(false, 100.0);
+        assert_eq!(Meter::new(Budget::new(), 0.0, u64::MAX, progress).poll(), Err(Stop::Budget));
+        let mut unlimited = Meter::unlimited(progress);
+        assert_eq!((unlimited.spend(1 << 30), unlimited.verdict()), (Ok(()), Some(Status::Optimal)));
+    }
+
+    #[test]
+    fn the_limit_on_work_stops_the_step_that_reaches_it() {
+        let progress = &mut with_gap(false, 0.0);
+        let mut meter = Meter::new(Budget::new().work(100_000), 0.0, u64::MAX, progress);
+        while meter.spend(7).is_ok() {}
+        assert_eq!(progress.work, 100_000u64.next_multiple_of(7));
+    }
+
+    #[test]
+    fn a_bound_at_the_threshold_closes_the_gap() {
+        for (whole, gap) in [(true, 0.0), (true, 0.05), (false, 1e-6), (false, 0.05)] {
+            let progress = &mut with_gap(whole, 50.0);
+            let meter = Meter::new(Budget::new().gap(gap), 0.0, u64::MAX, progress);
+            assert_eq!(meter.verdict(), None);
+            let threshold = meter.threshold();
+            meter.progress.raise(threshold);
+            assert_eq!(meter.verdict(), Some(Status::Optimal));
+            assert!(meter.progress.gap() <= gap * 100.0);
+        }
+    }
+}

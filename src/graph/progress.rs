@@ -1,19 +1,23 @@
 //! What is known of the optimum so far: the cost of the best labelling, and the best bound.
 
+use core::ops::{Deref, DerefMut};
+
 use super::model::energy::Energy;
 use super::model::statistics::Statistics;
+use crate::api::record::Record;
 use crate::api::report::{Report, Status};
 use crate::numeric::scalar::{larger, smaller};
 
 /// The exact methods hold integers up to this size, and their sums, without rounding.
 const LARGEST_EXACT: f64 = (1u64 << 48) as f64;
-/// Rounding closes a gap only up to this share of the objective's size, and of its height above the least costs.
+/// Rounding closes a gap only up to this share of the objective's size, and of its height
+/// above the least costs.
 const ROUNDING_SHARE: f64 = 1e-6;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Progress {
-    /// The cost of the best labelling, even if it reaches the ceiling.
-    pub objective: f64,
+    /// Its objective is the cost of the best labelling, even if that reaches the ceiling.
+    record: Record,
     /// The sum of the sizes of its terms, and of the least cost of each term.
     pub magnitude: f64,
     pub costs: Statistics,
@@ -22,16 +26,12 @@ pub(crate) struct Progress {
     /// What a method may lose by rounding the terms one by one. That is coarser, so it counts only where
     /// the terms cancel, or once the method can do no more.
     pub termwise_rounding: f64,
-    pub bound: f64,
     /// The best bound before it was rounded up to an integer, which hides slow progress.
     pub exact_bound: f64,
     /// No feasible labelling costs this much.
     pub ceiling: f64,
-    /// Whether the best labelling's terms are integers that their type holds exactly, so that the default gap is 0.
+    /// Whether the best labelling's terms are exact integers, so that the default gap is 0.
     pub is_exact: bool,
-    pub iterations: u64,
-    pub work: u64,
-    pub degraded: bool,
 }
 
 impl Progress {
@@ -39,10 +39,8 @@ impl Progress {
     pub fn new(costs: Statistics, ceiling: f64) -> Self {
         let past_all = costs.most + larger(costs.most.abs(), 1.0) * 1e-3;
         Self {
-            objective: f64::INFINITY,
             magnitude: costs.least_magnitude,
             costs,
-            bound: f64::NEG_INFINITY,
             exact_bound: f64::NEG_INFINITY,
             ceiling: smaller(ceiling, past_all),
             ..Self::default()
@@ -81,9 +79,9 @@ impl Progress {
 
     /// Takes note of a labelling, and says whether it is the best so far.
     pub fn lower(&mut self, energy: Energy) -> bool {
-        let is_better = energy.total < self.objective;
+        let is_better = self.record.lower_objective(energy.total);
         if is_better {
-            (self.objective, self.magnitude) = (energy.total, energy.magnitude + self.costs.least_magnitude);
+            self.magnitude = energy.magnitude + self.costs.least_magnitude;
             let size = smaller(energy.magnitude, energy.total - self.costs.least);
             // Larger terms are integers only because their type has no room for fractions.
             self.is_exact = self.costs.whole
@@ -106,9 +104,60 @@ impl Progress {
 
     pub fn report(&self, status: Status) -> Report {
         let objective = if self.is_feasible() { self.objective } else { f64::INFINITY };
-        Report {
-            degraded: self.degraded,
-            ..Report::new(status, objective, self.bound, self.iterations, self.work)
+        Record { objective, ..self.record }.report(status)
+    }
+}
+
+impl Deref for Progress {
+    type Target = Record;
+
+    #[inline(always)]
+    fn deref(&self) -> &Record {
+        &self.record
+    }
+}
+
+impl DerefMut for Progress {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Record {
+        &mut self.record
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn progress(whole: bool, ceiling: f64) -> Progress {
+        Progress::new(
+            Statistics { most: 100.0, terms: 4.0, epsilon: f64::EPSILON, whole, ..Default::default() },
+            ceiling,
+        )
+    }
+
+    fn energy(total: f64) -> Energy {
+        Energy { total, at_least: total, magnitude: total }
+    }
+
+    #[test]
+    fn the_bound_is_rounded_up_only_for_integers_and_never_passes_the_objective() {
+        for (whole, expected) in [(true, 3.0), (false, 2.25)] {
+            let mut progress = progress(whole, f64::INFINITY);
+            assert!(progress.lower(energy(7.0)) && !progress.lower(energy(8.0)));
+            [2.25, 1.0].into_iter().for_each(|bound| progress.raise(bound));
+            assert_eq!((progress.bound, progress.exact_bound), (expected, 2.25));
+            progress.raise(9.0);
+            assert_eq!(progress.bound, 7.0);
         }
+    }
+
+    #[test]
+    fn a_bound_at_the_ceiling_proves_that_nothing_is_feasible() {
+        let mut progress = progress(true, 5.0);
+        progress.lower(energy(5.0));
+        progress.raise(4.0);
+        assert_eq!((progress.report(Status::Limit).objective, progress.bound), (f64::INFINITY, 4.0));
+        progress.raise(4.5);
+        assert_eq!(progress.bound, f64::INFINITY);
     }
 }

@@ -3,6 +3,7 @@
 //! Rows are short, and the compiler's own vector loops only start at 32 elements. These take
 //! blocks of 8, then of 4, then single elements.
 
+use crate::memory::fault::broken;
 use crate::numeric::real::Real;
 use crate::numeric::scalar::smaller;
 use crate::numeric::simd::{HAS_VECTORS, keep_lanes_together};
@@ -102,8 +103,7 @@ pub(crate) fn combine<T: Copy, A: Copy, B: Copy>(
     b: &[B],
     with: impl Fn(T, A, B) -> T,
 ) {
-    debug_assert!(out.len() >= a.len() && b.len() >= a.len());
-    let (Some(out), Some(b)) = (out.get_mut(..a.len()), b.get(..a.len())) else { return };
+    let (Some(out), Some(b)) = (out.get_mut(..a.len()), b.get(..a.len())) else { return broken(()) };
     let mut rest = (out, a, b);
     if HAS_VECTORS {
         rest = update_blocks::<_, _, _, BLOCK>(rest, &with);
@@ -152,8 +152,7 @@ fn least_of_blocks<T: Real, A: Copy, B: Copy, const N: usize>(
 /// The least `of(a[x], b[x])` over the length of `a`, passing over NaN; `+inf` if there is none.
 #[inline(always)]
 pub(crate) fn least<T: Real, A: Copy, B: Copy>(a: &[A], b: &[B], of: impl Fn(A, B) -> T) -> T {
-    debug_assert!(b.len() >= a.len());
-    let Some(b) = b.get(..a.len()) else { return T::INFINITY };
+    let Some(b) = b.get(..a.len()) else { return broken(T::INFINITY) };
     let four = if HAS_VECTORS && a.len() >= BLOCK {
         let eight = least_of_blocks::<_, _, _, BLOCK>((a, b), &of);
         [
@@ -232,5 +231,30 @@ impl<T: Real> Lowest<T> {
     /// The least value at any other place than `label`.
     pub fn without(self, label: usize) -> T {
         if label == self.label { self.second } else { self.best }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn loops_of_every_length_agree_with_plain_ones() {
+        for length in 0..40 {
+            let a: std::vec::Vec<f32> = (0..length).map(|index| (index * 37 % 23) as f32 - 9.0).collect();
+            let mut out = std::vec![1.0; length + 3];
+            update(&mut out, &a, |old, a| old + 2.0 * a);
+            assert!(out.iter().copied().eq(a.iter().map(|a| 1.0 + 2.0 * a).chain([1.0; 3])));
+            let mut sorted = [&a[..], &[f32::INFINITY; 2]].concat();
+            sorted.sort_by(f32::total_cmp);
+            let lowest = Lowest::of(a.iter().copied());
+            assert_eq!([minimum(&a), lowest.best, lowest.second], [sorted[0], sorted[0], sorted[1]]);
+        }
+    }
+
+    #[test]
+    fn an_axis_counts_as_division_does() {
+        let mut axis = Axis::new(3, 4);
+        assert!((0..40).all(|entry| axis.next_label() == entry / 3 % 4));
     }
 }

@@ -24,7 +24,9 @@ static FAULTS: AtomicU32 = AtomicU32::new(0);
 #[inline(always)]
 #[cfg_attr(debug_assertions, track_caller)]
 pub(crate) fn broken<T>(stand_in: T) -> T {
-    assert!(!cfg!(any(debug_assertions, test)), "a broken invariant");
+    if cfg!(any(debug_assertions, test)) {
+        panic!("a broken invariant");
+    }
     #[cfg(feature = "std")]
     FAULTS.fetch_add(1, Relaxed);
     stand_in

@@ -22,3 +22,5 @@ pub(crate) mod prepare;
 pub(crate) mod solve;
 pub(crate) mod tables;
 pub(crate) mod task;
+#[cfg(test)]
+pub(crate) mod testing;

@@ -65,3 +65,31 @@ impl<T: Real> Graph<'_, T> {
         set_up.check().map(|()| set_up)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Budget;
+    use crate::graph::Method;
+
+    #[test]
+    fn after_a_fault_there_is_no_report_and_no_labelling() {
+        let mut faults: std::vec::Vec<fn(&mut Graph<f64>)> =
+            std::vec![|graph| graph.domains.has_lost_a_change = true, |graph| assert_eq!(
+                graph.check_faults(Some(Stop::Fault)).err(),
+                Some(INTERNAL)
+            ),];
+        #[cfg(feature = "std")]
+        faults.push(|graph| graph.set_up = Some(Checkpoint::before_a_fault()));
+        for fault in faults.drain(..) {
+            let (mut graph, mut labels) = (Graph::random(0), [7; 6]);
+            fault(&mut graph);
+            graph.reset();
+            assert_eq!(
+                (graph.solve(Method::AUTO, Budget::new(), &mut labels), labels),
+                (Err(INTERNAL), [7; 6])
+            );
+            assert_eq!(graph.beliefs(&mut [0.0; 18]), Err(INTERNAL));
+        }
+    }
+}

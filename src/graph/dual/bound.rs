@@ -35,3 +35,23 @@ impl BoundSum {
         (self.bases.total() + constant + (sum - (allowance + summing))).lower()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::random::mix;
+
+    #[test]
+    fn the_sum_is_not_above_the_exact_one_when_terms_cancel() {
+        for seed in 0..50 {
+            let (mut sum, mut exact) = (BoundSum::default(), 0i128);
+            for index in 0..200 {
+                let term = (mix(seed, index) as i64 >> (index % 60)) as f64;
+                sum.add(term, 0.0);
+                exact += term as i128;
+            }
+            let lower = sum.lower::<f64>(0.0);
+            assert!(lower as i128 <= exact && exact as f64 - lower < 1e-11 * i64::MAX as f64);
+        }
+    }
+}

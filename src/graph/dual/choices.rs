@@ -1,4 +1,4 @@
-//! The updates of messages that are one number, for members that are choices.
+//! Where the dual treats a choice, whose message is one number, otherwise than a whole variable.
 
 use super::bound::BoundSum;
 use super::messages::Dual;
@@ -113,3 +113,14 @@ pub(crate) fn factor_minimum<T: Real>(member: Member, message: &[T], min_margina
         false => least(message, min_marginal, |message, min_marginal| min_marginal - message),
     }
 }
+
+/// Lowers a message by its value at `label`. That changes no belief's differences, unless it is a choice's.
+pub(crate) fn remove_offset<T: Real>(member: Member, message: &mut [T], label: u16) {
+    let offset = if member.is(role::CHOICE) { T::ZERO } else { message.at(label.into()) };
+    if offset != T::ZERO && offset.is_finite() {
+        message.iter_mut().for_each(|value| *value -= offset);
+    }
+}
+
+/// Looks at the min-marginal of each factor that sees every label. That of a choice leaves out its minimum.
+pub(crate) const MIN_MARGINALS: Plan = Plan { pull: role::WHOLE, ..Plan::LOOK };

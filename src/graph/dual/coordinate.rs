@@ -163,3 +163,24 @@ pub(crate) fn mplp<T: Real>(
         work
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::api::testing::feasible_graphs;
+    use crate::graph::dual::trws::trws;
+
+    #[test]
+    fn every_update_raises_the_bound_and_stays_under_the_optimum() {
+        for update in [diffusion, star, mplp, trws] {
+            let mut total_gain = 0.0;
+            for mut graph in feasible_graphs() {
+                let (optimum, (mut context, _)) = (graph.optimum(), graph.context());
+                let bounds = [(); 12].map(|()| context.pass(update).unwrap());
+                assert!(bounds.is_sorted_by(|a, b| *a <= b + 1e-9) && bounds[11] <= optimum, "{bounds:?}");
+                total_gain += bounds[11] - bounds[0];
+            }
+            assert!(total_gain > 1.0);
+        }
+    }
+}

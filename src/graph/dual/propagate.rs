@@ -46,11 +46,11 @@ pub(crate) fn propagate_at_root<T: Real>(
     next: &mut usize,
     meter: &mut Meter,
 ) -> Flow {
-    while model.has_hard_factors {
+    loop {
         propagate(model, domains, scratch, meter)?;
         domains.forget_trail();
         match model.view(*next) {
-            _ if domains.failed => break,
+            _ if domains.failed || !model.has_hard_factors => break,
             Some(view) => {
                 *next += 1;
                 if view.members.first().is_some_and(|member| member.is(role::HARD)) {
@@ -72,4 +72,41 @@ pub(crate) fn propagate_at_root<T: Real>(
         meter.progress.raise(f64::INFINITY);
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::graph::Graph;
+    use crate::graph::api::testing::Draws;
+    use crate::graph::context::Context;
+
+    #[test]
+    fn what_is_left_is_arc_consistent_and_has_every_feasible_labelling() {
+        let mut removed = 0;
+        for seed in 0..60 {
+            let draws = &mut Draws(seed, 0);
+            let mut graph = Graph::without_factors(draws);
+            (0..6).for_each(|factor| graph.add_random_table(&draws.scope(2 + factor % 2), 2, draws));
+            let (all, (Context { model, domains, .. }, _)) = (graph.brute_force(), graph.context());
+            let is_live = |variable: usize, labels: &[u16]| {
+                domains.allowed(&model.variables, variable)(labels[variable].into())
+            };
+            let left: std::vec::Vec<_> = all
+                .iter()
+                .filter(|(labels, _)| !domains.failed && (0..6).all(|it| is_live(it, labels)))
+                .collect();
+            let feasible = |(_, cost): &&(_, f64)| cost.is_finite();
+            assert_eq!(left.iter().copied().filter(feasible).count(), all.iter().filter(feasible).count());
+            for (view, variable) in
+                model.views().flat_map(|view| view.members.iter().map(move |it| (view, it.variable as usize)))
+            {
+                let is_supported = |label| {
+                    left.iter().any(|(labels, _)| labels[variable] == label && view.entry(labels).is_finite())
+                };
+                assert!(left.iter().all(|(labels, _)| is_supported(labels[variable])));
+            }
+            removed += usize::from(!left.is_empty() && left.len() < all.len());
+        }
+        assert!(removed > 5);
+    }
 }

@@ -88,3 +88,32 @@ pub(crate) fn write_beliefs<T: Real>(
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Budget;
+    use crate::graph::Graph;
+    use crate::graph::api::testing::feasible_graphs;
+
+    #[test]
+    fn one_iteration_solves_a_tree() {
+        for mut graph in (0..20).map(Graph::random_tree) {
+            let (optimum, bound) = (graph.optimum(), graph.context().0.pass(trws).unwrap());
+            assert!(optimum - 1e-9 < bound && bound <= optimum);
+        }
+    }
+
+    #[test]
+    fn stops_change_no_bit() {
+        for (mut whole, mut cut) in feasible_graphs().zip(feasible_graphs()) {
+            let expected = whole.context().0.pass(trws);
+            if cut.context().0.meter.verdict().is_none() {
+                let mut tries =
+                    core::iter::repeat_with(|| cut.context_within(Budget::new().work(1)).0.pass(trws));
+                assert!(tries.next().unwrap().is_err());
+                assert_eq!(tries.find(Result::is_ok), Some(expected));
+            }
+        }
+    }
+}

@@ -1,10 +1,10 @@
 //! Fits the messages of the last solve to a graph that has changed.
 
+use super::choices::remove_offset;
 use super::messages::Dual;
 use super::propagate::propagate_at_root;
 use crate::graph::meter::{Flow, Meter};
 use crate::graph::model::domains::Domains;
-use crate::graph::model::member::role;
 use crate::graph::model::storage::Model;
 use crate::memory::slices::Access;
 use crate::numeric::real::Real;
@@ -42,11 +42,7 @@ impl WarmStart {
             let mut work = 1;
             for &member in view.members {
                 let message = member.of_mut(&mut dual.messages);
-                let label = best.at(member.variable as usize).into();
-                let offset = if member.is(role::WHOLE) { message.at(label) } else { T::ZERO };
-                if offset != T::ZERO && offset.is_finite() {
-                    message.iter_mut().for_each(|value| *value -= offset);
-                }
+                remove_offset(member, message, best.at(member.variable as usize));
                 work += message.len() + 4;
             }
             dual.align_members(model, view.members, domains, |value| larger(smaller(value, useful), -useful));

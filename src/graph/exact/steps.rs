@@ -191,3 +191,63 @@ impl<'s, 'b> Steps<'s, 'b> {
         self.repeat(|index, _| (index < count).then(|| step(index)).transpose())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Budget;
+    use crate::graph::progress::Progress;
+    use crate::numeric::random::mix;
+    use std::vec::Vec;
+
+    /// Runs `task`, stopping at every poll. Returns its result and the stops.
+    fn in_pieces<V>(
+        mut task: impl FnMut(&mut Steps) -> Partial<V>,
+    ) -> (core::result::Result<V, Full>, usize) {
+        let (bookmark, progress) = (&mut Bookmark::default(), &mut Progress::default());
+        let mut tries = (0..).map(|stops| {
+            let stop = &mut |_: &_| true;
+            let meter = &mut Meter::new(Budget::new().stop(stop), 0.0, u64::MAX, progress);
+            Steps::new(bookmark, meter).run(&mut task).map(|result| (result, stops))
+        });
+        tries.find_map(Flow::ok).unwrap()
+    }
+
+    #[test]
+    fn a_stopped_task_does_each_thing_once() {
+        let mut done = Vec::new();
+        let (result, stops) = in_pieces(|steps| {
+            let first = steps.once(|| Ok(done.len() as u64 + 5))?;
+            let fits = steps.group(|steps| {
+                steps.try_each(9, |index| {
+                    done.push(index);
+                    if index < 3 { Ok(1 << 14) } else { Err(Halt::Full) }
+                })?;
+                Ok(())
+            })?;
+            let work = steps.each(2, |index| {
+                done.push(10 + index);
+                1 << 14
+            })?;
+            Ok((first, fits, work))
+        });
+        assert_eq!((result, stops, done), (Ok((5, false, 1 << 15)), 5, std::vec![0, 1, 2, 3, 10, 11]));
+    }
+
+    #[test]
+    fn a_stopped_sort_agrees_with_the_standard_one() {
+        let mut items: Vec<_> = (0..5000).map(|index| mix(1, index) % 999).collect();
+        let mut expected = items.clone();
+        expected.sort_unstable();
+        let (_, stops) = in_pieces(|steps| steps.sort(&mut items, |a, b| a < b));
+        assert!(stops > 0 && items == expected);
+    }
+
+    #[test]
+    fn a_fault_is_not_taken_for_a_lack_of_memory() {
+        let (bookmark, progress) = (&mut Bookmark::default(), &mut Progress::default());
+        let outcome = Steps::new(bookmark, &mut Meter::unlimited(progress))
+            .run(|steps| steps.group(|_| Err(Fault.into())));
+        assert_eq!(outcome, Err(Stop::Fault));
+    }
+}

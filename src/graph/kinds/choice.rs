@@ -170,3 +170,20 @@ impl<T: Real> Automaton<T> for One {
         cost(view, taken)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::api::testing::check_automaton;
+
+    #[test]
+    fn the_automaton_counts_the_choices_taken() {
+        for seed in [1, 3] {
+            let mut graph = Graph::random(seed);
+            let all: std::vec::Vec<_> = graph.brute_force().into_iter().map(|(labels, _)| labels).collect();
+            let view = graph.context().0.model.views().last().unwrap();
+            assert_eq!(view.cost_of_none(), if seed == 1 { 0.0 } else { f64::INFINITY });
+            check_automaton(&view, &all);
+        }
+    }
+}

@@ -226,3 +226,15 @@ fn of_many<T: Real>(
     }
     Some(())
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::graph::api::testing::check_kind;
+
+    #[test]
+    fn agrees_with_its_entries_at_any_arity() {
+        for arity in 1..=4 {
+            check_kind(|graph, draws| graph.add_random_table(&draws.scope(arity), 5, draws));
+        }
+    }
+}

@@ -194,3 +194,20 @@ impl<T: Real, const SQUARED: bool> Kind<T> for Distance<SQUARED> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::api::testing::check_kind;
+
+    #[test]
+    fn agrees_with_its_entries_at_any_weight_and_truncation() {
+        for truncate in [0.0, 1.0, 1.5, 2.0, f64::INFINITY] {
+            for potential in [Potential::linear(truncate), Potential::quadratic(truncate)] {
+                check_kind(|graph, draws| {
+                    _ = graph.add_factor(&draws.scope(2), potential, draws.costs(1, 0)[0]).unwrap()
+                });
+            }
+        }
+    }
+}

@@ -76,3 +76,20 @@ impl<T: Real> Kind<T> for IdPotts {
         2 * (input.len() + to.length())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::api::testing::check_kind;
+
+    #[test]
+    fn agrees_with_its_entries_whatever_the_ids() {
+        check_kind(|graph, draws| {
+            let scope = draws.scope(2);
+            for &variable in &scope {
+                graph.set_label_ids(variable, &draws.scope(graph.costs(variable).unwrap().len())).unwrap();
+            }
+            graph.add_factor(&scope, Potential::id_potts(), draws.costs(1, 0)[0]).unwrap();
+        });
+    }
+}

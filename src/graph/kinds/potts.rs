@@ -65,3 +65,16 @@ impl<T: Real> Kind<T> for Potts {
         input.len() + to.length()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::api::testing::check_kind;
+
+    #[test]
+    fn agrees_with_its_entries_at_any_weight() {
+        check_kind(|graph, draws| {
+            _ = graph.add_factor(&draws.scope(2), Potential::potts(), draws.costs(1, 0)[0]).unwrap()
+        });
+    }
+}

@@ -185,3 +185,25 @@ impl<T: Real> Automaton<T> for Sparse {
         view.table().map_or(T::ZERO, |table| *view.tables.costs(table).get(state).unwrap_or(&table.default))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::api::testing::{check_kind, labellings};
+
+    #[test]
+    fn agrees_with_its_entries_whichever_tuples_are_listed() {
+        for arity in 1..=4 {
+            check_kind(|graph, draws| {
+                let scope = draws.scope(arity);
+                let mut tuples =
+                    labellings(scope.iter().map(|&variable| graph.costs(variable).unwrap().len()));
+                let share = draws.below(5);
+                tuples.retain(|_| draws.below(4) < share);
+                let (costs, default) = (draws.costs(tuples.len(), 5), draws.costs(1, 3)[0]);
+                let table = graph.add_sparse_table(arity, &tuples.concat(), &costs, default).unwrap();
+                graph.add_factor(&scope, Potential::sparse_table(table), 2.0).unwrap();
+            });
+        }
+    }
+}

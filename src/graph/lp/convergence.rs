@@ -1,5 +1,6 @@
 //! Decides when the LP is solved, and when a method has stopped getting there.
 
+use crate::api::record::StallWindow;
 use crate::graph::ascent::Until;
 use crate::graph::meter::Meter;
 use crate::numeric::real::Real;
@@ -59,10 +60,8 @@ pub(crate) struct Convergence {
     /// The gap that would count as closed.
     pub tolerance: f64,
     pub iterations: u64,
-    /// The iterations, the peak and the gap when the window began.
-    opened: u64,
-    peak_before: f64,
-    gap_before: f64,
+    /// Over the peak as its bound, and the gap as its objective.
+    window: StallWindow,
     /// The iterations when the method last ended.
     ended: u64,
     pub verdict: Verdict,
@@ -76,9 +75,7 @@ impl Convergence {
         gap: f64::INFINITY,
         tolerance: 0.0,
         iterations: 0,
-        opened: 0,
-        peak_before: f64::NEG_INFINITY,
-        gap_before: f64::INFINITY,
+        window: StallWindow { iterations: 0, objective: f64::INFINITY, bound: f64::NEG_INFINITY },
         ended: 0,
         verdict: Verdict::Open,
     };
@@ -105,12 +102,12 @@ impl Convergence {
         (self.iterations, self.tolerance) = (self.iterations + 1, tolerance);
         self.gap = smaller(smaller(upper, guess) - self.peak, self.gap);
         let mut is_stuck = !meter.is_limited() && self.iterations >= self.ended + MAX_ITERATIONS;
-        if self.iterations >= self.opened + SHORTEST_WINDOW.max(self.opened) {
+        let now = StallWindow { iterations: self.iterations, objective: self.gap, bound: self.peak };
+        if let Some(start) = self.window.close(now, SHORTEST_WINDOW.max(self.window.iterations)) {
             let noise = 4.0 * T::EPSILON.wide() * assessment.magnitude;
-            let is_rising = self.peak - self.peak_before > larger(tolerance, noise);
-            let is_closing = noise < self.gap && self.gap < 0.5 * self.gap_before;
+            let is_rising = self.peak - start.bound > larger(tolerance, noise);
+            let is_closing = noise < self.gap && self.gap < 0.5 * start.objective;
             is_stuck |= !(is_rising || is_closing);
-            (self.opened, self.peak_before, self.gap_before) = (self.iterations, self.peak, self.gap);
         }
         let verdict = match upper - self.best <= tolerance {
             true => Verdict::Solved,

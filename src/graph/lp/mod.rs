@@ -13,16 +13,16 @@
 //! | `steps`, `methods/` | What a method provides, and the methods |
 //! | `memory`, `load` | Their arrays, and the start from the graph's messages |
 //! | `terms`, `tuples` | Passes over the variables and factors, each as a table |
-//! | `assess`, `choices`, `marginals` | Feasible marginals, and their cost |
+//! | `assess`, `repair`, `marginals` | Feasible marginals, and their cost |
 
 pub(crate) mod assess;
-pub(crate) mod choices;
 pub(crate) mod convergence;
 pub(crate) mod drive;
 pub(crate) mod load;
 pub(crate) mod marginals;
 pub(crate) mod memory;
 pub(crate) mod methods;
+pub(crate) mod repair;
 pub(crate) mod state;
 pub(crate) mod steps;
 pub(crate) mod terms;

@@ -183,3 +183,32 @@ impl Axis {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::Graph;
+    use crate::graph::api::testing::Draws;
+
+    #[test]
+    fn a_table_has_each_labellings_cost_less_its_messages() {
+        for mut graph in (0..8).map(Graph::random) {
+            let (all, model) = (graph.brute_force(), graph.context().0.model);
+            let messages = Draws(1, 0).costs(model.spec.messages, 0);
+            for tuples in model.views().map(Tuples::of) {
+                let mut table = std::vec![0.0; tuples.count];
+                tuples.write_costs(&mut table, &mut [0; 6]);
+                tuples.subtract(&mut table, &messages);
+                for (labels, _) in &all {
+                    let message = |it: &Member| {
+                        it.of(&messages)
+                            .get(usize::from(labels[it.variable as usize]).wrapping_sub(it.first_label()))
+                    };
+                    let expected = tuples.view.entry(labels)
+                        - tuples.view.members.iter().filter_map(message).sum::<f64>();
+                    assert_eq!(tuples.locate(labels).map_or(f64::INFINITY, |place| table[place]), expected);
+                }
+            }
+        }
+    }
+}

@@ -189,3 +189,43 @@ impl<'a> Domains<'a> {
         repeat
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::Graph;
+    use crate::graph::context::Context;
+
+    #[test]
+    fn undoing_restores_every_label() {
+        let mut graph = Graph::random(0);
+        let Context { model, domains, .. } = graph.context().0;
+        let state = |domains: &Domains| {
+            (
+                domains.live.to_vec(),
+                domains.remaining.to_vec(),
+                domains.assigned.to_vec(),
+                domains.removals_left,
+            )
+        };
+        let before = state(domains);
+        domains.remove(&model.variables, 5, 0);
+        let after_one = state(domains);
+        (0..5).for_each(|variable| domains.decide(&model.variables, variable, 1));
+        assert!((0..5).all(|variable| domains.count(variable) == 1) && !domains.failed);
+        domains.remove(&model.variables, 0, 1);
+        assert!(domains.failed);
+        domains.undo_to(&model.variables, 1);
+        assert!(state(domains) == after_one && !domains.failed);
+        domains.undo_to(&model.variables, 0);
+        assert_eq!(state(domains), before);
+    }
+
+    #[test]
+    #[should_panic = "a broken invariant"]
+    fn a_change_that_the_trail_cannot_hold_is_a_fault() {
+        let mut graph = Graph::random(0);
+        let domains = graph.context().0.domains;
+        (0..=domains.trail.capacity()).for_each(|_| domains.assign(0, 0));
+    }
+}

@@ -70,3 +70,22 @@ impl<T: Real> Model<'_, T> {
         work
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::Graph;
+
+    #[test]
+    fn an_evaluation_in_pieces_encloses_the_plain_sum() {
+        for mut graph in (0..8).map(Graph::random) {
+            for (labels, cost) in graph.brute_force() {
+                let (model, mut evaluation) = (graph.context().0.model, Evaluation::default());
+                while model.evaluate(&labels, &mut evaluation, 5) >= 5 {}
+                let Energy { total, at_least, .. } = evaluation.energy();
+                assert_eq!((total, model.energy(&labels).total), (cost, cost));
+                assert!(cost == f64::INFINITY || at_least == cost);
+            }
+        }
+    }
+}

@@ -89,3 +89,35 @@ fn give_roles(members: &mut [Member], ranks: &[u32]) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::Graph;
+
+    #[test]
+    fn a_tree_is_ordered_so_that_each_variable_follows_one_neighbour() {
+        for mut graph in (0..20).map(Graph::random_tree) {
+            let model = graph.context().0.model;
+            let pulls = |variable: u32| {
+                model.members_at(variable as usize).filter(|(_, it)| it.is(role::PULLS)).count()
+            };
+            assert!(
+                model.is_forest && model.order.iter().map(|&variable| pulls(variable)).eq([0, 1, 1, 1, 1, 1])
+            );
+        }
+    }
+
+    #[test]
+    fn one_member_closes_each_factor_in_each_sweep() {
+        for mut graph in (0..20).map(Graph::random) {
+            let model = graph.context().0.model;
+            assert!(!model.is_forest);
+            for (view, closes) in
+                model.views().flat_map(|view| [(view, role::CLOSES), (view, role::CLOSES << 1)])
+            {
+                assert_eq!(view.members.iter().filter(|member| member.is(closes)).count(), 1);
+            }
+        }
+    }
+}

@@ -110,3 +110,20 @@ impl<T: Real> Model<'_, T> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::graph::api::testing::feasible_graphs;
+
+    #[test]
+    fn the_extremes_bracket_every_finite_cost() {
+        for mut graph in feasible_graphs() {
+            let costs = graph.context().0.meter.progress.costs;
+            let finite =
+                graph.brute_force().into_iter().map(|(_, cost)| cost).filter(|cost| cost.is_finite());
+            assert!(costs.whole && finite.into_iter().all(|cost| costs.least <= cost && cost <= costs.most));
+            graph.set_weights(0, &[0.3]).unwrap();
+            assert!(!graph.context().0.meter.progress.costs.whole);
+        }
+    }
+}

@@ -249,3 +249,37 @@ impl<'a, T: Real> LocalSearch<'a, T> {
         usize::from(model.variable(variable).labels) + 8
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::Graph;
+    use crate::graph::api::testing::VARIABLES;
+    use crate::graph::context::Context;
+
+    /// The cost of the labels after each pass, from all zeros.
+    fn costs_by_pass(graph: &mut Graph<'static, f64>) -> [f64; 5] {
+        let Context { model, domains, dual, mut meter, .. } = graph.context().0;
+        let (memory, labels) = (&mut [0; 4096], &mut [0; VARIABLES]);
+        let mut search = LocalSearch::carve(&model.spec, &mut Arena::new(memory));
+        core::array::from_fn(|pass| {
+            search.pass(model, domains, &mut dual.scratch, (labels, pass), &mut meter).unwrap();
+            model.energy(labels).total
+        })
+    }
+
+    #[test]
+    fn no_pass_raises_the_cost() {
+        for mut graph in (0..60).step_by(2).map(Graph::random) {
+            let (start, costs) = (graph.objective(&[0; VARIABLES]).unwrap(), costs_by_pass(&mut graph));
+            assert!(costs[0] <= start && costs.is_sorted_by(|a, b| a >= b));
+        }
+    }
+
+    #[test]
+    fn one_move_over_subtrees_solves_a_tree() {
+        for mut graph in (0..20).map(Graph::random_tree) {
+            assert_eq!(costs_by_pass(&mut graph)[1], graph.optimum());
+        }
+    }
+}

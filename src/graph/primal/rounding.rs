@@ -133,7 +133,7 @@ pub(crate) fn conditional_belief<T: Real>(
         let is_assigned = |other: &&Member| domains.is_assigned(other.variable as usize);
         let assigned = view.members.iter().filter(is_assigned).count();
         work += 2 * member.length() + view.members.len() + 16;
-        let message = if assigned + 1 == view.members.len() && member.is(role::WHOLE) {
+        let message = if assigned + 1 == view.members.len() {
             view.kind().add_column(&view, position, domains.assigned, score);
             continue;
         } else if assigned == 0 && dual.is_fresh && member.is(role::CLOSES << 1) {
@@ -149,4 +149,37 @@ pub(crate) fn conditional_belief<T: Real>(
         update(span_mut(score, member.first_label(), message.len()), message, |sum, value| sum + value);
     }
     (Lowest::of(score.iter().copied()), work)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::Graph;
+    use crate::graph::api::testing::Draws;
+    use crate::graph::context::Context;
+
+    #[test]
+    fn with_no_limit_on_dead_ends_it_decides_feasibility() {
+        let mut impossible = 0;
+        for seed in 0..200 {
+            let draws = &mut Draws(seed, 0);
+            let mut graph = Graph::without_factors(draws);
+            (0..9).for_each(|_| graph.add_random_table(&draws.scope(3), 3, draws));
+            let (optimum, (Context { model, domains, dual, primal, mut meter, .. }, _)) =
+                (graph.optimum(), graph.context());
+            if !domains.failed {
+                let live = domains.live.to_vec();
+                let rounded = Rounding::new(domains, u64::MAX)
+                    .run(model, domains, dual, primal.trial, &mut meter)
+                    .unwrap();
+                assert!(
+                    rounded == if optimum.is_finite() { Rounded::Labelling } else { Rounded::Impossible }
+                );
+                assert!(rounded == Rounded::Impossible || model.energy(primal.trial).total.is_finite());
+                assert!(domains.trail.is_empty() && domains.live == live);
+                impossible += usize::from(rounded == Rounded::Impossible);
+            }
+        }
+        assert!(impossible > 0);
+    }
 }

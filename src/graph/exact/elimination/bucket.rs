@@ -284,3 +284,31 @@ impl Bucket<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::exact::subproblem::layout::Part;
+    use crate::graph::exact::subproblem::testing::{NO_LIMIT, empty_stack, random_stack, unlimited};
+
+    #[test]
+    fn eliminating_any_number_of_variables_keeps_the_optimum() {
+        for (seed, count) in (0..12).flat_map(|seed| (0..=7).map(move |count| (seed, count))) {
+            let mut root = Subproblem::open(random_stack(seed, 10, 12)).unwrap();
+            let optimum = root.optimum();
+            assert!(unlimited(|steps| root.find_order(seed, 1 << 20, empty_stack(), steps)).is_narrow);
+            let mut elimination = root.fill_buckets(count);
+            while !elimination.is_done() {
+                root.eliminate(&mut elimination, NO_LIMIT, Instructions::detect()).unwrap();
+            }
+            let bytes = empty_stack();
+            unlimited(|steps| root.restrict(Part::From(count), bytes, 0, (0, 0), steps).map(drop));
+            let mut rest = Subproblem::open(bytes).unwrap();
+            let best = rest.labellings().into_iter().min_by_key(|labels| rest.cost_of(labels)).unwrap();
+            assert_eq!(rest.cost_of(&best), optimum);
+            root.take_labels(Part::From(count), &rest);
+            let mut original = Subproblem::open(random_stack(seed, 10, 12)).unwrap();
+            assert_eq!(original.cost_of(&root.chosen[..7]), optimum);
+        }
+    }
+}

@@ -249,3 +249,23 @@ impl Subproblem<'_> {
 pub(crate) fn room_for_tables(free: &[u8]) -> usize {
     ((free.len() - (free.len() / 2).min(tuning::ELIMINATION_RESERVE)) / 8).min(1 << 30)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::exact::subproblem::testing::{empty_stack, random_stack, unlimited};
+
+    #[test]
+    fn every_seed_orders_all_variables_unless_there_is_no_room() {
+        for seed in 0..20 {
+            let mut root = Subproblem::open(random_stack(seed, 12, 0)).unwrap();
+            let order = unlimited(|steps| root.find_order(seed, 1 << 20, empty_stack(), steps));
+            assert!(order.elimination_work.is_some() && order.harmless <= order.cheap);
+            assert!((0..7).all(|place| root.groups[root.order[place] as usize] == place as u32));
+            assert_eq!(
+                unlimited(|steps| root.find_order(seed, 5, empty_stack(), steps)).elimination_work,
+                None
+            );
+        }
+    }
+}

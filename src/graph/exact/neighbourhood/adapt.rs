@@ -58,3 +58,27 @@ impl Neighbourhoods {
         Ok(work * (tuning::SEARCH_CHARGE + self.failures / 2).min(most))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::Graph;
+    use crate::graph::exact::spare::Root;
+    use crate::graph::exact::steps::Bookmark;
+
+    #[test]
+    fn one_that_holds_every_variable_finds_the_optimum_and_later_ones_fail() {
+        for mut graph in (0..20).step_by(2).map(Graph::random) {
+            let (optimum, (mut context, bytes)) = (graph.optimum(), graph.context());
+            let (root, bookmark, mut neighbourhoods) =
+                (&mut Root::default(), &mut Bookmark::default(), Neighbourhoods::default());
+            let spare = &mut Spare::carve(bytes, context.model, root, bookmark);
+            spare.kept.fill(1);
+            for _ in 0..6 {
+                neighbourhoods.try_one(&mut context, spare, 0).unwrap();
+                assert_eq!(context.model.energy(context.primal.best).total, optimum);
+            }
+            assert!(neighbourhoods.failures >= 5);
+        }
+    }
+}

@@ -123,3 +123,22 @@ impl Subproblem<'_> {
 fn exponential(bits: u64) -> i64 {
     i64::from((bits | 1 << 48).leading_zeros()) * 256 + (bits & 255) as i64
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::exact::subproblem::testing::{random_stack, unlimited};
+
+    #[test]
+    fn it_never_ends_above_its_start_and_mostly_at_the_optimum() {
+        let mut optimal = 0;
+        for seed in 0..30 {
+            let mut root = Subproblem::open(random_stack(seed, 12, 0)).unwrap();
+            let (optimum, start, margins) = (root.optimum(), root.cost_of(&[1; 7]), &mut Margins::default());
+            unlimited(|steps| root.anneal(seed, 100_000, margins, steps));
+            assert!(root.energy() <= start);
+            optimal += usize::from(root.energy() == optimum);
+        }
+        assert!(optimal > 15, "{optimal}");
+    }
+}

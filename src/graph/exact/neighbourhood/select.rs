@@ -118,3 +118,28 @@ impl<'s> Selection<'s> {
         self.chosen.iter().zip(0..).for_each(|(&variable, slot)| slots.set(variable as usize, slot));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::Graph;
+    use crate::graph::api::testing::VARIABLES;
+    use crate::graph::context::Context;
+
+    #[test]
+    fn a_neighbourhood_is_connected_and_numbered_in_order() {
+        for (seed, size) in (0..10).flat_map(|seed| (1..=8).map(move |size| (seed, size))) {
+            let mut graph = Graph::random_tree(seed);
+            let (Context { model, domains, .. }, bytes) = graph.context();
+            let (counts, slots) = (&mut Counts::default(), &mut [NONE; VARIABLES]);
+            let mut selection = Selection::carve(&mut Arena::new(bytes), size, counts).unwrap();
+            while selection.grow(model, domains.live, slots, seed).is_some() {}
+            selection.number(slots);
+            let inside = model
+                .views()
+                .filter(|view| view.members.iter().all(|it| slots[it.variable as usize] != NONE));
+            assert_eq!(inside.count() + 1, size.min(VARIABLES));
+            assert!(slots.iter().copied().filter(|&slot| slot != NONE).eq(0..size.min(VARIABLES) as u32));
+        }
+    }
+}

@@ -30,3 +30,24 @@ impl<const N: usize> Scheduler<N> {
         self.charged = [self.charged(activity); N];
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shares_are_inverse_to_charges_among_those_that_are_ready() {
+        let (mut scheduler, mut slices) = (Scheduler::<4>::NEW, [0; 4]);
+        for _ in 0..700 {
+            let next = scheduler.next(|activity| activity != 3).unwrap();
+            scheduler.charge(next, 1 << next);
+            slices[next] += 1;
+        }
+        assert_eq!(
+            (slices, scheduler.next(|_| true), scheduler.next(|_| false)),
+            ([400, 200, 100, 0], Some(3), None)
+        );
+        scheduler.catch_up_with(2);
+        assert_eq!(scheduler.next(|_| true), Some(0));
+    }
+}

@@ -69,3 +69,25 @@ impl Subproblem<'_> {
         work
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::exact::subproblem::testing::{random_stack, unlimited};
+
+    #[test]
+    fn an_optimum_survives() {
+        let mut removed = 0;
+        for seed in 0..60 {
+            let mut root = Subproblem::open(random_stack(seed, 4, 9)).unwrap();
+            let optimum = root.optimum();
+            unlimited(|steps| root.rule_out_dominated(Instructions::detect(), steps));
+            assert_eq!(root.optimum(), optimum);
+            removed += root.costs[..root.header.used.labels as usize]
+                .iter()
+                .filter(|&&cost| cost == FORBIDDEN)
+                .count();
+        }
+        assert!(removed > 60);
+    }
+}

@@ -2,12 +2,11 @@
 
 use crate::graph::context::Context;
 use crate::graph::dual::bound::BoundSum;
-use crate::graph::dual::choices::factor_minimum;
+use crate::graph::dual::choices::{MIN_MARGINALS, factor_minimum};
 use crate::graph::dual::plan::Plan;
 use crate::graph::exact::spare::Spare;
 use crate::graph::exact::steps::Steps;
 use crate::graph::meter::Flow;
-use crate::graph::model::member::role;
 use crate::graph::model::variables::NONE;
 use crate::graph::rows::minimum;
 use crate::memory::arena::Arena;
@@ -25,7 +24,6 @@ pub(crate) struct Fixing {
 impl Fixing {
     /// Writes `kept`, `held` and `slots`. After a stop it must be called again.
     pub fn run<T: Real>(&mut self, context: &mut Context<T>, spare: &mut Spare) -> Flow {
-        const PULL_ALL: Plan = Plan { pull: role::WHOLE, ..Plan::LOOK };
         let (Self { sum, free }, Context { model, domains, dual, meter, .. }) = (self, context);
         let Spare { kept, held, slots, stack, root, bookmark } = spare;
         let mut arena = Arena::new(stack);
@@ -55,12 +53,18 @@ impl Fixing {
                     let mut rest = *sum;
                     dual.visit(model, domains.live, variable, &Plan::LOOK, &mut BoundSum::default());
                     rest.add(-minimum(span(dual.scratch.belief, 0, kept.len())), T::ZERO);
-                    for (_, member) in model.members_at(variable).filter(|(_, member)| member.is(role::WHOLE))
+                    for (_, member) in
+                        model.members_at(variable).filter(|(_, member)| member.is(MIN_MARGINALS.pull))
                     {
                         rest.add(-minima.at(member.factor as usize), T::ZERO);
                     }
-                    work +=
-                        2 * dual.visit(model, domains.live, variable, &PULL_ALL, &mut BoundSum::default());
+                    work += 2 * dual.visit(
+                        model,
+                        domains.live,
+                        variable,
+                        &MIN_MARGINALS,
+                        &mut BoundSum::default(),
+                    );
                     // Sums of infinite terms are NaN here, and rule nothing out.
                     let (rest, best) =
                         (rest.lower::<T>(model.constant), minimum(span(dual.scratch.belief, 0, kept.len())));

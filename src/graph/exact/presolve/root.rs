@@ -76,3 +76,45 @@ impl Extraction {
         Ok(Steps::new(bookmark, meter).complete(|steps| subproblem.normalise(steps))?)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::api::testing::feasible_graphs;
+    use crate::graph::dual::trws::trws;
+    use crate::graph::exact::spare::Root;
+    use crate::graph::exact::steps::Bookmark;
+    use std::vec::Vec;
+
+    #[test]
+    fn the_root_has_every_better_labelling_at_its_cost() {
+        let mut ruled_out = 0;
+        for mut graph in feasible_graphs() {
+            let (all, (mut context, bytes)) = (graph.brute_force(), graph.context());
+            // A near miss, so that the bound rules labels out.
+            let optimum = all.iter().map(|&(_, cost)| cost).fold(f64::INFINITY, f64::min);
+            let Some((near, _)) = all.iter().find(|&&(_, cost)| optimum < cost && cost < optimum + 6.0)
+            else {
+                continue;
+            };
+            context.primal.trial.copy_from_slice(near);
+            context.primal.offer(context.model, &mut context.meter).unwrap();
+            (0..3).for_each(|_| _ = context.pass(trws).unwrap());
+            let (root, bookmark, cutoff) =
+                (&mut Root::default(), &mut Bookmark::default(), context.meter.progress.cutoff());
+            let spare = &mut Spare::carve(bytes, context.model, root, bookmark);
+            assert_eq!(Extraction::Begin.run(&mut context, spare), Ok(Ok(())));
+
+            let (mut subproblem, mut found) = (Subproblem::open(spare.stack).unwrap(), Vec::new());
+            for chosen in subproblem.labellings() {
+                let (cost, mut labels) =
+                    (spare.root.scale.back(subproblem.cost_of(&chosen)), spare.held.to_vec());
+                subproblem.write_labels(&mut labels);
+                found.extend((cost < cutoff).then_some((labels, cost)));
+            }
+            assert_eq!(found, all.into_iter().filter(|&(_, cost)| cost < cutoff).collect::<Vec<_>>());
+            ruled_out += spare.kept.iter().filter(|&&kept| kept == 0).count();
+        }
+        assert!(ruled_out > 50);
+    }
+}

@@ -186,3 +186,62 @@ impl Search {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::exact::steps::Bookmark;
+    use crate::graph::exact::subproblem::testing::{NO_LIMIT, random_stack};
+    use crate::graph::meter::Meter;
+    use crate::graph::progress::Progress;
+    use crate::memory::list::Full;
+    use std::vec::Vec;
+
+    /// The last labelling that the search finds, with its cost, if it starts with `action`.
+    fn search(stack: &mut [u8], action: Action) -> Result<Option<(Vec<u16>, i64)>, Full> {
+        let (bookmark, progress) = (&mut Bookmark::default(), &mut Progress::default());
+        let (meter, mut best) = (&mut Meter::unlimited(progress), None);
+        let mut search = Search::new(header(stack, 0).unwrap(), NO_LIMIT, 1, 0).unwrap();
+        Node::at(stack, 0).unwrap().action = action;
+        loop {
+            match search.step(stack, Instructions::detect(), &mut Steps::new(bookmark, meter)).unwrap() {
+                Event::Found(cost) => {
+                    (search.limit, best) =
+                        (cost, Some((Subproblem::open(stack).unwrap().chosen.to_vec(), cost)))
+                }
+                Event::Exhausted => return Ok(best),
+                Event::OutOfMemory => return Err(Full),
+                Event::Nothing | Event::Bound(_) | Event::Presolved => {}
+            }
+        }
+    }
+
+    #[test]
+    fn it_finds_the_optimum_whatever_it_does_first() {
+        for (seed, action) in (0..30).flat_map(|seed| {
+            [Action::Sweep, Action::Order, Action::OrderAll, Action::Branch].map(|action| (seed, action))
+        }) {
+            let mut original = Subproblem::open(random_stack(seed, 14, 6)).unwrap();
+            let found = search(random_stack(seed, 14, 6), action).unwrap();
+            assert_eq!(
+                found.as_ref().map_or(FORBIDDEN, |(_, cost)| *cost),
+                original.optimum(),
+                "{seed} {action:?}"
+            );
+            assert!(found.is_none_or(|(labels, cost)| original.cost_of(&labels) == cost));
+        }
+    }
+
+    #[test]
+    fn a_stack_of_any_size_gives_the_optimum_or_runs_out() {
+        let (bytes, optimum) = Subproblem::open(random_stack(0, 14, 0))
+            .map(|mut root| (root.header.bytes(), root.optimum()))
+            .unwrap();
+        let outcomes: Vec<_> = (bytes..8 * bytes)
+            .step_by(256)
+            .map(|size| search(&mut random_stack(0, 14, 0)[..size], Action::Branch))
+            .collect();
+        assert!(outcomes[0].is_err() && outcomes.last().unwrap().is_ok());
+        assert!(outcomes.into_iter().flatten().all(|found| found.unwrap().1 == optimum));
+    }
+}

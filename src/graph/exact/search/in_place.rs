@@ -109,3 +109,20 @@ impl InPlaceSearch {
         false
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::api::testing::feasible_graphs;
+
+    #[test]
+    fn it_proves_the_optimum_and_restores_the_labels() {
+        for mut graph in feasible_graphs() {
+            let (optimum, (mut context, _)) = (graph.optimum(), graph.context());
+            let (mut search, live) = (InPlaceSearch::default(), context.domains.live.to_vec());
+            while !search.step(&mut context).unwrap() {}
+            assert_eq!((context.meter.progress.objective, context.meter.progress.bound), (optimum, optimum));
+            assert_eq!(context.domains.live, live);
+        }
+    }
+}

@@ -41,3 +41,26 @@ impl Subproblem<'_> {
         components
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::exact::subproblem::layout::Part;
+    use crate::graph::exact::subproblem::testing::{empty_stack, random_stack, unlimited};
+
+    #[test]
+    fn the_optima_of_the_components_add_up() {
+        for seed in 0..20 {
+            let mut root = Subproblem::open(random_stack(seed, 3, 0)).unwrap();
+            let count = root.find_components();
+            let optimum = |component| {
+                let bytes = empty_stack();
+                unlimited(|steps| {
+                    Ok(root.restrict(Part::Component(component), bytes, 0, (0, 0), steps)?.optimum())
+                })
+            };
+            let total: i64 = (0..count).map(optimum).sum();
+            assert!(count >= 2 && total == root.optimum());
+        }
+    }
+}

@@ -156,3 +156,48 @@ pub(crate) fn update_all(costs: &mut [i64], with: impl Fn(i64) -> i64) {
     let nothing = span(&[(); usize::MAX], 0, costs.len());
     combine(costs, nothing, nothing, |cost, (), ()| with(cost));
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::random::mix;
+    use std::vec::Vec;
+
+    #[test]
+    fn loops_along_an_axis_agree_with_plain_ones_at_every_shape() {
+        for (outer, labels, stride) in [1, 2, 9]
+            .into_iter()
+            .flat_map(|outer| [2, 3, 17].map(|labels| (outer, labels)))
+            .flat_map(|(outer, labels)| [1, 2, 5, 40].map(|stride| (outer, labels, stride)))
+        {
+            let mut table: Vec<_> =
+                (0..outer * labels * stride).map(|index| (mix(1, index as u64) % 1000) as i64).collect();
+            let (label_at, mut out) = (|index: usize| index / stride % labels, std::vec![0; labels]);
+            least_along(&table, stride, &mut out);
+            let at = |label| {
+                table
+                    .iter()
+                    .enumerate()
+                    .filter(move |&(index, _)| label_at(index) == label)
+                    .map(|(_, &cost)| cost)
+            };
+            assert!(out.iter().enumerate().all(|(label, &least)| Some(least) == at(label).min()));
+            let expected: Vec<_> = table
+                .iter()
+                .enumerate()
+                .map(|(index, cost)| clip(cost + out[label_at(index)], 900))
+                .collect();
+            add_along(&mut table, stride, &out, 900);
+            assert_eq!(table, expected);
+        }
+    }
+
+    #[test]
+    fn the_shares_of_a_cost_add_up_to_nearly_all_of_it_and_no_more() {
+        for (parts, cost) in (1..70).flat_map(|parts| [0, 1, 12345, (1 << 56) - 1].map(|cost| (parts, cost)))
+        {
+            let taken = Share::one_in(parts).of(cost) * parts as i64;
+            assert!(taken <= cost && cost - taken <= cost / (1 << 24) + 2 * parts as i64);
+        }
+    }
+}

@@ -273,9 +273,9 @@ impl Subproblem<'_> {
         for (variable, chosen) in
             self.variables.iter().zip(&mut *self.chosen).take(self.header.used.variables as usize)
         {
-            let label = labels.get(variable.origin as usize);
-            *chosen =
-                variable.of(self.origins).iter().position(|origin| Some(origin) == label).unwrap_or(0) as u16;
+            let is_given =
+                |&origin: &u16| variable.origin == NONE || origin == labels.at(variable.origin as usize);
+            *chosen = variable.of(self.origins).iter().position(is_given).or_broken() as u16;
         }
     }
 

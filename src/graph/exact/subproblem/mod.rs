@@ -18,3 +18,5 @@ pub(crate) mod scale;
 pub(crate) mod stack;
 pub(crate) mod substitute;
 pub(crate) mod sweep;
+#[cfg(test)]
+pub(crate) mod testing;

@@ -88,3 +88,26 @@ impl Subproblem<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::exact::subproblem::testing::{NO_LIMIT, random_stack};
+
+    #[test]
+    fn folding_empties_covered_edges_and_changes_no_cost() {
+        let mut emptied = 0;
+        for seed in 0..20 {
+            let mut root = Subproblem::open(random_stack(seed, 12, 12)).unwrap();
+            let before = root.all_costs();
+            root.fold_edges(NO_LIMIT);
+            assert_eq!(root.all_costs(), before);
+            emptied += root
+                .tables()
+                .iter()
+                .filter(|table| table.of(root.entries).iter().all(|&cost| cost == 0))
+                .count();
+        }
+        assert!(emptied > 20);
+    }
+}

@@ -199,3 +199,21 @@ impl Subproblem<'_> {
             Shape { tables: used.tables - 1, members: table.scope, entries: table.start, ..used };
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::exact::subproblem::testing::random_stack;
+
+    #[test]
+    fn a_copy_keeps_the_costs_of_what_is_left() {
+        for seed in 0..20 {
+            let mut root = Subproblem::open(random_stack(seed, 8, 9)).unwrap();
+            root.costs[0] = FORBIDDEN;
+            let optimum = root.optimum();
+            assert_eq!(root.check_copy(Part::All), optimum);
+            let branches = (0..root.labels(3) as u16).map(|label| root.check_copy(Part::Given(3, label)));
+            assert_eq!(branches.min(), Some(optimum));
+        }
+    }
+}

@@ -59,3 +59,32 @@ impl Scale {
         add(self.down(weight.wide() * entry.wide()), -i64::from(rounds))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::random::mix;
+
+    #[test]
+    fn every_conversion_errs_downward_by_at_most_two_units() {
+        let scale = Scale::new(&Progress::default(), 1000.0);
+        for cost in (0..200)
+            .map(|index| (mix(1, index) as i64 as f64) / i64::MAX as f64 * 999.0)
+            .chain([1e-300, -1e-300])
+        {
+            let units = scale.down(cost);
+            assert!(
+                scale.back(units) <= cost
+                    && cost <= scale.back(units + 1)
+                    && cost <= scale.back(scale.up(cost))
+            );
+            // The error of the rounded product is exact, and the rounded one may be above the true one.
+            let (product, units) = (0.3 * cost, scale.product(0.3, cost));
+            assert!(
+                product - scale.back(units) >= -libm::fma(0.3, cost, -product)
+                    && product <= scale.back(units + 2)
+            );
+        }
+        assert_eq!(scale.product(0.0, f64::INFINITY), FORBIDDEN);
+    }
+}

@@ -37,7 +37,7 @@ pub(crate) fn extend_labels(stack: &mut [u8], mut from: u64, to: u64) -> Result<
 
 impl Subproblem<'_> {
     /// Gives the `chosen` labels of `child`, a copy of `part`, to this subproblem.
-    fn take_labels(&mut self, part: Part, child: &Subproblem) {
+    pub fn take_labels(&mut self, part: Part, child: &Subproblem) {
         for variable in 0..self.count() {
             if self.includes(part, variable) {
                 self.chosen.set(variable, self.fixed_label(part, variable) as u16);

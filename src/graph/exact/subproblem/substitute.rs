@@ -125,3 +125,31 @@ impl Subproblem<'_> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::exact::subproblem::layout::Part;
+    use crate::graph::exact::subproblem::testing::random_stack;
+
+    #[test]
+    fn substitution_keeps_the_optimum() {
+        let mut substituted = 0;
+        for seed in 0..30 {
+            let mut root = Subproblem::open(random_stack(seed, 9, 0)).unwrap();
+            let edge = root.tables[0];
+            let columns = root.labels(edge.scope(root.scopes)[1]);
+            for (index, cost) in edge.of_mut(root.entries).iter_mut().enumerate() {
+                if index % columns != (index / columns + 1) % columns {
+                    *cost = FORBIDDEN;
+                }
+            }
+            let optimum = root.optimum();
+            if root.find_dependents() {
+                assert_eq!(root.check_copy(Part::Substituted), optimum);
+                substituted += 1;
+            }
+        }
+        assert!(substituted > 10);
+    }
+}

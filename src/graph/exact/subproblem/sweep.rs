@@ -144,3 +144,31 @@ impl Subproblem<'_> {
         ((tuning::ALL as u64 * left / u64::from(self.header.used.entries).max(1)) as usize, has_fixed)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::exact::subproblem::testing::{NO_LIMIT, random_stack};
+
+    #[test]
+    fn sweeps_raise_the_constant_and_keep_every_cost_under_the_limit() {
+        for seed in 0..20 {
+            let mut root = Subproblem::open(random_stack(seed, 9, 12)).unwrap();
+            let (before, limit) = (root.all_costs(), root.optimum().min(NO_LIMIT) + 60 * 1024);
+            for (step, backward) in (0..6).flat_map(|sweep| (0..7).map(move |step| (step, sweep % 2 == 1))) {
+                if root.header.constant < limit {
+                    root.visit(
+                        if backward { 6 - step } else { step },
+                        backward,
+                        limit,
+                        Instructions::detect(),
+                    );
+                }
+            }
+            assert!(root.header.constant > 0);
+            for (after, before) in root.all_costs().into_iter().zip(before) {
+                assert!(after == before || (before >= limit && after >= limit));
+            }
+        }
+    }
+}

@@ -87,7 +87,7 @@ impl<'a> Pool<'a> {
     }
 
     fn enlist(&mut self, number: usize) {
-        let Some(cluster) = self.clusters.get_mut(number).or_fault().ok() else { return };
+        let Ok(cluster) = self.clusters.get_mut(number).or_fault() else { return };
         for (side, (&edge, next)) in cluster.edges.iter().zip(&mut cluster.next).enumerate() {
             if let Some(first) = self.firsts.get_mut(edge as usize) {
                 *next = core::mem::replace(first, (4 * number + side) as u32);

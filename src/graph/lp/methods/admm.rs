@@ -21,6 +21,7 @@ use crate::graph::lp::state::{Epoch, State};
 use crate::graph::lp::steps::LpMethod;
 use crate::graph::lp::terms::Term;
 use crate::graph::lp::tuples::Tuples;
+use crate::graph::model::member::Member;
 use crate::graph::rows::{least, minimum, update};
 use crate::memory::slices::{Access, span_mut};
 use crate::numeric::real::Real;
@@ -64,9 +65,14 @@ impl<T: Real> Mover<T> {
     }
 }
 
+/// How many live labels a member's message covers.
+fn width<T: Real>(relaxation: &Relaxation<T>, member: Member) -> T {
+    smaller(relaxation.widths.at(member.variable as usize), count(member.length()))
+}
+
 /// The square root of a factor's live tuples. A weight of 1 would move its messages too slowly.
 fn damping<T: Real>(relaxation: &Relaxation<T>, tuples: &Tuples<T>) -> T {
-    let widths = tuples.view.members.iter().map(|member| relaxation.widths.at(member.variable as usize));
+    let widths = tuples.view.members.iter().map(|&member| width(relaxation, member));
     widths.fold(T::ONE, |all, width| all * width).sqrt()
 }
 
@@ -74,9 +80,8 @@ impl Admm {
     fn weight<T: Real>(self, relaxation: &Relaxation<T>, term: &Term<T>) -> T {
         match term.factor {
             None => relaxation.degrees.at(term.index),
-            Some(tuples) if tuples.are_choices() => T::ONE,
             Some(tuples) if self == Self::Dual => damping(relaxation, &tuples),
-            Some(tuples) => damping(relaxation, &tuples) * count(tuples.view.members.len().max(1)),
+            Some(tuples) => damping(relaxation, &tuples) * count(tuples.arity().max(1)),
         }
     }
 }
@@ -167,10 +172,10 @@ impl<T: Real> LpMethod<T> for Admm {
 fn move_messages<T: Real>(relaxation: &mut Relaxation<T>, tuples: &Tuples<T>) {
     relaxation.compare(tuples);
     let (penalty, mut moved, mut distance) = (T::narrow(relaxation.state.step), T::ZERO, T::ZERO);
-    let all = (!tuples.are_choices()).then(|| damping(relaxation, tuples));
+    let all = damping(relaxation, tuples);
     for axis in tuples.axes() {
         let member = axis.member;
-        let weight = T::ONE + all.map_or(T::ONE, |all| all / relaxation.widths.at(member.variable as usize));
+        let weight = T::ONE + all / width(relaxation, member);
         let (step, mut mover) = (penalty / weight, Mover::new(&relaxation.state.epoch, T::ONE / penalty));
         let stored = member.of_mut(relaxation.messages).iter_mut().zip(member.of_mut(relaxation.anchor));
         let offered = member.of_mut(relaxation.offer).iter_mut().zip(axis.of(relaxation.sums));

@@ -83,3 +83,17 @@ pub(crate) fn cool(state: &mut State) -> bool {
     }
     is_due
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_soft_minimum_is_the_log_sum_of_exponentials() {
+        let mut state = State::new(0);
+        state.step = 0.5;
+        let soft =
+            Softness::of(&state).minimum_without(&mut [1e3 + 1.0, -7.0, 1e3, f64::INFINITY, 1e3 + 0.25], 1);
+        assert!((soft - (1e3 - 0.5 * (1.0 + libm::exp(-2.0) + libm::exp(-0.5)).ln())).abs() < 1e-12);
+    }
+}

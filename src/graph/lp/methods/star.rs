@@ -14,6 +14,7 @@ use crate::graph::lp::terms::Term;
 use crate::graph::lp::tuples::Tuples;
 use crate::graph::model::member::{Member, role};
 use crate::graph::rows::{combine, minimum, update};
+use crate::memory::fault::OrBroken;
 use crate::memory::slices::{Access, span_mut};
 use crate::numeric::real::Real;
 use crate::numeric::scalar::{larger, smaller};
@@ -85,7 +86,7 @@ impl<T: Real> LpMethod<T> for Star {
 impl<'s, 'a, T: Real> Relaxation<'s, 'a, T> {
     /// Its place is unknown, and these methods store nothing there.
     fn factor_of(&self, member: Member) -> Option<Term<'s, 'a, T>> {
-        Term::numbered(self.model, self.model.variables.len() + member.factor as usize, 0)
+        Term::numbered(self.model, self.model.variables.len() + member.factor as usize, 0).or_fault().ok()
     }
 
     /// Returns the work.
@@ -122,7 +123,9 @@ impl<'s, 'a, T: Real> Relaxation<'s, 'a, T> {
 
     /// Sets a message to its factor's soft min-marginal, less the least of that.
     fn pull(&mut self, tuples: &Tuples<T>, member: Member, softness: Softness<T>) {
-        let Some(own) = tuples.axes().find(|axis| axis.member.message == member.message) else { return };
+        let Ok(own) = tuples.axes().find(|axis| axis.member.message == member.message).or_fault() else {
+            return;
+        };
         let table = span_mut(self.table, 0, tuples.count);
         tuples.write_costs(table, self.labels);
         for axis in tuples.axes().filter(|axis| axis.member.message != member.message) {
