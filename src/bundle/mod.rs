@@ -48,4 +48,4 @@ mod status;
 pub use methods::method::Method;
 pub use solve::{Oracle, Reply};
 pub use solver::{Bundle, Question};
-pub use spec::{Domain, LineSearch, MAX_CAPACITY, Penalty, Spec};
+pub use spec::{Domain, LineSearch, Penalty, Spec};

@@ -122,7 +122,7 @@ impl<T: Real> Bundle<'_, T> {
         self.state.best
     }
 
-    /// Where the solve stands, judged by the gaps in `budget`. [`Status::Limit`] means: go on.
+    /// Where the solve stands, judged by the gaps in `budget`. The status `Limit` means: go on.
     ///
     /// An iteration is one reply with a cut. A unit of work is one step of the master problem.
     pub fn report(&self, budget: &Budget) -> Result<Report> {

@@ -1,7 +1,7 @@
 //! What a bundle problem is before any cut: its size, its domain and its penalty.
 
 /// The most cuts that a store can hold.
-pub const MAX_CAPACITY: usize = 1 << 15;
+pub(crate) const MAX_CAPACITY: usize = 1 << 15;
 
 /// Where the point may lie.
 #[derive(Clone, Copy, Debug)]
@@ -48,7 +48,7 @@ pub enum LineSearch {
 pub struct Spec<'a, T> {
     /// The number of variables.
     pub dimension: usize,
-    /// The most cuts to keep, from 2 to [`MAX_CAPACITY`]. Kelley's method needs `dimension + 2`.
+    /// The most cuts to keep, from 2 to 32,768. Kelley's method needs `dimension + 2`.
     pub capacity: usize,
     /// Where the point may lie. Kelley's and the level method need a simplex or a finite box.
     pub domain: Domain<'a, T>,

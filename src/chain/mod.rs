@@ -32,6 +32,6 @@ mod spec;
 mod stream;
 mod whole;
 
-pub use spec::{MAX_FRAMES, MAX_LABELS, Spec};
+pub use spec::Spec;
 pub use stream::Stream;
 pub use whole::{bytes, decode, max_bytes};

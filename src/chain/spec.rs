@@ -6,10 +6,10 @@ use crate::numeric::real::Real;
 use crate::numeric::vector::copy;
 
 /// The most labels that a chain can have.
-pub const MAX_LABELS: usize = 1 << 15;
+pub(crate) const MAX_LABELS: usize = 1 << 15;
 
 /// The most frames that [`decode`](super::decode) takes. A [`Stream`](super::Stream) has no limit.
-pub const MAX_FRAMES: usize = 1 << 26;
+pub(crate) const MAX_FRAMES: usize = 1 << 26;
 
 /// The costs that all frames share. They are borrowed, so they can stay in flash.
 ///
@@ -17,7 +17,7 @@ pub const MAX_FRAMES: usize = 1 << 26;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Spec<'a, T> {
-    /// The number of labels, from 1 to [`MAX_LABELS`].
+    /// The number of labels, from 1 to 32,768.
     pub labels: usize,
     /// `transitions[a * labels + b]` is the cost of label `a` followed by label `b`.
     pub transitions: &'a [T],

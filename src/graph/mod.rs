@@ -62,7 +62,10 @@ pub use api::layout::Graph;
 pub use api::marginals::Marginals;
 pub use api::method::Method;
 pub use lp::methods::star::Schedule;
-pub use lp::tuples::MAX_TUPLES;
+#[cfg(feature = "std")]
+pub(crate) use lp::tuples::MAX_TUPLES;
 pub use model::kind::Potential;
-pub use model::spec::{MAX_CAPACITY, MAX_LABELS, Spec};
+#[cfg(feature = "std")]
+pub(crate) use model::spec::MAX_LABELS;
+pub use model::spec::Spec;
 pub use model::variables::Choice;

@@ -42,11 +42,13 @@ mod sweep;
 
 pub use problem::cost::Cost;
 pub use problem::message::Message;
-pub use problem::spec::{CostType, FREE, MASKED, MAX_CELLS, MAX_LABELS, MessageWidth, Smoothness, Spec};
+pub(crate) use problem::spec::MAX_CELLS;
+#[cfg(feature = "std")]
+pub(crate) use problem::spec::MAX_LABELS;
+pub use problem::spec::{CostType, FREE, MASKED, MessageWidth, Smoothness, Spec};
 pub use solver::grid::Grid;
 #[cfg(feature = "capi")]
 pub(crate) use solver::setup::Plan;
-pub use solver::solve::POLL_WORK;
 #[cfg(feature = "std")]
 pub use solver::widening::{Answer, solve_widening};
 pub use stream::{Row, Schedule, Stream};

@@ -22,10 +22,13 @@ pub mod structured;
 #[cfg(test)]
 mod testing;
 
-pub use data::classes::{ClassWeights, MAX_CLASSES};
+pub use data::classes::ClassWeights;
+pub(crate) use data::classes::MAX_CLASSES;
 pub use data::row::{Row, Values};
+pub(crate) use data::rows::MAX_FEATURES;
+pub(crate) use data::rows::MAX_VALUE;
+pub use data::rows::Rows;
 pub(crate) use data::rows::check_starts;
-pub use data::rows::{MAX_FEATURES, MAX_VALUE, Rows};
 pub use data::scaling::Scaling;
 pub(crate) use data::single_precision::Affine;
 pub(crate) use data::table::Stored;

@@ -54,4 +54,4 @@ pub use pipeline::output::Outputs;
 pub use scene::Scene;
 pub use score::Score;
 pub use solver::Stereo;
-pub use spec::{MAX_DISPARITY, MAX_LABELS, MAX_WIDTH, Spec};
+pub use spec::Spec;

@@ -5,7 +5,7 @@
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Score {
-    /// The shares of them that are off by more than each of [`Score::LIMITS`].
+    /// The shares of them that are off by more than 0.5, 1 and 2.
     pub bad: [f64; 3],
     /// The mean error of those that have a match, in pixels.
     pub mean_error: f64,
@@ -13,7 +13,7 @@ pub struct Score {
 
 impl Score {
     /// In pixels.
-    pub const LIMITS: [f32; 3] = [0.5, 1.0, 2.0];
+    pub(crate) const LIMITS: [f32; 3] = [0.5, 1.0, 2.0];
 
     /// Both arrays have rows of `width` values, which are not finite where they say nothing.
     pub fn new(disparities: &[f32], truth: &[f32], width: usize) -> Self {

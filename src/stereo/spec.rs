@@ -6,24 +6,24 @@ use crate::grid::{BYTE_RANGE, MAX_CELLS, Smoothness};
 use crate::numeric::simd::{HAS_VECTORS, Instructions, padded_rows};
 
 /// The most disparities that can be searched.
-pub const MAX_LABELS: usize = 2000;
+pub(crate) const MAX_LABELS: usize = 2000;
 /// No disparity is further than this from 0, so that `i16` holds it with four fraction bits.
-pub const MAX_DISPARITY: i32 = 2046;
+pub(crate) const MAX_DISPARITY: i32 = 2046;
 /// The widest image.
-pub const MAX_WIDTH: usize = 32768;
+pub(crate) const MAX_WIDTH: usize = 32768;
 const MAX_SPECKLE_SIZE: usize = 10_000;
 
 /// The size of the images, the search range and the options. The defaults suit every scene.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Spec {
-    /// Pixels in a row, at most [`MAX_WIDTH`].
+    /// Pixels in a row, at most 32,768.
     pub width: usize,
     /// Rows.
     pub height: usize,
     /// 1 or 2 for grey, 3 or 4 for colour in either order; 1 by default. A second or fourth is not read.
     pub channels: usize,
-    /// How many disparities are searched, at most [`MAX_LABELS`] and the width.
+    /// How many disparities are searched, at most 2,000 and the width.
     pub labels: usize,
     /// The first of them; 0 by default. Left (x, y) at disparity `d` matches right (x - d, y).
     pub min_disparity: i32,

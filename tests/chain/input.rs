@@ -1,7 +1,7 @@
 //! Refusals name their cause and change nothing.
 
 use cutplane::ErrorKind::{Argument, Buffer, Memory, NotANumber, Size};
-use cutplane::chain::{self, MAX_FRAMES, MAX_LABELS, Spec, Stream};
+use cutplane::chain::{self, Spec, Stream};
 
 const POTTS: Spec<f32> = Spec::new(2, &[0.0, 1.0, 1.0, 0.0]);
 
@@ -30,8 +30,8 @@ fn bad_chains_are_refused() {
 
 #[test]
 fn sizes_past_the_limits_are_refused() {
-    assert_eq!(chain::bytes(&POTTS, MAX_FRAMES + 1).unwrap_err().kind, Size);
-    assert_eq!(chain::bytes(&Spec::<f64>::new(MAX_LABELS + 1, &[]), 1).unwrap_err().kind, Size);
+    assert_eq!(chain::bytes(&POTTS, (1 << 26) + 1).unwrap_err().kind, Size);
+    assert_eq!(chain::bytes(&Spec::<f64>::new(32769, &[]), 1).unwrap_err().kind, Size);
     assert_eq!(Stream::bytes(&POTTS, usize::MAX).unwrap_err().kind, Size);
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use cutplane::ErrorKind::{self, Argument, Buffer, NotANumber, Size, State};
-use cutplane::graph::{Choice, Graph, Lattice, MAX_CAPACITY, MAX_LABELS, Method, Potential, Spec};
+use cutplane::graph::{Choice, Graph, Lattice, Method, Potential, Spec};
 use cutplane::{Budget, Error, Report, Result};
 
 use crate::problem::labellings;
@@ -42,7 +42,7 @@ fn observe(graph: &mut Graph<f32>) -> (Vec<f64>, Report, [usize; 3], Vec<Result<
     let report = graph.solve(Method::TRWS, Budget::new(), &mut [0; 3]).unwrap();
     let counts = [graph.variable_count(), graph.label_count(), graph.factor_count()];
     let additions = vec![
-        graph.add_variable(&[0.0; 2]),
+        graph.add_variables(1, 2, &[0.0; 2]),
         graph.add_sparse_table(2, &[0, 0, 0, 1, 1, 0, 1, 1], TABLE, 0.0),
         graph.add_edges(&[[0, 1], [1, 2]], POTTS, &[1.0]),
         graph.add_at_most_one(&choices([(0, 0), (1, 0), (2, 1)])),
@@ -93,12 +93,12 @@ fn choices<const N: usize>(pairs: [(u32, u32); N]) -> [Choice; N] {
 fn specs_past_the_limits() {
     let small = Spec::new(2, 2);
     let specs = [
-        Spec::new(1, MAX_LABELS + 1),
-        Spec::new(MAX_CAPACITY + 1, 0),
+        Spec::new(1, 65535),
+        Spec::new(1 << 31, 0),
         Spec::new(usize::MAX, 2),
         small.edges(usize::MAX),
         small.choices(1, usize::MAX),
-        small.tables(2, MAX_CAPACITY),
+        small.tables(2, i32::MAX as usize),
         small.sparse_tables(1, usize::MAX, 2),
     ];
     for spec in specs {
@@ -116,7 +116,7 @@ fn each_capacity_runs_out() {
         refused_in(spec, call, (Size, words, None));
     };
     let (variable, edge): (Call, Call) =
-        (|graph| graph.add_variable(&[0.0; 2]), |graph| graph.add_factor(&[0, 1], POTTS, 1.0));
+        (|graph| graph.add_variables(1, 2, &[0.0; 2]), |graph| graph.add_factor(&[0, 1], POTTS, 1.0));
     let sparse: Call = |graph| graph.add_sparse_table(1, &[0], &[1.0], 0.0);
     let choice: Call = |graph| graph.add_exactly_one(&choices([(0, 0), (1, 0), (2, 0)]));
     check(|spec| spec.variables = FULL.variables, variable, "more variables");
@@ -136,13 +136,13 @@ fn each_capacity_runs_out() {
 
 #[test]
 fn bad_variables() {
-    refused(|graph| graph.add_variable(&[]), Size, "at least one label");
-    refused(|graph| graph.add_variable(&[0.0; 3]), Size, "most");
+    refused(|graph| graph.add_variables(1, 0, &[]), Size, "at least one label");
+    refused(|graph| graph.add_variables(1, 3, &[0.0; 3]), Size, "most");
     refused(|graph| graph.add_variables(usize::MAX, 2, &[]), Size, "more variables");
     assert_eq!(refused(|graph| graph.add_variables(1, 2, &[0.0]), Buffer, "each label").needed, Some(2));
-    refused_at(1, |graph| graph.add_variable(&[0.0, NAN]), NotANumber, "NaN");
-    refused_at(1, |graph| graph.add_variable(&[0.0, f32::NEG_INFINITY]), Argument, "+inf");
-    refused_at(0, |graph| graph.add_variable(&[f32::MAX, NAN]), Argument, "1e30");
+    refused_at(1, |graph| graph.add_variables(1, 2, &[0.0, NAN]), NotANumber, "NaN");
+    refused_at(1, |graph| graph.add_variables(1, 2, &[0.0, f32::NEG_INFINITY]), Argument, "+inf");
+    refused_at(0, |graph| graph.add_variables(1, 2, &[f32::MAX, NAN]), Argument, "1e30");
 
     refused(|graph| graph.set_label_ids(3, &[4, 5]), Argument, "no such variable");
     refused(|graph| graph.set_label_ids(0, &[4]), Buffer, "each label");

@@ -278,7 +278,7 @@ impl Problem {
         *memory = vec![0xf3; bytes + spare];
         let mut graph = Graph::new(spec, memory).unwrap();
         for (costs, ids) in self.costs.iter().zip(&self.ids) {
-            let variable = graph.add_variable(&narrow(costs)).unwrap();
+            let variable = graph.add_variables(1, costs.len(), &narrow(costs)).unwrap();
             graph.set_label_ids(variable, ids).unwrap();
         }
         for Factor { scope, kind, weight } in &self.factors {

@@ -1,6 +1,6 @@
 //! The methods that solve the LP, against brute force and the simplex method.
 
-use cutplane::graph::{Graph, MAX_TUPLES, Marginals, Method, Schedule};
+use cutplane::graph::{Graph, Marginals, Method, Schedule};
 use cutplane::{Budget, ErrorKind, Real, Status};
 
 use crate::problem::{Factor, INFINITY, KINDS, Kind, Problem, Style, distinct};
@@ -239,7 +239,7 @@ fn lean_graphs_and_large_factors_are_refused() {
     problem.ids.resize(24, vec![0, 1, 2]);
     let kind = Kind::Sparse { tuples: vec![vec![0; 20]], costs: vec![1.0], default: 0.0 };
     problem.factors.push(Factor { scope: (4..24).collect(), kind, weight: 1.0 });
-    assert!(3usize.pow(20) > MAX_TUPLES);
+    assert!(3usize.pow(20) > 1 << 22);
     for (method, _) in methods::<f64>() {
         let lean = trap(1.5).build(&mut memory, true, SPARE).solve(method, Budget::new(), &mut labels);
         assert_eq!(lean.unwrap_err().kind, ErrorKind::State);

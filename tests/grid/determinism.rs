@@ -1,6 +1,5 @@
 //! The same problem gives the same bits, however it is run.
 
-use cutplane::grid::POLL_WORK;
 use cutplane::{Budget, Instructions, Report, Status};
 use proptest::prelude::*;
 
@@ -85,7 +84,7 @@ fn a_solve_stops_within_the_stated_work() {
         assert_eq!((report.status, report.work, report.iterations), (Status::Limit, 1024, 0));
         let mut last = report.work;
         let mut stop = |progress: &Report| {
-            assert!(progress.work - last <= POLL_WORK as u64);
+            assert!(progress.work - last <= 8192);
             last = progress.work;
             last > 100_000
         };

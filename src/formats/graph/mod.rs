@@ -41,7 +41,7 @@ use self::lexer::words::Words;
 use super::FileError;
 use crate::numeric::real::Real;
 
-pub use limits::{MAX_BYTES, MAX_COSTS, MAX_PARTS};
+pub(crate) use limits::MAX_BYTES;
 pub use model::GraphFile;
 pub use write::{write_lg, write_result, write_uai};
 

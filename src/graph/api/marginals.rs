@@ -51,7 +51,7 @@ impl<T: Real> Graph<'_, T> {
     /// more, and any other has the product of its variables' label counts.
     ///
     /// # Errors
-    /// A factor has more than [`MAX_TUPLES`](crate::graph::MAX_TUPLES), with its index.
+    /// A factor has more than 2^22 tuples, with its index.
     pub fn tuple_count(&self) -> Result<usize> {
         Ok(Shape::of(&self.model)?.tuples)
     }

@@ -176,7 +176,7 @@ macro_rules! lp_method {
 }
 
 /// These need spare memory ([`Graph::spare_bytes`](crate::graph::Graph::spare_bytes)), and refuse a lean
-/// graph and a factor of more than [`MAX_TUPLES`] tuples. They end as `Converged` when the LP is
+/// graph and a factor of more than 2^22 tuples. They end as `Converged` when the LP is
 /// solved to the budget's gap, and as `Stalled` when they cannot show that.
 impl<T: Real> Method<T> {
     /// The alternating direction method of multipliers on the dual: the first choice for the LP.

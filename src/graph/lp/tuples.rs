@@ -14,7 +14,7 @@ use crate::numeric::real::Real;
 use crate::numeric::vector::copy;
 
 /// The most tuples that a factor may have for the methods that solve the LP.
-pub const MAX_TUPLES: usize = 1 << 22;
+pub(crate) const MAX_TUPLES: usize = 1 << 22;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Tuples<'m, 'a, T: Real> {

@@ -4,9 +4,9 @@ use crate::error::{ErrorKind, Result, cause, require};
 use crate::numeric::simd::Instructions;
 
 /// The most labels that one variable may have.
-pub const MAX_LABELS: usize = u16::MAX as usize - 1;
+pub(crate) const MAX_LABELS: usize = u16::MAX as usize - 1;
 /// The limit on every other capacity.
-pub const MAX_CAPACITY: usize = i32::MAX as usize;
+pub(crate) const MAX_CAPACITY: usize = i32::MAX as usize;
 
 /// What a graph must have room for.
 ///

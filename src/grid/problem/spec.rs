@@ -4,9 +4,9 @@ use crate::error::{ErrorKind, Result, cause, require};
 use crate::numeric::simd::Instructions;
 
 /// The most labels that a grid can have.
-pub const MAX_LABELS: usize = 4096;
+pub(crate) const MAX_LABELS: usize = 4096;
 /// The most cells that a grid can have.
-pub const MAX_CELLS: usize = 1 << 30;
+pub(crate) const MAX_CELLS: usize = 1 << 30;
 /// In [`Grid::set_cells`](crate::grid::Grid::set_cells): the solver chooses the cell's label.
 pub const FREE: u16 = 0xfffe;
 /// In [`Grid::set_cells`](crate::grid::Grid::set_cells): the cell and its edges are no part of the
@@ -90,7 +90,7 @@ pub struct Spec<'a> {
     pub width: usize,
     /// Rows.
     pub height: usize,
-    /// Labels for each cell, at most [`MAX_LABELS`].
+    /// Labels for each cell, at most 4,096.
     pub labels: usize,
     /// The type of the costs.
     pub costs: CostType,

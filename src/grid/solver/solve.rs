@@ -11,7 +11,7 @@ use crate::grid::problem::format::Format;
 use crate::numeric::simd::HAS_VECTORS;
 
 /// The most work between two polls of the stop callback, unless a single step is more.
-pub const POLL_WORK: usize = if HAS_VECTORS { 8192 } else { 512 };
+pub(crate) const POLL_WORK: usize = if HAS_VECTORS { 8192 } else { 512 };
 /// The limit of a budget that has none is the work of this many sweeps.
 const USUAL_SWEEPS: u64 = 1 << 16;
 

@@ -6,7 +6,7 @@ use std::vec::Vec;
 use crate::error::{Error, ErrorKind, Result, SpecList};
 
 /// The most classes that a model can have.
-pub const MAX_CLASSES: usize = crate::grid::MAX_LABELS;
+pub(crate) const MAX_CLASSES: usize = crate::grid::MAX_LABELS;
 const MAX_WEIGHT: f64 = 1e30;
 
 /// A factor on the loss of each class.

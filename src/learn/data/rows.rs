@@ -6,9 +6,9 @@ use super::row::{Row, Values};
 use crate::error::{Error, ErrorKind, Result, require};
 
 /// The most features that a row can have.
-pub const MAX_FEATURES: usize = 1 << 28;
+pub(crate) const MAX_FEATURES: usize = 1 << 28;
 /// The largest size of a feature or a target. Products of a few such numbers stay finite.
-pub const MAX_VALUE: f64 = 1e50;
+pub(crate) const MAX_VALUE: f64 = 1e50;
 /// A feature is worth centring if its range is below this share of its size.
 const CENTRED_RANGE: f64 = 0.25;
 /// It is worth scaling if it is this many times the size of 1, or of many others.

@@ -74,7 +74,7 @@ impl Kernel {
 }
 
 /// The most kernels to choose from.
-pub const MAX_KERNELS: usize = 1 << 20;
+pub(crate) const MAX_KERNELS: usize = 1 << 20;
 
 pub(super) fn check_count(kernels: usize) -> Result<()> {
     require((1..=MAX_KERNELS).contains(&kernels), ErrorKind::Size, c"there must be 1 to 2^20 kernels")

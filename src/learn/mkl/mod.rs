@@ -42,7 +42,7 @@ mod train;
 
 #[cfg(feature = "pictures")]
 pub(crate) use gram::precomputed::asymmetry;
-pub use kernel::{Kernel, MAX_KERNELS};
+pub use kernel::Kernel;
 pub use model::{Chosen, Model};
 pub use spec::{Data, Method, Penalty, Spec, default_lambda};
 pub use train::train;
