@@ -248,7 +248,7 @@ impl<B: Bytes> WindowEnergy<B> for Terms<'_, B> {
                 slot.rank = u32::from(best) << 24 | u32::from(cost) << 16 | label as u32;
                 slot.others = u32::from_le_bytes([below, above, runner_up, 0]);
             } else {
-                broken(());
+                return broken(());
             }
             position += next_lane;
         }
