@@ -20,7 +20,7 @@ pub struct Budget<'a> {
     pub(crate) absolute_gap: Option<f64>,
     #[cfg_attr(
         not(any(feature = "std", feature = "capi")),
-        expect(dead_code, reason = "there are no threads")
+        allow(dead_code, reason = "there are no threads")
     )]
     pub(crate) threads: usize,
     pub(crate) stop: Option<&'a mut dyn FnMut(&Report) -> bool>,

@@ -257,8 +257,8 @@ mod tests {
         let scores: Vec<_> =
             (0..600).map(|label| Lanes::from_fn(|lane| (mix(label, lane as u64) % 400) as i16)).collect();
         let found = cheapest(&scores, least(&scores));
-        for lane in 0..LANES {
-            assert_eq!(Some(found[lane]), (0..600).min_by_key(|&label| scores[usize::from(label)].0[lane]));
+        for (lane, &found) in found.iter().enumerate().take(LANES) {
+            assert_eq!(Some(found), (0..600).min_by_key(|&label| scores[usize::from(label)].0[lane]));
         }
     }
 }
