@@ -1,12 +1,10 @@
-//! LIBSVM text, the weights of rows, and the command's lists of kernels. An input is a byte each for
+//! LIBSVM text, the weights of rows, and lists of kernels. An input is a byte each for
 //! the kind, the options and the padding, then the text.
 #![no_main]
 
-#[path = "../../src/bin/cutplane/train/kernels.rs"]
-mod kernels;
-
 use std::collections::BTreeMap;
 
+use cutplane::formats::kernels::{self, KernelList};
 use cutplane::formats::libsvm::{Dataset, Labels, Reading, read_weights};
 use cutplane_fuzz::{Scratch, plain_lines, straddling};
 
@@ -84,7 +82,7 @@ fn check_weights(text: &[u8], rows: usize) {
 }
 
 fn check_kernels(text: &str, first_index: u32) {
-    let read = |text: &str| kernels::resolve(&[kernels::parse(text)?], first_index, 40);
+    let read = |text: &str| text.parse::<KernelList>()?.kernels(first_index, 40);
     for kernel in read(text).unwrap_or_default() {
         let again = read(&kernels::spell(&kernel, first_index)).unwrap();
         assert_eq!(format!("{again:?}"), format!("{:?}", [kernel]));
