@@ -18,10 +18,6 @@ pub struct Budget<'a> {
     pub(crate) work: u64,
     pub(crate) gap: Option<f64>,
     pub(crate) absolute_gap: Option<f64>,
-    #[cfg_attr(
-        not(any(feature = "std", feature = "capi")),
-        allow(dead_code, reason = "there are no threads")
-    )]
     pub(crate) threads: usize,
     pub(crate) stop: Option<&'a mut dyn FnMut(&Report) -> bool>,
 }
