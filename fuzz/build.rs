@@ -27,7 +27,7 @@ fn main() {
                 .out_dir(folder)
                 .compile(suffix);
         }
-        let files = ["grid", "input", "train_kernel", "train_linear", "train_structured"];
+        let files = ["grid", "stereo", "input", "train_kernel", "train_linear", "train_structured"];
         build.files(files.map(|name| format!("../calls/{name}.c"))).compile("calls");
     }
 }

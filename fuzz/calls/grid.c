@@ -148,6 +148,42 @@ static void shift(void) {
 
 static void reset(void) { CHECK(BOTH(twins, cutplane_grid_reset(it, &error))); }
 
+/* Gives a stream the grid as it is now, with bytes for costs or with floats. */
+static void stream(void) {
+    size_t window = wild(1 + pick(40)), row = spec.width * spec.labels, bytes, ready;
+    bool is_bytes = cost_type == CUTPLANE_U8, has_weights = spec.flags & CUTPLANE_GRID_EDGE_WEIGHTS;
+    cutplane_grid_spec own = spec;
+    own.flags &= pick(2) ? ~(uint64_t)CUTPLANE_GRID_BASELINE : UINT64_MAX;
+    own.messages = ONE_OF(int32_t, 0, 16, 32, 64), own.max_edge_weight = 1;
+    for (size_t cell = 0; has_weights && cell < area; cell++)
+        own.max_edge_weight = fmax(own.max_edge_weight, fmax(weights[0][cell], weights[1][cell]));
+    if (!ACCEPTS(cutplane_grid_stream_bytes(&own, window, is_bytes ? CUTPLANE_U8 : CUTPLANE_F32, &bytes, &error))) return;
+    cutplane_grid_stream *it;
+    if (bytes > 1 << 22 || !ACCEPTS((is_bytes ? cutplane_grid_stream_init_u8 : cutplane_grid_stream_init_f32)(
+                               &it, &own, window, pick(4), workspace(bytes, pick(64)), bytes, &error)))
+        return;
+    float *floats = ARRAY(float, row);
+    uint8_t *whole = ARRAY(uint8_t, row);
+    uint16_t *labels = ARRAY(uint16_t, area), *next = labels;
+    for (size_t first = 0; first < area; first += spec.width) {
+        for (size_t index = 0; index < row; index++) {
+            floats[index] = costs[first + index / spec.labels][index % spec.labels];
+            whole[index] = is_bytes ? fminf(floats[index], 255) : 0;
+        }
+        cutplane_plane_u16 fixed = {cells + first, spec.width, 0};
+        cutplane_plane_f32 edges[] = {{weights[0] + first, spec.width, 0}, {weights[1] + first, spec.width, 0}};
+        cutplane_plane_f32 *right = has_weights ? &edges[0] : NULL, *down = has_weights ? &edges[1] : NULL;
+        if (!ACCEPTS(is_bytes ? cutplane_grid_stream_push_u8(it, &(cutplane_volume_u8){whole, row, 0, 0, 0}, &fixed, right, down, &error)
+                              : cutplane_grid_stream_push_f32(it, &(cutplane_volume_f32){floats, row, 0, 0, 0}, &fixed, right, down, &error)))
+            return;
+        while (next < labels + area && !cutplane_grid_stream_pop(it, next, spec.width, &ready, NULL) && ready != CUTPLANE_NO_INDEX)
+            next += spec.width;
+    }
+    cutplane_report report = CUTPLANE_REPORT_INIT;
+    CHECK(next == labels + area && !cutplane_grid_stream_report(it, &report, NULL));
+    check_answer(&report, &(cutplane_budget)CUTPLANE_BUDGET_INIT, labels);
+}
+
 static size_t side(void) { return wild(ONE_OF(size_t, 3, 2, 1, 4, 3, 2, 5, 6, 16, 17, 35)); }
 
 static bool set_up(void) {
@@ -184,7 +220,7 @@ static bool set_up(void) {
 void grid_calls(void) {
     if (!set_up()) return;
     void (*calls[])(void) = {set_costs, solve, solve, solve, set_stereo_costs, set_cells,
-                             set_edge_weights, read_confidence, shift, reset};
+                             set_edge_weights, read_confidence, shift, reset, stream};
     have_parted = false;
     for (size_t count = 0; count < 16 && has_input() && !have_parted; count++) calls[pick(COUNT(calls))]();
     if (!have_parted) solve();

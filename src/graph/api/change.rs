@@ -41,8 +41,8 @@ impl<T: Real> Graph<'_, T> {
                 self.model.view(index.saturating_add(factor as usize)).ok_or(NO_SUCH_FACTOR.at(index))?;
             view.summary().check_weight(weight).map_err(|error| error.at(index))?;
         }
-        let factors = span_mut(&mut self.model.factors, factor as usize, weights.len());
-        factors.iter_mut().zip(weights).for_each(|(factor, &weight)| factor.weight = weight);
+        let factors = self.model.factors.iter_mut().skip(factor as usize);
+        factors.zip(weights).for_each(|(factor, &weight)| factor.weight = weight);
         self.touch();
         Ok(())
     }
