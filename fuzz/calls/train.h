@@ -77,12 +77,16 @@ static inline void check_training(const cutplane_report *report, const cutplane_
     if (report->status != CUTPLANE_OPTIMAL) return;
     long double gap = budget->gap >= 0 ? budget->gap : 1e-3;
     CHECK(isfinite(objective));
-    CHECK(objective - bound <= 1.01 * fmaxl(budget->absolute_gap, gap * objective) || (bound <= 0 && budget->absolute_gap < 0));
+    /* The default absolute gap covers the rounding in a fit that is all but exact. */
+    double rounding = 0x1p-36;
+    for (size_t row = 0; row < targets.length; row++) rounding = fmax(rounding, 0x1p-36 * fabs(targets.values[row]));
+    if (budget->absolute_gap < 0 && (bound <= 0 || objective - bound <= rounding)) return;
+    CHECK(objective - bound <= 1.01 * fmaxl(budget->absolute_gap, gap * objective));
 }
 
 /* `cost` is the objective of a model, worked out here from terms of this `size`. */
-static inline void check_price(const cutplane_report *report, long double cost, long double size) {
-    NOTE("price %.21Lg of size %Lg\n", cost, size);
+static inline void check_objective(const cutplane_report *report, long double cost, long double size) {
+    NOTE("objective %.21Lg of size %Lg\n", cost, size);
     long double slack = 0x1p-60 * (size + cost) + 1e-300;
     CHECK(cost - slack <= report->objective && highest_bound <= cost + slack);
 }

@@ -53,7 +53,7 @@ static void price(const cutplane_model *trained, const cutplane_report *report) 
     const size_t length = model.scores * model.features;
     for (size_t index = 0; spec.signs && index < length; index++)
         CHECK(spec.signs[index % model.features] * model.weights[index] >= 0);
-    check_price(report, spec.lambda * squares(model.weights, length) / 2 + sum / total, size / total);
+    check_objective(report, spec.lambda * squares(model.weights, length) / 2 + sum / total, size / total);
 }
 
 void linear_calls(void) {

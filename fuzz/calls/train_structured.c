@@ -55,7 +55,7 @@ static void price(const cutplane_model *trained, const cutplane_report *report, 
     for (size_t first = 0; first < rows.count; first += step) cost += hinge(first) / (rows.count / step);
     long double norm = squares(model.weights, model.labels * model.features) + squares(model.bias, model.labels);
     cost += spec.lambda * (norm + squares(model.pair_costs, model.pairs)) / 2;
-    check_price(report, has_cycle ? fmaxl(cost, highest_bound) : cost, size);
+    check_objective(report, has_cycle ? fmaxl(cost, highest_bound) : cost, size);
 }
 
 /* Turns each row's class into a set that holds it, and perhaps lesser classes too. */

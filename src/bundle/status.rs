@@ -21,7 +21,7 @@ const INFEASIBLE_PATIENCE: u64 = 100;
 impl<T: Real> State<'_, T> {
     pub fn report(&self, budget: &Budget) -> Report {
         let Progress { record, predicted, within_reach, last, repeats, outcome, .. } = self.progress;
-        let (Record { objective, bound, .. }, fruitless) = (record, record.iterations - last.iteration);
+        let (Record { objective, bound, .. }, idle) = (record, record.iterations - last.iteration);
         let (work, degraded) = (self.master.active.steps + self.tableau.pivots, self.store.has_merged);
         // Only the oracle's own rounding can lift its cuts above its values.
         let mut report =
@@ -29,7 +29,7 @@ impl<T: Real> State<'_, T> {
 
         let patience = (PATIENCE[0] + PATIENCE[1] * (self.store.dimension + self.store.limit) as u64)
             * if objective.is_finite() { 1 } else { INFEASIBLE_PATIENCE };
-        let (gap, is_stalled) = (objective - report.bound, repeats >= MAX_REPEATS || fruitless >= patience);
+        let (gap, is_stalled) = (objective - report.bound, repeats >= MAX_REPEATS || idle >= patience);
         report.status = if bound == f64::INFINITY {
             Status::Infeasible
         } else if self.is_choosing {

@@ -267,3 +267,13 @@ fn a_refused_solve_is_no_solve() {
     assert!(graph.solve(Method::STAR, Budget::new(), &mut [0]).is_err());
     assert_eq!(graph.marginals(&mut [0.0; 2], &mut []).unwrap_err().kind, State);
 }
+
+#[test]
+fn an_empty_list_of_weights_changes_nothing_wherever_it_starts() {
+    let spec = Spec::new(1, 2);
+    let mut memory = vec![0; Graph::<f32>::bytes(&spec).unwrap()];
+    let mut graph = Graph::<f32>::new(&spec, &mut memory).unwrap();
+    graph.add_variable(&[2.0, 1.0]).unwrap();
+    assert_eq!(graph.set_weights(7, &[]), Ok(()));
+    assert_eq!(graph.solve(Method::TRWS, Budget::new(), &mut [0]).unwrap().objective, 1.0);
+}
