@@ -69,7 +69,7 @@ static void read_marginals(void) {
     while (count--) CHECK(0 <= shares[count] && shares[count] <= 1.001);
 }
 
-static void price(void) {
+static void evaluate(void) {
     uint16_t *labels = ARRAY(uint16_t, variable_count);
     for (size_t index = 0; index < variable_count; index++) labels[index] = wild(pick(variables[index].labels));
     double objective;
@@ -128,7 +128,7 @@ void TYPED(graph_calls)(void) {
     if (!set_up()) return;
     void (*calls[])(void) = {add_variables, add_many, solve, resume, add_factor, add_choices, add_edges, add_lattice,
                              set_costs, set_ids, clamp, release, set_table, set_weights, set_ceiling, read_beliefs,
-                             read_marginals, price, dump, reset, clear, add_many, solve, add_variables};
+                             read_marginals, evaluate, dump, reset, clear, add_many, solve, add_variables};
     add_variables();
     for (size_t count = 0; count < 32 && has_input(); count++) calls[pick(COUNT(calls))]();
     solve();

@@ -26,7 +26,7 @@ static long double row_loss(const long double *scores, size_t count, double targ
     return spec.loss == CUTPLANE_LOSS_LOGISTIC ? top + logl(sum) : sum;
 }
 
-static void price(const cutplane_model *trained, const cutplane_report *report) {
+static void evaluate(const cutplane_model *trained, const cutplane_report *report) {
     cutplane_linear_model_f64 model = CUTPLANE_LINEAR_MODEL_INIT;
     CHECK(ACCEPTS(cutplane_model_view_linear(trained, &model, &error)) && model.features == rows.features);
     long double scores[MAX_ROWS][MAX_CLASSES], weights[MAX_ROWS], sizes[MAX_ROWS], sum = 0, total = 0, size = 0;
@@ -83,7 +83,7 @@ void linear_calls(void) {
         rewind_stop();
         if (!ACCEPTS(cutplane_train_linear(&rows, &targets, &spec, &budget, &model, &report, &error))) continue;
         check_training(&report, &budget);
-        price(model, &report);
+        evaluate(model, &report);
         cutplane_model_free(last), last = model;
     }
     cutplane_model_free(last);

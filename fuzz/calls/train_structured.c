@@ -45,7 +45,7 @@ static long double hinge(size_t first) {
 }
 
 /* On a graph with a cycle, training is on a relaxation, whose optimum may be above the cost of a model. */
-static void price(const cutplane_model *trained, const cutplane_report *report, bool has_cycle) {
+static void evaluate(const cutplane_model *trained, const cutplane_report *report, bool has_cycle) {
     model = (cutplane_structured_model_f64)CUTPLANE_STRUCTURED_MODEL_INIT;
     CHECK(ACCEPTS(cutplane_model_view_structured(trained, &model, &error)) && model.features == rows.features);
     if (kind == MULTILABEL) variables = model.labels;
@@ -107,7 +107,7 @@ void structured_calls(void) {
                                     : cutplane_train_multilabel(&rows, &targets, &edges, &spec, &budget, &trained, &report, &error)))
             continue;
         check_training(&report, &budget);
-        price(trained, &report, has_cycle);
+        evaluate(trained, &report, has_cycle);
         cutplane_model_free(last), last = trained;
     }
     cutplane_model_free(last);

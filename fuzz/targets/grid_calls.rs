@@ -1,4 +1,4 @@
-//! Sequences of C calls on a grid, a stream and a stereo matcher.
+//! Sequences of C calls on a grid and its stream.
 #![no_main]
 
-cutplane_fuzz::calls_target!(grid_calls, stereo_calls);
+cutplane_fuzz::calls_target!(grid_calls);

@@ -48,10 +48,10 @@ fn factors_take_their_weights_and_their_offset() {
     assert_eq!(graph.add_lattice(first as u32, lattice, Potential::linear(9.0), weights), Ok(1));
     for _ in 0..20 {
         let labels: Vec<_> = (0..variables).map(|_| random.below(4) as u16).collect();
-        let price = |([a, b], distance): ([u32; 2], usize)| {
+        let cost_of = |([a, b], distance): ([u32; 2], usize)| {
             weights[distance - 1] * f64::from(labels[first + a as usize].abs_diff(labels[first + b as usize]))
         };
-        assert_eq!(graph.objective(&labels), Ok(close_pairs([3, 2, 4], 3).into_iter().map(price).sum()));
+        assert_eq!(graph.objective(&labels), Ok(close_pairs([3, 2, 4], 3).into_iter().map(cost_of).sum()));
     }
 }
 

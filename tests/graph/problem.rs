@@ -207,14 +207,14 @@ impl Problem {
     /// The total, and the sum of the sizes of its terms.
     pub fn energy(&self, labels: &[u16]) -> (f64, f64) {
         let unaries = self.costs.iter().zip(labels).map(|(row, &label)| row[usize::from(label)]);
-        let terms = unaries.chain(self.factors.iter().map(|factor| self.price(factor, labels)));
+        let terms = unaries.chain(self.factors.iter().map(|factor| self.cost_of(factor, labels)));
         let (total, size) = terms.fold((0.0, 0.0), |(total, size), term| (total + term, size + term.abs()));
         let is_clamped =
             self.clamps.iter().all(|&(variable, label)| u32::from(labels[variable as usize]) == label);
         (if is_clamped && total < self.ceiling.unwrap_or(INFINITY) { total } else { INFINITY }, size)
     }
 
-    pub fn price(&self, factor: &Factor, labels: &[u16]) -> f64 {
+    pub fn cost_of(&self, factor: &Factor, labels: &[u16]) -> f64 {
         let own = || factor.scope.iter().map(|&variable| labels[variable as usize]);
         let label = |position: usize| usize::from(labels[factor.scope[position] as usize]);
         let distance = || label(0).abs_diff(label(1)) as f64;

@@ -35,7 +35,7 @@ impl Program {
                 let (tuples, mut labels) = (labellings(&own).collect::<Vec<_>>(), vec![0; sizes.len()]);
                 for tuple in &tuples {
                     factor.scope.iter().zip(tuple).for_each(|(&it, &label)| labels[it as usize] = label);
-                    costs.push(problem.price(factor, &labels));
+                    costs.push(problem.cost_of(factor, &labels));
                 }
                 for (position, &variable) in factor.scope.iter().enumerate() {
                     for label in 0..own[position] {

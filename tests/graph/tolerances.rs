@@ -80,7 +80,7 @@ fn integer_costs_are_solved_exactly() {
     }
 }
 
-/// Solves `changed`, whose variable `places[v]` is `v` of `problem`, and prices the answer in `problem`.
+/// Solves `changed`, whose variable `places[v]` is `v` of `problem`, and evaluates the answer in `problem`.
 fn assert_same_quality<T: Real>(problem: &Problem, changed: &Problem, places: &[u32]) {
     let (report, labels) = solve::<T>(changed, Method::AUTO, 1 << 17);
     let labels: Vec<_> = places.iter().map(|&place| labels[place as usize]).collect();

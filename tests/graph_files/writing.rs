@@ -1,4 +1,4 @@
-//! Written files, read back and priced beside an oracle that knows nothing of them.
+//! Written files, read back and evaluated beside an oracle that knows nothing of them.
 
 use cutplane::formats::graph::{write_lg, write_result, write_uai};
 use cutplane::graph::{Graph, Method, Potential, Spec};

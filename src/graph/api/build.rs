@@ -24,7 +24,7 @@ impl<T: Real> Graph<'_, T> {
     ///
     /// # Errors
     /// A bad cost, with its index; no labels; or no room.
-    pub(crate) fn add_variable(&mut self, costs: &[T]) -> Result<u32> {
+    pub fn add_variable(&mut self, costs: &[T]) -> Result<u32> {
         self.add_variables(1, costs.len(), costs)
     }
 
