@@ -151,7 +151,7 @@ impl Ascent {
             return Ok(());
         }
         if let Some(rounding) = &mut self.rounding {
-            let rounded = rounding.run(model, domains, dual, primal.trial, meter)?;
+            let rounded = rounding.run(model, domains, dual, primal.trial(), meter)?;
             let work = meter.progress.work;
             self.rounding_due = work + (4 * (work - self.began)).max(work / 16);
             (self.rounding, self.began) = (None, work);

@@ -241,7 +241,7 @@ fn find_matching<T: Real>(context: &mut Context<T>, spare: &mut [u8], paths: &mu
     while *paths < model.variables.len() || matching.columns.iter().any(is_wanting) {
         let variable = if *paths < model.variables.len() { *paths as u32 } else { NONE };
         let mut work = 1;
-        if !matching.extend(model, domains.live, primal.trial, variable, &mut work) {
+        if !matching.extend(model, domains.live, primal.trial(), variable, &mut work) {
             return Ok(false);
         }
         *paths += 1;

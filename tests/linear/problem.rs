@@ -123,7 +123,8 @@ impl Problem {
             }
             (Loss::EpsilonInsensitive { epsilon }, _) => (error.abs() - epsilon).max(0.0),
             (Loss::Quantile { quantile }, _) => (quantile * error).max((quantile - 1.0) * error),
-            _ => 0.5 * error * error,
+            (Loss::Squared, _) => 0.5 * error * error,
+            (other, _) => panic!("the oracle has no formula for {other:?}"),
         }
     }
 

@@ -69,10 +69,10 @@ impl<T: Real> Graph<'_, T> {
         for index in 0..count {
             let variable =
                 Variable { start: (start + index * labels) as u32, labels: labels as u16, clamp: NO_LABEL };
-            self.primal.best.set(model.variables.len(), NO_LABEL);
             model.variables.push(variable).or_fault()?;
             variable.of_mut(self.domains.live).fill(0);
         }
+        self.primal.forget(first as usize..first as usize + count);
         self.stale = Stale::Structure;
         Ok(first)
     }

@@ -93,7 +93,7 @@ impl<T: Real> Graph<'_, T> {
     /// Drops the messages and the best labels, so that the next solve starts cold.
     pub fn reset(&mut self) {
         self.dual.messages.fill(T::ZERO);
-        self.primal.best.fill(NO_LABEL);
+        self.primal.forget(0..self.variable_count());
         self.touch();
     }
 

@@ -89,11 +89,32 @@ impl<T: Real> Graph<'_, T> {
         let (objective, violation) = match relaxed {
             Some((assessment, cost)) if cost < objective => (assessment.objective, assessment.violation),
             _ => {
-                write_indicators(&self.model, self.primal.best, variables, factors);
+                write_indicators(&self.model, self.primal.best(), variables, factors);
                 (objective, if objective < f64::INFINITY { 0.0 } else { 1.0 })
             }
         };
         self.check_faults(None)?;
         Ok(Marginals { objective, violation, lower_bound, upper_bound })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Budget;
+    use crate::graph::Method;
+    use crate::graph::api::testing::feasible_graphs;
+
+    #[test]
+    fn reading_beliefs_keeps_the_marginals_of_the_last_solve() {
+        let mut fractional = 0;
+        for mut graph in feasible_graphs() {
+            graph.solve(Method::ADLP, Budget::new().iterations(60), &mut [0; 6]).unwrap();
+            let (mut before, mut after) = ([0.0; 18], [0.0; 18]);
+            let found = graph.marginals(&mut before, &mut []).unwrap();
+            graph.beliefs(&mut [0.0; 18]).unwrap();
+            assert_eq!((graph.marginals(&mut after, &mut []).unwrap(), after), (found, before));
+            fractional += usize::from(before.iter().any(|&share| 0.1 < share && share < 0.9));
+        }
+        assert!(fractional > 0);
     }
 }

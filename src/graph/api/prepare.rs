@@ -36,7 +36,7 @@ impl<T: Real> Graph<'_, T> {
         primal.abandon();
         (dual.sweep, dual.is_fresh) = (Sweep::default(), false);
 
-        let energy = model.energy(primal.best);
+        let energy = model.energy(primal.best());
         self.warm_start = WarmStart::new(smaller(energy.total - costs.least, progress.magnitude));
         *progress = Progress::new(costs, model.ceiling);
         progress.lower(energy);
@@ -50,7 +50,8 @@ impl<T: Real> Graph<'_, T> {
     pub(super) fn prepare_to_pass(&mut self) -> Result<bool> {
         self.prepare()?;
         let Self { model, domains, dual, primal, progress, .. } = self;
-        let started = self.warm_start.run(model, domains, dual, primal.best, &mut Meter::unlimited(progress));
+        let started =
+            self.warm_start.run(model, domains, dual, primal.best(), &mut Meter::unlimited(progress));
         self.task.abandon(model, domains, dual, primal);
         self.check_faults(started.err())?;
         Ok(self.progress.bound < f64::INFINITY)

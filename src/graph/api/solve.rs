@@ -52,7 +52,7 @@ impl<T: Real> Graph<'_, T> {
         let ended = run(&method, task, warm_start, &mut context, spare);
         let status = context.meter.status(ended.unwrap_or(Status::Limit));
         let report = self.progress.report(status).checked(self.check_faults(ended.err())?)?;
-        copy(labels, span(self.primal.best, 0, self.variable_count()));
+        copy(labels, span(self.primal.best(), 0, self.variable_count()));
         Ok(report)
     }
 
@@ -91,11 +91,12 @@ fn run<T: Real>(
 ) -> Flow<Status> {
     let Context { model, domains, dual, primal, meter, .. } = context;
     meter.poll()?;
-    warm_start.run(model, domains, dual, primal.best, meter)?;
+    warm_start.run(model, domains, dual, primal.best(), meter)?;
     meter.poll()?;
     let wanted = Some((method.algorithm, method.second.is_some()));
     if task.method != wanted {
         task.abandon(model, domains, dual, primal);
+        task.clear();
         task.method = wanted;
     }
     if !task.is_in_second_stage {

@@ -64,7 +64,7 @@ pub(crate) struct Task<T: Real> {
 impl<T: Real> Task<T> {
     pub const NONE: Self = Self { method: None, is_in_second_stage: false, solver: Solver::Idle };
 
-    /// Drops whatever the solver left half done.
+    /// Undoes whatever the solver left half done, so that it cannot resume. Its results can still be read.
     pub fn abandon(
         &mut self,
         model: &Model<T>,
@@ -78,7 +78,7 @@ impl<T: Real> Task<T> {
         }
         dual.sweep = Sweep::default();
         primal.abandon();
-        self.clear();
+        self.method = None;
     }
 
     /// In place, since a new one would be a large value on the stack.

@@ -75,8 +75,8 @@ impl<'s> Spare<'s> {
     /// Offers the graph the `chosen` labels of the subproblem at `from`, which descends from the root.
     pub fn offer<T: Real>(&mut self, from: u64, primal: &mut Primal<T>) -> Flow {
         extend_labels(self.stack, from, 0)?;
-        copy(primal.trial, self.held);
-        Subproblem::open(self.stack)?.write_labels(primal.trial);
+        copy(primal.trial(), self.held);
+        Subproblem::open(self.stack)?.write_labels(primal.trial());
         primal.queue_improvement();
         Ok(())
     }

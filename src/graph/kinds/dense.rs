@@ -1,7 +1,7 @@
 //! A table with a cost for every tuple. The last variable varies fastest.
 
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::graph::model::costs::weighted;
+use crate::graph::model::costs::{Summary, weighted};
 use crate::graph::model::domains::Domains;
 use crate::graph::model::kind::{Buffers, Inputs, Kind, LONGEST_TAIL, Potential, View};
 use crate::graph::model::tables::{NO_SUCH_TABLE, Tables};
@@ -56,6 +56,10 @@ impl<T: Real> Kind<T> for Dense {
         let mismatch =
             Error::new(ErrorKind::Buffer, cause!("the table must have a cost for each tuple of the scope"));
         if tuples == table.length as usize { Ok(()) } else { Err(mismatch.needing(tuples)) }
+    }
+
+    fn summary(&self, tables: &Tables<T>, potential: &Potential<T>, _: usize) -> Summary<T> {
+        tables.summary(potential.table)
     }
 
     fn entry(&self, view: &View<T>, labels: &[u16]) -> T {

@@ -7,7 +7,7 @@
 use core::ops::Range;
 
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::graph::model::costs::weighted;
+use crate::graph::model::costs::{Summary, weighted};
 use crate::graph::model::kind::{Automaton, Buffers, Inputs, Kind, Potential, View};
 use crate::graph::model::tables::{NO_SUCH_TABLE, Tables};
 use crate::graph::model::variables::Variables;
@@ -85,6 +85,10 @@ impl<T: Real> Kind<T> for Sparse {
             ErrorKind::Argument,
             cause!("the scope must be as long as the table's tuples"),
         )
+    }
+
+    fn summary(&self, tables: &Tables<T>, potential: &Potential<T>, _: usize) -> Summary<T> {
+        tables.summary(potential.table)
     }
 
     fn entry(&self, view: &View<T>, labels: &[u16]) -> T {

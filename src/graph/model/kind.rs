@@ -2,7 +2,7 @@
 //!
 //! The solvers know factors only through [`Kind`]. A new kind is one file in `graph/kinds/`, with an
 //! `impl Kind` and the `Potential` constructor that names it. It must give `summary`, `entry` and
-//! `min_marginal`; every other method has a default that works from those.
+//! `min_marginal`, and `check` unless it takes two variables. The other methods have defaults that work from those.
 
 use super::costs::{Summary, weighted};
 use super::domains::Domains;
@@ -115,10 +115,8 @@ pub(crate) trait Kind<T: Real>: Sync {
         require(counts.count() == 2, ErrorKind::Argument, cause!("this kind of factor takes two variables"))
     }
 
-    /// Covers every entry. `largest` is the most labels in the scope. By default it is the table's.
-    fn summary(&self, tables: &Tables<T>, potential: &Potential<T>, _largest: usize) -> Summary<T> {
-        tables.records.get(potential.table as usize).or_fault().map_or(Summary::NOTHING, Table::summary)
-    }
+    /// Covers every entry. `largest` is the most labels in the scope.
+    fn summary(&self, tables: &Tables<T>, potential: &Potential<T>, largest: usize) -> Summary<T>;
 
     /// The cost before the weight. `labels` has a label for each variable of the graph.
     fn entry(&self, view: &View<T>, labels: &[u16]) -> T;
@@ -169,7 +167,8 @@ pub(crate) trait Kind<T: Real>: Sync {
         None
     }
 
-    /// A form that stays small where a table of every tuple would not. A factor over choices needs one.
+    /// A form that stays small where a table of every tuple would not. The dump uses it for any large
+    /// factor, and the search for a factor over choices, which must have one.
     fn automaton(&self) -> Option<&dyn Automaton<T>> {
         None
     }
@@ -307,6 +306,10 @@ impl<'m, 'a, T: Real> View<'m, 'a, T> {
 struct Vacant;
 
 impl<T: Real> Kind<T> for Vacant {
+    fn summary(&self, _: &Tables<T>, _: &Potential<T>, _: usize) -> Summary<T> {
+        broken(Summary::NOTHING)
+    }
+
     fn entry(&self, _: &View<T>, _: &[u16]) -> T {
         broken(T::ZERO)
     }

@@ -74,6 +74,10 @@ impl<'a, T: Real> Tables<'a, T> {
         }
     }
 
+    pub fn summary(&self, table: u32) -> Summary<T> {
+        self.records.get(table as usize).or_fault().map_or(Summary::NOTHING, Table::summary)
+    }
+
     pub fn tuples(&self, table: &Table<'a, T>) -> &[u16] {
         span(&self.tuples, table.tuples as usize, table.length as usize * usize::from(table.arity))
     }

@@ -10,6 +10,7 @@ use crate::graph::model::storage::Model;
 use crate::graph::model::variables::NO_LABEL;
 use crate::graph::rows::Lowest;
 use crate::memory::arena::Arena;
+use crate::memory::slices::range_mut;
 use crate::numeric::real::Real;
 use crate::numeric::vector::copy;
 
@@ -20,9 +21,8 @@ const WORTHWHILE_GAIN: f64 = 0.1;
 const EVALUATION_STEP: usize = 512;
 
 pub(crate) struct Primal<'a, T> {
-    pub best: &'a mut [u16],
-    /// A solver writes a labelling here, and then offers it.
-    pub trial: &'a mut [u16],
+    best: &'a mut [u16],
+    trial: &'a mut [u16],
     local: LocalSearch<'a, T>,
     pending: Pending,
     evaluation: Evaluation,
@@ -60,6 +60,26 @@ impl<'a, T: Real> Primal<'a, T> {
             evaluation: Evaluation::default(),
             last_improved: 0.0,
         }
+    }
+
+    pub fn best(&self) -> &[u16] {
+        self.best
+    }
+
+    /// The best labelling, and the trial one for a solver to write and then offer. This drops an
+    /// evaluation that was stopped halfway, which would otherwise add up terms of two labellings.
+    pub fn best_and_trial(&mut self) -> (&[u16], &mut [u16]) {
+        self.evaluation = Evaluation::default();
+        (self.best, self.trial)
+    }
+
+    pub fn trial(&mut self) -> &mut [u16] {
+        self.best_and_trial().1
+    }
+
+    /// Forgets the best labels of some variables, which [`Self::repair`] then chooses.
+    pub fn forget(&mut self, variables: core::ops::Range<usize>) {
+        range_mut(self.best, variables).fill(NO_LABEL);
     }
 
     /// After a change, a variable whose best label is unknown or forbidden takes its cheapest.
@@ -134,7 +154,7 @@ impl<'a, T: Real> Primal<'a, T> {
     }
 
     /// Keeps the trial labelling if it is the best so far, and returns its cost. After a stop it must be
-    /// called again.
+    /// called again before the trial is written, or it starts over.
     pub fn offer(&mut self, model: &Model<T>, meter: &mut Meter) -> Flow<Energy> {
         loop {
             let work = model.evaluate(self.trial, &mut self.evaluation, EVALUATION_STEP);
@@ -149,5 +169,31 @@ impl<'a, T: Real> Primal<'a, T> {
             copy(self.best, self.trial);
         }
         Ok(energy)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Budget;
+    use crate::graph::meter::Stop;
+    use crate::graph::progress::Progress;
+    use crate::graph::{Graph, Spec};
+
+    #[test]
+    fn a_trial_that_is_written_after_a_stop_is_evaluated_from_its_start() {
+        let spec = Spec::new(1000, 3);
+        let mut graph =
+            Graph::<f64>::new(&spec, std::vec![0; Graph::<f64>::bytes(&spec).unwrap()].leak()).unwrap();
+        graph.add_variables(1000, 3, &[5.0, 1.0, 9.0].repeat(1000)).unwrap();
+        let (mut stopped, _) = graph.context_within(Budget::new().work(1));
+        stopped.primal.trial().fill(1);
+        assert_eq!(stopped.primal.offer(stopped.model, &mut stopped.meter).err(), Some(Stop::Budget));
+
+        let (resumed, _) = graph.context_within(Budget::new());
+        resumed.primal.trial().fill(2);
+        let progress = &mut Progress::default();
+        let energy = resumed.primal.offer(resumed.model, &mut Meter::unlimited(progress)).unwrap();
+        assert_eq!(energy.total, 9000.0);
     }
 }

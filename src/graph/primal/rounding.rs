@@ -170,12 +170,12 @@ mod tests {
             if !domains.failed {
                 let live = domains.live.to_vec();
                 let rounded = Rounding::new(domains, u64::MAX)
-                    .run(model, domains, dual, primal.trial, &mut meter)
+                    .run(model, domains, dual, primal.trial(), &mut meter)
                     .unwrap();
                 assert!(
                     rounded == if optimum.is_finite() { Rounded::Labelling } else { Rounded::Impossible }
                 );
-                assert!(rounded == Rounded::Impossible || model.energy(primal.trial).total.is_finite());
+                assert!(rounded == Rounded::Impossible || model.energy(primal.trial()).total.is_finite());
                 assert!(domains.trail.is_empty() && domains.live == live);
                 impossible += usize::from(rounded == Rounded::Impossible);
             }

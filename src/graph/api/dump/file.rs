@@ -49,16 +49,16 @@ impl<T: Real> Graph<'_, T> {
             }
         }
         for view in in_form(model, Form::Table) {
-            // Rounding may have stopped halfway through these labels.
+            // A solve that is under way needs these labels back.
             let kept = &mut *self.dual.scratch.buffers.counters;
             let variables = || view.members.iter().map(|member| member.variable as usize);
             kept.iter_mut()
                 .zip(variables())
-                .for_each(|(kept, variable)| *kept = self.primal.trial.at(variable).into());
-            let written = write_table(&view, self.primal.trial, out);
+                .for_each(|(kept, variable)| *kept = self.domains.assigned.at(variable).into());
+            let written = write_table(&view, self.domains.assigned, out);
             kept.iter()
                 .zip(variables())
-                .for_each(|(&kept, variable)| self.primal.trial.set(variable, kept as u16));
+                .for_each(|(&kept, variable)| self.domains.assigned.set(variable, kept as u16));
             written?;
         }
         chains(model).try_for_each(|chain| chain.write_tables(out))?;

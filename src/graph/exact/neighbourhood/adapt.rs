@@ -76,7 +76,7 @@ mod tests {
             spare.kept.fill(1);
             for _ in 0..6 {
                 neighbourhoods.try_one(&mut context, spare, 0).unwrap();
-                assert_eq!(context.model.energy(context.primal.best).total, optimum);
+                assert_eq!(context.model.energy(context.primal.best()).total, optimum);
             }
             assert!(neighbourhoods.failures >= 5);
         }

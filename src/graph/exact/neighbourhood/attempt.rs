@@ -91,13 +91,13 @@ impl Attempt {
                 self.work +=
                     steps.complete(|steps| subproblem.anneal(self.seed, allowance, margins, steps))?;
                 self.has_improved = subproblem.energy() <= cost - least_gain;
-                subproblem.write_labels(primal.trial);
+                subproblem.write_labels(primal.trial());
             }
             Stage::Search(search) => {
                 self.is_solved = loop {
                     match search.step(stack, model.instructions, &mut steps)? {
                         Event::Found(cost) => {
-                            Subproblem::open(stack)?.write_labels(primal.trial);
+                            Subproblem::open(stack)?.write_labels(primal.trial());
                             (search.limit, self.has_improved) = (cost - least_gain + 1, true);
                         }
                         Event::Exhausted => break true,
@@ -136,10 +136,11 @@ impl Attempt {
             let mut selection = Selection::carve(&mut arena, self.size, counts)?;
             let stack = arena.rest();
             self.at = (whole - stack.len()) as u64;
+            let (best, trial) = primal.best_and_trial();
             steps.each(model.variables.len(), |variable| {
-                model.variable(variable).of_mut(kept).set(primal.best.at(variable).into(), 1);
+                model.variable(variable).of_mut(kept).set(best.at(variable).into(), 1);
                 slots.set(variable, NONE);
-                primal.trial.set(variable, primal.best.at(variable));
+                trial.set(variable, best.at(variable));
                 1
             })?;
             let work = steps.repeat(|_, _| Ok(selection.grow(model, kept, slots, self.seed)))?;
@@ -148,7 +149,7 @@ impl Attempt {
                 self.work += work as u64;
             });
             let (messages, column) = (&*dual.messages, &mut *dual.scratch.belief);
-            let source = Source { model, messages, scale, kept, slots, labels: primal.trial, column };
+            let source = Source { model, messages, scale, kept, slots, labels: trial, column };
             self.copy(source, &selection.chosen, stack, steps)
         })
     }

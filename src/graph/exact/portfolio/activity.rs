@@ -52,8 +52,9 @@ pub(crate) enum Ending {
 
 /// A way to close the gap, which can work in short slices.
 ///
-/// It adds its work to `context.meter.progress`. To offer a labelling it writes `context.primal.trial` and calls
-/// `context.primal.offer`, which evaluates it, so a heuristic cannot make a report wrong.
+/// It adds its work to `context.meter.progress`, and is charged about `tuning::SEARCH_CHARGE` times that for a
+/// share like the search's. To offer a labelling it writes `context.primal.trial()`, calls `queue_offer` or
+/// `queue_improvement` there, and ends its slice. The portfolio evaluates it before the next slice.
 pub(crate) trait Activity<T: Real> {
     /// Called when there is a new base.
     fn restart(&mut self, _: &Progress) {}

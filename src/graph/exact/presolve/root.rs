@@ -52,7 +52,7 @@ impl Extraction {
         let Spare { kept, held, slots, stack, root, bookmark } = spare;
         let (messages, column) = (&*dual.messages, &mut *dual.scratch.belief);
         let mut source =
-            Source { model, messages, scale: root.scale, kept, slots, labels: primal.trial, column };
+            Source { model, messages, scale: root.scale, kept, slots, labels: primal.trial(), column };
         if let Self::Fix(_) = self {
             copy(source.labels, held);
             let free = (0..slots.len() as u32).filter(|&variable| slots.at(variable as usize) != NONE);
@@ -97,7 +97,7 @@ mod tests {
             else {
                 continue;
             };
-            context.primal.trial.copy_from_slice(near);
+            context.primal.trial().copy_from_slice(near);
             context.primal.offer(context.model, &mut context.meter).unwrap();
             (0..3).for_each(|_| _ = context.pass(trws).unwrap());
             let (root, bookmark, cutoff) =

@@ -74,7 +74,7 @@ impl InPlaceSearch {
         for variable in *next..model.variables.len() {
             let first =
                 model.variable(variable).of(domains.live).iter().position(|&live| live != 0).or_fault()?;
-            primal.trial.set(variable, first as u16);
+            primal.trial().set(variable, first as u16);
             let mut work = 0;
             if domains.count(variable) > 1 {
                 let lowest;

@@ -1,4 +1,5 @@
-//! The activities, one to a file. A new one is a file with an `impl Activity`, and a field and an entry here.
+//! The activities, one to a file. A new one is a file with an `impl Activity`. Here it needs a field of
+//! `Activities`, an entry at the end of `all`, and one more in `ACTIVITIES`.
 
 pub(crate) mod branch_and_bound;
 mod cuts;
