@@ -6,7 +6,7 @@
 //!
 //! | Part | Job |
 //! | --- | --- |
-//! | `tuning` | Every constant that steers these methods, with its reason |
+//! | `tuning` | The constants that steer these methods, each with its reason |
 //! | `steps` | Long loops that can stop and resume |
 //! | `subproblem/`, `spare` | The subproblems, and the memory that they are in |
 //! | `presolve/`, `elimination/`, `search/`, `tightening/`, `neighbourhood/` | The methods |

@@ -35,7 +35,8 @@ pub const ELIMINATION_TO_WORK_SO_FAR: u64 = 4;
 /// labelling yet they keep a larger share.
 pub const MAX_NEIGHBOURHOOD_CHARGE: u64 = 16;
 pub const MAX_NEIGHBOURHOOD_CHARGE_IF_INFEASIBLE: u64 = 4;
-/// The elimination of the base will find the optimum anyway, so beside it neighbourhoods get only so many failures.
+/// The elimination of the base will find the optimum anyway, so beside it neighbourhoods get only so
+/// many failures.
 pub const FAILURES_BESIDE_ELIMINATION: u64 = 16;
 /// Tightening keeps its share while each doubling of its work leaves less than this share of the gap.
 /// Otherwise its charge doubles, at most so many times.
@@ -114,6 +115,14 @@ pub const GUESS_GAIN_PARTS: i64 = 8;
 pub const CYCLE_GAIN_PARTS: i64 = 16;
 /// The pool takes at most this many times the bytes of its subproblem, so that a small one touches few pages.
 pub const ROOM_TO_GROW: usize = 256;
+/// It has room for at most so many chords and clusters for each table. More would make a sweep too slow to help.
+pub const CHORDS_A_TABLE: usize = 16;
+pub const CLUSTERS_A_TABLE: usize = 32;
+/// A cycle must gain one part in so many of the gap's share for one variable, or it is taken for noise.
+pub const LEAST_GAIN_PARTS: i64 = 1024;
+/// A batch may lengthen a sweep by one part in so many, so that the bound keeps up. Guesses get less.
+pub const GROWTH_PARTS: usize = 2;
+pub const GUESSED_GROWTH_PARTS: usize = 4;
 /// The most triangles, and the most squares, that are evaluated for one edge. A dense graph has very many.
 pub const CYCLES_AN_EDGE: usize = 48;
 /// A longer cycle takes more triangles than its gain is worth.
@@ -133,6 +142,11 @@ pub const OUTDATED_SLACK_ALONE: f64 = 0.5;
 /// The variables in a neighbourhood. Smaller ones add nothing to local search, and larger ones are rarely solved.
 pub const MIN_NEIGHBOURHOOD: usize = 6;
 pub const MAX_NEIGHBOURHOOD: usize = 1024;
+/// One that is solved grows by one part in so many. One that is not shrinks faster, as it wasted its work.
+pub const NEIGHBOURHOOD_GROWTH_PARTS: usize = 8;
+pub const NEIGHBOURHOOD_SHRINK_PARTS: usize = 6;
+/// A gain under 2 to minus this power of a neighbourhood's gap is not worth its proof.
+pub const NEIGHBOURHOOD_GAIN_BITS: u32 = 20;
 /// The search of one may take this much work, and this many passes over it, so that many are tried.
 pub const NEIGHBOURHOOD_WORK: u64 = 1 << 16;
 pub const NEIGHBOURHOOD_PASSES: u64 = 48;

@@ -2,7 +2,8 @@
 //!
 //! The solvers know factors only through [`Kind`]. A new kind is one file in `graph/kinds/`, with an
 //! `impl Kind` and the `Potential` constructor that names it. It must give `summary`, `entry` and
-//! `min_marginal`, and `check` unless it takes two variables. The other methods have defaults that work from those.
+//! `min_marginal`, and `check` unless it takes two variables. The other methods have defaults that
+//! work from those.
 
 use super::costs::{Summary, weighted};
 use super::domains::Domains;

@@ -8,7 +8,8 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::graph::exact::steps::{Halt, Partial};
 use crate::graph::exact::subproblem::cost::{FORBIDDEN, add, clip, update_all};
-use crate::graph::exact::subproblem::layout::{MAX_ARITY, Scope, Subproblem, Table, extend};
+use crate::graph::exact::subproblem::layout::{Subproblem, Table};
+use crate::graph::exact::subproblem::scope::{MAX_ARITY, Scope, extend};
 use crate::graph::exact::tuning;
 use crate::graph::model::variables::NONE;
 use crate::graph::rows::update;
@@ -288,7 +289,7 @@ impl Bucket<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::graph::exact::subproblem::layout::Part;
+    use crate::graph::exact::subproblem::header::Part;
     use crate::graph::exact::subproblem::testing::{NO_LIMIT, empty_stack, random_stack, unlimited};
 
     #[test]

@@ -6,7 +6,8 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::graph::exact::steps::{Halt, Partial, Steps};
-use crate::graph::exact::subproblem::layout::{Scope, Subproblem};
+use crate::graph::exact::subproblem::layout::Subproblem;
+use crate::graph::exact::subproblem::scope::Scope;
 use crate::graph::exact::tuning;
 use crate::graph::model::variables::NONE;
 use crate::memory::arena::Arena;

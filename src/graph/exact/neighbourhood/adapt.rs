@@ -41,12 +41,12 @@ impl Neighbourhoods {
         let (work, progress) = (attempt.work + variables as u64 / 16 + 256, &mut *context.meter.progress);
         self.size = match (attempt.way, attempt.is_solved) {
             (Way::Anneal, _) => self.size,
-            (Way::Search, true) => {
-                (self.size + 1 + self.size / 8).min(tuning::MAX_NEIGHBOURHOOD).min(variables)
-            }
-            (Way::Search, false) => {
-                (self.size - self.size / 6).saturating_sub(1).max(tuning::MIN_NEIGHBOURHOOD)
-            }
+            (Way::Search, true) => (self.size + 1 + self.size / tuning::NEIGHBOURHOOD_GROWTH_PARTS)
+                .min(tuning::MAX_NEIGHBOURHOOD)
+                .min(variables),
+            (Way::Search, false) => (self.size - self.size / tuning::NEIGHBOURHOOD_SHRINK_PARTS)
+                .saturating_sub(1)
+                .max(tuning::MIN_NEIGHBOURHOOD),
         };
         self.failures = if progress.objective < self.before { 0 } else { self.failures + 1 };
         (self.attempt, self.tried) = (None, self.tried + 1);

@@ -191,9 +191,9 @@ impl Attempt {
         })?;
         subproblem.normalise(steps)?;
 
-        // Gains too small to matter are not worth their proof.
         let granularity = source.scale.granularity();
-        goal.least_gain = granularity.max((goal.cost - subproblem.header.constant) >> 20);
+        goal.least_gain =
+            granularity.max((goal.cost - subproblem.header.constant) >> tuning::NEIGHBOURHOOD_GAIN_BITS);
         let passes = tuning::NEIGHBOURHOOD_PASSES * subproblem.header.work() as u64;
         goal.allowance = (tuning::NEIGHBOURHOOD_WORK + passes).min(tuning::MAX_NEIGHBOURHOOD_WORK);
         let slack = goal.least_gain - 1;

@@ -3,7 +3,7 @@
 use bytemuck::{CheckedBitPattern, NoUninit, Pod, Zeroable};
 
 use crate::graph::exact::elimination::bucket::Elimination;
-use crate::graph::exact::subproblem::layout::{Header, NOWHERE};
+use crate::graph::exact::subproblem::header::{Header, NOWHERE};
 use crate::graph::exact::subproblem::stack::header;
 use crate::memory::fault::{Fault, OrBroken};
 use crate::memory::slices::cast_mut;

@@ -3,7 +3,9 @@
 use super::node::{Action, Deadline, Node, Sweeps};
 use crate::graph::exact::steps::{Partial, Steps};
 use crate::graph::exact::subproblem::cost::FORBIDDEN;
-use crate::graph::exact::subproblem::layout::{Header, MAX_ARITY, NOWHERE, Part, Subproblem};
+use crate::graph::exact::subproblem::header::{Header, NOWHERE, Part};
+use crate::graph::exact::subproblem::layout::Subproblem;
+use crate::graph::exact::subproblem::scope::MAX_ARITY;
 use crate::graph::exact::subproblem::stack::{above, extend_labels, header, open_below};
 use crate::graph::exact::tuning;
 use crate::memory::fault::{Fault, OrBroken};

@@ -45,7 +45,7 @@ impl Subproblem<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::graph::exact::subproblem::layout::Part;
+    use crate::graph::exact::subproblem::header::Part;
     use crate::graph::exact::subproblem::testing::{empty_stack, random_stack, unlimited};
 
     #[test]

@@ -3,8 +3,10 @@
 //! The graph's messages, rounded anyhow, are the subproblem's warm start.
 
 use super::cost::{FORBIDDEN, add, add_along, least_cost, update_all};
-use super::layout::{MAX_ARITY, NOWHERE, Scope, Shape, Subproblem, Table, extend, next_tuple};
+use super::header::{NOWHERE, Shape};
+use super::layout::{Subproblem, Table};
 use super::scale::{BITS, Scale};
+use super::scope::{MAX_ARITY, Scope, extend, next_tuple};
 use crate::graph::exact::steps::{Partial, Steps};
 use crate::graph::exact::tuning;
 use crate::graph::model::kind::{Automaton, View};

@@ -4,108 +4,17 @@
 //! variables in place, exactly. A label that is ruled out costs [`FORBIDDEN`].
 
 use bytemuck::{Pod, Zeroable};
-use heapless::Vec;
 
 use super::cost::{FORBIDDEN, add, argmin};
+use super::header::{Header, Shape};
 use crate::graph::exact::tuning;
 use crate::graph::model::variables::NONE;
 use crate::memory::arena::{ALIGNMENT, Arena};
-use crate::memory::fault::{Fault, OrBroken, broken};
+use crate::memory::fault::{Fault, OrBroken};
 use crate::memory::list::Full;
 use crate::memory::slices::{Access, cast_mut, span, span_mut};
 use crate::numeric::sort::{count_to_ends, take_place};
 use crate::numeric::vector::copy;
-
-/// The most variables in a table. Each has two labels or more.
-pub(crate) const MAX_ARITY: usize = 28;
-/// In place of the position of a subproblem in the stack: none.
-pub(crate) const NOWHERE: u64 = u64::MAX;
-
-/// The variables of a table, or something for each.
-pub(crate) type Scope<T = u32> = Vec<T, MAX_ARITY>;
-
-/// Adds to a scope. A table that is too wide for one would not fit any memory.
-#[inline(always)]
-pub(crate) fn extend<T>(scope: &mut Scope<T>, item: T) -> Result<(), Full> {
-    scope.push(item).map_err(|_| Full)
-}
-
-/// Which part of its parent a subproblem is a copy of.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Part {
-    All,
-    /// All, with the dependent variables replaced; see [`super::substitute`].
-    Substituted,
-    /// All, with one variable at one label.
-    Given(u32, u16),
-    /// The variables of one connected component.
-    Component(u32),
-    /// The variables from this place in the order on. The rest are eliminated.
-    From(u32),
-}
-
-/// How much there is, or room for.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Shape {
-    pub variables: u32,
-    pub labels: u32,
-    pub max_labels: u32,
-    pub tables: u32,
-    pub members: u32,
-    pub entries: u32,
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Header {
-    room: Shape,
-    pub used: Shape,
-    /// The bytes before the entries, which take the rest.
-    fixed_bytes: u64,
-    /// The room, for each variable, for the scope of the table that its elimination makes.
-    width: u64,
-    /// Where the subproblem that it was made from is.
-    pub parent: u64,
-    pub constant: i64,
-    /// The [`Part`] of that parent, as plain data.
-    part: [u32; 4],
-    /// Kept for the search's record of it.
-    pub node: [u64; 12],
-}
-
-impl Header {
-    pub fn set_part(&mut self, part: Part) {
-        self.part = match part {
-            Part::All => [0; 4],
-            Part::Substituted => [1, 0, 0, 0],
-            Part::Given(variable, label) => [2, variable, label.into(), 0],
-            Part::Component(component) => [3, component, 0, 0],
-            Part::From(place) => [4, place, 0, 0],
-        };
-    }
-
-    pub fn part(&self) -> Result<Part, Fault> {
-        Ok(match self.part {
-            [0, ..] => Part::All,
-            [1, ..] => Part::Substituted,
-            [2, variable, label, _] => Part::Given(variable, label as u16),
-            [3, component, ..] => Part::Component(component),
-            [4, place, ..] => Part::From(place),
-            _ => return Err(broken(Fault)),
-        })
-    }
-
-    pub fn bytes(&self) -> usize {
-        (self.fixed_bytes as usize + 8 * self.used.entries.max(1) as usize).next_multiple_of(ALIGNMENT)
-    }
-
-    /// The work of one pass over the subproblem.
-    pub fn work(&self) -> usize {
-        let Shape { variables, labels, members, entries, .. } = self.used;
-        entries as usize + labels as usize + 8 * (members + variables) as usize
-    }
-}
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -193,7 +102,7 @@ impl<'a> Subproblem<'a> {
     /// An empty subproblem with `room`, whose entries may take the rest of `bytes`.
     pub fn create(bytes: &'a mut [u8], room: Shape, width: usize, parent: u64) -> Result<Self, Full> {
         let header = cast_mut(bytes.get_mut(..size_of::<Header>()).ok_or(Full)?);
-        header.fill(Header { room, parent, width: width as u64, ..Header::zeroed() });
+        header.fill(Header::new(room, width, parent));
         Self::lay_out(bytes).ok_or(Full)
     }
 
@@ -385,21 +294,3 @@ impl<'a> Subproblem<'a> {
         }
     }
 }
-
-/// Steps to the next tuple, with the last position fastest. False after the last one.
-pub(crate) fn next_tuple(
-    labels: &mut [u16],
-    counts: impl DoubleEndedIterator<Item = usize> + ExactSizeIterator,
-) -> bool {
-    for (label, count) in labels.iter_mut().zip(counts).rev() {
-        *label += 1;
-        if usize::from(*label) < count {
-            return true;
-        }
-        *label = 0;
-    }
-    false
-}
-
-/// An axis of the new table: its variable there, and its stride in the old one.
-pub(crate) type SourceAxis = (u32, usize);

@@ -2,7 +2,7 @@
 //!
 //! | Files | Job |
 //! | --- | --- |
-//! | `layout`, `stack` | A subproblem in bytes, and the stack of them |
+//! | `layout`, `header`, `scope`, `stack` | A subproblem in bytes, and the stack of them |
 //! | `cost`, `scale` | Integer costs, and their unit |
 //! | `extract` | Making one from the graph |
 //! | `restrict`, `components`, `substitute` | Making one from another |
@@ -11,10 +11,12 @@
 pub(crate) mod components;
 pub(crate) mod cost;
 pub(crate) mod extract;
+pub(crate) mod header;
 pub(crate) mod layout;
 pub(crate) mod pairs;
 pub(crate) mod restrict;
 pub(crate) mod scale;
+pub(crate) mod scope;
 pub(crate) mod stack;
 pub(crate) mod substitute;
 pub(crate) mod sweep;

@@ -2,7 +2,9 @@
 //! variables that have one label, and the tables that have become sums of costs on their variables.
 
 use super::cost::{FORBIDDEN, add, argmin, least_cost};
-use super::layout::{MAX_ARITY, Part, Scope, Shape, SourceAxis, Subproblem, Table, extend, next_tuple};
+use super::header::{Part, Shape};
+use super::layout::{Subproblem, Table};
+use super::scope::{MAX_ARITY, Scope, SourceAxis, extend, next_tuple};
 use crate::graph::exact::steps::{Partial, Steps};
 use crate::graph::model::variables::NONE;
 use crate::memory::slices::{Access, range, row};

@@ -3,7 +3,8 @@
 //! A subproblem is named by its offset in the stack. The root is at 0.
 
 use super::cost::{add, argmin};
-use super::layout::{Header, Part, Subproblem};
+use super::header::{Header, Part};
+use super::layout::Subproblem;
 use crate::memory::fault::{Fault, OrBroken};
 use crate::memory::slices::{Access, cast_mut, span_mut};
 use crate::numeric::vector::copy;

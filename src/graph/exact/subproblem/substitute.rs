@@ -5,7 +5,8 @@
 //! The dependent stays as a leaf. A copy lists its labels in the order of its determiner's.
 
 use super::cost::{FORBIDDEN, add};
-use super::layout::{MAX_ARITY, Scope, SourceAxis, Subproblem, Table, extend, next_tuple};
+use super::layout::{Subproblem, Table};
+use super::scope::{MAX_ARITY, Scope, SourceAxis, extend, next_tuple};
 use crate::graph::exact::steps::Partial;
 use crate::graph::model::variables::NONE;
 use crate::memory::fault::OrBroken;
@@ -129,7 +130,7 @@ impl Subproblem<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::graph::exact::subproblem::layout::Part;
+    use crate::graph::exact::subproblem::header::Part;
     use crate::graph::exact::subproblem::testing::random_stack;
 
     #[test]

@@ -3,7 +3,9 @@
 use std::vec::Vec;
 
 use super::cost::FORBIDDEN;
-use super::layout::{MAX_ARITY, NOWHERE, Part, Shape, Subproblem};
+use super::header::{NOWHERE, Part, Shape};
+use super::layout::Subproblem;
+use super::scope::MAX_ARITY;
 use crate::graph::api::testing::{Draws, labellings};
 use crate::graph::exact::steps::{Bookmark, Partial, Steps};
 use crate::graph::meter::Meter;

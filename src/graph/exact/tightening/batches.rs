@@ -5,7 +5,8 @@ use crate::graph::context::Context;
 use crate::graph::exact::spare::Spare;
 use crate::graph::exact::steps::{Halt, Partial, Steps};
 use crate::graph::exact::subproblem::cost::FORBIDDEN;
-use crate::graph::exact::subproblem::layout::{Part, Subproblem};
+use crate::graph::exact::subproblem::header::Part;
+use crate::graph::exact::subproblem::layout::Subproblem;
 use crate::graph::exact::subproblem::stack::{above, open_below};
 use crate::graph::exact::tuning;
 use crate::graph::meter::Flow;
@@ -58,10 +59,10 @@ impl Tightening {
                 / ALIGNMENT
                 * ALIGNMENT;
         let extra = bytes.checked_sub(size).ok_or(Halt::Full)?;
-        let chords = (16 * tables + 256).min(extra / 512);
+        let chords = (tuning::CHORDS_A_TABLE * tables + 256).min(extra / 512);
         let room = Size {
             edges: tables + chords,
-            clusters: (32 * tables + 1024).min(extra / 256),
+            clusters: (tuning::CLUSTERS_A_TABLE * tables + 1024).min(extra / 256),
             parts: (extra / 20).min(1 << 30),
         };
         let mut arena = Arena::measuring();
@@ -215,7 +216,7 @@ impl Tightening {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::graph::exact::subproblem::layout::{NOWHERE, Shape};
+    use crate::graph::exact::subproblem::header::{NOWHERE, Shape};
     use crate::graph::exact::tightening::pool;
     use crate::graph::meter::Meter;
     use crate::graph::progress::Progress;

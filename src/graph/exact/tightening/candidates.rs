@@ -252,7 +252,9 @@ impl Pool<'_> {
             list: List::new(arena.take(&[2 * room])),
             corners: List::new(arena.take(&[16 * room + 64])),
             rows: [arena.take(&[row]), arena.take(&[row])],
-            least_gain: (limit - subproblem.header.constant) / (count as i64 + 1).max(1) / 1024,
+            least_gain: (limit - subproblem.header.constant)
+                / (count as i64 + 1).max(1)
+                / tuning::LEAST_GAIN_PARTS,
             work: 0,
             max_work: (tuning::SEPARATION_SWEEPS * sweep).min(tuning::MAX_SEPARATION_WORK),
         };
@@ -275,7 +277,11 @@ impl Pool<'_> {
         let added = steps.repeat(|place, added| {
             let Some(candidate) = found.list.get(place) else { return Ok(None) };
             let is_guess = candidate.gain <= 0;
-            if added > if is_guess { sweep / 4 } else { sweep / 2 } + 256 || (is_guess && !may_guess) {
+            if added
+                > if is_guess { sweep / tuning::GUESSED_GROWTH_PARTS } else { sweep / tuning::GROWTH_PARTS }
+                    + 256
+                || (is_guess && !may_guess)
+            {
                 return Ok(None);
             } else if !is_guess && candidate.gain < counts.top / tuning::CYCLE_GAIN_PARTS {
                 return Ok(Some(0));

@@ -4,7 +4,8 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::graph::exact::steps::{Partial, Steps};
 use crate::graph::exact::subproblem::cost::{FORBIDDEN, add, clip, least_of};
-use crate::graph::exact::subproblem::layout::{Scope, Subproblem};
+use crate::graph::exact::subproblem::layout::Subproblem;
+use crate::graph::exact::subproblem::scope::Scope;
 use crate::graph::model::variables::NONE;
 use crate::memory::arena::Arena;
 use crate::memory::fault::OrBroken;
