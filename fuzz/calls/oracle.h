@@ -41,8 +41,8 @@ static inline void check_report(const cutplane_report *report, const cutplane_bu
     if (report->status != CUTPLANE_OPTIMAL) return;
     long double gap = budget && budget->gap >= 0 ? budget->gap : usual_gap;
     long double absolute = bound <= 0 && 0 <= objective ? 1e-3 * gap * answer.size : 0;
-    /* The default absolute gap covers the rounding error of a sum of doubles. */
-    absolute = fmaxl(absolute, 0x1p-44 * answer.size + 1e-300);
+    /* The default absolute gap covers the rounding error of a sum of doubles, and underflow in floats. */
+    absolute = fmaxl(absolute, 0x1p-44 * answer.size + 1e-36);
     if (budget && budget->absolute_gap >= 0) absolute = budget->absolute_gap;
     CHECK(isfinite(objective) && isfinite(bound));
     CHECK(objective - bound <= 1.01 * fmaxl(absolute, gap * fmax(fabs(objective), fabs(bound))) + DBL_TRUE_MIN);
