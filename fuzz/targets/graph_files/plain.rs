@@ -48,6 +48,19 @@ impl Words {
     }
 }
 
+/// A `#` within a WCSP's name starts no comment.
+fn mask_name(bytes: &mut [u8]) -> Option<()> {
+    let start = |line: &[u8]| line.iter().position(|&byte| byte > b' ').filter(|&at| line[at] != b'#');
+    let (at, line) =
+        bytes.split_mut(|byte| b"\r\n".contains(byte)).find_map(|line| Some((start(line)?, line)))?;
+    line[at..]
+        .iter_mut()
+        .take_while(|byte| **byte > b' ')
+        .filter(|byte| **byte == b'#')
+        .for_each(|byte| *byte = b'_');
+    Some(())
+}
+
 /// Every labelling, with the last variable fastest, if there are few.
 pub fn labellings(sizes: &[usize]) -> Option<Vec<Vec<u16>>> {
     sizes.iter().try_fold(vec![vec![]], |all: Vec<Vec<u16>>, &size| {
@@ -59,7 +72,11 @@ pub fn labellings(sizes: &[usize]) -> Option<Vec<Vec<u16>>> {
 impl Plain {
     /// `None` if the file is too large to go through, or is not plain text.
     pub fn read(ending: &str, bytes: &[u8]) -> Option<Self> {
-        let mut words = Words::new(bytes)?;
+        let mut bytes = bytes.to_vec();
+        if ending == "wcsp" {
+            mask_name(&mut bytes);
+        }
+        let mut words = Words::new(&bytes)?;
         words.0.next();
         if ending == "wcsp" { Some(Self::wcsp(words)) } else { Self::uai(words, ending == "LG") }
     }
