@@ -40,7 +40,7 @@ static inline void make_rows(size_t count) {
 /* Each row's class, from 0. The first rows have one each, so that a class is its own position. */
 static inline void make_classes(size_t classes) {
     double *values = ARRAY(double, rows.count);
-    for (size_t row = 0; row < rows.count; row++) NOTE("%g ", values[row] = row < classes ? row : pick(classes));
+    for (size_t row = 0; row < rows.count; row++) values[row] = row < classes ? row : pick(classes), NOTE("%g ", values[row]);
     targets.values = values, targets.length = rows.count;
 }
 
