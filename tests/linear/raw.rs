@@ -158,6 +158,20 @@ fn an_optimum_of_zero_is_optimal() {
     }
 }
 
+/// The targets equal the feature, so the weight is all but 1 and the optimum is `lambda / 2`.
+#[test]
+fn an_exact_fit_of_large_targets_is_not_taken_for_an_optimum_of_zero() {
+    let values = [7391397.25, 8387933.5, 5403970.25, 2599905.375, 8414636.0, 9345102.75];
+    let data = Data::new(Rows::dense(&values[..], 6, 1).unwrap(), &values);
+    for (lambda, bias) in [1.0, 1e-2, 1e-4].into_iter().flat_map(|lambda| [(lambda, false), (lambda, true)]) {
+        let mut spec = Spec::new(Loss::Squared, lambda);
+        spec.bias = bias;
+        let report = train(&data, &spec, Budget::new()).unwrap().report;
+        assert!(report.status == Status::Optimal && report.gap <= 1e-3, "{lambda}, {bias}: {report}");
+        assert!((report.objective / (lambda / 2.0) - 1.0).abs() <= 1e-3);
+    }
+}
+
 /// The mean hinge over the pairs of each query is the plain hinge on their differences.
 #[test]
 fn ranking_compares_rows_within_a_query() {

@@ -19,7 +19,7 @@ const LEAST_PROGRESS: f64 = 1e-3;
 /// Duals that need more halving than this are no better a start than zeros.
 const MAX_HALVINGS: usize = 8;
 
-/// Rounding hides no more than this share of a constant model's objective, however large the weights are.
+/// Rounding hides no more than this share of the record's magnitude, however large the weights are.
 const MAX_NOISE: f64 = 1e-8;
 
 /// Where to start: weights of the right signs, and feasible duals. Either may be empty.
@@ -68,7 +68,9 @@ impl<'a, 'b> State<'a, 'b> {
             state.scores.fill(problem.sizes.centre);
             state.evaluate_scored(&plain);
         }
-        state.record.magnitude = state.record.objective;
+        // A smooth loss is flat at an exact fit, so the rounding of a score enters it only squared.
+        let share = if problem.loss.is_piecewise_linear() { 1.0 } else { f64::EPSILON };
+        state.record.magnitude = share * state.record.objective;
         let is_warm = !start.weights.is_empty();
         if is_warm {
             state.evaluate(&start.weights);

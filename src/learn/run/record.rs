@@ -30,7 +30,7 @@ pub struct Trained<M> {
 pub(crate) struct TrainingRecord<'a> {
     record: Record,
     pub budget: Budget<'a>,
-    /// The size of the objective's terms, such as the objective of a constant model.
+    /// The size of what cancels at an optimum of 0, such as the objective of a constant model.
     pub magnitude: f64,
     /// What rounding may have added to the objective.
     pub noise: f64,
