@@ -106,7 +106,7 @@ const char *cutplane_instructions(void);
 // code. `index` is the line, from 1.
 #define CUTPLANE_ERROR_FILE 10
 // The library has found a bug in itself, so it gives no report. Set the solver up again before you use it.
-// Only a library that was built with CUTPLANE_STD returns this.
+// A library that was built without CUTPLANE_STD detects fewer such bugs.
 #define CUTPLANE_ERROR_INTERNAL 11
 
 // Why a call was refused. It needs no initialisation, and every call that takes one fills it in.

@@ -28,7 +28,7 @@ pub const CUTPLANE_ERROR_ORACLE: i32 = 9;
 /// code. `index` is the line, from 1.
 pub const CUTPLANE_ERROR_FILE: i32 = 10;
 /// The library has found a bug in itself, so it gives no report. Set the solver up again before you use it.
-/// Only a library that was built with CUTPLANE_STD returns this.
+/// A library that was built without CUTPLANE_STD detects fewer such bugs.
 pub const CUTPLANE_ERROR_INTERNAL: i32 = 11;
 
 /// Why a call was refused. It needs no initialisation, and every call that takes one fills it in.
