@@ -35,10 +35,7 @@ pub(crate) struct Axis {
 
 impl<'m, 'a, T: Real> Tuples<'m, 'a, T> {
     pub fn of(view: View<'m, 'a, T>) -> Self {
-        let count = match view.is_over_choices() {
-            true => view.members.len() + 1,
-            false => view.members.iter().map(|member| member.length()).fold(1, usize::saturating_mul),
-        };
+        let count = if view.is_over_choices() { view.members.len() + 1 } else { view.scope_size() };
         Self { view, count }
     }
 

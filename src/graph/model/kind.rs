@@ -198,6 +198,11 @@ impl<'m, 'a, T: Real> View<'m, 'a, T> {
         self.kind().entry(self, labels)
     }
 
+    /// How many tuples its scope has. A huge number saturates.
+    pub fn scope_size(&self) -> usize {
+        self.members.iter().map(|member| member.length()).fold(1, usize::saturating_mul)
+    }
+
     pub fn is_over_choices(&self) -> bool {
         self.members.first().is_some_and(|member| member.is(role::CHOICE))
     }

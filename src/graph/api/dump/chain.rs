@@ -26,7 +26,7 @@ impl Form {
     pub fn of<T: Real>(view: &View<T>) -> Self {
         match Chain::of(*view) {
             Some(_) if view.is_over_choices() => Self::Choices,
-            Some(chain) if scope_size(view) > chain.entries().max(SMALL_TABLE) => Self::Chain,
+            Some(chain) if view.scope_size() > chain.entries().max(SMALL_TABLE) => Self::Chain,
             _ => Self::Table,
         }
     }
@@ -90,11 +90,6 @@ impl<'m, 'a, T: Real> Chain<'m, 'a, T> {
     fn step_entries(&self, depth: usize) -> usize {
         self.states(depth).saturating_mul(self.labels(depth).into()).saturating_mul(self.states(depth + 1))
     }
-}
-
-/// How many tuples a scope has; a huge number saturates.
-pub(crate) fn scope_size<T: Real>(view: &View<T>) -> usize {
-    view.members.iter().fold(1, |tuples, member| tuples.saturating_mul(member.length()))
 }
 
 /// Exact in `f32`, and rounded once in `f64`, as in the solvers.

@@ -3,7 +3,7 @@
 //! The variables' costs come first, then the factors that are written as tables, then the chains of
 //! sparse tables, then the chains of choices. A reader can thus take the last chains off again.
 
-use super::chain::{Chain, Form, scope_size, wide_cost};
+use super::chain::{Chain, Form, wide_cost};
 use super::printer::{Printer, Spelling};
 use crate::error::{Error, ErrorKind, Result, cause};
 use crate::graph::api::layout::Graph;
@@ -80,7 +80,7 @@ fn check_size<T: Real>(model: &Model<T>) -> Result<()> {
     let mut total = model.costs.len();
     for (index, view) in model.views().enumerate() {
         let chain = Chain::of(view).filter(|_| Form::of(&view) != Form::Table);
-        let entries = chain.map_or(scope_size(&view), |chain| chain.entries());
+        let entries = chain.map_or(view.scope_size(), |chain| chain.entries());
         total = total.saturating_add(entries);
         if total > MAX_ENTRIES {
             return Err(too_large.at(index));
@@ -115,8 +115,8 @@ fn write_preamble<T: Real>(model: &Model<T>, out: &mut Printer) -> Result<()> {
 
 fn write_table<T: Real>(view: &View<T>, labels: &mut [u16], out: &mut Printer) -> Result<()> {
     view.members.iter().for_each(|member| labels.set(member.variable as usize, 0));
-    out.table(scope_size(view))?;
-    for _ in 0..scope_size(view) {
+    out.table(view.scope_size())?;
+    for _ in 0..view.scope_size() {
         out.entry(wide_cost(view, view.entry(labels)))?;
         for member in view.members.iter().rev() {
             let next = labels.at(member.variable as usize) + 1;
