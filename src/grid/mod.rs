@@ -42,6 +42,7 @@ mod sweep;
 
 pub use problem::cost::Cost;
 pub use problem::message::Message;
+pub use problem::neighbours::Neighbours;
 pub(crate) use problem::spec::MAX_CELLS;
 #[cfg(feature = "std")]
 pub(crate) use problem::spec::MAX_LABELS;

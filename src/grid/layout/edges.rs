@@ -22,12 +22,14 @@ pub(crate) struct Edges<M> {
     /// The format's slope and cap on each edge.
     pub slope: Lanes<M>,
     pub cap: Lanes<M>,
+    /// The format's range.
+    pub range: M,
 }
 
 impl<M: Message> Edges<M> {
     #[inline(always)]
     pub fn new(format: &Format, factor: Lanes<M>, weighted: bool) -> Self {
-        let edges = Self { factor, weighted, slope: factor, cap: factor };
+        let edges = Self { factor, weighted, slope: factor, cap: factor, range: M::narrow(format.range) };
         Self { slope: edges.scale(M::narrow(format.slope)), cap: edges.scale(M::narrow(format.cap)), ..edges }
     }
 
@@ -40,7 +42,7 @@ impl<M: Message> Edges<M> {
     #[inline(always)]
     pub fn scale(&self, units: M) -> Lanes<M> {
         if self.weighted {
-            self.factor.map(|factor| Self::weigh(units, factor))
+            self.factor.map(|factor| self.weigh(units, factor))
         } else {
             self.factor & Lanes::splat(units)
         }
@@ -49,13 +51,13 @@ impl<M: Message> Edges<M> {
     #[inline(always)]
     pub fn scale_lane(&self, units: M, lane: usize) -> M {
         let factor = self.factor.0.at(lane);
-        if self.weighted { Self::weigh(units, factor) } else { factor & units }
+        if self.weighted { self.weigh(units, factor) } else { factor & units }
     }
 
     #[inline(always)]
-    fn weigh(units: M, fraction: M) -> M {
-        let forbidden = M::mask(units == M::CEILING && fraction != M::ZERO) & M::RANGE;
-        units.times_fraction(fraction).max(forbidden).min(M::RANGE)
+    fn weigh(&self, units: M, fraction: M) -> M {
+        let forbidden = M::mask(units == M::CEILING && fraction != M::ZERO) & self.range;
+        units.times_fraction(fraction).max(forbidden).min(self.range)
     }
 }
 

@@ -5,6 +5,7 @@ use super::geometry::{Direction, Geometry, Place};
 use crate::grid::problem::cost::{Converter, Cost};
 use crate::grid::problem::format::{Format, Requirements};
 use crate::grid::problem::message::Message;
+use crate::grid::problem::neighbours::Neighbours;
 use crate::grid::problem::pair::Pair;
 use crate::grid::problem::spec::{CostType, FREE, MASKED};
 use crate::memory::slices::{Access, cast, row};
@@ -45,6 +46,7 @@ impl Model<'_> {
             pair,
             table: self.table,
             labels: self.geometry.labels,
+            neighbours: Neighbours::Four,
             edge_range: *edge_range,
             excess,
         }

@@ -5,6 +5,7 @@
 //! coarse format can loosen the bound, but never falsify it.
 
 use super::message::{BYTE_RANGE, Message};
+use super::neighbours::Neighbours;
 use super::pair::{MAX_PAIR_COST, Pair, Shape, is_integral};
 use super::spec::{CostType, MessageWidth, Spec};
 use crate::error::{Error, ErrorKind, Result, cause, require};
@@ -46,6 +47,8 @@ pub(crate) struct Format {
     /// Edge weights are used as fractions of `2^edge_exponent`.
     pub edge_exponent: i32,
     pub coupling: Coupling,
+    /// No pair cost and no message is more units than this.
+    pub range: i64,
     /// Units for a distance of 1, on an edge of full weight.
     pub slope: i64,
     /// Units for a distance of `reach` or more.
@@ -59,6 +62,7 @@ pub(crate) struct Requirements<'a> {
     pub pair: &'a Pair,
     pub table: &'a [f32],
     pub labels: usize,
+    pub neighbours: Neighbours,
     /// The lightest edge weight above 0 and the heaviest, if edges have weights.
     pub edge_range: Option<[f32; 2]>,
     /// No optimal labelling costs more than this above the sum of the cheapest terms.
@@ -79,7 +83,8 @@ impl Format {
         });
         let range = smaller(pair.range * heaviest, enough * (heaviest / lightest));
         let range = if pair.forbids { larger(range, enough) } else { range };
-        let exponent = binary_exponent(width.range() as f64 / range).clamp(-MAX_EXPONENT, MAX_EXPONENT);
+        let most = width.range(requirements.neighbours);
+        let exponent = binary_exponent(most as f64 / range).clamp(-MAX_EXPONENT, MAX_EXPONENT);
         let edge_exponent = binary_exponent(heaviest.next_down()) + 1;
         let coupling = match (pair.shape, pair.far.upper() <= 1.0, pair.weight < 0.0) {
             (Shape::Table, ..) | (_, false, true) => Coupling::Table,
@@ -88,7 +93,8 @@ impl Format {
             (Shape::Linear, false, false) => Coupling::Linear,
             (Shape::Quadratic, false, false) => Coupling::Quadratic,
         };
-        let mut format = Self { width, exponent, edge_exponent, coupling, slope: 0, cap: 0, reach: 1 };
+        let mut format =
+            Self { width, exponent, edge_exponent, coupling, range: most, slope: 0, cap: 0, reach: 1 };
         let units = |distance| format.entry(requirements, distance);
         let (slope, cap) = match coupling {
             Coupling::Table => (0, 0),
@@ -143,7 +149,7 @@ impl Format {
     /// by more than a half, or are below the heaviest; the ceiling stands for a forbidden pair.
     pub fn entry(&self, requirements: &Requirements, entry: usize) -> i64 {
         let weighted = requirements.edge_range.is_some();
-        let limit = self.width.range() << u32::from(weighted);
+        let limit = self.range << u32::from(weighted);
         match self.exact_units(requirements, entry) {
             Some(units) => smaller(larger(units.lower(), 0.0) as i64, limit),
             None if weighted => self.width.ceiling(),
@@ -174,14 +180,16 @@ impl<'a> Requirements<'a> {
     /// Those of the worst costs that a grid of this spec can get.
     pub fn of(spec: &Spec<'a>, pair: &'a Pair) -> Self {
         let edge_range = spec.edge_weights.then_some([spec.max_edge_weight; 2]);
-        let requirements = Self { pair, table: spec.table(), labels: spec.labels, edge_range, excess: 0.0 };
-        requirements.for_any_costs(spec.width * spec.height, spec.costs)
+        let Spec { labels, neighbours, .. } = *spec;
+        let requirements = Self { pair, table: spec.table(), labels, neighbours, edge_range, excess: 0.0 };
+        requirements.for_any_costs(spec.cells(), spec.costs)
     }
 
     /// Those of the worst costs of this type, on so many cells.
     pub fn for_any_costs(self, cells: usize, costs: CostType) -> Self {
         let cost_range = if costs == CostType::U8 { u8::MAX.into() } else { u16::MAX };
-        let pairs = 2.0 * self.pair.range * f64::from(self.edge_range.map_or(1.0, |[_, heaviest]| heaviest));
+        let heaviest = f64::from(self.edge_range.map_or(1.0, |[_, heaviest]| heaviest));
+        let pairs = f64::from(self.neighbours.sides() as u8) * self.pair.range * heaviest;
         Self { excess: cells as f64 * (f64::from(cost_range) + pairs), ..self }
     }
 

@@ -1,14 +1,15 @@
 //! The integer types that messages are kept in.
 //!
-//! With `B` bits in use, a pair cost and a message lie in `0..=RANGE`, just under `2^B / 4`, and a
-//! cell's cost is clipped to `CEILING = 2^B`. A belief, the cost plus four messages, is then below
-//! `2^(B + 1)` and cannot overflow. The clip loses nothing: a label that costs more than four pair
-//! costs above the cell's cheapest is in no optimal labelling.
+//! With `B` bits in use, a cell's cost is clipped to `CEILING = 2^B`. Pair costs and messages are at
+//! most a range so small that those of all a cell's neighbours sum to less. A belief, the cost plus
+//! those messages, is then below `2^(B + 1)` and cannot overflow. The clip loses nothing: a label that
+//! costs more than all its pair costs above the cell's cheapest is in no optimal labelling.
 
 use core::ops::{Add, BitAnd, Mul, Shl, Shr, Sub};
 
 use bytemuck::Pod;
 
+use super::neighbours::Neighbours;
 use super::spec::MessageWidth;
 use crate::numeric::scalar::smaller;
 use crate::numeric::simd::{Lanes, clamp_to_integer};
@@ -31,8 +32,8 @@ impl MessageWidth {
         1 << self.bits_in_use()
     }
 
-    pub(crate) const fn range(self) -> i64 {
-        self.ceiling() / 4 - 1
+    pub(crate) const fn range(self, neighbours: Neighbours) -> i64 {
+        (self.ceiling() >> (neighbours as u32).next_power_of_two().trailing_zeros()) - 1
     }
 }
 
@@ -63,6 +64,7 @@ pub trait Arithmetic:
     const WIDTH: MessageWidth;
     const ZERO: Self;
     const CEILING: Self;
+    /// The range with four neighbours, which is the widest.
     const RANGE: Self;
 
     /// Converts a value that is known to fit.
@@ -103,7 +105,7 @@ macro_rules! message {
             const WIDTH: MessageWidth = $width;
             const ZERO: Self = 0;
             const CEILING: Self = $width.ceiling() as Self;
-            const RANGE: Self = $width.range() as Self;
+            const RANGE: Self = $width.range(Neighbours::Four) as Self;
 
             #[inline(always)]
             fn narrow(value: i64) -> Self {

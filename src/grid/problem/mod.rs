@@ -2,7 +2,7 @@
 //!
 //! | File | Job |
 //! | --- | --- |
-//! | `spec`, `check` | The size and the options, and the checks on the caller's arrays |
+//! | `spec`, `neighbours`, `check` | The size, the options and the edges, and the checks on the caller's arrays |
 //! | `cost`, `pair` | The types of unary costs, and the pairwise cost before any rounding |
 //! | `message`, `format` | The integer types of messages, and the choice of their unit |
 //! | `energy`, `sum` | The cost of a labelling, added up from the caller's own numbers |
@@ -12,6 +12,7 @@ pub(super) mod cost;
 pub(super) mod energy;
 pub(super) mod format;
 pub(super) mod message;
+pub(super) mod neighbours;
 pub(super) mod pair;
 pub(super) mod spec;
 pub(super) mod sum;

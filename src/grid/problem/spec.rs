@@ -1,5 +1,6 @@
 //! What a grid is before it has costs: its size, its smoothness and its number formats.
 
+use super::neighbours::Neighbours;
 use crate::error::{ErrorKind, Result, cause, require};
 use crate::numeric::simd::Instructions;
 
@@ -29,7 +30,7 @@ pub enum Smoothness<'a> {
         /// The distance past which the cost stops rising; it may be infinite.
         truncate: f64,
     },
-    /// `table[a * labels + b]`, where `a` is on the left or above. `+inf` forbids the pair.
+    /// `table[a * labels + b]`, where `a` comes first in raster order. `+inf` forbids the pair.
     Table(&'a [f32]),
 }
 
@@ -90,6 +91,10 @@ pub struct Spec<'a> {
     pub width: usize,
     /// Rows.
     pub height: usize,
+    /// Slices; 1 for an image. Every array of a volume holds `depth * height` rows, slice after slice.
+    pub depth: usize,
+    /// The cells that edges join; four by default.
+    pub neighbours: Neighbours,
     /// Labels for each cell, at most 4,096.
     pub labels: usize,
     /// The type of the costs.
@@ -119,6 +124,8 @@ impl<'a> Spec<'a> {
         Self {
             width,
             height,
+            depth: 1,
+            neighbours: Neighbours::Four,
             labels,
             costs,
             smoothness: Smoothness::Potts,
@@ -138,6 +145,23 @@ impl<'a> Spec<'a> {
         Self { smoothness, weight, ..self }
     }
 
+    /// The same grid with other neighbours.
+    #[must_use]
+    pub const fn neighbours(self, neighbours: Neighbours) -> Self {
+        Self { neighbours, ..self }
+    }
+
+    /// A volume of so many slices of this size, with these neighbours.
+    #[must_use]
+    pub const fn volume(self, depth: usize, neighbours: Neighbours) -> Self {
+        Self { depth, neighbours, ..self }
+    }
+
+    /// The number of cells, or `usize::MAX` if there are more.
+    pub(crate) const fn cells(&self) -> usize {
+        self.width.saturating_mul(self.height).saturating_mul(self.depth)
+    }
+
     /// The same grid with messages of this width.
     #[must_use]
     pub const fn messages(self, width: MessageWidth) -> Self {
@@ -150,12 +174,13 @@ impl<'a> Spec<'a> {
     }
 
     pub(crate) fn check_size(&self) -> Result<()> {
-        let Self { width, height, labels, .. } = *self;
-        require(width > 0 && height > 0, ErrorKind::Size, cause!("the width and height must be at least 1"))?;
+        let Self { depth, labels, .. } = *self;
+        require(self.cells() > 0, ErrorKind::Size, cause!("the width, height and depth must be at least 1"))?;
+        require(self.cells() <= MAX_CELLS, ErrorKind::Size, cause!("a grid has at most 2^30 cells"))?;
         require(
-            width.saturating_mul(height) <= MAX_CELLS,
-            ErrorKind::Size,
-            cause!("a grid has at most 2^30 cells"),
+            depth == 1 || self.neighbours.joins_slices(),
+            ErrorKind::Argument,
+            cause!("a volume has 6, 18 or 26 neighbours"),
         )?;
         require((1..=MAX_LABELS).contains(&labels), ErrorKind::Size, cause!("a grid has 1 to 4096 labels"))
     }

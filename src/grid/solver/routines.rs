@@ -55,7 +55,11 @@ fn reformat<M: Message>(model: &mut Model, messages: &mut [u8], excess: f64) {
     let bits = change.unsigned_abs().min(M::WIDTH.bits_in_use() as u32 - 1);
     if change != 0 {
         for message in cast_mut::<_, M>(messages) {
-            *message = if change < 0 { *message >> bits } else { (*message).min(M::RANGE >> bits) << bits };
+            *message = if change < 0 {
+                *message >> bits
+            } else {
+                (*message).min(M::narrow(format.range) >> bits) << bits
+            };
         }
     }
     (model.format, model.pair_units) = (format, units);
