@@ -29,6 +29,7 @@ mod ffi;
 mod ffi {
     mod boundary;
 }
+mod flow;
 #[cfg(feature = "std")]
 pub mod formats;
 pub mod graph;

@@ -77,8 +77,9 @@ mod tests {
             let offsets = Neighbours::from_count(count).unwrap().offsets();
             assert!(offsets.iter().all(|&offset| offset > [0; 3]));
             let found: BTreeSet<_> = offsets.iter().flat_map(|&it| [it, it.map(|step| -step)]).collect();
-            let cube = (0..27).map(|code| [code / 9 - 1, code / 3 % 3 - 1, code % 3 - 1]);
-            let is_near = |it: &Offset| (1..=most_axes).contains(&it.iter().map(|step| step.abs()).sum());
+            let cube = (0..27i8).map(|code| [code / 9 - 1, code / 3 % 3 - 1, code % 3 - 1]);
+            let is_near =
+                |it: &Offset| (1..=most_axes).contains(&it.iter().map(|step| step.abs()).sum::<i8>());
             assert_eq!(found, cube.filter(|it| it[0].abs() <= depth && is_near(it)).collect());
             assert_eq!(2 * offsets.len(), count);
         }

@@ -1,0 +1,14 @@
+//! Maximum flow and minimum cut, for grids and graphs alike.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `network` | What the algorithm asks of a network, however that is stored |
+//! | `max_flow` | The algorithm |
+//! | `frontier` | The nodes that a search has yet to scan |
+
+mod frontier;
+mod max_flow;
+mod network;
+
+pub(crate) use max_flow::MaxFlow;
+pub(crate) use network::Network;
