@@ -65,6 +65,9 @@ fn variants(criterion: &mut Criterion) {
     let linear = stereo(384, 288, 16);
     let table: Vec<f32> =
         (0..256usize).map(|entry| (entry / 16).abs_diff(entry % 16).min(2) as f32).collect();
+    let dense: Vec<f32> = (0..256usize)
+        .map(|entry| if entry % 17 == 0 { 0.0 } else { (1 + entry * entry % 7 % 4) as f32 })
+        .collect();
     let [mut baseline, mut weighted, mut confident] = [linear; 3];
     (baseline.instructions, weighted.edge_weights, confident.confidence) =
         (Some(Instructions::BASELINE), true, true);
@@ -73,13 +76,45 @@ fn variants(criterion: &mut Criterion) {
         ("Potts", linear.smooth(Smoothness::Potts, 40.0)),
         ("quadratic", linear.smooth(Smoothness::Quadratic { truncate: 3.0 }, 8.0)),
         ("table", linear.smooth(Smoothness::Table(&table), 20.0)),
+        ("dense table", linear.smooth(Smoothness::Table(&dense), 20.0)),
         ("edge weights", weighted),
+        ("table, edge weights", weighted.smooth(Smoothness::Table(&table), 20.0)),
+        ("dense table, edge weights", weighted.smooth(Smoothness::Table(&dense), 20.0)),
         ("confidence", confident),
         ("32-bit messages", linear.messages(MessageWidth::I32)),
         ("64-bit messages", linear.messages(MessageWidth::I64)),
         ("baseline instructions", baseline),
     ] {
         iterate(&mut group, name, &spec, 1);
+    }
+}
+
+/// Denoising with a label for each grey level, where a message can cross all labels.
+fn restoration(criterion: &mut Criterion) {
+    const SIDE: usize = 256;
+    let mut group = criterion.benchmark_group("restoration/256x256x256");
+    group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements((SIDE * SIDE * 256) as u64));
+    let scene = Scene::render(SIDE, SIDE, 16, 0);
+    let squares = |pixel: &[u8]| -> [u16; 256] {
+        std::array::from_fn(|grey| u16::from(pixel[1].abs_diff(grey as u8)).pow(2))
+    };
+    let costs: Vec<u16> = scene.left.chunks_exact(3).flat_map(squares).collect();
+    for (name, smoothness, weight) in [
+        ("linear", Smoothness::Linear { truncate: 255.0 }, 5.0),
+        ("quadratic", Smoothness::Quadratic { truncate: 255.0 }, 5.0),
+        ("quadratic, weak", Smoothness::Quadratic { truncate: 255.0 }, 0.125),
+        ("quadratic, truncated at 40", Smoothness::Quadratic { truncate: 40.0 }, 5.0),
+    ] {
+        let spec =
+            Spec::new(SIDE, SIDE, 256, CostType::U16).smooth(smoothness, weight).messages(MessageWidth::I32);
+        group.bench_function(name, |bencher| {
+            let mut memory = Workspace::new(Grid::bytes(&spec).unwrap()).unwrap();
+            let mut grid = Grid::new(&spec, &mut memory).unwrap();
+            bencher.iter(|| {
+                grid.set_costs(Volume::packed(&costs)).unwrap();
+                grid.solve(Budget::new().gap(0.0).iterations(1).threads(1), None).unwrap()
+            });
+        });
     }
 }
 
@@ -99,6 +134,6 @@ fn calls(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(1));
-    targets = scaling, variants, calls
+    targets = scaling, variants, restoration, calls
 }
 criterion_main!(benches);

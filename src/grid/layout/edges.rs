@@ -3,8 +3,9 @@
 use super::geometry::Direction;
 use crate::grid::problem::format::Format;
 use crate::grid::problem::message::Message;
+use crate::grid::problem::spec::{MASKED, MessageWidth};
 use crate::memory::slices::{Access, cast};
-use crate::numeric::simd::{Instructions, Lanes};
+use crate::numeric::simd::{Instructions, LANES, Lanes};
 
 /// Linear pair costs on a step's edges, in its rows and in its columns. A cap of 0 removes an edge.
 #[derive(Clone, Copy)]
@@ -41,11 +42,28 @@ impl<M: Message> Edges<M> {
     /// What a pair cost of `units` at full weight comes to on each edge.
     #[inline(always)]
     pub fn scale(&self, units: M) -> Lanes<M> {
+        self.scale_each(Lanes::splat(units))
+    }
+
+    /// The same, for another pair cost on each edge.
+    #[inline(always)]
+    pub fn scale_each(&self, units: Lanes<M>) -> Lanes<M> {
         if self.weighted {
-            self.factor.map(|factor| self.weigh(units, factor))
+            units.zip(self.factor, |units, factor| self.weigh(units, factor))
         } else {
-            self.factor & Lanes::splat(units)
+            self.factor & units
         }
+    }
+
+    /// The same on weighted edges, for a pair that is not forbidden. It may be up to twice the range.
+    #[inline(always)]
+    pub fn scale_unclipped(&self, units: M) -> Lanes<M> {
+        if M::WIDTH == MessageWidth::I16 {
+            // The upper half of a product is one instruction.
+            let units = i32::from((units.into() << (16 - M::WIDTH.bits_in_use())) as i16);
+            return self.factor.map(|factor| M::narrow(((units * factor.into() as i32) >> 16).into()));
+        }
+        self.factor.map(|factor| units.times_fraction(factor))
     }
 
     #[inline(always)]
@@ -96,7 +114,46 @@ impl<'a, M: Message> Lookup<'a, M> {
     /// The `sender` may be a masked cell, whose edge then scales the result to 0.
     #[inline(always)]
     pub fn get(&self, sender: usize, receiver: usize) -> M {
+        self.find(sender, receiver).map_or(M::ZERO, |&units| units)
+    }
+
+    #[inline(always)]
+    pub fn find(&self, sender: usize, receiver: usize) -> Option<&'a M> {
         let offset = sender as isize * self.sender_stride + receiver as isize * self.receiver_stride;
-        self.units.get(self.origin.wrapping_add_signed(offset)).map_or(M::ZERO, |&units| units)
+        self.units.get(self.origin.wrapping_add_signed(offset))
+    }
+}
+
+/// The rows of a table that a step's labels pick. Neighbours mostly agree, so there are far fewer than lanes.
+pub(crate) struct PickedRows<'a, M> {
+    lookup: Lookup<'a, M>,
+    /// Each distinct sender, and a mask of its lanes.
+    rows: [(u16, Lanes<M>); LANES],
+    count: usize,
+}
+
+impl<'a, M: Message> PickedRows<'a, M> {
+    #[inline(always)]
+    pub fn new(lookup: Lookup<'a, M>, senders: Lanes<u16>) -> Self {
+        let (mut rows, mut count, mut left) = ([(0, Lanes::splat(M::ZERO)); LANES], 0, senders);
+        for row in &mut rows {
+            let sender = left.0.into_iter().fold(MASKED, u16::min);
+            if sender == MASKED {
+                break;
+            }
+            (*row, count) = ((sender, senders.map(|own| M::mask(own == sender))), count + 1);
+            left = left.map(|own| if own == sender { MASKED } else { own });
+        }
+        Self { lookup, rows, count }
+    }
+
+    /// The cost of each lane's sender with `receiver`, or 0 if it is masked.
+    #[inline(always)]
+    pub fn get(&self, receiver: usize) -> Lanes<M> {
+        let mut units = Lanes::splat(M::ZERO);
+        for &(sender, lanes) in self.rows.iter().take(self.count) {
+            units = units + (lanes & Lanes::splat(self.lookup.get(sender.into(), receiver)));
+        }
+        units
     }
 }

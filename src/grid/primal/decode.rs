@@ -1,7 +1,7 @@
 //! Chooses labels during a sweep, given the labels already chosen behind and the messages from
 //! ahead.
 
-use crate::grid::layout::edges::{Edges, Lookup};
+use crate::grid::layout::edges::{Edges, Lookup, PickedRows};
 use crate::grid::layout::geometry::Direction;
 use crate::grid::layout::model::{Model, as_messages};
 use crate::grid::problem::cost::Cost;
@@ -72,13 +72,10 @@ impl<M: Message> Decoder<'_, M> {
                 let distance = distance(label, chosen[side]).min(reach);
                 (distance * distance * slope[side]).min(cap[side])
             }),
-            Coupling::Table => best_with!(|side, label| {
-                let mut pair = label;
-                for (lane, (pair, sender)) in pair.0.iter_mut().zip(behind[side].0).enumerate() {
-                    *pair = edges[side].scale_lane(lookup.get(sender.into(), (*pair).into() as usize), lane);
-                }
-                pair
-            }),
+            Coupling::Table => {
+                let rows = [PickedRows::new(lookup, behind[0]), PickedRows::new(lookup, behind[1])];
+                best_with!(|side, label| edges[side].scale_each(rows[side].get(label.0[0].into() as usize)))
+            }
         };
         best.zip(self.cells, |label, cell| if cell == MASKED { MASKED } else { label.into() as u16 })
     }

@@ -51,7 +51,7 @@ pub(crate) struct Format {
     pub range: i64,
     /// Units for a distance of 1, on an edge of full weight.
     pub slope: i64,
-    /// Units for a distance of `reach` or more.
+    /// Units for a distance of `reach` or more. No pair costs more.
     pub cap: i64,
     pub reach: u16,
 }
@@ -97,7 +97,7 @@ impl Format {
             Self { width, exponent, edge_exponent, coupling, range: most, slope: 0, cap: 0, reach: 1 };
         let units = |distance| format.entry(requirements, distance);
         let (slope, cap) = match coupling {
-            Coupling::Table => (0, 0),
+            Coupling::Table => (0, units(pair.dearest)),
             Coupling::Repelling => (0, units(0)),
             _ => (units(1.min(requirements.labels - 1)), units(requirements.labels - 1)),
         };
@@ -106,6 +106,8 @@ impl Format {
             format.cap = if slope == 0 { 0 } else { cap };
             let rising = |reach| slope.saturating_mul(pair.near_cost(reach).into()) < format.cap;
             format.reach = (1..=pair.near).find(|&reach| !rising(reach)).unwrap_or(pair.near + 1);
+        } else if coupling == Coupling::Table {
+            format.reach = pair.band.max(1);
         }
         format
     }

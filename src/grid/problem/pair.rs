@@ -31,6 +31,10 @@ pub(crate) struct Pair {
     pub range: f64,
     /// No pair that costs more than the floor is closer to it than this.
     pub step: f64,
+    /// An entry that is forbidden, or else costs the most.
+    pub dearest: usize,
+    /// All pairs at this distance or more cost as much as that entry.
+    pub band: u16,
     /// Whether a table forbids some pair.
     pub forbids: bool,
     /// Whether every pair cost is a whole number.
@@ -67,6 +71,8 @@ impl Pair {
             floor: 0.0,
             range: 0.0,
             step: f64::INFINITY,
+            dearest: 0,
+            band: 0,
             forbids: false,
             integral: true,
         };
@@ -74,18 +80,28 @@ impl Pair {
         let (mut lowest, mut highest) = (f64::INFINITY, f64::NEG_INFINITY);
         for entry in 0..pair.entries(spec.labels) {
             let Some(cost) = pair.cost(spec.table(), entry) else {
-                pair.forbids = true;
+                (pair.forbids, pair.dearest) = (true, entry);
                 continue;
             };
+            if cost.upper() > highest && !pair.forbids {
+                pair.dearest = entry;
+            }
             (lowest, highest) = (smaller(lowest, cost.lower()), larger(highest, cost.upper()));
             pair.integral &= is_integral(cost);
         }
         if lowest <= highest {
             (pair.floor, pair.range) = (lowest, (Enclosure::exact(highest) - lowest).upper());
         }
-        let above_floor = (0..pair.entries(spec.labels))
-            .filter_map(|entry| Some(pair.cost(spec.table(), entry)?.lower() - lowest));
-        pair.step = above_floor.filter(|&step| step > 0.0).fold(f64::INFINITY, smaller);
+        let dearest = pair.cost(spec.table(), pair.dearest).map(Enclosure::lower);
+        for entry in 0..pair.entries(spec.labels) {
+            let Some(cost) = pair.cost(spec.table(), entry).map(Enclosure::lower) else { continue };
+            if cost > lowest {
+                pair.step = smaller(pair.step, cost - lowest);
+            }
+            if Some(cost) != dearest {
+                pair.band = pair.band.max((entry / spec.labels).abs_diff(entry % spec.labels) as u16 + 1);
+            }
+        }
         require(
             pair.range <= MAX_PAIR_COST,
             ErrorKind::Argument,

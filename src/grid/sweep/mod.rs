@@ -3,7 +3,8 @@
 //! | File | Job |
 //! | --- | --- |
 //! | `kernel` | Splits beliefs between rows and columns, which is why the bound holds |
-//! | `send`, `parabolas` | The message across an edge, for each kind of pair cost |
+//! | `send` | The message across an edge, for each kind of pair cost |
+//! | `quadratic`, `parabolas`, `table` | The kinds that take more than a pass or two over the labels |
 //! | `strip` | The inner loop, along one strip |
 //! | `wavefront` | What that loop carries from step to step |
 //! | `state` | The messages, and a sweep that can stop and resume |
@@ -11,9 +12,11 @@
 
 pub(super) mod kernel;
 pub(super) mod parabolas;
+pub(super) mod quadratic;
 pub(super) mod send;
 pub(super) mod state;
 pub(super) mod strip;
+pub(super) mod table;
 #[cfg(feature = "std")]
 pub(super) mod threads;
 pub(super) mod wavefront;

@@ -1,18 +1,15 @@
 //! Sends a message across an edge: `out(b) = min over a of (term(a) + pair(a, b)) - low`, where
-//! `low` is the least term. Linear and quadratic pairs use the distance transforms of Felzenszwalb
-//! and Huttenlocher, "Efficient belief propagation for early vision" (2006).
+//! `low` is the least term. Linear pairs use the distance transform of Felzenszwalb and
+//! Huttenlocher, "Efficient belief propagation for early vision" (2006).
 
 use super::kernel::Sender;
-use super::parabolas::lower_envelope;
+use super::quadratic::quadratic;
+use super::table::table;
 use crate::grid::layout::edges::{Edges, Lookup, Pairs};
 use crate::grid::layout::geometry::Direction;
 use crate::grid::problem::format::Coupling;
 use crate::grid::problem::message::Message;
-use crate::memory::fault::OrBroken;
 use crate::numeric::simd::Lanes;
-
-/// Up to this reach, trying each distance in all lanes at once beats an envelope for each lane.
-const WINDOW_LIMIT: u16 = 64;
 
 /// Sends a step's `terms`, whose least are `low`, along its rows and its columns. For `Coupling::Linear`
 /// they are already relaxed from the lower labels upward.
@@ -46,7 +43,7 @@ pub(crate) fn send<M: Message>(
     }
 }
 
-/// For couplings other than Potts and linear.
+/// For couplings other than Potts and linear. `hull` is scratch, with room for every label.
 #[inline(never)]
 pub(crate) fn send_side<M: Message>(
     pairs: &Pairs,
@@ -60,12 +57,11 @@ pub(crate) fn send_side<M: Message>(
     pairs.instructions.run(
         #[inline(always)]
         || {
-            let reach = pairs.format.reach;
+            let reach = usize::from(pairs.format.reach);
             match pairs.format.coupling {
                 Coupling::Repelling => repelling(terms, low, edges.cap, out),
-                Coupling::Quadratic if reach <= WINDOW_LIMIT => window(terms, low, edges, reach, out),
-                Coupling::Quadratic => lower_envelope(terms, low, edges.slope, edges.cap, hull, out),
-                _ => table(terms, low, edges, Lookup::new(pairs, direction), out),
+                Coupling::Quadratic => quadratic(terms, low, edges, reach, hull, out),
+                _ => table(terms, low, edges, (Lookup::new(pairs, direction), reach), hull, out),
             }
         },
     )
@@ -81,40 +77,6 @@ fn repelling<M: Message>(terms: &[Lanes<M>], low: Lanes<M>, cap: Lanes<M>, out: 
     }
     for (out, &term) in out.iter_mut().zip(terms) {
         *out = (second - low) & term.zip(low, |term, low| M::mask(term == low));
-    }
-}
-
-#[inline(always)]
-fn window<M: Message>(terms: &[Lanes<M>], low: Lanes<M>, edges: Edges<M>, reach: u16, out: &mut [Lanes<M>]) {
-    for (out, &term) in out.iter_mut().zip(terms) {
-        *out = (term - low).min(edges.cap);
-    }
-    for distance in 1..usize::from(reach) {
-        let offset =
-            (edges.slope * Lanes::splat(M::narrow((distance * distance) as i64))).min(edges.cap) - low;
-        for (out, &term) in out.iter_mut().zip(terms.get(distance..).or_broken()) {
-            *out = out.min(term + offset);
-        }
-        for (out, &term) in out.get_mut(distance..).or_broken().iter_mut().zip(terms) {
-            *out = out.min(term + offset);
-        }
-    }
-}
-
-#[inline(always)]
-fn table<M: Message>(
-    terms: &[Lanes<M>],
-    low: Lanes<M>,
-    edges: Edges<M>,
-    lookup: Lookup<M>,
-    out: &mut [Lanes<M>],
-) {
-    for (receiver, out) in out.iter_mut().enumerate() {
-        let mut best = low + Lanes::splat(M::RANGE);
-        for (sender, &term) in terms.iter().enumerate() {
-            best = best.min(term + edges.scale(lookup.get(sender, receiver)));
-        }
-        *out = best - low;
     }
 }
 
