@@ -1,8 +1,9 @@
 //! The figures of docs/benchmarks.md, as Markdown tables. Times are processor time on one thread, which
 //! it reads from Linux.
 //!
-//! `cargo bench --bench structured -- FOLDER [dlib|learners|trees]...`; the default is all three.
-//! FOLDER holds ocr-small.train.gz, {scene,yeast}.{train,test}.gz and emotions.{train,test}.
+//! `cargo bench --bench structured -- FOLDER [dlib|learners|trees|grids]...`; the default is all four.
+//! FOLDER holds ocr-small.train.gz, {scene,yeast}.{train,test}.gz and emotions.{train,test}. `grids` draws its own
+//! images, and reads nothing from it.
 
 use std::error::Error;
 use std::fmt::Write;
@@ -12,8 +13,9 @@ use std::process::Command;
 
 use cutplane::formats::libsvm::{Dataset, Labels, Reading};
 use cutplane::formats::model::ModelFile;
+use cutplane::learn::Rows;
 use cutplane::learn::structured::multilabel::{self, Edges};
-use cutplane::learn::structured::{Loss, Method, Spec, chain};
+use cutplane::learn::structured::{Loss, Method, Spec, chain, grid};
 use cutplane::{Budget, Report};
 
 type Fallible<T = ()> = Result<T, Box<dyn Error>>;
@@ -172,15 +174,74 @@ fn trees(folder: &Path) -> Fallible {
     Ok(())
 }
 
+/// Four images of 240x320, on which discs of three classes lie on a fourth. Each class raises every fourth feature
+/// by 1, and all have normal noise of this `deviation`. Returns the labels, and the features of pixels and edges.
+fn discs(features: usize, deviation: f64) -> (Vec<f64>, Vec<f32>, Vec<f32>) {
+    let mut state = 1u64;
+    let mut uniform = || {
+        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (state >> 11) as f64 / (1u64 << 53) as f64
+    };
+    let (mut labels, mut pixels) = (Vec::new(), Vec::new());
+    for _ in 0..4 {
+        let discs: Vec<_> =
+            (0..12).map(|_| [320.0 * uniform(), 240.0 * uniform(), 15.0 + 45.0 * uniform()]).collect();
+        for (y, x) in (0..240).flat_map(|y| (0..320).map(move |x| (f64::from(y), f64::from(x)))) {
+            let label = discs
+                .iter()
+                .position(|disc| (x - disc[0]).hypot(y - disc[1]) < disc[2])
+                .map_or(0, |disc| 1 + disc % 3);
+            labels.push(label as f64);
+            for feature in 0..features {
+                let noise = (0..12).map(|_| uniform()).sum::<f64>() - 6.0;
+                pixels.push((f64::from(feature % 4 == label) + deviation * noise) as f32);
+            }
+        }
+    }
+    let row = |pixel: usize| &pixels[pixel % labels.len() * features..][..features];
+    let likeness = |(pixel, other): (usize, usize)| {
+        let square: f32 = row(pixel).iter().zip(row(other)).map(|(a, b)| (a - b) * (a - b)).sum();
+        (-square / (4.0 * features as f32 * (deviation * deviation) as f32)).exp()
+    };
+    let edges = (0..labels.len())
+        .flat_map(|pixel| [(pixel, pixel + 1), (pixel, pixel + 320)])
+        .map(likeness)
+        .collect();
+    (labels, pixels, edges)
+}
+
+fn grids(_: &Path) -> Fallible {
+    println!("| Features | Noise | `lambda` | Seconds | Passes | Objective | Gap |");
+    println!("| ---: | ---: | ---: | ---: | ---: | ---: | ---: |");
+    for (features, deviation, lambda) in
+        [(4, 0.5, LAMBDA), (4, 1.0, LAMBDA), (4, 1.0, 100.0), (4, 2.0, LAMBDA), (32, 3.0, LAMBDA)]
+    {
+        let (labels, pixels, edges) = discs(features, deviation);
+        let (pixels, edges) =
+            (Rows::dense(&pixels[..], labels.len(), features)?, Rows::dense(&edges[..], edges.len(), 1)?);
+        let data = grid::Data::new(grid::Images::new(&[[240, 320]; 4], pixels, Some(edges)), &labels);
+        // A stop callback would move the work to a thread that the clock does not see.
+        let budget = Budget::new().gap(GAP).iterations(300).threads(1);
+        let (trained, seconds) = timed(|| grid::train(&data, &Spec::new(Loss::Hamming, lambda), budget));
+        let Report { iterations, objective, gap, .. } = trained?.report;
+        println!(
+            "| {features} | {deviation} | {lambda} | {seconds:.1} | {iterations} | {objective:.0} | {:.2}% |",
+            100.0 * gap
+        );
+    }
+    Ok(())
+}
+
 fn main() -> Fallible {
     let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
     let Some((folder, names)) = arguments.split_first() else {
         eprintln!("skipped: name a folder that holds the OCR letters, Scene, Emotions and Yeast");
         return Ok(());
     };
-    let parts = [("dlib", dlib as fn(&Path) -> Fallible), ("learners", learners), ("trees", trees)];
+    let parts =
+        [("dlib", dlib as fn(&Path) -> Fallible), ("learners", learners), ("trees", trees), ("grids", grids)];
     if let Some(unknown) = names.iter().find(|name| parts.iter().all(|part| part.0 != *name)) {
-        return Err(format!("{unknown} is not dlib, learners or trees").into());
+        return Err(format!("{unknown} is not dlib, learners, trees or grids").into());
     }
     for (_, part) in parts.iter().filter(|part| names.is_empty() || names.iter().any(|name| name == part.0)) {
         part(Path::new(folder))?;

@@ -83,3 +83,18 @@ fn a_grid_model_beats_its_own_classifier_of_pixels() {
     assert!(scores[0] > 0.95 && scores[1].max(scores[2]) < 0.85 && scores[2] > 0.6, "{scores:?}");
     assert!(trained.model.edge_weights[1] > 0.0);
 }
+
+/// The penalty is tiny beside a sum over pixels, and the features are far from standard.
+#[test]
+fn a_grid_is_proved_in_few_passes_whatever_the_units_of_its_features() {
+    let ((labels, pixels, edges), shapes) = (images(3, 4), [[SIDE; 2]; 4]);
+    for (scale, offset) in [(1.0, 0.0), (40.0, 100.0)] {
+        let pixels: Vec<f64> = pixels.iter().map(|value| offset + scale * value).collect();
+        let edges = Rows::dense(&edges[..], edges.len(), 1).unwrap();
+        let images =
+            grid::Images::new(&shapes, Rows::dense(&pixels[..], labels.len(), 3).unwrap(), Some(edges));
+        let (data, spec) = (grid::Data::new(images, &labels), Spec::new(Loss::Hamming, 0.01));
+        let report = grid::train(&data, &spec, Budget::new().iterations(120)).unwrap().report;
+        assert_eq!(report.status, Status::Optimal, "{report}");
+    }
+}

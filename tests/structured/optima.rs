@@ -201,6 +201,39 @@ fn grids() {
     }
 }
 
+/// Single rows have a tight relaxation with any labels. Their number does not divide into equal blocks.
+#[test]
+fn grids_with_rules() {
+    let (sample, mut spec) = (Sample::single(4, 3, &[3; 19], false), specs()[0].0);
+    let (listed, edges) =
+        (Listed::new(&sample.grid_examples(&spec, 3), LAMBDA, false), sample.edge_features());
+    let start: Vec<f64> = (0..11).map(|place| 0.05 * f64::from(place) - 0.2).collect();
+    spec.start = Start::Weights(&start);
+    spec.rules = &[
+        Rule::Tied(Part::Listed(&[3, 4, 9])),
+        Rule::Frozen(Part::Listed(&[1, 8])),
+        Rule::NonPositive(Part::Listed(&[0, 2, 10])),
+    ];
+    let ends = |place| match place {
+        1 | 8 => [start[place]; 2],
+        3 | 4 | 9 => [0.0, FREE[1]],
+        0 | 2 => [FREE[0], 0.0],
+        10 => [0.0; 2],
+        _ => FREE,
+    };
+    let data = grid::Data::new(sample.images(&[[1, 3]; 19], &edges), &sample.labels);
+    let train: Train = &|spec, budget| {
+        let trained = grid::train(&data, spec, budget).unwrap();
+        (flatten(&trained.model.costs, &trained.model.edge_weights), trained.report)
+    };
+    let found = agree(&listed, listed.optimum(ends, &[3, 4, 9]), &spec, &[Auto], train);
+    assert!((0..11).all(|place| (ends(place)[0]..=ends(place)[1]).contains(&found[0][place])));
+    assert!(found[0][3] == found[0][4] && found[0][4] == found[0][9]);
+
+    spec.rules = &[Rule::Frozen(Part::All)];
+    agree(&listed, listed.objective(&start), &spec, &[Auto], train);
+}
+
 #[test]
 fn the_report_of_crank_is_for_its_tree() {
     let (sample, spec) = (Sample::sets(2, 4, 24, false), Spec::new(Loss::Hamming, 0.05));

@@ -14,7 +14,7 @@ pub const DEFAULT_LAMBDA: f64 = 0.01;
 #[non_exhaustive]
 pub enum Method {
     /// [`Bcfw`](Self::Bcfw) with a few old answers for each example, which it revisits between
-    /// passes of inference.
+    /// passes of inference. For a grid with few weights, it is a proximal bundle method.
     Auto,
     /// Averaged stochastic subgradient steps (Pegasos).
     Sgd,

@@ -135,7 +135,7 @@ impl Structure for Chains<'_> {
 
     fn messages(&self, effort: Effort) -> f64 {
         match effort {
-            Effort::Within(_) => 0.0,
+            Effort::Within(_) | Effort::Limited { .. } => 0.0,
             Effort::StarUpdates(_) => 2.0 * self.unaries.rows.len() as f64 * self.unaries.classes as f64,
         }
     }

@@ -8,6 +8,8 @@
 //! runs the model.
 
 mod inference;
+mod moments;
+mod relaxation;
 
 use self::inference::Grids;
 use super::methods::dispatch::learn;

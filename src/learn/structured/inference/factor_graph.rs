@@ -108,19 +108,6 @@ impl<'a> AugmentedGraph<'a> {
         outcome
     }
 
-    /// The difference for one labelling, given a `bound` on the least cost.
-    pub fn difference_for(&self, labels: &[u16], bound: f64) -> Difference {
-        let mut difference =
-            Difference { hinge_bound: self.cost(self.truth) - bound, ..Difference::default() };
-        for (variable, &label) in labels.iter().enumerate() {
-            self.move_label(&mut difference, variable, label.into(), 1.0);
-        }
-        for factor in &self.factors {
-            self.move_tuple(&mut difference, factor, self.tuple(factor, labels), 1.0);
-        }
-        difference
-    }
-
     /// The cost less the loss.
     pub fn cost(&self, labels: &[u16]) -> f64 {
         let known = labels.iter().zip(&self.firsts).filter(|(label, _)| **label != VOID);

@@ -17,7 +17,7 @@ const LEAST_WORK: u64 = 10_000_000;
 impl AugmentedGraph<'_> {
     pub fn infer(&self, effort: Effort, messages: &mut Vec<f64>) -> Result<Difference> {
         match effort {
-            Effort::Within(tolerance) => self.relax(tolerance, messages),
+            Effort::Within(tolerance) | Effort::Limited { tolerance, .. } => self.relax(tolerance, messages),
             Effort::StarUpdates(rounds) => {
                 self.with_graph(0, messages, |graph| {
                     (0..rounds).for_each(|_| graph.pass_stars());

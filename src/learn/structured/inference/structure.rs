@@ -11,6 +11,8 @@ use crate::error::Result;
 pub(crate) enum Effort {
     /// Until the cut's value is within this of the bound.
     Within(f64),
+    /// The same, but in about so many iterations at most. It is only asked of a [`Curved`] structure.
+    Limited { tolerance: f64, iterations: u64 },
     /// This many rounds of star updates. The cut is then a subgradient of the bound at those
     /// messages, and may lie above the hinge loss.
     StarUpdates(usize),
@@ -22,6 +24,10 @@ pub(crate) trait Structure: Sync {
 
     /// The rows that this structure's cuts refer to, if they do.
     fn unaries(&self) -> Option<&Unaries<'_>> {
+        None
+    }
+
+    fn curved(&self) -> Option<&dyn Curved> {
         None
     }
 
@@ -50,4 +56,13 @@ pub(crate) trait Structure: Sync {
     fn is_callers(&self) -> bool {
         false
     }
+}
+
+/// A structure whose examples have so many variables that their loss is nearly smooth. Its cuts name only weights.
+pub(crate) trait Curved {
+    /// The labels of all variables of all examples.
+    fn labels(&self) -> usize;
+
+    /// A guess at the Hessian of the mean loss, row by row.
+    fn curvature(&self, dimension: usize) -> Vec<f64>;
 }

@@ -4,7 +4,7 @@ use std::vec::Vec;
 
 use super::dual::Dual;
 use super::state::State;
-use super::{frank_wolfe, one_slack, stochastic};
+use super::{frank_wolfe, one_slack, proximal, stochastic};
 use crate::api::budget::Budget;
 use crate::error::{Error, ErrorKind, Result};
 use crate::learn::structured::Method;
@@ -24,6 +24,7 @@ pub(crate) fn learn(
     let pool = Pool::new(budget.threads);
     let mut state = State::new(problem, &pool, start, budget)?;
     match method {
+        Method::Auto if proximal::suits(problem) => proximal::run(&mut state),
         Method::Sgd => stochastic::descend(&mut state, None),
         Method::Dlpw => stochastic::descend(&mut state, Some(stochastic::STAR_UPDATES)),
         Method::NSlack => frank_wolfe::n_slack(&mut state),

@@ -6,6 +6,7 @@
 //! | `dispatch` | Runs the method that was asked for |
 //! | `frank_wolfe` | `auto`, `bcfw` and `n-slack` |
 //! | `dual`, `working_set`, `point` | Their dual, one example's block of it, and the weights that it implies |
+//! | `proximal` | `auto` for a grid with few weights |
 //! | `one_slack` | Cutting planes for the mean loss |
 //! | `stochastic` | `sgd` and `dlpw` |
 //! | `average` | Averaging of the iterates |
@@ -18,6 +19,7 @@ pub mod frank_wolfe;
 pub mod mixture;
 pub mod one_slack;
 pub mod point;
+pub mod proximal;
 pub mod state;
 pub mod stochastic;
 pub mod working_set;

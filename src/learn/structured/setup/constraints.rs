@@ -34,6 +34,22 @@ pub(crate) struct Constraints {
     pub group_of: Vec<usize>,
 }
 
+/// The directions in which the rules let the weights move. Tied weights share one, and frozen weights have none.
+pub(crate) struct Coordinates {
+    pub of_weight: Vec<Option<usize>>,
+    /// 1 or -1 for a coordinate that keeps that sign, and else 0.
+    pub signs: Vec<f64>,
+}
+
+impl Coordinates {
+    /// Adds the `entries` of a slope along the weights to one along the coordinates.
+    pub fn gather(&self, entries: impl Iterator<Item = (usize, f64)>, slope: &mut [f64]) {
+        for (place, amount) in entries {
+            self.of_weight[place].inspect(|&coordinate| slope[coordinate] += amount);
+        }
+    }
+}
+
 const FREE: usize = usize::MAX;
 
 impl Constraints {
@@ -115,6 +131,22 @@ impl Constraints {
     /// Gives tied entries their mean, which changes no product with weights that meet the rules.
     pub fn average_ties(&self, slope: &mut [f64]) {
         self.replace(slope, |group, sum| sum / group.members.len() as f64);
+    }
+
+    pub fn coordinates(&self, dimension: usize) -> Coordinates {
+        let (mut of_weight, mut signs) = (std::vec![None; dimension], Vec::new());
+        for place in (0..dimension).filter(|&place| self.group(place).is_none()) {
+            of_weight[place] = Some(signs.len());
+            signs.push(0.0);
+        }
+        for group in self.groups.iter().filter(|group| group.frozen.is_none() && !group.members.is_empty()) {
+            let [is_positive, is_negative] = group.dead_zone.map(f64::is_infinite);
+            if !(is_positive && is_negative) {
+                group.members.iter().for_each(|&member| of_weight[member] = Some(signs.len()));
+                signs.push(f64::from(is_positive) - f64::from(is_negative));
+            }
+        }
+        Coordinates { of_weight, signs }
     }
 
     /// The most terms in a mean.
