@@ -68,6 +68,20 @@ static void solves_stop_and_resume(void) {
     CHECK(report.objective == whole.objective && report.bound == whole.bound && report.iterations == whole.iterations);
 }
 
+static void a_start_is_the_first_answer(void) {
+    uint16_t start[CELLS] = {2, 0, 1, 1, 2, 0, 0, 1, 2};
+    cutplane_budget budget = CUTPLANE_BUDGET_INIT;
+    budget.work = 0;
+    build(0, 0.5, random_costs());
+    OK(GRAPH(set_start, ALL(start)));
+    const double given = energy_of(ALL(start));
+    REFUSED(GRAPH(set_start, start, CELLS - 1), CUTPLANE_ERROR_BUFFER, "label");
+    start[0] = 0, start[4] = LABELS;
+    REFUSED_AT(GRAPH(set_start, ALL(start)), CUTPLANE_ERROR_ARGUMENT, "label", 4);
+    OK(GRAPH(solve, METHOD(auto), NULL, &budget, ALL(labels), &report));
+    CHECK(report.objective == given && labels[0] == 2 && optimum() == brute_force());
+}
+
 static void flags_take_effect(void) {
     const real *costs = random_costs();
     build(0, -2, costs);
@@ -128,6 +142,7 @@ static void tightening_closes_the_gap_in_spare_memory(void) {
 int main(void) {
     methods_bracket_the_optimum();
     solves_stop_and_resume();
+    a_start_is_the_first_answer();
     flags_take_effect();
     assignment_is_exact();
     tightening_closes_the_gap_in_spare_memory();

@@ -1125,6 +1125,13 @@ const cutplane_graph_method_f64 *cutplane_graph_method_gradient_f64(void);
 const cutplane_graph_method_f32 *cutplane_graph_method_subgradient_f32(void);
 const cutplane_graph_method_f64 *cutplane_graph_method_subgradient_f64(void);
 
+// Gives the next solve a labelling to start from, in place of the best so far. Its answer costs no more.
+// A label that is forbidden or breaks a clamp is replaced.
+int32_t cutplane_graph_set_start_f32(cutplane_graph_f32 *graph, const uint16_t *labels, size_t length,
+                                     cutplane_error *error);
+int32_t cutplane_graph_set_start_f64(cutplane_graph_f64 *graph, const uint16_t *labels, size_t length,
+                                     cutplane_error *error);
+
 // Minimises the total cost, and writes a label for each variable. Called again with the same method,
 // it resumes. After a change it drops its bound, and starts from the old messages and labels. Work is
 // counted in table entries and labels read. If a changed table makes a weighted cost too large, the

@@ -83,6 +83,31 @@ fn the_result_respects_the_evidence() {
 }
 
 #[test]
+fn a_result_is_the_start_of_another_solve() {
+    let folder = with_glass(8);
+    let first = folder.report("solve glass.LG --max-iterations 20 -o glass.mpe");
+    assert_ne!(folder.report("solve glass.LG --time-limit 0")["labels"], first["labels"]);
+    let again = folder.report("solve glass.LG --time-limit 0 --start glass.mpe -o glass.mpe");
+    assert_eq!((&again["objective"], &again["labels"]), (&first["objective"], &first["labels"]));
+    folder.refuses("solve glass.LG --start glass.mpe --trace glass.mpe", 1, "would replace an input");
+}
+
+#[test]
+fn a_start_must_suit_the_model() {
+    let folder = with_pair();
+    for (text, cause) in [
+        ("2 0 0", "line 1: expected MPE"),
+        ("MPE\n3 0 0 0", "and the model has 2"),
+        ("MPE\n2 0 2", "line 2: variable 1 has no state 2"),
+        ("MPE\n2 0", "the file ends where a state should be"),
+        ("MPE\n2 0 0\n1", "line 3: expected the end of the file"),
+    ] {
+        folder.write("bad.mpe", text.as_bytes());
+        folder.refuses("solve pair.wcsp --start bad.mpe", 1, cause);
+    }
+}
+
+#[test]
 fn an_infeasible_model_has_no_labels() {
     let folder = Folder::new();
     folder.write("none.uai", b"MARKOV 1 2 1 1 0 2 0 0");

@@ -145,6 +145,8 @@ template <class Real> static void graph_finds_the_optimum() {
     DONE(graph.clamp(1, 2));
     CHECK(!graph.solve(method::trws, labels).error && labels[1] == 2);
     DONE(graph.release(1));
+    DONE(graph.set_start(labels));
+    DENIED(graph.set_start({0, 0, 0, 3}), CUTPLANE_ERROR_ARGUMENT, "label");
     DONE(graph.reset());
 
     Real beliefs[4];

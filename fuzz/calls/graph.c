@@ -79,6 +79,14 @@ static void evaluate(void) {
     CHECK(lower(cost) <= objective && (objective <= most || (objective == INFINITY && most >= ceiling)));
 }
 
+static void set_start(void) {
+    size_t length = about(variable_count);
+    uint16_t *labels = ARRAY(uint16_t, length);
+    for (size_t index = 0; index < length; index++)
+        labels[index] = index < variable_count ? wild(pick(variables[index].labels)) : 0;
+    (void)BOTH(twins, API(graph_set_start)(it, labels, length, &error));
+}
+
 static int32_t take_text(void *pieces, const char *text, size_t length) {
     CHECK(!memchr(text, 0, length));
     return !--*(size_t *)pieces;
@@ -128,7 +136,7 @@ void TYPED(graph_calls)(void) {
     if (!set_up()) return;
     void (*calls[])(void) = {add_variables, add_many, solve, resume, add_factor, add_choices, add_edges, add_lattice,
                              set_costs, set_ids, clamp, release, set_table, set_weights, set_ceiling, read_beliefs,
-                             read_marginals, evaluate, dump, reset, clear, add_many, solve, add_variables};
+                             read_marginals, evaluate, dump, reset, clear, add_many, solve, add_variables, set_start};
     add_variables();
     for (size_t count = 0; count < 32 && has_input(); count++) calls[pick(COUNT(calls))]();
     solve();

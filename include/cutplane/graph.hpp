@@ -127,6 +127,9 @@ template <class Real> class Graph : public detail::Handle<CUTPLANE_TYPE_OF_REAL(
     }
     Error clamp(uint32_t variable, uint32_t label) { return call(CUTPLANE_CALL_OF_REAL(graph_clamp), variable, label); }
     Error release(uint32_t variable) { return call(CUTPLANE_CALL_OF_REAL(graph_release), variable); }
+    Error set_start(Span<const uint16_t> labels) {
+        return call(CUTPLANE_CALL_OF_REAL(graph_set_start), labels, labels.size());
+    }
     Error reset() { return call(CUTPLANE_CALL_OF_REAL(graph_reset)); }
     Error clear() { return call(CUTPLANE_CALL_OF_REAL(graph_clear)); }
 

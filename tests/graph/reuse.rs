@@ -160,3 +160,25 @@ fn a_graph_moves_to_another_thread() {
     let moved = std::thread::scope(|scope| scope.spawn(move || solve(&mut graph, Method::TRWS)).join());
     assert_eq!(moved.unwrap(), solve(&mut grid(&mut Vec::new(), 1), Method::TRWS));
 }
+
+#[test]
+fn a_solve_ends_no_worse_than_its_start() {
+    let (mut memory, mut feasible) = (Vec::new(), 0);
+    for seed in 0..300 {
+        let random = &mut Random(seed);
+        let problem = Problem::random(random);
+        let start: Vec<_> = problem.sizes().into_iter().map(|size| random.below(size) as u16).collect();
+        let (optimum, mut labels) = (problem.optimum(), start.clone());
+        let mut graph = problem.build::<f64>(&mut memory, false, 1 << 16);
+        for budget in [Budget::new().work(0), Budget::new().iterations(1), Budget::new()] {
+            graph.set_start(&start).unwrap();
+            let report = graph.solve(Method::AUTO, budget, &mut labels).unwrap();
+            problem.check(optimum, 1e-6, &report, &labels);
+            let given = graph.objective(&start).unwrap();
+            assert!(report.objective <= given, "seed {seed}");
+            assert!(report.work > 0 || given.is_infinite() || labels == start, "seed {seed}");
+            feasible += usize::from(report.work == 0 && given.is_finite());
+        }
+    }
+    assert!(feasible > 100);
+}

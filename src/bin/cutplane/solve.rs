@@ -51,6 +51,9 @@ pub struct Arguments {
     /// Variables to clamp: a count, then that many pairs of a variable and a state
     #[arg(long, value_name = "FILE")]
     evidence: Option<PathBuf>,
+    /// Labels to start from, as -o writes them
+    #[arg(long, value_name = "FILE")]
+    start: Option<PathBuf>,
     /// Write the labels as an MPE result; or, to FILE.uai or FILE.LG, the model with its evidence
     #[arg(short, long, value_name = "FILE", value_parser = writable, help_heading = "Output")]
     output: Option<PathBuf>,
@@ -117,8 +120,16 @@ fn evidence_beside(model: &Path) -> Option<PathBuf> {
 }
 
 pub fn run(arguments: &Arguments) -> Fallible {
-    let Arguments { model: path, evidence, output, method: (name, method), schedule, tighten, options } =
-        arguments;
+    let Arguments {
+        model: path,
+        evidence,
+        start,
+        output,
+        method: (name, method),
+        schedule,
+        tighten,
+        options,
+    } = arguments;
     if schedule.is_some() && *name != "smooth" {
         misuse("--schedule needs --method smooth");
     }
@@ -127,7 +138,10 @@ pub fn run(arguments: &Arguments) -> Fallible {
     }
     let method = schedule.map_or(*method, Method::smooth);
     let method = if *tighten { method.tightened() } else { method };
-    let inputs: Vec<_> = [Some(path.as_path()), evidence.as_deref()].into_iter().flatten().collect();
+    // A result may replace the one that it started from.
+    let kept_start = start.as_deref().filter(|_| start != output);
+    let inputs: Vec<_> =
+        [Some(path.as_path()), evidence.as_deref(), kept_start].into_iter().flatten().collect();
     let paths = [output.as_deref(), options.trace.as_deref(), options.plot.as_deref()];
     let [output, trace, plot] = open_outputs(paths, &inputs)?;
     let mut model = GraphFile::<f64>::read(path)?;
@@ -140,6 +154,7 @@ pub fn run(arguments: &Arguments) -> Fallible {
             );
         }),
     }
+    let start = start.as_deref().map(|start| model.read_result(start)).transpose()?;
     let output = paths[0].zip(output).map_or(Ok(None), |(name, file)| convert(&model, name, file))?;
 
     let (iterations, time_limit) = options.limits_or((u64::MAX, DEFAULT_SECONDS));
@@ -149,6 +164,7 @@ pub fn run(arguments: &Arguments) -> Fallible {
     let mut workspace =
         Workspace::new(workspace_bytes).map_err(|cause| format!("{cause}; try a smaller --memory"))?;
     let mut graph = model.build(&mut workspace)?;
+    start.map(|labels| graph.set_start(&labels)).transpose()?;
     let mut labels = vec![0; graph.variable_count()];
     let budget = Budget::new().iterations(iterations).threads(options.threads);
     let budget = options.gap.into_iter().fold(budget, Budget::gap);

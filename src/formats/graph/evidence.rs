@@ -1,4 +1,5 @@
-//! Evidence: `k variable state ...`, alone or behind a sample count of 1.
+//! Files that give states to a model's variables. Evidence is `k variable state ...`, alone or behind a sample
+//! count of 1, and a result is `MPE n state ...`.
 
 use std::path::Path;
 use std::vec;
@@ -60,5 +61,29 @@ impl<T: Real> GraphFile<T> {
         }
         self.evidence = evidence;
         Ok(())
+    }
+
+    /// Reads a labelling of this model, as [`write_result`](super::write_result) writes it.
+    ///
+    /// # Errors
+    /// The file cannot be read, is no result, or does not suit the model.
+    pub fn read_result(&self, path: &Path) -> Result<Vec<u16>, FileError> {
+        let (mut words, variables) = (Words::open(path)?, self.sizes.len());
+        if !words.is("MPE") {
+            return Err(words.unexpected("MPE"));
+        } else if words.next_count("the number of variables")? != variables {
+            let given = words.quoted();
+            return Err(words
+                .fault(format_args!("the number of variables is {given}, and the model has {variables}")));
+        }
+        let mut labels = Vec::with_capacity(variables);
+        for (variable, &states) in self.sizes.iter().enumerate() {
+            let state = words.next_count("a state")?;
+            if state >= states.into() {
+                return Err(words.fault(no_such_state(variable, state, states.into())));
+            }
+            labels.push(state as u16);
+        }
+        if words.advance()? { Err(words.unexpected("the end of the file")) } else { Ok(labels) }
     }
 }

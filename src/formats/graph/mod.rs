@@ -17,7 +17,7 @@
 //! | File | Holds |
 //! | --- | --- |
 //! | `model`, `store`, `limits` | A model as a file gave it, its costs, and how large it may be |
-//! | `uai`, `wcsp`, `evidence` | The reader of each format |
+//! | `uai`, `wcsp`, `evidence` | The reader of each format; `evidence` also reads results |
 //! | `bayes`, `trailer` | The check of a Bayesian network, and what a dump has behind its tables |
 //! | `lexer`, `scopes`, `entries` | What the readers share |
 //! | `write` | The writers |

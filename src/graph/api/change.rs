@@ -4,7 +4,7 @@ use super::layout::{Graph, Stale};
 use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::graph::model::costs::check_costs;
 use crate::graph::model::variables::{NO_LABEL, Variable};
-use crate::memory::slices::{Access, cast_mut, span_mut};
+use crate::memory::slices::{Access, cast_mut, span, span_mut};
 use crate::numeric::real::Real;
 use crate::numeric::vector::copy;
 
@@ -86,6 +86,18 @@ impl<T: Real> Graph<'_, T> {
     pub fn set_ceiling(&mut self, ceiling: f64) -> Result<()> {
         require(!ceiling.is_nan(), ErrorKind::NotANumber, cause!("the ceiling is NaN"))?;
         self.model.ceiling = ceiling;
+        self.touch();
+        Ok(())
+    }
+
+    /// Gives the next solve a labelling to start from, in place of the best so far. Its answer costs no more.
+    /// A label that is forbidden or breaks a clamp is replaced.
+    ///
+    /// # Errors
+    /// Too few labels, or one that its variable does not have, with its index.
+    pub fn set_start(&mut self, labels: &[u16]) -> Result<()> {
+        self.check_labelling(labels)?;
+        self.primal.replace(span(labels, 0, self.variable_count()));
         self.touch();
         Ok(())
     }

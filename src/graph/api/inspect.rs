@@ -44,7 +44,7 @@ impl<T: Real> Graph<'_, T> {
         if labels.len() < self.variable_count() { Err(short.needing(self.variable_count())) } else { Ok(()) }
     }
 
-    fn check_labelling(&self, labels: &[u16]) -> Result<()> {
+    pub(super) fn check_labelling(&self, labels: &[u16]) -> Result<()> {
         self.check_length(labels)?;
         for (variable, &label) in labels.iter().enumerate().take(self.variable_count()) {
             self.model

@@ -82,6 +82,11 @@ impl<'a, T: Real> Primal<'a, T> {
         range_mut(self.best, variables).fill(NO_LABEL);
     }
 
+    /// Takes the caller's labels for the best, which [`Self::repair`] then checks.
+    pub fn replace(&mut self, labels: &[u16]) {
+        copy(self.best, labels);
+    }
+
     /// After a change, a variable whose best label is unknown or forbidden takes its cheapest.
     pub fn repair(&mut self, model: &Model<T>, domains: &Domains) {
         for (variable, best) in model.variables.iter().zip(self.best.iter_mut()) {

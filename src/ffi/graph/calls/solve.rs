@@ -2,7 +2,7 @@
 
 use super::Float;
 use crate::error::Result;
-use crate::ffi::array::{LABELS, list_mut};
+use crate::ffi::array::{LABELS, list, list_mut};
 use crate::ffi::boundary::{Growing, borrow, cutplane_error};
 use crate::ffi::graph::method::{METHOD, cutplane_graph_method, cutplane_graph_options};
 use crate::ffi::graph::{change, cutplane_graph};
@@ -24,6 +24,19 @@ unsafe fn run(
         let labels = list_mut(labels, length, LABELS)?;
         solve_within(budget, report, |budget| graph.solve(method.seeded(options.seed), budget, labels))
     }
+}
+
+/// Gives the next solve a labelling to start from, in place of the best so far. Its answer costs no more.
+/// A label that is forbidden or breaks a clamp is replaced.
+#[unsafe(export_name = symbol!("cutplane_graph_set_start"))]
+pub unsafe extern "C" fn set_start(
+    graph: *mut cutplane_graph<Float>,
+    labels: *const u16,
+    length: usize,
+    error: *mut cutplane_error,
+) -> i32 {
+    // SAFETY: the header's rules for pointers.
+    unsafe { change(graph, error, |graph| graph.set_start(list(labels, length, LABELS)?)) }
 }
 
 /// Minimises the total cost, and writes a label for each variable. Called again with the same method,
