@@ -2,13 +2,14 @@
 
 use super::layout::{Graph, Stale};
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::graph::model::costs::check_costs;
+use crate::graph::model::costs::{Summary, check_costs};
 use crate::graph::model::kind::{Factor, Potential};
 use crate::graph::model::member::{Member, role};
 use crate::graph::model::variables::{Choice, NO_LABEL, Variable};
 use crate::memory::fault::OrBroken;
 use crate::memory::slices::Access;
 use crate::numeric::real::Real;
+use crate::numeric::simd::HAS_VECTORS;
 use crate::numeric::vector::copy;
 
 /// What some new factors take from the capacities.
@@ -85,9 +86,11 @@ impl<T: Real> Graph<'_, T> {
     /// A variable that does not exist or is there twice, with its index; a scope that does not suit
     /// the potential; a bad weight; or no room.
     pub fn add_factor(&mut self, scope: &[u32], potential: Potential<T>, weight: T) -> Result<u32> {
-        let messages = self.check_factor(scope, &potential, weight)?;
+        let (messages, summary) = self.check_scope(scope, &potential)?;
+        summary.check_weight(weight)?;
         self.check_room(Demand { factors: 1, members: scope.len(), messages })?;
-        self.push_scope(scope, potential, weight)
+        let (factor, message) = (self.model.factors.len() as u32, self.zero_messages(messages)?);
+        self.push_scope(scope, potential, weight, message).map(|_| factor)
     }
 
     /// Adds a factor for each of `edges`, and returns the number of the first. `weights` has one for
@@ -113,16 +116,26 @@ impl<T: Real> Graph<'_, T> {
         edges: impl Iterator<Item = ([u32; 2], T)> + Clone,
         potential: Potential<T>,
     ) -> Result<u32> {
-        let mut demand = Demand::default();
+        let (mut demand, mut last) = (Demand::default(), None);
         for (index, (edge, weight)) in edges.clone().enumerate() {
-            let messages = self.check_factor(&edge, &potential, weight).map_err(|error| error.at(index))?;
+            // The kind has the same to say of every edge with the same label counts.
+            let counts = edge.map(|variable| self.model.variables.get(variable as usize).map(|it| it.labels));
+            let (messages, summary) = match last {
+                Some((known, checked)) if HAS_VECTORS && known == counts && edge[0] != edge[1] => checked,
+                _ => self.check_scope(&edge, &potential).map_err(|error| error.at(index))?,
+            };
+            last = Some((counts, (messages, summary)));
             demand =
                 Demand { factors: index + 1, members: 2 * (index + 1), messages: demand.messages + messages };
-            self.check_room(demand).map_err(|error| error.at(index))?;
+            summary
+                .check_weight(weight)
+                .and_then(|()| self.check_room(demand))
+                .map_err(|error| error.at(index))?;
         }
         let first = self.model.factors.len() as u32;
+        let mut message = self.zero_messages(demand.messages)?;
         for (edge, weight) in edges {
-            self.push_scope(&edge, potential, weight)?;
+            message = self.push_scope(&edge, potential, weight, message)?;
         }
         Ok(first)
     }
@@ -145,15 +158,15 @@ impl<T: Real> Graph<'_, T> {
         Ok(factor)
     }
 
-    /// Returns how many messages the factor needs.
-    fn check_factor(&mut self, scope: &[u32], potential: &Potential<T>, weight: T) -> Result<usize> {
+    /// Returns how many messages the factor needs, and the summary of its costs.
+    fn check_scope(&mut self, scope: &[u32], potential: &Potential<T>) -> Result<(usize, Summary<T>)> {
         let firsts = scope.iter().map(|&variable| Choice { variable, label: 0 });
         self.check_members(firsts, cause!("a variable is in the scope twice"))?;
         let counts = scope.iter().map(|&variable| usize::from(self.model.variable(variable as usize).labels));
         potential.kind.check(&self.model.variables, &self.model.tables, potential, &mut counts.clone())?;
         let largest = counts.clone().max().unwrap_or(1);
-        potential.kind.summary(&self.model.tables, potential, largest).check_weight(weight)?;
-        Ok(if self.model.spec.lean && scope.len() == 2 { largest } else { counts.sum() })
+        let messages = if self.model.spec.lean && scope.len() == 2 { largest } else { counts.sum() };
+        Ok((messages, potential.kind.summary(&self.model.tables, potential, largest)))
     }
 
     fn check_members(
@@ -176,6 +189,7 @@ impl<T: Real> Graph<'_, T> {
             .map_or(Ok(()), |index| Err(Error::new(ErrorKind::Argument, twice).at(index)))
     }
 
+    #[inline]
     fn check_room(&self, Demand { factors, members, messages }: Demand) -> Result<()> {
         require(
             factors <= self.model.factors.room(),
@@ -194,6 +208,7 @@ impl<T: Real> Graph<'_, T> {
         )
     }
 
+    #[inline]
     fn push_factor(&mut self, potential: Potential<T>, weight: T) -> Result<u32> {
         self.model
             .factors
@@ -203,23 +218,24 @@ impl<T: Real> Graph<'_, T> {
         Ok(self.model.factors.len() as u32 - 1)
     }
 
-    fn push_scope(&mut self, scope: &[u32], potential: Potential<T>, weight: T) -> Result<u32> {
+    /// Adds so many messages, and returns where they start.
+    fn zero_messages(&mut self, count: usize) -> Result<u32> {
+        self.dual.messages.grow(count).or_fault()?.fill(T::ZERO);
+        Ok((self.dual.messages.len() - count) as u32)
+    }
+
+    /// Adds a factor whose messages begin at `start`, and returns where they end.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn push_scope(&mut self, scope: &[u32], potential: Potential<T>, weight: T, start: u32) -> Result<u32> {
         let factor = self.push_factor(potential, weight)?;
         let is_shared = self.model.spec.lean && scope.len() == 2;
-        let role = role::WHOLE | if is_shared { role::SHARED } else { 0 };
-        let (start, messages) = (self.dual.messages.len(), &mut self.dual.messages);
+        let (role, mut end) = (role::WHOLE | if is_shared { role::SHARED } else { 0 }, start);
         for &variable in scope {
             let extent = self.model.variable(variable as usize).labels;
-            let message = if is_shared { start } else { messages.len() };
-            messages
-                .grow((message + usize::from(extent)).saturating_sub(messages.len()))
-                .or_fault()?
-                .fill(T::ZERO);
-            self.model
-                .members
-                .push(Member { factor, variable, message: message as u32, extent, role })
-                .or_fault()?;
+            let message = if is_shared { start } else { end };
+            end = end.max(message + u32::from(extent));
+            self.model.members.push(Member { factor, variable, message, extent, role }).or_fault()?;
         }
-        Ok(factor)
+        Ok(end)
     }
 }

@@ -52,7 +52,7 @@ pub(crate) fn trws<T: Real>(
             (2 * variables - 1 - sweep.step, back, -1)
         };
         let variable = model.order.at(place) as usize;
-        dual.prefetch(model, variable, direction);
+        dual.prefetch(model, place, direction);
         let work = dual.visit(model, domains.live, variable, plan, &mut sweep.sum);
         sweep.step += 1;
         meter.spend(work).inspect_err(|_| dual.sweep = sweep)?;

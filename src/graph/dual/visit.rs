@@ -20,6 +20,7 @@ use crate::graph::model::member::role;
 use crate::graph::model::storage::Model;
 use crate::graph::rows::{LANES, block, blocks, blocks_mut, least_in, store_within, with_width};
 use crate::memory::fault::OrBroken;
+use crate::memory::slices::{Access, span};
 use crate::numeric::real::Real;
 use crate::numeric::simd::prefetch;
 use crate::numeric::vector::count;
@@ -28,16 +29,31 @@ use crate::numeric::vector::count;
 const MEMBER_WORK: usize = 8;
 
 impl<T: Real> Dual<'_, T> {
-    /// Starts loading what lies beyond a variable's own records. Neighbours in the order are usually
-    /// neighbours in memory, and a sweep reads more arrays than the processor follows by itself.
+    /// Starts loading what a sweep needs after `place`. Neighbours in the order are usually neighbours in
+    /// memory, and even then a sweep reads more arrays than the processor follows by itself.
     #[inline(always)]
-    pub fn prefetch(&self, model: &Model<T>, variable: usize, direction: isize) -> Option<()> {
+    pub fn prefetch(&self, model: &Model<T>, place: usize, direction: isize) -> Option<()> {
+        if model.is_reordered {
+            return self.prefetch_scattered(model, place, direction);
+        }
+        let variable = model.order.at(place) as usize;
         let links = model.links(variable);
         let member = model.members.get(*if direction > 0 { links.last() } else { links.first() }? as usize)?;
         prefetch(member, 32 * direction);
         prefetch(model.factors.get(member.factor as usize)?, 16 * direction);
         prefetch(self.messages.get(member.message as usize..)?.first_chunk::<32>()?, 8 * direction);
         prefetch(model.costs.get(model.variable(variable).start as usize)?, 128 * direction);
+        Some(())
+    }
+
+    #[inline]
+    pub fn prefetch_scattered(&self, model: &Model<T>, place: usize, direction: isize) -> Option<()> {
+        let load = |row: &[T]| {
+            row.iter().step_by(64 / size_of::<T>()).take(4).chain(row.last()).for_each(|it| prefetch(it, 0))
+        };
+        let order = span(model.order, 0, model.variables.len());
+        model.prefetch_ahead(order, place, direction, |member| load(member.of(&self.messages)))?;
+        load(model.variable(*order.get(place.checked_add_signed(2 * direction)?)? as usize).of(&model.costs));
         Some(())
     }
 

@@ -7,27 +7,50 @@ use crate::memory::fault::OrBroken;
 use crate::memory::list::List;
 use crate::memory::slices::{Access, span, span_mut};
 use crate::numeric::real::Real;
+use crate::numeric::simd::HAS_VECTORS;
 use crate::numeric::sort::{count_to_ends, take_place};
+
+/// A smaller graph keeps the caller's order, since a few sweeps cross it in any.
+const FEWEST_TO_REORDER: usize = 1024;
+/// The search reads a factor once from each member, so a graph with a wider one keeps its order too.
+const WIDEST_TO_REORDER: usize = 8;
+/// An order is scattered if its factors stretch over one in so many of the variables, on average. Edges in a
+/// random order stretch over a third.
+const SCATTERED_PARTS: u64 = 16;
 
 impl<T: Real> Model<'_, T> {
     /// `ranks` is room for a number for each variable.
+    ///
+    /// A sweep carries news only along paths that ascend in its order, and a scattered order has no long ones.
+    /// Breadth-first order replaces that if it halves the stretch (Cuthill and McKee, 1969).
     pub fn index(&mut self, ranks: &mut [u32]) {
         let ranks = span_mut(ranks, 0, self.variables.len());
         self.link();
-        self.is_forest = self.order_from_roots(ranks);
-        if !self.is_forest {
-            self.order.iter_mut().zip(0..).for_each(|(slot, variable)| *slot = variable);
+        let is_large = ranks.len() >= FEWEST_TO_REORDER && self.spec.arity <= WIDEST_TO_REORDER;
+        let given = if is_large { self.stretch(|variable| variable) } else { 0 };
+        let is_scattered = given > ranks.len() as u64 * self.factors.len() as u64 / SCATTERED_PARTS;
+        self.is_forest = self.order_from_roots(ranks, is_scattered);
+        if self.is_forest || is_scattered {
+            for (rank, &variable) in span(self.order, 0, ranks.len()).iter().enumerate() {
+                ranks.set(variable as usize, rank as u32);
+            }
         }
-        for (rank, &variable) in span(self.order, 0, ranks.len()).iter().enumerate() {
-            ranks.set(variable as usize, rank as u32);
+        self.is_reordered = is_scattered && self.stretch(|variable| ranks.at(variable as usize)) < given / 2;
+        if !self.is_forest && !self.is_reordered {
+            for ((slot, rank), variable) in self.order.iter_mut().zip(&mut *ranks).zip(0..) {
+                (*slot, *rank) = (variable, variable);
+            }
         }
-        for factor in 0..self.factors.len() {
-            let Some((first, length)) = self.view(factor).map(|view| (view.factor.first, view.members.len()))
-            else {
-                break;
-            };
-            give_roles(span_mut(&mut self.members, first as usize, length), ranks);
+        for members in self.members.chunk_by_mut(|a, b| a.factor == b.factor) {
+            give_roles(members, ranks);
         }
+    }
+
+    /// The sum of the distances in `rank` between the successive members of each factor.
+    fn stretch(&self, rank: impl Fn(u32) -> u32) -> u64 {
+        let pairs =
+            self.members.iter().zip(self.members.iter().skip(1)).filter(|(a, b)| a.factor == b.factor);
+        pairs.map(|(a, b)| u64::from(rank(a.variable).abs_diff(rank(b.variable)))).sum()
     }
 
     /// A counting sort of the members by variable.
@@ -39,8 +62,9 @@ impl<T: Real> Model<'_, T> {
         }
     }
 
-    /// Orders the variables breadth first, unless it meets a cycle.
-    fn order_from_roots(&mut self, parents: &mut [u32]) -> bool {
+    /// Orders the variables breadth first, and says whether there is no cycle. The first one ends the search,
+    /// unless it is to go `past_cycles`.
+    fn order_from_roots(&mut self, parents: &mut [u32], past_cycles: bool) -> bool {
         const ROOT: u32 = NONE - 1;
         parents.fill(NONE);
         let store = core::mem::take(&mut self.order);
@@ -52,6 +76,7 @@ impl<T: Real> Model<'_, T> {
             }
             while let Some(&variable) = order.get(head) {
                 head += 1;
+                self.prefetch_ahead(&order, head, 1, |_| ());
                 let parent = parents.at(variable as usize);
                 for (index, _) in
                     self.members_at(variable as usize).filter(|(_, member)| member.factor != parent)
@@ -59,12 +84,15 @@ impl<T: Real> Model<'_, T> {
                     let Some((view, own)) = self.view_from(index) else { continue };
                     for (_, child) in view.members.iter().enumerate().filter(|&(position, _)| position != own)
                     {
-                        if parents.at(child.variable as usize) != NONE {
+                        if parents.at(child.variable as usize) == NONE {
+                            parents.set(child.variable as usize, child.factor);
+                            order.push(child.variable).or_broken();
+                        } else if past_cycles {
+                            is_forest = false;
+                        } else {
                             is_forest = false;
                             break 'search;
                         }
-                        parents.set(child.variable as usize, child.factor);
-                        order.push(child.variable).or_broken();
                     }
                 }
             }
@@ -74,8 +102,20 @@ impl<T: Real> Model<'_, T> {
     }
 }
 
+#[inline(always)]
 fn give_roles(members: &mut [Member], ranks: &[u32]) {
     let rank = |member: &Member| ranks.at(member.variable as usize);
+    if HAS_VECTORS
+        && let [a, b] = members
+        && a.variable != b.variable
+    {
+        // What follows, worked out for an edge.
+        const LAST: u16 = role::CLOSES | role::PULLS;
+        let (early, late) = (role::PUSHES | LAST << 1, LAST | role::PUSHES << 1);
+        let of_a = if rank(a) < rank(b) { early } else { late };
+        (a.role, b.role) = (a.role & !role::SWEEPS | of_a, b.role & !role::SWEEPS | (early ^ late ^ of_a));
+        return;
+    }
     let (lowest, highest) =
         members.iter().map(rank).fold((NONE, 0), |(low, high), rank| (low.min(rank), high.max(rank)));
     members.iter_mut().for_each(|member| member.role &= !role::SWEEPS);

@@ -9,6 +9,7 @@ use crate::memory::slices::span_mut;
 use crate::numeric::accumulator::Accumulator;
 use crate::numeric::enclosure::Enclosure;
 use crate::numeric::real::Real;
+use crate::numeric::simd::HAS_VECTORS;
 
 /// Facts about the costs as a whole. A term is a variable's costs or a factor.
 #[derive(Clone, Copy, Default)]
@@ -38,6 +39,7 @@ struct Extremes {
 
 impl Extremes {
     /// Returns the size of one of the term's costs, or their range if that is less. It is 0 only if all are.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn add<T: Real>(&mut self, summary: Summary<T>, weight: T) -> T {
         self.has_fractions |= !(summary.whole && is_whole(weight));
         if summary.low > summary.high {
@@ -66,6 +68,18 @@ impl Extremes {
 }
 
 impl<T: Real> Model<'_, T> {
+    /// Whether `factor` and the one before it are edges that differ only in their variables and weights.
+    #[inline(always)]
+    fn repeats_edge(&self, factor: usize) -> Option<()> {
+        let [before, own, next] = self.factors.get(factor.checked_sub(1)?..)?.first_chunk()?;
+        let [a, b, c, d] = self.members.get(before.first as usize..next.first as usize)? else { return None };
+        let is_same = own.first == before.first + 2
+            && core::ptr::eq(before.kind, own.kind)
+            && (before.table, before.truncate, a.extent, b.extent)
+                == (own.table, own.truncate, c.extent, d.extent);
+        is_same.then_some(())
+    }
+
     /// Also marks the factors that forbid something, and refuses a weight that has become too large.
     pub fn summarise(&mut self) -> Result<Statistics> {
         let (mut extremes, mut constant) = (Extremes::default(), Enclosure::ZERO);
@@ -82,17 +96,21 @@ impl<T: Real> Model<'_, T> {
             let allowed = costs.get(usize::from(variable.clamp)).map_or(costs, core::slice::from_ref);
             refine(extremes.add(Summary::of(allowed), T::ONE));
         }
+        let mut last = Summary::NOTHING;
         for factor in 0..self.factors.len() {
             let view = self.view(factor).or_fault()?;
             let (weight, first, length) =
                 (view.factor.weight, view.factor.first as usize, view.members.len());
-            let summary = if length == 0 { Summary::of(&[view.entry(&[])]) } else { view.summary() };
+            if !(HAS_VECTORS && self.repeats_edge(factor).is_some()) {
+                last = if length == 0 { Summary::of(&[view.entry(&[])]) } else { view.summary() };
+                self.roundings = self.roundings.max(view.kind().roundings(&view));
+            }
+            let summary = last;
             summary.check_weight(weight).map_err(|error| error.at(factor))?;
             refine(extremes.add(summary, weight));
             if length == 0 && !summary.hard {
                 constant += Enclosure::exact(weight.wide()) * summary.low.wide();
             }
-            self.roundings = self.roundings.max(view.kind().roundings(&view));
             self.has_hard_factors |= summary.hard;
             for member in span_mut(&mut self.members, first, length) {
                 member.role = member.role & !role::HARD | if summary.hard { role::HARD } else { 0 };

@@ -11,7 +11,7 @@ use crate::memory::fault::OrBroken;
 use crate::memory::list::List;
 use crate::memory::slices::{Access, range};
 use crate::numeric::real::Real;
-use crate::numeric::simd::Instructions;
+use crate::numeric::simd::{HAS_VECTORS, Instructions, prefetch};
 
 pub(crate) struct Model<'a, T: Real> {
     pub spec: Spec,
@@ -30,6 +30,8 @@ pub(crate) struct Model<'a, T: Real> {
     /// The variables in the order of a forward sweep.
     pub order: &'a mut [u32],
     pub is_forest: bool,
+    /// Whether the caller's order was scattered, so that neighbours in `order` lie far apart in memory.
+    pub is_reordered: bool,
     /// Whether any factor forbids something.
     pub has_hard_factors: bool,
     /// Not above the sum of the factors that have no variables.
@@ -66,6 +68,7 @@ impl<'a, T: Real> Model<'a, T> {
             links: arena.take(&[members]),
             order: arena.take(&[variables]),
             is_forest: false,
+            is_reordered: false,
             has_hard_factors: false,
             constant: 0.0,
             roundings: 0,
@@ -100,6 +103,34 @@ impl<'a, T: Real> Model<'a, T> {
     pub fn members_at(&self, variable: usize) -> impl Iterator<Item = (usize, Member)> + Clone {
         let members = &*self.members;
         self.links(variable).iter().map(move |&index| (index as usize, members.at(index as usize)))
+    }
+
+    /// Starts loading the records of the variables that follow `place` in a scattered `order`. Each record leads
+    /// to the next, so each is loaded at its own distance. `near` gets the members that will be needed soonest.
+    #[inline(always)]
+    pub fn prefetch_ahead(
+        &self,
+        order: &[u32],
+        place: usize,
+        direction: isize,
+        near: impl Fn(Member),
+    ) -> Option<()> {
+        if !HAS_VECTORS {
+            return None;
+        }
+        let ahead = |steps: isize| Some(*order.get(place.checked_add_signed(steps * direction)?)? as usize);
+        for (_, member) in self.members_at(ahead(1)?) {
+            prefetch(self.factors.get(member.factor as usize)?, 0);
+            prefetch(self.factors.get(member.factor as usize)?, 1);
+            near(member);
+        }
+        for &index in self.links(ahead(3)?) {
+            prefetch(self.members.get(index as usize)?, 0);
+        }
+        prefetch(self.links(ahead(5)?).first()?, 0);
+        prefetch(self.link_starts.get(ahead(7)?)?, 0);
+        prefetch(self.variables.get(ahead(7)?)?, 0);
+        Some(())
     }
 
     /// Gives nothing past the last factor.

@@ -99,7 +99,9 @@ impl<'a, T: Real> LocalSearch<'a, T> {
                 Stage::Between if step == variables => break,
                 Stage::Between => {
                     self.roots += 1;
-                    (self.plant(model, if pass % 2 == 1 { variables - 1 - step } else { step })?, 1)
+                    let place = if pass % 2 == 1 { variables - 1 - step } else { step };
+                    let root = if model.is_reordered { model.order.at(place) as usize } else { place };
+                    (self.plant(model, root)?, 1)
                 }
                 Stage::Growing(place) if pass > 0 && place < count && self.nodes.room() > 0 => {
                     (Stage::Growing(place + 1), self.grow(model, domains, place, pass)?)

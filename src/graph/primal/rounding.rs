@@ -75,6 +75,7 @@ impl Rounding {
         labels: &mut [u16],
         meter: &mut Meter,
     ) -> Flow<Rounded> {
+        let order = span(model.order, 0, model.variables.len());
         loop {
             propagate(model, domains, &mut dual.scratch, meter)?;
             if domains.failed {
@@ -83,16 +84,16 @@ impl Rounding {
                 };
                 let Some(left) = self.dead_ends_left.checked_sub(1) else { return Ok(Rounded::GaveUp) };
                 self.dead_ends_left = left;
-                self.cursor = if model.is_forest { 0 } else { self.cursor.min(undone.variable as usize) };
+                self.rewind(order, undone.variable);
                 self.conflict.get_or_insert(undone.variable);
                 domains.remove(&model.variables, undone.variable as usize, undone.label.into());
                 continue;
             }
-            let Some(variable) = self.next_variable(span(model.order, 0, model.variables.len()), domains)
-            else {
+            let Some(variable) = self.next_variable(order, domains) else {
                 copy(labels, domains.assigned);
                 return Ok(Rounded::Labelling);
             };
+            dual.prefetch(model, self.cursor, 1);
             let (lowest, work) = conditional_belief(model, domains, dual, variable);
             if lowest.best < T::INFINITY {
                 domains.assign(variable, lowest.label);
@@ -101,6 +102,15 @@ impl Rounding {
             }
             meter.spend(work)?;
         }
+    }
+
+    /// Moves the cursor back to `variable`, unless that lies ahead. It is seldom far in either direction.
+    fn rewind(&mut self, order: &[u32], variable: u32) {
+        let is_at = |place: usize| order.get(place) == Some(&variable);
+        let behind = |distance| self.cursor.saturating_sub(distance);
+        let distance =
+            (0..order.len()).find(|&distance| is_at(behind(distance)) || is_at(self.cursor + distance));
+        self.cursor = distance.map(behind).filter(|&place| is_at(place)).unwrap_or(self.cursor);
     }
 
     fn next_variable(&mut self, order: &[u32], domains: &Domains) -> Option<usize> {
