@@ -18,12 +18,12 @@ static const real *random_costs(void) {
     return costs;
 }
 
-static double brute_force(void) {
+static double brute_force(int choices) {
     uint16_t trial[CELLS + 1] = {0};
     double best = INFINITY;
     while (trial[CELLS] == 0) {
         best = fmin(best, energy_of(trial, CELLS));
-        for (int cell = 0; ++trial[cell] == LABELS; cell++) trial[cell] = 0;
+        for (int cell = 0; ++trial[cell] == choices; cell++) trial[cell] = 0;
     }
     return best;
 }
@@ -35,7 +35,7 @@ static void methods_bracket_the_optimum(void) {
     for (int trial = 0; trial < 8; trial++) {
         const int is_frustrated = trial % 2;
         build(0, is_frustrated ? -2 : 0.5, random_costs());
-        const double best = brute_force();
+        const double best = brute_force(LABELS);
         for (size_t i = 0; i < COUNT(methods); i++) {
             OK(TYPED(graph_reset)(graph, &error));
             OK(GRAPH(solve, methods[i], NULL, &budget, ALL(labels), &report));
@@ -79,7 +79,19 @@ static void a_start_is_the_first_answer(void) {
     start[0] = 0, start[4] = LABELS;
     REFUSED_AT(GRAPH(set_start, ALL(start)), CUTPLANE_ERROR_ARGUMENT, "label", 4);
     OK(GRAPH(solve, METHOD(auto), NULL, &budget, ALL(labels), &report));
-    CHECK(report.objective == given && labels[0] == 2 && optimum() == brute_force());
+    CHECK(report.objective == given && labels[0] == 2 && optimum() == brute_force(LABELS));
+}
+
+static void two_labels_take_one_cut(void) {
+    const cutplane_lattice lattice = lattice_of(3, 3, 1, 8);
+    const real weights[] = {0.5, 0.25, 0};
+    set_up(spec_of(CELLS, 2, 20, 0));
+    OK(GRAPH(add_variables, CELLS, 2, random_costs(), CELLS * 2, NULL));
+    OK(GRAPH(add_lattice, 0, &lattice, POTENTIAL(potts)(), weights, NULL));
+    for (uint32_t cell = 0; cell < CELLS; cell++) {
+        CHECK(optimum() == brute_force(2) && report.iterations <= 1);
+        OK(GRAPH(clamp, cell, !labels[cell]));
+    }
 }
 
 static void flags_take_effect(void) {
@@ -110,7 +122,7 @@ static void assignment_is_exact(void) {
         OK(GRAPH(add_at_most_one, ALL(claims), NULL));
     }
     OK(GRAPH(solve, METHOD(assignment), NULL, NULL, ALL(labels), &report));
-    CHECK(report.status == CUTPLANE_OPTIMAL && report.objective == brute_force());
+    CHECK(report.status == CUTPLANE_OPTIMAL && report.objective == brute_force(LABELS));
 }
 
 /* A ring of five that wants neighbours to differ. One pair cannot, but the LP does not see that. */
@@ -143,6 +155,7 @@ int main(void) {
     methods_bracket_the_optimum();
     solves_stop_and_resume();
     a_start_is_the_first_answer();
+    two_labels_take_one_cut();
     flags_take_effect();
     assignment_is_exact();
     tightening_closes_the_gap_in_spare_memory();

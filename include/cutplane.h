@@ -1058,8 +1058,9 @@ typedef struct cutplane_graph_options {
 
 #define CUTPLANE_GRAPH_OPTIONS_INIT {sizeof(cutplane_graph_options), 0}
 
-// Runs until it has a proof or the budget ends. It solves an assignment problem directly. Otherwise it
-// starts with trws, and then runs a portfolio of tightening and search in the spare memory.
+// Runs until it has a proof or the budget ends. It solves an assignment problem directly, and two labels
+// with submodular edges by a minimum cut in the spare memory. Otherwise it starts with trws and with fusion
+// and expansion moves, and then runs a portfolio of tightening and search in the spare memory.
 const cutplane_graph_method_f32 *cutplane_graph_method_auto_f32(void);
 const cutplane_graph_method_f64 *cutplane_graph_method_auto_f64(void);
 
@@ -1227,7 +1228,7 @@ int32_t cutplane_graph_objective_f64(const cutplane_graph_f64 *graph, const uint
 
 // Writes, for every label of each variable in turn, how much more the best labelling with that label
 // costs than the best of all. On a forest these are the min-marginals, rounded. Otherwise they are
-// estimates, so call it after a solve. It takes one iteration of trws.
+// estimates, so call it after a solve. It takes one iteration of trws, or six after a minimum cut.
 int32_t cutplane_graph_beliefs_f32(cutplane_graph_f32 *graph, float *beliefs, size_t length,
                                    cutplane_error *error);
 int32_t cutplane_graph_beliefs_f64(cutplane_graph_f64 *graph, double *beliefs, size_t length,

@@ -43,6 +43,16 @@ pub(crate) struct MaxFlow<'a, A> {
     surplus: i128,
 }
 
+/// All of a search but its arrays, for a caller that carves those again in each call.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Place {
+    orphans: [u32; 2],
+    tops: [i32; 2],
+    growing: i32,
+    cursor: (usize, u32),
+    surplus: i128,
+}
+
 #[inline(always)]
 fn forest(sign: i32) -> usize {
     usize::from(sign < 0)
@@ -64,6 +74,22 @@ impl<'a, A: Arc> MaxFlow<'a, A> {
             cursor: (0, 0),
             surplus: 0,
         }
+    }
+
+    pub fn place(&self) -> Place {
+        let Self { orphans, tops, growing, cursor, surplus, .. } = *self;
+        Place { orphans, tops, growing, cursor, surplus }
+    }
+
+    /// Goes on from the `place` of a search in the same memory.
+    pub fn resume(&mut self, place: Place) {
+        Place {
+            orphans: self.orphans,
+            tops: self.tops,
+            growing: self.growing,
+            cursor: self.cursor,
+            surplus: self.surplus,
+        } = place;
     }
 
     /// Forgets the forests.

@@ -37,7 +37,7 @@
 //! | `dual/` | The messages, and the updates that raise their bound |
 //! | `primal/` | The best labelling, rounding and local search |
 //! | `context` | The parts that a solver borrows |
-//! | `ascent`, `assignment`, `lp/`, `exact/` | The solvers, each with its own state |
+//! | `ascent`, `assignment`, `lp/`, `exact/`, `mincut/` | The solvers, each with its own state |
 //! | `api/` | [`Graph`], which owns all of those, checks arguments and runs a [`Method`] |
 //! | `kinds/` | The kinds of factor, one to a file |
 
@@ -50,6 +50,7 @@ mod exact;
 mod kinds;
 mod lp;
 mod meter;
+mod mincut;
 mod model;
 mod primal;
 mod progress;

@@ -6,6 +6,7 @@ mod closing;
 mod input;
 mod lattices;
 mod merging;
+mod mincut;
 mod passing;
 mod problem;
 #[path = "../support/random.rs"]

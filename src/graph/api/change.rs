@@ -102,9 +102,10 @@ impl<T: Real> Graph<'_, T> {
         Ok(())
     }
 
-    /// Drops the messages and the best labels, so that the next solve starts cold.
+    /// Drops the messages, the flow and the best labels, so that the next solve starts cold.
     pub fn reset(&mut self) {
         self.dual.messages.fill(T::ZERO);
+        self.task.old_flow = None;
         self.primal.forget(0..self.variable_count());
         self.touch();
     }

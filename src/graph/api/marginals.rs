@@ -3,11 +3,16 @@
 use super::layout::{Graph, Stale};
 use super::task::Solver;
 use crate::error::{Error, ErrorKind, Result, cause, require};
-use crate::graph::dual::trws::write_beliefs;
+use crate::graph::dual::trws::{trws, write_beliefs};
+use crate::graph::exact::tuning::ITERATIONS_BEFORE_PORTFOLIO;
 use crate::graph::lp::marginals::write_indicators;
 use crate::graph::lp::memory::Shape;
+use crate::graph::meter::Meter;
+use crate::graph::progress::Progress;
+use crate::memory::fault::OrBroken;
 use crate::numeric::real::Real;
 use crate::numeric::scalar::smaller;
+use crate::numeric::simd::HAS_VECTORS;
 
 /// What is known of the marginals that [`Graph::marginals`] wrote, and of the LP optimum.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,7 +37,8 @@ impl<T: Real> Graph<'_, T> {
     /// messages, so call it after a solve. The labels of each variable follow those of the one before.
     /// Each variable's least is 0, unless all are `+inf` because propagation finds no labelling.
     ///
-    /// It takes one iteration of `trws`. A search that was cut short starts over afterwards.
+    /// It takes one iteration of `trws`, or six after a minimum cut, which passes no messages. A search that
+    /// was cut short starts over afterwards.
     ///
     /// # Errors
     /// `beliefs` is too short, or a weight times a cost is too large.
@@ -40,6 +46,17 @@ impl<T: Real> Graph<'_, T> {
         let short = Error::new(ErrorKind::Buffer, cause!("there must be room for a belief for each label"));
         let beliefs = beliefs.get_mut(..self.label_count()).ok_or(short.needing(self.label_count()))?;
         if self.prepare_to_pass()? {
+            let iterations =
+                if HAS_VECTORS && self.task.old_flow.is_some() { ITERATIONS_BEFORE_PORTFOLIO } else { 0 };
+            for _ in 0..iterations {
+                trws(
+                    &mut self.dual,
+                    &self.model,
+                    &self.domains,
+                    &mut Meter::unlimited(&mut Progress::default()),
+                )
+                .or_fault()?;
+            }
             write_beliefs(&mut self.dual, &self.model, &self.domains, beliefs);
         } else {
             beliefs.fill(T::INFINITY);

@@ -1,6 +1,6 @@
 //! The ways to solve a graph, and the solvers that each runs.
 
-use super::task::{Algorithm, Solver};
+use super::task::{Algorithm, Solver, Task};
 use crate::api::report::Status;
 use crate::error::{ErrorKind, Result, cause, require};
 use crate::graph::ascent::{Ascent, Iteration, Until};
@@ -18,13 +18,19 @@ use crate::graph::lp::methods::gradient::Gradient;
 use crate::graph::lp::methods::star::{Schedule, Star};
 use crate::graph::lp::methods::subgradient::Subgradient;
 use crate::graph::meter::{Flow, Stop};
+use crate::graph::mincut::binary::Binary;
+use crate::graph::mincut::moves::Moves;
 use crate::graph::model::domains::Domains;
 use crate::graph::model::storage::Model;
 use crate::memory::fault::broken;
 use crate::numeric::real::Real;
+use crate::numeric::simd::HAS_VECTORS;
 
 /// Runs a solver, from the start if it is idle. It gets the spare memory.
 pub(crate) type Stage<T> = fn(&mut Solver<T>, &mut Context<T>, &mut [u8], Until) -> Flow<Status>;
+
+/// Solves some graphs without messages, and gives nothing for the others.
+pub(crate) type Shortcut<T> = fn(&mut Task<T>, &mut Context<T>, &mut [u8]) -> Flow<Option<Status>>;
 
 /// How to solve a graph. A program links only the methods that it names.
 ///
@@ -37,6 +43,7 @@ pub struct Method<T: Real> {
     pub(super) check: fn(&Model<T>, &mut Domains) -> Result<()>,
     /// The spare bytes that it cannot do without.
     pub(super) spare: fn(&Model<T>) -> Result<usize>,
+    pub(super) shortcut: Option<Shortcut<T>>,
     pub(super) first: Stage<T>,
     pub(super) until: Until,
     pub(super) second: Option<Stage<T>>,
@@ -79,6 +86,40 @@ fn assign_or_pass<T: Real>(
     }
 }
 
+fn cut_if_binary<T: Real>(
+    task: &mut Task<T>,
+    context: &mut Context<T>,
+    spare: &mut [u8],
+) -> Flow<Option<Status>> {
+    if let Solver::Idle = task.solver
+        && let Some(binary) = Binary::new(context, spare, task.old_flow)
+    {
+        task.solver = Solver::Binary(binary);
+    }
+    let Solver::Binary(binary) = &mut task.solver else { return Ok(None) };
+    binary.run(context, spare, &mut task.old_flow)
+}
+
+fn move_or_pass<T: Real>(
+    solver: &mut Solver<T>,
+    context: &mut Context<T>,
+    spare: &mut [u8],
+    until: Until,
+) -> Flow<Status> {
+    if let Solver::Idle = solver
+        && let Some(moves) = Moves::new(context.model, spare)
+    {
+        *solver = Solver::Moves(moves);
+    }
+    if let Solver::Moves(moves) = solver {
+        if moves.run(context, spare)? {
+            return Ok(context.meter.progress.unproved());
+        }
+        *solver = Solver::Ascent(Ascent::default());
+    }
+    assign_or_pass(solver, context, spare, until)
+}
+
 fn needs_two_messages<T: Real>(model: &Model<T>, _: &mut Domains) -> Result<()> {
     require(!model.spec.lean, ErrorKind::State, cause!("a lean graph has only trws, assignment and auto"))
 }
@@ -118,15 +159,17 @@ impl<T: Real> Method<T> {
         ..Self::new(Algorithm::Assignment, assign_or_pass)
     };
 
-    /// Goes on until it has a proof or the budget ends: assignment where that applies, else `TRWS`,
-    /// and then cutting planes, elimination, branch and bound and neighbourhood search, in the spare
-    /// memory.
+    /// Goes on until it has a proof or the budget ends: assignment or a minimum cut where either is exact,
+    /// else `TRWS` with fusion and expansion moves, and then cutting planes, elimination, branch and bound
+    /// and neighbourhood search, in the spare memory.
     pub const AUTO: Self = Self {
         until: Until::Slow { max_iterations: tuning::ITERATIONS_BEFORE_PORTFOLIO },
         second: Some(|solver, context, spare, _| {
             resume!(solver, Portfolio, Portfolio::default()).run(context, spare)
         }),
-        ..Self::new(Algorithm::Auto, assign_or_pass)
+        // Minimum cuts take 17 KB of flash, and gain little on the graphs that a microcontroller can hold.
+        shortcut: if HAS_VECTORS { Some(cut_if_binary) } else { None },
+        ..Self::new(Algorithm::Auto, if HAS_VECTORS { move_or_pass } else { assign_or_pass })
     };
 
     /// The same method until it slows down, and then cutting planes in the spare memory, with rounding
@@ -153,6 +196,7 @@ impl<T: Real> Method<T> {
             algorithm,
             check: |_, _| Ok(()),
             spare: |_| Ok(0),
+            shortcut: None,
             first,
             until: Until::Converged,
             second: None,

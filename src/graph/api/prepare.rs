@@ -28,7 +28,7 @@ impl<T: Real> Graph<'_, T> {
                 span_mut(padding, 0, BLOCK).fill(T::ZERO);
             }
             dual.scratch.clear();
-            self.stale = Stale::Costs;
+            (self.stale, self.task.old_flow) = (Stale::Costs, None);
         }
         let costs = model.summarise()?;
         domains.reset(&model.variables, &model.costs);

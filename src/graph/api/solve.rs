@@ -2,7 +2,7 @@
 
 use super::layout::Graph;
 use super::method::Method;
-use super::task::{Solver, Task};
+use super::task::{Solver, Task, Turn};
 use crate::api::budget::Budget;
 use crate::api::report::{Report, Status};
 use crate::error::{Error, ErrorKind, Result, cause};
@@ -91,7 +91,7 @@ fn run<T: Real>(
 ) -> Flow<Status> {
     let Context { model, domains, dual, primal, meter, .. } = context;
     meter.poll()?;
-    warm_start.run(model, domains, dual, primal.best(), meter)?;
+    warm_start.propagate(model, domains, dual, meter)?;
     meter.poll()?;
     let wanted = Some((method.algorithm, method.second.is_some()));
     if task.method != wanted {
@@ -99,12 +99,23 @@ fn run<T: Real>(
         task.clear();
         task.method = wanted;
     }
-    if !task.is_in_second_stage {
+    if task.turn == Turn::Shortcut {
+        if let Some(shortcut) = method.shortcut
+            && let Some(status) = shortcut(task, context, spare)?
+        {
+            return Ok(status);
+        }
+        (task.solver, task.turn, task.old_flow) = (Solver::Idle, Turn::First, None);
+    }
+    if task.turn == Turn::First {
+        let Context { model, domains, dual, primal, meter, .. } = context;
+        warm_start.run(model, domains, dual, primal.best(), meter)?;
+        meter.poll()?;
         let status = (method.first)(&mut task.solver, context, spare, method.until)?;
         if method.second.is_none() {
             return Ok(status);
         }
-        (task.solver, task.is_in_second_stage) = (Solver::Idle, true);
+        (task.solver, task.turn) = (Solver::Idle, Turn::Second);
         context.primal.abandon();
         context.meter.poll()?;
     }

@@ -8,6 +8,8 @@ use crate::graph::exact::tightening::alone::CuttingPlanes;
 use crate::graph::lp::drive::Lp;
 use crate::graph::lp::memory::Family;
 use crate::graph::lp::methods::star::Schedule;
+use crate::graph::mincut::binary::{Binary, OldFlow};
+use crate::graph::mincut::moves::Moves;
 use crate::graph::model::domains::Domains;
 use crate::graph::model::storage::Model;
 use crate::graph::primal::incumbent::Primal;
@@ -49,20 +51,32 @@ pub(crate) enum Solver<T: Real> {
     Idle,
     Ascent(Ascent),
     Assignment(Assignment),
+    Binary(Binary),
+    Moves(Moves),
     Lp(Lp<T>),
     CuttingPlanes(CuttingPlanes),
     Portfolio(Portfolio),
 }
 
+/// Which of a method's stages is at work.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Turn {
+    Shortcut,
+    First,
+    Second,
+}
+
 pub(crate) struct Task<T: Real> {
     /// The algorithm, and whether a second stage follows it.
     pub method: Option<(Algorithm, bool)>,
-    pub is_in_second_stage: bool,
+    pub turn: Turn,
     pub solver: Solver<T>,
+    /// It outlasts a change of costs, until another solver has the spare memory.
+    pub old_flow: OldFlow,
 }
 
 impl<T: Real> Task<T> {
-    pub const NONE: Self = Self { method: None, is_in_second_stage: false, solver: Solver::Idle };
+    pub const NONE: Self = Self { method: None, turn: Turn::Shortcut, solver: Solver::Idle, old_flow: None };
 
     /// Undoes whatever the solver left half done, so that it cannot resume. Its results can still be read.
     pub fn abandon(
@@ -83,7 +97,7 @@ impl<T: Real> Task<T> {
 
     /// In place, since a new one would be a large value on the stack.
     pub fn clear(&mut self) {
-        (self.method, self.is_in_second_stage) = (None, false);
+        (self.method, self.turn) = (None, Turn::Shortcut);
         self.solver = Solver::Idle;
     }
 }

@@ -35,6 +35,18 @@ pub(crate) fn trws<T: Real>(
     domains: &Domains,
     meter: &mut Meter,
 ) -> Flow<f64> {
+    trws_with_beliefs(dual, model, domains, meter, &mut |_, _| ())
+}
+
+/// The same, and the backward sweep shows each variable's belief to `watch`.
+#[inline(never)]
+pub(crate) fn trws_with_beliefs<T: Real>(
+    dual: &mut Dual<T>,
+    model: &Model<T>,
+    domains: &Domains,
+    meter: &mut Meter,
+    watch: &mut dyn FnMut(usize, &[T]),
+) -> Flow<f64> {
     let (variables, mut sweep) = (model.variables.len(), core::mem::take(&mut dual.sweep));
     if model.is_forest && sweep.step == 0 {
         dual.messages.fill(T::ZERO);
@@ -54,6 +66,9 @@ pub(crate) fn trws<T: Real>(
         let variable = model.order.at(place) as usize;
         dual.prefetch(model, place, direction);
         let work = dual.visit(model, domains.live, variable, plan, &mut sweep.sum);
+        if direction < 0 {
+            watch(variable, dual.scratch.belief);
+        }
         sweep.step += 1;
         meter.spend(work).inspect_err(|_| dual.sweep = sweep)?;
     }

@@ -22,7 +22,7 @@ use crate::graph::rows::{LANES, block, blocks, blocks_mut, least_in, store_withi
 use crate::memory::fault::OrBroken;
 use crate::memory::slices::{Access, span};
 use crate::numeric::real::Real;
-use crate::numeric::simd::prefetch;
+use crate::numeric::simd::{HAS_VECTORS, prefetch};
 use crate::numeric::vector::count;
 
 /// What a member costs a visit, besides its labels.
@@ -33,7 +33,9 @@ impl<T: Real> Dual<'_, T> {
     /// memory, and even then a sweep reads more arrays than the processor follows by itself.
     #[inline(always)]
     pub fn prefetch(&self, model: &Model<T>, place: usize, direction: isize) -> Option<()> {
-        if model.is_reordered {
+        if !HAS_VECTORS {
+            return None;
+        } else if model.is_reordered {
             return self.prefetch_scattered(model, place, direction);
         }
         let variable = model.order.at(place) as usize;
@@ -47,12 +49,16 @@ impl<T: Real> Dual<'_, T> {
     }
 
     #[inline]
-    pub fn prefetch_scattered(&self, model: &Model<T>, place: usize, direction: isize) -> Option<()> {
+    fn prefetch_scattered(&self, model: &Model<T>, place: usize, direction: isize) -> Option<()> {
         let load = |row: &[T]| {
             row.iter().step_by(64 / size_of::<T>()).take(4).chain(row.last()).for_each(|it| prefetch(it, 0))
         };
         let order = span(model.order, 0, model.variables.len());
-        model.prefetch_ahead(order, place, direction, |member| load(member.of(&self.messages)))?;
+        model.prefetch_ahead(order, place, direction, |member| {
+            // The next factor's record says where this one's members end.
+            model.factors.iter().skip(member.factor as usize).take(2).for_each(|it| prefetch(&it.first, 0));
+            load(member.of(&self.messages));
+        })?;
         load(model.variable(*order.get(place.checked_add_signed(2 * direction)?)? as usize).of(&model.costs));
         Some(())
     }

@@ -24,7 +24,21 @@ impl WarmStart {
         Self { useful, ..Self::default() }
     }
 
-    /// Propagates first. It is resumed until it is done, and does nothing after that.
+    /// The first half of [`Self::run`], which is enough for a solver that reads no messages.
+    pub fn propagate<T: Real>(
+        &mut self,
+        model: &Model<T>,
+        domains: &mut Domains,
+        dual: &mut Dual<T>,
+        meter: &mut Meter,
+    ) -> Flow {
+        if !domains.is_at_root {
+            return Ok(());
+        }
+        propagate_at_root(model, domains, &mut dual.scratch, &mut self.revised, meter)
+    }
+
+    /// It is resumed until it is done, and does nothing after that.
     pub fn run<T: Real>(
         &mut self,
         model: &Model<T>,
@@ -33,9 +47,7 @@ impl WarmStart {
         best: &[u16],
         meter: &mut Meter,
     ) -> Flow {
-        if domains.is_at_root {
-            propagate_at_root(model, domains, &mut dual.scratch, &mut self.revised, meter)?;
-        }
+        self.propagate(model, domains, dual, meter)?;
         let useful = T::narrow(larger(self.useful, 0.0));
         while let Some(view) = model.view(self.fitted) {
             // Offsets that cancel, and the traces of huge costs that are gone, would only cost precision.

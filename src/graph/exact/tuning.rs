@@ -17,6 +17,28 @@ pub const MAX_ROOT_ENTRIES: usize = 1 << 24;
 /// The root may have one entry for so many bytes of the stack, which leaves room for two copies.
 pub const STACK_BYTES_AN_ENTRY: usize = 24;
 
+// Moves by minimum cuts.
+
+/// On a smaller graph, neighbourhoods and search do as well.
+pub const FEWEST_VARIABLES_FOR_MOVES: usize = 256;
+/// If a rounding meets more dead ends, the graph is a matter for search.
+pub const DEAD_ENDS_BEFORE_MOVES: u64 = 32;
+/// Each label's move reads the whole graph, so the largest variable may have only so many times the mean's labels.
+pub const MOST_TO_MEAN_LABELS: u64 = 4;
+/// Expansion first offers a variable so many labels on average, its own included. They grow by the second figure
+/// after each round that gains under the third's share of the gap, since strong smoothing needs them all.
+pub const FIRST_CANDIDATES: u32 = 3;
+pub const CANDIDATE_GROWTH: u32 = 3;
+pub const NARROW_ROUND_GAIN: f64 = 0.25;
+/// A round is idle if it gains under this share of the gap. Each in a row doubles the next one's iterations, so
+/// that the rounding differs more.
+pub const IDLE_ROUND_GAIN: f64 = 0.02;
+pub const MAX_DOUBLINGS_OF_PASSING: u32 = 3;
+/// After so many in a row the portfolio takes over, even if its root will not fit.
+pub const MAX_IDLE_ROUNDS: u32 = 6;
+/// Expansion is given up if over one in so many of its edges is not submodular.
+pub const EDGES_FOR_ONE_BENT: u64 = 4;
+
 // The portfolio.
 
 /// After so many iterations of TRW-S the bound rules out most labels, and passing goes on faster without them.

@@ -27,6 +27,10 @@ impl<T: Real> Kind<T> for Potts {
         if a == b { T::ZERO } else { T::ONE }
     }
 
+    fn is_potts(&self) -> bool {
+        true
+    }
+
     fn add_column(&self, view: &View<T>, target: usize, labels: &mut [u16], out: &mut [T]) {
         let same = usize::from(labels.at(view.ends(target).1.variable as usize));
         for (label, out) in out.iter_mut().enumerate() {

@@ -2,10 +2,12 @@
 
 use super::storage::Model;
 use super::variables::NO_LABEL;
+use crate::memory::fault::OrBroken;
 use crate::memory::slices::Access;
 use crate::numeric::accumulator::Accumulator;
 use crate::numeric::enclosure::Enclosure;
 use crate::numeric::real::Real;
+use crate::numeric::simd::HAS_VECTORS;
 
 /// The cost of a labelling.
 #[derive(Clone, Copy)]
@@ -56,6 +58,22 @@ impl<T: Real> Model<'_, T> {
         while work < allowance
             && let Some(view) = self.view(next - self.variables.len())
         {
+            if HAS_VECTORS && view.kind().is_potts() {
+                // A row of Potts edges needs no call, and no branch on the labels.
+                let factors = self.factors.get(next - self.variables.len()..).or_broken();
+                let edges = self.members.get(view.factor.first as usize..).or_broken().as_chunks().0;
+                for (factor, [a, b]) in factors.iter().zip(edges) {
+                    if work >= allowance || !core::ptr::eq(factor.kind, view.factor.kind) {
+                        break;
+                    }
+                    let differs = labels.at(a.variable as usize) != labels.at(b.variable as usize);
+                    let cost = factor.weight * [T::ZERO, T::ONE][usize::from(differs)];
+                    total.add(cost);
+                    magnitude.add(cost.abs());
+                    (next, work) = (next + 1, work + 8);
+                }
+                continue;
+            }
             let (weight, entry) = (view.factor.weight, view.entry(labels));
             if entry == T::INFINITY {
                 (total.settled, magnitude.settled) = (f64::INFINITY.into(), f64::INFINITY);

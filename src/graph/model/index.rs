@@ -1,22 +1,27 @@
 //! Works out, from the factors, each variable's members and the order of the sweeps.
 
+use super::kind::View;
 use super::member::{Member, role};
 use super::storage::Model;
 use super::variables::NONE;
 use crate::memory::fault::OrBroken;
 use crate::memory::list::List;
 use crate::memory::slices::{Access, span, span_mut};
+use crate::numeric::random::mix;
 use crate::numeric::real::Real;
 use crate::numeric::simd::HAS_VECTORS;
 use crate::numeric::sort::{count_to_ends, take_place};
 
-/// A smaller graph keeps the caller's order, since a few sweeps cross it in any.
+/// A smaller graph keeps the caller's order, since a few sweeps cross it in any. A microcontroller seldom
+/// holds a larger one, and is spared the code.
 const FEWEST_TO_REORDER: usize = 1024;
 /// The search reads a factor once from each member, so a graph with a wider one keeps its order too.
 const WIDEST_TO_REORDER: usize = 8;
-/// An order is scattered if its factors stretch over one in so many of the variables, on average. Edges in a
-/// random order stretch over a third.
+/// An order is scattered if its edges stretch over one in so many of the variables, on average. In a
+/// random order they stretch over a third.
 const SCATTERED_PARTS: u64 = 16;
+/// The stretch is measured on so many factors.
+const SAMPLE: u64 = 1024;
 
 impl<T: Real> Model<'_, T> {
     /// `ranks` is room for a number for each variable.
@@ -26,16 +31,17 @@ impl<T: Real> Model<'_, T> {
     pub fn index(&mut self, ranks: &mut [u32]) {
         let ranks = span_mut(ranks, 0, self.variables.len());
         self.link();
-        let is_large = ranks.len() >= FEWEST_TO_REORDER && self.spec.arity <= WIDEST_TO_REORDER;
-        let given = if is_large { self.stretch(|variable| variable) } else { 0 };
-        let is_scattered = given > ranks.len() as u64 * self.factors.len() as u64 / SCATTERED_PARTS;
+        let is_large =
+            HAS_VECTORS && ranks.len() >= FEWEST_TO_REORDER && self.spec.arity <= WIDEST_TO_REORDER;
+        let given = if is_large { self.stretch(&|variable| variable) } else { 0 };
+        let is_scattered = given > ranks.len() as u64 * SAMPLE / SCATTERED_PARTS;
         self.is_forest = self.order_from_roots(ranks, is_scattered);
         if self.is_forest || is_scattered {
             for (rank, &variable) in span(self.order, 0, ranks.len()).iter().enumerate() {
                 ranks.set(variable as usize, rank as u32);
             }
         }
-        self.is_reordered = is_scattered && self.stretch(|variable| ranks.at(variable as usize)) < given / 2;
+        self.is_reordered = is_scattered && self.stretch(&|variable| ranks.at(variable as usize)) < given / 2;
         if !self.is_forest && !self.is_reordered {
             for ((slot, rank), variable) in self.order.iter_mut().zip(&mut *ranks).zip(0..) {
                 (*slot, *rank) = (variable, variable);
@@ -46,11 +52,14 @@ impl<T: Real> Model<'_, T> {
         }
     }
 
-    /// The sum of the distances in `rank` between the successive members of each factor.
-    fn stretch(&self, rank: impl Fn(u32) -> u32) -> u64 {
-        let pairs =
-            self.members.iter().zip(self.members.iter().skip(1)).filter(|(a, b)| a.factor == b.factor);
-        pairs.map(|(a, b)| u64::from(rank(a.variable).abs_diff(rank(b.variable)))).sum()
+    /// The sum, over the edges in a sample of factors, of the distance in `rank` between their ends.
+    fn stretch(&self, rank: &dyn Fn(u32) -> u32) -> u64 {
+        let draw = |index| self.view(mix(0, index) as u32 as usize % self.factors.len().max(1));
+        let distance = |view: View<T>| match view.members {
+            [a, b] => rank(a.variable).abs_diff(rank(b.variable)).into(),
+            _ => 0u64,
+        };
+        (0..SAMPLE).filter_map(draw).map(distance).sum()
     }
 
     /// A counting sort of the members by variable.
@@ -78,11 +87,17 @@ impl<T: Real> Model<'_, T> {
                 head += 1;
                 self.prefetch_ahead(&order, head, 1, |_| ());
                 let parent = parents.at(variable as usize);
-                for (index, _) in
-                    self.members_at(variable as usize).filter(|(_, member)| member.factor != parent)
+                for (index, member) in
+                    self.members_at(variable as usize).filter(|(_, it)| it.factor != parent)
                 {
-                    let Some((view, own)) = self.view_from(index) else { continue };
-                    for (_, child) in view.members.iter().enumerate().filter(|&(position, _)| position != own)
+                    // The factor's other members lie around this one, so its own record need not be read.
+                    let (before, after) = self.members.split_at_checked(index).or_broken();
+                    let is_sibling = |other: &&Member| other.factor == member.factor;
+                    for child in before
+                        .iter()
+                        .rev()
+                        .take_while(is_sibling)
+                        .chain(after.iter().skip(1).take_while(is_sibling))
                     {
                         if parents.at(child.variable as usize) == NONE {
                             parents.set(child.variable as usize, child.factor);

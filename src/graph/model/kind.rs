@@ -168,6 +168,11 @@ pub(crate) trait Kind<T: Real>: Sync {
         None
     }
 
+    /// Whether every entry is `[a != b]`, for the same purpose.
+    fn is_potts(&self) -> bool {
+        false
+    }
+
     /// A form that stays small where a table of every tuple would not. The dump uses it for any large
     /// factor, and the search for a factor over choices, which must have one.
     fn automaton(&self) -> Option<&dyn Automaton<T>> {

@@ -1,11 +1,12 @@
 //! One pass over all costs, which gives the first bound and the scale for every tolerance.
 
 use super::costs::{Summary, is_whole};
+use super::kind::Factor;
 use super::member::role;
 use super::storage::Model;
 use crate::error::Result;
 use crate::memory::fault::OrBroken;
-use crate::memory::slices::span_mut;
+use crate::memory::slices::{span, span_mut};
 use crate::numeric::accumulator::Accumulator;
 use crate::numeric::enclosure::Enclosure;
 use crate::numeric::real::Real;
@@ -68,16 +69,16 @@ impl Extremes {
 }
 
 impl<T: Real> Model<'_, T> {
-    /// Whether `factor` and the one before it are edges that differ only in their variables and weights.
-    #[inline(always)]
-    fn repeats_edge(&self, factor: usize) -> Option<()> {
-        let [before, own, next] = self.factors.get(factor.checked_sub(1)?..)?.first_chunk()?;
-        let [a, b, c, d] = self.members.get(before.first as usize..next.first as usize)? else { return None };
-        let is_same = own.first == before.first + 2
-            && core::ptr::eq(before.kind, own.kind)
-            && (before.table, before.truncate, a.extent, b.extent)
-                == (own.table, own.truncate, c.extent, d.extent);
-        is_same.then_some(())
+    /// How many factors in a row, from this one on, have the same potential and arity. It looks only so far
+    /// ahead that they are still in the cache afterwards.
+    fn count_alike(&self, factor: usize) -> usize {
+        let Some(factors @ [first, second, ..]) = self.factors.get(factor..) else { return 1 };
+        let is_alike = |(own, next): &(&Factor<T>, &Factor<T>)| {
+            core::ptr::eq(own.kind, first.kind)
+                && (own.table, own.truncate, next.first - own.first)
+                    == (first.table, first.truncate, second.first - first.first)
+        };
+        factors.iter().zip(factors.iter().skip(1)).take(256).take_while(is_alike).count().max(1)
     }
 
     /// Also marks the factors that forbid something, and refuses a weight that has become too large.
@@ -96,25 +97,30 @@ impl<T: Real> Model<'_, T> {
             let allowed = costs.get(usize::from(variable.clamp)).map_or(costs, core::slice::from_ref);
             refine(extremes.add(Summary::of(allowed), T::ONE));
         }
-        let mut last = Summary::NOTHING;
-        for factor in 0..self.factors.len() {
+        let labels = self.variables.first().map(|first| first.labels);
+        let is_uniform = HAS_VECTORS && self.variables.iter().all(|variable| Some(variable.labels) == labels);
+        let mut factor = 0;
+        while factor < self.factors.len() {
             let view = self.view(factor).or_fault()?;
-            let (weight, first, length) =
-                (view.factor.weight, view.factor.first as usize, view.members.len());
-            if !(HAS_VECTORS && self.repeats_edge(factor).is_some()) {
-                last = if length == 0 { Summary::of(&[view.entry(&[])]) } else { view.summary() };
-                self.roundings = self.roundings.max(view.kind().roundings(&view));
+            let (first, length) = (view.factor.first as usize, view.members.len());
+            let summary = if length == 0 { Summary::of(&[view.entry(&[])]) } else { view.summary() };
+            let run = if is_uniform && length > 0 { self.count_alike(factor) } else { 1 };
+            for (factor, &Factor { weight, .. }) in (factor..).zip(span(&self.factors, factor, run)) {
+                summary.check_weight(weight).map_err(|error| error.at(factor))?;
+                refine(extremes.add(summary, weight));
             }
-            let summary = last;
-            summary.check_weight(weight).map_err(|error| error.at(factor))?;
-            refine(extremes.add(summary, weight));
             if length == 0 && !summary.hard {
-                constant += Enclosure::exact(weight.wide()) * summary.low.wide();
+                constant += Enclosure::exact(view.factor.weight.wide()) * summary.low.wide();
             }
+            self.roundings = self.roundings.max(view.kind().roundings(&view));
             self.has_hard_factors |= summary.hard;
-            for member in span_mut(&mut self.members, first, length) {
-                member.role = member.role & !role::HARD | if summary.hard { role::HARD } else { 0 };
+            if summary.hard || self.may_have_hard_marks {
+                self.may_have_hard_marks = true;
+                for member in span_mut(&mut self.members, first, run * length) {
+                    member.role = member.role & !role::HARD | if summary.hard { role::HARD } else { 0 };
+                }
             }
+            factor += run;
         }
         self.constant = constant.lower();
         Ok(Statistics {

@@ -34,6 +34,8 @@ pub(crate) struct Model<'a, T: Real> {
     pub is_reordered: bool,
     /// Whether any factor forbids something.
     pub has_hard_factors: bool,
+    /// Whether any ever has, so that members may have the role.
+    pub may_have_hard_marks: bool,
     /// Not above the sum of the factors that have no variables.
     pub constant: f64,
     /// The most times that any factor rounds a sum.
@@ -70,6 +72,7 @@ impl<'a, T: Real> Model<'a, T> {
             is_forest: false,
             is_reordered: false,
             has_hard_factors: false,
+            may_have_hard_marks: false,
             constant: 0.0,
             roundings: 0,
         }
@@ -89,6 +92,12 @@ impl<'a, T: Real> Model<'a, T> {
     #[inline(always)]
     pub fn variable(&self, variable: usize) -> Variable {
         self.variables.at(variable)
+    }
+
+    /// The variable that comes at `place` in the caller's order, or in the one that replaced it if that was scattered.
+    #[inline(always)]
+    pub fn nth(&self, place: usize) -> usize {
+        if HAS_VECTORS && self.is_reordered { self.order.at(place) as usize } else { place }
     }
 
     /// The indices of the members that name `variable`.
@@ -119,11 +128,7 @@ impl<'a, T: Real> Model<'a, T> {
             return None;
         }
         let ahead = |steps: isize| Some(*order.get(place.checked_add_signed(steps * direction)?)? as usize);
-        for (_, member) in self.members_at(ahead(1)?) {
-            prefetch(self.factors.get(member.factor as usize)?, 0);
-            prefetch(self.factors.get(member.factor as usize)?, 1);
-            near(member);
-        }
+        self.members_at(ahead(1)?).for_each(|(_, member)| near(member));
         for &index in self.links(ahead(3)?) {
             prefetch(self.members.get(index as usize)?, 0);
         }

@@ -100,8 +100,7 @@ impl<'a, T: Real> LocalSearch<'a, T> {
                 Stage::Between => {
                     self.roots += 1;
                     let place = if pass % 2 == 1 { variables - 1 - step } else { step };
-                    let root = if model.is_reordered { model.order.at(place) as usize } else { place };
-                    (self.plant(model, root)?, 1)
+                    (self.plant(model, model.nth(place))?, 1)
                 }
                 Stage::Growing(place) if pass > 0 && place < count && self.nodes.room() > 0 => {
                     (Stage::Growing(place + 1), self.grow(model, domains, place, pass)?)

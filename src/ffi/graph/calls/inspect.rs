@@ -79,7 +79,7 @@ pub unsafe extern "C" fn objective(
 
 /// Writes, for every label of each variable in turn, how much more the best labelling with that label
 /// costs than the best of all. On a forest these are the min-marginals, rounded. Otherwise they are
-/// estimates, so call it after a solve. It takes one iteration of trws.
+/// estimates, so call it after a solve. It takes one iteration of trws, or six after a minimum cut.
 #[unsafe(export_name = symbol!("cutplane_graph_beliefs"))]
 pub unsafe extern "C" fn beliefs(
     graph: *mut cutplane_graph<Float>,

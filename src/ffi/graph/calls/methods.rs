@@ -4,8 +4,9 @@ use super::Float;
 use crate::ffi::graph::method::cutplane_graph_method;
 use crate::graph::{Method, Schedule};
 
-/// Runs until it has a proof or the budget ends. It solves an assignment problem directly. Otherwise it
-/// starts with trws, and then runs a portfolio of tightening and search in the spare memory.
+/// Runs until it has a proof or the budget ends. It solves an assignment problem directly, and two labels
+/// with submodular edges by a minimum cut in the spare memory. Otherwise it starts with trws and with fusion
+/// and expansion moves, and then runs a portfolio of tightening and search in the spare memory.
 #[unsafe(export_name = symbol!("cutplane_graph_method_auto"))]
 pub extern "C" fn auto() -> *const cutplane_graph_method<Float> {
     &const { cutplane_graph_method(Method::AUTO) }

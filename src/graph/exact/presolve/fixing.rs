@@ -44,7 +44,8 @@ impl Fixing {
             })?;
             let at_variables = steps
                 .each(variables, |variable| dual.visit(model, domains.live, variable, &Plan::LOOK, sum))?;
-            let at_labels = steps.each(slots.len(), |variable| {
+            let at_labels = steps.each(slots.len(), |place| {
+                let variable = model.nth(place);
                 let record = model.variable(variable);
                 let (kept, mut work) = (record.of_mut(kept), 8 * usize::from(record.labels));
                 copy(kept, record.of(domains.live));

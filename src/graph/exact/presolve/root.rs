@@ -55,7 +55,9 @@ impl Extraction {
             Source { model, messages, scale: root.scale, kept, slots, labels: primal.trial(), column };
         if let Self::Fix(_) = self {
             copy(source.labels, held);
-            let free = (0..slots.len() as u32).filter(|&variable| slots.at(variable as usize) != NONE);
+            let free = (0..slots.len())
+                .map(|place| model.nth(place) as u32)
+                .filter(|&variable| slots.at(variable as usize) != NONE);
             let most = (stack.len() / tuning::STACK_BYTES_AN_ENTRY).min(tuning::MAX_ROOT_ENTRIES);
             let subproblem = source.begin(free, 0..model.factors.len(), most, stack)?;
             let held = (0..slots.len()).filter(|&variable| slots.at(variable) == NONE);

@@ -56,8 +56,8 @@ impl<T: Real> Source<'_, '_, T> {
         })
     }
 
-    /// Starts a subproblem of the `free` variables, ascending, with room for `factors`. Its tables may have
-    /// `most` entries.
+    /// Starts a subproblem of the `free` variables, in the order of their slots, with room for `factors`. Its
+    /// tables may have `most` entries.
     pub fn begin<'b>(
         &self,
         free: impl Iterator<Item = u32> + Clone,

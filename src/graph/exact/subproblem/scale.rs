@@ -30,8 +30,26 @@ impl Scale {
         Self { per_unit: power_of_two(exponent), is_exact: progress.costs.whole && exponent >= 0 }
     }
 
+    /// With a unit that is larger by so many bits.
+    pub fn coarser(self, bits: i32) -> Self {
+        let per_unit = self.per_unit * power_of_two(-bits);
+        Self { per_unit, is_exact: self.is_exact && per_unit >= 1.0 }
+    }
+
+    /// Whether its products still round down, after the costs have changed.
+    pub fn suits(self, progress: &Progress) -> bool {
+        progress.costs.whole || !self.is_exact
+    }
+
+    /// In units, and not yet rounded.
+    #[inline(always)]
+    pub fn apply(self, cost: f64) -> f64 {
+        cost * self.per_unit
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn down(self, cost: f64) -> i64 {
-        let units = larger(smaller(cost * self.per_unit, FORBIDDEN as f64), -FORBIDDEN as f64);
+        let units = larger(smaller(self.apply(cost), FORBIDDEN as f64), -FORBIDDEN as f64);
         let whole = units as i64;
         add(whole - i64::from(whole as f64 > units || (units == 0.0 && cost < 0.0)), 0)
     }
