@@ -1,14 +1,14 @@
-//! Our half of `benches/compare-graphs`: times a model whose costs are in a file, and prints one row
-//! of numbers.
+//! Our half of `benches/compare-graphs` and `benches/compare-clouds`: times a model whose costs are in a
+//! file, and prints one row of numbers.
 
 use std::hint::black_box;
 use std::time::Instant;
 
 use cutplane::graph::{Choice, Graph, Lattice, Method, Potential, Spec};
-use cutplane::{Budget, Report, Result, Status};
+use cutplane::{Budget, Report, Result, Status, Workspace};
 
 const USAGE: &str = "run benches/compare-graphs, or pass: stereo COSTS HEIGHT WIDTH LABELS WEIGHT TRUNCATE GAP, \
-                     or: association COSTS TRACKS DETECTIONS";
+                     or: association COSTS TRACKS DETECTIONS, or: potts FOLDER LABELS TARGET";
 const REPEATS: usize = 200;
 
 /// `costs` has a byte for each pixel and label. Prints the iterations, the seconds of the fastest and
@@ -74,6 +74,26 @@ fn association(costs: &[u8], tracks: usize, detections: usize) -> Result<()> {
     Ok(())
 }
 
+/// Prints the seconds from the arrays to a proof or to an energy of `target`, then the energy and the bound.
+fn potts(costs: &[f32], edges: &[[u32; 2]], weights: &[f32], labels: usize, target: f64) -> Result<()> {
+    let (start, variables) = (Instant::now(), costs.len() / labels);
+    let spec = Spec::new(variables, labels).edges(edges.len());
+    let mut memory = Workspace::new(Graph::<f32>::bytes(&spec)? + (1 << 28))?;
+    let mut graph = Graph::new(&spec, &mut memory)?;
+    graph.add_variables(variables, labels, costs)?;
+    graph.add_edges(edges, Potential::potts(), weights)?;
+    let is_reached = &mut |progress: &Report| progress.objective <= target;
+    let report =
+        graph.solve(Method::AUTO, Budget::new().gap(0.0).stop(is_reached), &mut vec![0; variables])?;
+    println!("{} {} {}", start.elapsed().as_secs_f64(), report.objective, report.bound);
+    Ok(())
+}
+
+fn read_array<T: bytemuck::Pod>(folder: &str, name: &str) -> std::io::Result<Vec<T>> {
+    let bytes = std::fs::read(format!("{folder}/{name}"))?;
+    Ok(bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())
+}
+
 fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
@@ -83,6 +103,10 @@ fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
         }
         ["association", path, tracks, detections] => {
             association(&std::fs::read(path)?, tracks.parse()?, detections.parse()?)?;
+        }
+        ["potts", folder, labels, target] => {
+            let (costs, weights) = (read_array(folder, "costs")?, read_array(folder, "weights")?);
+            potts(&costs, &read_array(folder, "edges")?, &weights, labels.parse()?, target.parse()?)?;
         }
         _ => eprintln!("{USAGE}"),
     }
