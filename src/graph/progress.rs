@@ -53,20 +53,24 @@ impl Progress {
     }
 
     /// The absolute gap, up to the cutoff.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn gap(&self) -> f64 {
         self.cutoff() - self.bound
     }
 
     /// Only a labelling that costs less than this is of use.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn cutoff(&self) -> f64 {
         smaller(self.objective, self.ceiling)
     }
 
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn is_feasible(&self) -> bool {
         self.objective < self.ceiling
     }
 
     /// Takes note that no labelling costs less than both `bound` and the cutoff.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn raise(&mut self, bound: f64) {
         self.exact_bound = larger(bound, self.exact_bound);
         let bound = larger(if self.costs.whole { libm::ceil(bound) } else { bound }, self.bound);

@@ -189,7 +189,7 @@ impl<T: Real> Graph<'_, T> {
             .map_or(Ok(()), |index| Err(Error::new(ErrorKind::Argument, twice).at(index)))
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline)]
     fn check_room(&self, Demand { factors, members, messages }: Demand) -> Result<()> {
         require(
             factors <= self.model.factors.room(),
@@ -208,7 +208,7 @@ impl<T: Real> Graph<'_, T> {
         )
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline)]
     fn push_factor(&mut self, potential: Potential<T>, weight: T) -> Result<u32> {
         self.model
             .factors

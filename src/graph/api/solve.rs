@@ -15,6 +15,7 @@ use crate::graph::model::spec::Spec;
 use crate::memory::fault::OrBroken;
 use crate::memory::slices::span;
 use crate::numeric::real::Real;
+use crate::numeric::simd::HAS_VECTORS;
 use crate::numeric::vector::copy;
 
 /// The limit of a budget that has none: this much work, and enough for about a thousand iterations.
@@ -100,7 +101,8 @@ fn run<T: Real>(
         task.method = wanted;
     }
     if task.turn == Turn::Shortcut {
-        if let Some(shortcut) = method.shortcut
+        if HAS_VECTORS
+            && let Some(shortcut) = method.shortcut
             && let Some(status) = shortcut(task, context, spare)?
         {
             return Ok(status);

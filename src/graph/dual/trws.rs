@@ -15,6 +15,7 @@ use crate::graph::model::storage::Model;
 use crate::graph::rows::minimum;
 use crate::memory::slices::{Access, span};
 use crate::numeric::real::Real;
+use crate::numeric::simd::HAS_VECTORS;
 
 const fn sweep_plan(backward: bool, shares: Shares) -> Plan {
     let shift = backward as u16;
@@ -38,7 +39,7 @@ pub(crate) fn trws<T: Real>(
     trws_with_beliefs(dual, model, domains, meter, &mut |_, _| ())
 }
 
-/// The same, and the backward sweep shows each variable's belief to `watch`.
+/// The same, and the backward sweep shows each variable's belief to `watch`, where there are minimum cuts to use it.
 #[inline(never)]
 pub(crate) fn trws_with_beliefs<T: Real>(
     dual: &mut Dual<T>,
@@ -66,7 +67,7 @@ pub(crate) fn trws_with_beliefs<T: Real>(
         let variable = model.order.at(place) as usize;
         dual.prefetch(model, place, direction);
         let work = dual.visit(model, domains.live, variable, plan, &mut sweep.sum);
-        if direction < 0 {
+        if HAS_VECTORS && direction < 0 {
             watch(variable, dual.scratch.belief);
         }
         sweep.step += 1;

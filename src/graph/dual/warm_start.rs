@@ -25,6 +25,7 @@ impl WarmStart {
     }
 
     /// The first half of [`Self::run`], which is enough for a solver that reads no messages.
+    #[inline(never)]
     pub fn propagate<T: Real>(
         &mut self,
         model: &Model<T>,

@@ -54,6 +54,7 @@ impl Scale {
         add(whole - i64::from(whole as f64 > units || (units == 0.0 && cost < 0.0)), 0)
     }
 
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn up(self, cost: f64) -> i64 {
         -self.down(-cost)
     }
