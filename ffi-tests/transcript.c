@@ -116,6 +116,30 @@ static void grid(int32_t costs, int32_t messages, int32_t smoothness, int weight
     print("grid", report, floats, 2 * cells * sizeof *floats);
 }
 
+/* Two labels take max-flow. The stop falls anywhere in the solve. */
+static void segmentation(size_t neighbours, size_t count, int has_scores) {
+    cutplane_grid_spec spec = CUTPLANE_GRID_SPEC_INIT;
+    spec.width = 1 + random_below(10), spec.height = 1 + random_below(SIDE), spec.labels = count;
+    spec.neighbours = neighbours, spec.depth = neighbours % 4 ? 1 + random_below(3) : 1;
+    spec.weight = 200 / neighbours, spec.flags = CUTPLANE_GRID_EDGE_WEIGHTS;
+    const size_t cells = spec.width * spec.height * spec.depth;
+    draw(cells * count);
+    const cutplane_volume_u8 costs = {bytes, cells * count, 0, 0, 0};
+    const cutplane_volume_i8 scores = {(const int8_t *)bytes, cells * count, 0, 0, 0};
+    const cutplane_volume_u16 guide = {words, cells, 0, 0, 0};
+    const cutplane_output_u16 answer = {labels, cells, 0};
+    cutplane_budget budget = CUTPLANE_BUDGET_INIT;
+    cutplane_report report = CUTPLANE_REPORT_INIT;
+    cutplane_grid *solver;
+    OK((has_scores ? cutplane_grid_init_f32 : cutplane_grid_init_u8)(&solver, &spec, memory, sizeof memory, &error));
+    OK(has_scores ? cutplane_grid_set_scores_i8(solver, &scores, 0.7f, &error)
+                  : cutplane_grid_set_costs_u8(solver, &costs, &error));
+    OK(cutplane_grid_set_guide_u16(solver, &guide, 1, 0, &error));
+    budget.work = random_below(60) * cells * count;
+    OK(cutplane_grid_solve(solver, &budget, &answer, &report, &error));
+    print("segmentation", report, labels, cells * sizeof *labels);
+}
+
 /* A graph with each kind of edge, under each family of methods; a chain; projections; a bundle. */
 #define SOLVERS(real, costs, f)                                                                                        \
     static void graphs_##f(size_t count) {                                                                             \
@@ -199,6 +223,8 @@ int main(void) {
     for (int32_t costs = CUTPLANE_U8; costs <= CUTPLANE_F32; costs *= 2)
         for (int32_t messages = CUTPLANE_I16; messages <= CUTPLANE_I64; messages *= 2)
             for (int variant = 0; variant < 16; variant++) grid(costs, messages, variant % 4, variant / 4 % 2);
+    for (size_t variant = 0, kinds[] = {4, 8, 6, 18, 26}; variant < 40; variant++)
+        segmentation(kinds[variant % 5], 2 + variant / 5 % 2, variant >= 20);
     for (size_t count = 2; count <= LABELS; count += 3) graphs_f32(count), graphs_f64(count);
     for (size_t count = 1; count <= 70; count += 3) chain_f32(count), chain_f64(count);
     for (size_t length = 1; length < 3000; length += 1 + length / 2) {

@@ -259,7 +259,7 @@ typedef struct cutplane_output_f32 {
 // 3. Grids
 // ===========================================================================================================
 //
-// A grid gives a label to each cell of a 4-connected image, as in stereo or segmentation. Over
+// A grid gives a label to each cell of an image or a volume, as in stereo or segmentation. Over
 // labellings x, it minimises
 //
 //     sum over cells p of cost(p, x_p) + weight * sum over edges pq of w_pq * smoothness(x_p, x_q)
@@ -286,17 +286,19 @@ typedef struct cutplane_output_f32 {
 #define CUTPLANE_SMOOTHNESS_LINEAR 1
 // They cost the square of that.
 #define CUTPLANE_SMOOTHNESS_QUADRATIC 2
-// They cost table[a * labels + b], where a is on the left or above. INFINITY forbids the pair.
+// They cost table[a * labels + b], where a comes first in raster order. INFINITY forbids the pair.
 #define CUTPLANE_SMOOTHNESS_TABLE 3
 
 // Flag: use only the instructions that every processor of the target has. The bits are the same.
 #define CUTPLANE_GRID_BASELINE 1
-// Flag: make room for cutplane_grid_set_edge_weights.
+// Flag: make room for edge weights, as from cutplane_grid_set_guide_u8.
 #define CUTPLANE_GRID_EDGE_WEIGHTS 2
-// Flag: make room for cutplane_grid_confidence, and compute it.
+// Flag: make room for cutplane_grid_confidence, and compute it. The grid then does not use max-flow.
 #define CUTPLANE_GRID_CONFIDENCE 4
 // Flag: read the largest integer cost, 255 or 65535, as infinite.
 #define CUTPLANE_GRID_MAX_COST_FORBIDS 8
+// Flag: pass messages even where max-flow could solve the grid.
+#define CUTPLANE_GRID_FORCE_TRWS 16
 
 // Everything about a grid that is fixed at set-up. Start it from CUTPLANE_GRID_SPEC_INIT.
 typedef struct cutplane_grid_spec {
@@ -309,7 +311,7 @@ typedef struct cutplane_grid_spec {
     // CUTPLANE_SMOOTHNESS_POTTS (the default), _LINEAR, _QUADRATIC or _TABLE.
     int32_t smoothness;
     // CUTPLANE_I16, _I32 or _I64. The default, CUTPLANE_AUTO, is the narrowest that suits the weight, and
-    // for float costs at least 32 bits.
+    // at least 32 bits for float costs or more than 4 neighbours.
     int32_t messages;
     // Multiplies the smoothness; 1 by default. It may be negative.
     double weight;
@@ -322,14 +324,18 @@ typedef struct cutplane_grid_spec {
     uint64_t flags;
     // The largest edge weight that you will set, which decides the width of the messages; 1 by default.
     double max_edge_weight;
+    // Slices; 1 by default. Every array of a volume holds depth x height rows, slice after slice.
+    size_t depth;
+    // 4 (the default) or 8 in an image; 6, 18 or 26 in a volume.
+    size_t neighbours;
 } cutplane_grid_spec;
 
 #define CUTPLANE_GRID_SPEC_INIT \
-    {sizeof(cutplane_grid_spec), 0, 0, 0, CUTPLANE_SMOOTHNESS_POTTS, CUTPLANE_AUTO, 1.0, 1e9, NULL, 0, 0, 1.0}
+    {sizeof(cutplane_grid_spec), 0, 0, 0, CUTPLANE_SMOOTHNESS_POTTS, CUTPLANE_AUTO, 1.0, 1e9, NULL, 0, 0, 1.0, 1, 4}
 
 // ---- Memory and set-up ------------------------------------------------------------------------------------
 
-// Enough bytes for a grid with no table, edge weights or confidence. `costs` is CUTPLANE_U8, _U16 or
+// Enough bytes for a grid with 4 neighbours and no table, edge weights or confidence. `costs` is CUTPLANE_U8, _U16 or
 // _F32, and `messages` is CUTPLANE_I16, _I32 or _I64.
 #define CUTPLANE_GRID_BYTES(width, height, labels, costs, messages) \
     (CUTPLANE_GRID_PADDED_CELLS(width, height) \
@@ -341,6 +347,13 @@ typedef struct cutplane_grid_spec {
 #define CUTPLANE_GRID_CONFIDENCE_BYTES(width, height) (CUTPLANE_GRID_PADDED_CELLS(width, height) * 4)
 // Add this for CUTPLANE_SMOOTHNESS_TABLE.
 #define CUTPLANE_GRID_TABLE_BYTES(labels, messages) ((size_t)(labels) * (labels) * (4 + (messages) / 8))
+// Enough bytes for a grid with any `neighbours` and `flags`, and no table.
+#define CUTPLANE_GRID_BYTES_FOR(width, height, depth, neighbours, labels, costs, messages, flags) \
+    (((size_t)(height) + 15) / 16 * 16 * ((size_t)(width) + ((neighbours) > 6 ? 30 : 15)) * (depth) \
+         * ((size_t)(labels) * ((costs) + (neighbours) * (messages) / 16) + (costs) + 10 \
+            + ((flags) & CUTPLANE_GRID_EDGE_WEIGHTS ? 2 * (neighbours) : 0) \
+            + ((flags) & CUTPLANE_GRID_CONFIDENCE ? 4 : 0)) \
+     + ((size_t)(width) + 24 * (neighbours) + 48) * ((size_t)(labels) * ((messages) / 8) + 4) + 4096)
 // The cells that a grid stores. Only vector code needs padding.
 #if (defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && !defined(__ARM_FEATURE_MVE)) \
     || (defined(__riscv) && !defined(__riscv_vector))
@@ -359,7 +372,8 @@ typedef struct cutplane_grid cutplane_grid;
 int32_t cutplane_grid_bytes(const cutplane_grid_spec *spec, int32_t costs, size_t *bytes,
                             cutplane_error *error);
 
-// Sets up a grid with uint8_t costs in `memory`, and points `*grid` at it.
+// Sets up a grid with uint8_t costs in `memory`, and points `*grid` at it. Two labels with submodular
+// pairs are solved by max-flow, and all else by message passing.
 int32_t cutplane_grid_init_u8(cutplane_grid **grid, const cutplane_grid_spec *spec, void *memory,
                               size_t bytes, cutplane_error *error);
 
@@ -371,7 +385,8 @@ int32_t cutplane_grid_init_u16(cutplane_grid **grid, const cutplane_grid_spec *s
 int32_t cutplane_grid_init_f32(cutplane_grid **grid, const cutplane_grid_spec *spec, void *memory,
                                size_t bytes, cutplane_error *error);
 
-// Like cutplane_grid_init_u8, with 16-bit messages. No code for other widths is linked.
+// Like cutplane_grid_init_u8, with 16-bit messages. It links the least code: none for other widths, for
+// max-flow, or for more than 4 neighbours.
 int32_t cutplane_grid_init_u8_i16(cutplane_grid **grid, const cutplane_grid_spec *spec, void *memory,
                                   size_t bytes, cutplane_error *error);
 
@@ -391,7 +406,7 @@ int32_t cutplane_grid_init_f32_i32(cutplane_grid **grid, const cutplane_grid_spe
 // label that such a cell gets.
 #define CUTPLANE_CELL_MASKED 65535
 
-// Copies in new costs, height x width x labels. The messages stay, so the next solve starts warm;
+// Copies in new costs, height x width x labels. The messages or the flow stay, so the next solve starts warm;
 // the old bound and objective are dropped.
 int32_t cutplane_grid_set_costs_u8(cutplane_grid *grid, const cutplane_volume_u8 *costs,
                                    cutplane_error *error);
@@ -402,6 +417,31 @@ int32_t cutplane_grid_set_costs_u16(cutplane_grid *grid, const cutplane_volume_u
 
 // The same for float costs. INFINITY forbids a label. NaN and costs below -1e30 are refused.
 int32_t cutplane_grid_set_costs_f32(cutplane_grid *grid, const cutplane_volume_f32 *costs,
+                                    cutplane_error *error);
+
+// Sets the costs of a grid that was set up for float from scores that are to be maximised, such as a network's logits:
+// each cost is -scale * score, rounded to float. The scale is above 0. -INFINITY forbids a label; NaN and
+// INFINITY are refused.
+int32_t cutplane_grid_set_scores_f32(cutplane_grid *grid, const cutplane_volume_f32 *scores, float scale,
+                                     cutplane_error *error);
+
+// The same for the bits of IEEE 754 floats of 16 bits.
+int32_t cutplane_grid_set_scores_f16(cutplane_grid *grid, const cutplane_volume_u16 *scores, float scale,
+                                     cutplane_error *error);
+
+// An input of height x width x channels values; in a cost volume the channels are the labels.
+// The value (x, y, c) is `data[y * row_stride + x * column_stride + c * channel_stride]`.
+// Leave all three strides 0 for channel-last values with no padding.
+typedef struct cutplane_volume_i8 {
+    const int8_t *data;
+    size_t length;
+    size_t row_stride;
+    size_t column_stride;
+    size_t channel_stride;
+} cutplane_volume_i8;
+
+// The same for int8_t scores. Their zero point changes only the objective, by a constant.
+int32_t cutplane_grid_set_scores_i8(cutplane_grid *grid, const cutplane_volume_i8 *scores, float scale,
                                     cutplane_error *error);
 
 // Sets uint8_t costs from a rectified pair of height x width x `channels` images, with 1 to 3
@@ -415,21 +455,19 @@ int32_t cutplane_grid_set_stereo_costs(cutplane_grid *grid, const cutplane_volum
 // label's cost still counts in the objective. All cells start free.
 int32_t cutplane_grid_set_cells(cutplane_grid *grid, const cutplane_plane_u16 *cells, cutplane_error *error);
 
-// Sets a weight for each edge, which multiplies its cost. It needs CUTPLANE_GRID_EDGE_WEIGHTS.
-// `right` joins (x, y) to (x + 1, y), and `down` joins it to (x, y + 1); the last column of `right`
-// and the last row of `down` are not read. Weights are finite and not negative; 0 removes the edge.
-// They start at 1. Those above the spec's max_edge_weight may give CUTPLANE_ERROR_WIDTH.
-int32_t cutplane_grid_set_edge_weights(cutplane_grid *grid, const cutplane_plane_f32 *right,
-                                       const cutplane_plane_f32 *down, cutplane_error *error);
+// Gives a labelling to start from, which the next solve's labels cost no more than. The solver chooses wherever this
+// has CUTPLANE_CELL_FREE, CUTPLANE_CELL_MASKED or a label that is not allowed.
+int32_t cutplane_grid_set_labels(cutplane_grid *grid, const cutplane_plane_u16 *labels,
+                                 cutplane_error *error);
 
 // Improves the labels and the bound until the gap closes, progress stops or the budget ends, then writes the
 // best labels unless `labels` is null. Calling it again resumes: a solve in pieces ends with the same bits
 // as one solve.
 //
-// An iteration is a forward and a backward sweep. A unit of work is one label of one cell in one sweep, and
+// With messages, an iteration is a forward and a backward sweep. A unit of work is one label of one cell in one sweep, and
 // work is done in steps of 16 cells. On one thread `stop` is called every 8192 units, or every step if that
 // is more. CUTPLANE_STALLED means that wider messages may close the gap, and CUTPLANE_CONVERGED that they
-// would not.
+// would not. Max-flow goes on to the optimum whatever the gap, and its iteration is 8 units for each cell.
 int32_t cutplane_grid_solve(cutplane_grid *grid, const cutplane_budget *budget,
                             const cutplane_output_u16 *labels, cutplane_report *report,
                             cutplane_error *error);
@@ -440,7 +478,7 @@ int32_t cutplane_grid_solve(cutplane_grid *grid, const cutplane_budget *budget,
 int32_t cutplane_grid_confidence(cutplane_grid *grid, const cutplane_output_f32 *confidence,
                                  cutplane_error *error);
 
-// Forgets the messages and labels, so that the next solve starts cold. The costs, cells and edge
+// Forgets the messages or the flow, and the labels, so that the next solve starts cold. The costs, cells and edge
 // weights stay.
 int32_t cutplane_grid_reset(cutplane_grid *grid, cutplane_error *error);
 
@@ -448,12 +486,50 @@ int32_t cutplane_grid_reset(cutplane_grid *grid, cutplane_error *error);
 // view starts cold. The costs, cells and edge weights stay where they are.
 int32_t cutplane_grid_shift(cutplane_grid *grid, ptrdiff_t dx, ptrdiff_t dy, cutplane_error *error);
 
-// The width of the grid's messages: CUTPLANE_I16, CUTPLANE_I32 or CUTPLANE_I64; 0 for a null grid.
+// The width of the grid's messages or flow: CUTPLANE_I16, CUTPLANE_I32 or CUTPLANE_I64; 0 for a null grid.
 int32_t cutplane_grid_message_width(const cutplane_grid *grid);
+
+// 1 if the grid solves by max-flow; 0 if it passes messages, or is null.
+int32_t cutplane_grid_uses_max_flow(const cutplane_grid *grid);
+
+// ---- Edge weights -----------------------------------------------------------------------------------------
+
+// Sets a weight for each edge, which multiplies its cost. It needs CUTPLANE_GRID_EDGE_WEIGHTS. Each cell has
+// neighbours / 2 channels, for its edges to these offsets (dz, dy, dx):
+// 
+//     in an image   (0,0,1) (0,1,0) | (0,1,1) (0,1,-1)
+//     in a volume   (0,0,1) (0,1,0) (1,0,0) | (0,1,1) (0,1,-1) (1,0,1) (1,0,-1) (1,1,0) (1,-1,0)
+//                   | (1,1,1) (1,1,-1) (1,-1,1) (1,-1,-1)
+// 
+// Those of edges that would leave the grid are not read. Weights are finite and not negative; 0 removes the edge.
+// They start at 1. Those above the spec's max_edge_weight may give CUTPLANE_ERROR_WIDTH.
+int32_t cutplane_grid_set_all_edge_weights(cutplane_grid *grid, const cutplane_volume_f32 *weights,
+                                           cutplane_error *error);
+
+// The same for 4 neighbours, from two planes. `right` joins (x, y) to (x + 1, y), and `down` joins it to (x, y + 1).
+int32_t cutplane_grid_set_edge_weights(cutplane_grid *grid, const cutplane_plane_f32 *right,
+                                       const cutplane_plane_f32 *down, cutplane_error *error);
+
+// Sets the edge weights from an image I with so many `channels`, so that labels change where it does:
+// 
+//     w_pq = exp(-|I_p - I_q|^2 / (2 sigma^2)) / distance(p, q)
+// 
+// With a `sigma` of 0, its square is the mean of |I_p - I_q|^2 over all edges, as in GrabCut. The exponent stops
+// falling at -16. It needs CUTPLANE_GRID_EDGE_WEIGHTS.
+int32_t cutplane_grid_set_guide_u8(cutplane_grid *grid, const cutplane_volume_u8 *image, size_t channels,
+                                   float sigma, cutplane_error *error);
+
+// The same for uint16_t values.
+int32_t cutplane_grid_set_guide_u16(cutplane_grid *grid, const cutplane_volume_u16 *image, size_t channels,
+                                    float sigma, cutplane_error *error);
+
+// The same for float values, which must lie within 1e15 of 0.
+int32_t cutplane_grid_set_guide_f32(cutplane_grid *grid, const cutplane_volume_f32 *image, size_t channels,
+                                    float sigma, cutplane_error *error);
 
 // ---- Row by row -------------------------------------------------------------------------------------------
 //
-// A stream minimises the same energy in a window of rows that moves down the image. Its memory does not
+// A stream minimises the same energy, with 4 neighbours, in a window of rows that moves down the image. Its memory does not
 // depend on the height, and its bound is for the whole image.
 //
 //     for (size_t y = 0, done; y < height; y++) {

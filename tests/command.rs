@@ -93,6 +93,64 @@ fn tables_weights_and_cells_come_from_files() {
 }
 
 #[test]
+fn diagonal_and_slice_edges_take_their_own_weights() {
+    let folder = Folder::new();
+    // Each cell is held at a label of its own, so every edge is paid for. Its weight is a bit of the sum.
+    let costs: Vec<f32> = (0..16).map(|index| if index % 5 == 0 { 0.0 } else { f32::INFINITY }).collect();
+    let weights: Vec<f32> = (0..16).map(|index| (1 << index) as f32).collect();
+    for (neighbours, size, edges) in [(8, "2, 2", &[0, 1, 2, 5, 7, 8][..]), (6, "2, 1, 2", &[0, 2, 5, 6])] {
+        folder.floats("costs.npy", &format!("{size}, 4"), &costs);
+        folder.floats("weights.npy", &format!("{size}, {}", neighbours / 2), &weights[..2 * neighbours]);
+        let report = folder.report(&format!(
+            "grid costs.npy --smooth potts --weight 1 --edge-weights weights.npy --neighbours {neighbours}"
+        ));
+        assert_eq!(report["objective"], f64::from(edges.iter().map(|edge| 1 << edge).sum::<i32>()));
+    }
+    let solve = "grid costs.npy --smooth potts --weight 1";
+    folder.refuses(&format!("{solve} --neighbours 18 --edge-weights weights.npy"), 1, "weights.npy");
+    folder.refuses(&format!("{solve} --neighbours 8"), 1, "height x width x labels");
+    folder.refuses(&format!("{solve} --neighbours 6 -o labels.png"), 2, "only as .npy");
+    folder.refuses(&format!("{solve} --neighbours 5"), 2, "expected 4 or 8");
+    folder.array("costs.npy", "|u1", "False", "2000, 1000, 1000, 2", &[]);
+    folder.refuses(&format!("{solve} --neighbours 6"), 1, "costs.npy");
+}
+
+#[test]
+fn scores_follow_a_guide_in_any_form() {
+    let folder = Folder::new();
+    // Only the end cells have a preference, so the boundary goes where the guide has its edge.
+    folder.array("scores.npy", "|i1", "False", "1, 2, 1, 4", &[9, 0, 0, 0x80, 0, 0, 0, 0]);
+    folder.floats("plain.npy", "1, 4", &[0.0, 0.0, 0.8, 0.8]);
+    folder.floats("first.npy", "2, 1, 4", &[0.0, 0.0, 0.8, 0.8, 0.5, 0.5, 0.1, 0.1]);
+    image::RgbImage::from_fn(4, 1, |x, _| [x as u8 / 2 * 200; 3].into())
+        .save(folder.0.path().join("photo.png"))
+        .unwrap();
+    let solve =
+        "grid scores.npy --scores --scale 0.5 --channels-first --smooth potts --weight 2 -o labels.npy";
+    for guide in ["plain.npy", "first.npy", "photo.png"] {
+        let report = folder.report(&format!("{solve} --guide {guide}"));
+        assert_eq!((&report["status"], &report["method"]), (&"optimal".into(), &"max-flow".into()));
+        assert!(
+            (report["objective"].as_f64().unwrap() + 4.5 - 2.0 * (-1.5f64).exp()).abs() < 1e-6,
+            "{report}"
+        );
+        assert_eq!(folder.values("labels.npy"), Values::U16(vec![0, 0, 1, 1]));
+    }
+    folder.write("start.npy", &folder.read("labels.npy"));
+    let report = folder
+        .report(&format!("{solve} --guide photo.png --start start.npy --method trws --max-iterations 0"));
+    assert_eq!(
+        (&report["method"], folder.values("labels.npy")),
+        (&"trws".into(), Values::U16(vec![0, 0, 1, 1]))
+    );
+
+    folder.floats("plain.npy", "1, 4", &[0.0, 0.0, f32::NAN, 0.8]);
+    folder.refuses(&format!("{solve} --guide plain.npy"), 1, "at [0, 2]");
+    image::GrayImage::new(1, 4).save(folder.0.path().join("photo.png")).unwrap();
+    folder.refuses(&format!("{solve} --guide photo.png"), 1, "4 rows and 1 columns");
+}
+
+#[test]
 fn messages_widen_with_the_weight_and_the_gap() {
     let folder = Folder::new();
     folder.array("costs.npy", "|u1", "False", "1, 3, 2", &ROW);

@@ -74,6 +74,29 @@ template <class Cost, int32_t Messages> static void grid_finds_the_optimum() {
     DONE(grid.solve(labels).error);
 }
 
+// Scores favour label 1 in the bright slice. The one cell there that disagrees follows its slice, not the dark one.
+static void a_volume_takes_scores_and_a_guide() {
+    static uint8_t memory[CUTPLANE_GRID_BYTES_FOR(3, 2, 2, 6, 2, CUTPLANE_F32, CUTPLANE_I32, CUTPLANE_GRID_EDGE_WEIGHTS)];
+    const int8_t scores[2][2][2][3] = {{{{9, 9, 9}, {9, 9, 9}}, {{0, 0, 0}, {0, 0, 4}}},
+                                       {{{0, 0, 0}, {0, 0, 0}}, {{9, 9, 9}, {9, 9, 0}}}};
+    const uint8_t guide[2][2][3] = {{}, {{200, 200, 200}, {200, 200, 200}}};
+    const float no_edges[2][2][3][3] = {};
+    uint16_t labels[2][2][3];
+    GridSpec spec;
+    spec.width = 3, spec.height = 2, spec.depth = 2, spec.neighbours = 6, spec.labels = 2;
+    spec.weight = 1.25, spec.flags = CUTPLANE_GRID_EDGE_WEIGHTS;
+    Grid<float> grid;
+    DONE(grid.init(spec, memory));
+    DONE(grid.set_scores<int8_t>(scores, 0.5f, Layout::channel_first));
+    DENIED(grid.set_scores<int8_t>(scores), CUTPLANE_ERROR_BUFFER, "int8_t");
+    DONE(grid.set_guide(guide, 1, 10));
+    CHECK(grid.uses_max_flow() && grid.solve(labels).status == CUTPLANE_OPTIMAL);
+    CHECK(labels[0][1][2] == 0 && labels[1][1][2] == 1);
+    DONE(grid.set_labels(labels));
+    DONE(grid.set_all_edge_weights(no_edges));
+    CHECK(grid.solve(labels).objective == -0.5 * (11 * 9 + 4) && labels[1][1][2] == 0);
+}
+
 static void grid_in_given_memory_stops_when_told() {
     static uint8_t left[64 * 48], right[64 * 48], memory[1 << 18];
     static uint16_t labels[64 * 48];
@@ -260,6 +283,7 @@ template <class Real> static void in_one_precision() {
 }
 
 int main() {
+    a_volume_takes_scores_and_a_guide();
     grid_finds_the_optimum<uint8_t, CUTPLANE_I16>();
     grid_finds_the_optimum<uint16_t, CUTPLANE_I64>();
     grid_finds_the_optimum<float, CUTPLANE_I32>();

@@ -52,7 +52,7 @@ static void takes_mats() {
     DENIED(grid.set_costs(cv::Mat(height, width, CV_32FC4)), "shape");
     DENIED(grid.set_costs(cv::Mat(height, width, CV_64FC3)), "depth");
     const int batch_axes[] = {2, labels, height, width};
-    DENIED(grid.set_costs(cv::Mat(4, batch_axes, CV_32F), Layout::channel_first), "axes");
+    DENIED(grid.set_costs(cv::Mat(4, batch_axes, CV_32F), Layout::channel_first), "shape");
     DENIED(grid.solve(cv::Mat()).error, "shape");
     DENIED(grid.solve(cv::Mat(height, width, CV_8U)).error, "depth");
 

@@ -3,7 +3,6 @@
 
 static cutplane_grid *twins[2];
 static int32_t cost_type;
-static size_t area;
 static bool have_parted;
 
 typedef struct {
@@ -11,11 +10,11 @@ typedef struct {
 } Layout;
 
 static Layout layout(size_t channels) {
-    size_t kind = pick(4), row = spec.width + (kind ? pick(3) : 0);
+    size_t kind = pick(4), row = spec.width + (kind ? pick(3) : 0), rows = area / spec.width;
     Layout it = {0, {row * channels, channels, 1}, {0}};
-    if (kind == 2) it = (Layout){0, {row, 1, row * spec.height}, {0}};
+    if (kind == 2) it = (Layout){0, {row, 1, row * rows}, {0}};
     for (size_t axis = 0; kind && axis < 3; axis++) it.given[axis] = it.strides[axis];
-    it.length = (spec.height - 1) * it.strides[0] + (spec.width - 1) * it.strides[1] + 1;
+    it.length = (rows - 1) * it.strides[0] + (spec.width - 1) * it.strides[1] + 1;
     it.length = about(it.length + (channels - 1) * it.strides[2]);
     if (kind && channels > 1) it.given[0] = it.strides[0] = wild(it.strides[0] - 1) % (SIZE_MAX - 1) + 1;
     return it;
@@ -77,6 +76,7 @@ static void set_stereo_costs(void) {
 }
 
 static void set_cells(void) {
+    bool is_start = !pick(4);
     Layout shape = layout(1);
     uint16_t *values = ARRAY(uint16_t, shape.length);
     bool has_begun = begin_bulk();
@@ -86,8 +86,18 @@ static void set_cells(void) {
         NOTE("%d ", values[index]);
     }
     end_bulk(has_begun);
-    if (BOTH(twins, cutplane_grid_set_cells(it, PLANE(plane_u16, values, shape), &error)))
+    if (is_start) (void)BOTH(twins, cutplane_grid_set_labels(it, PLANE(plane_u16, values, shape), &error));
+    else if (BOTH(twins, cutplane_grid_set_cells(it, PLANE(plane_u16, values, shape), &error)))
         for (size_t cell = 0; cell < area; cell++) cells[cell] = values[at(shape, cell, 0)];
+}
+
+static void set_all_edge_weights(void) {
+    Layout shape = layout(sides);
+    float *values = NUMBERS(float, shape.length);
+    if (!BOTH(twins, cutplane_grid_set_all_edge_weights(it, VOLUME(f32, values, shape), &error))) return;
+    for (size_t cell = 0; cell < area; cell++)
+        for (size_t side = 0, first; side < sides; side++)
+            if ((first = before(cell, side)) < area) weights[side][first] = values[at(shape, first, side)];
 }
 
 static void set_edge_weights(void) {
@@ -121,8 +131,8 @@ static void solve(void) {
     if (piece) budget.work = piece, NOTE("in pieces of %zu\n", piece);
     do CHECK(!cutplane_grid_solve(twins[1], &budget, &(cutplane_output_u16){packed, area, 0}, &other, NULL));
     while (piece && other.status == CUTPLANE_LIMIT);
-    if (piece && other.iterations == 0 && other.work != report.work) {
-        /* It was proved within the first sweep, so the twins part here. */
+    if (piece && (other.iterations == 0 || cutplane_grid_uses_max_flow(twins[1])) && other.work != report.work) {
+        /* The labels of a stop were within the gap, so the twins part here. */
         check_answer(&other, &budget, packed);
         CHECK(other.status == CUTPLANE_OPTIMAL);
         have_parted = true;
@@ -192,13 +202,15 @@ static bool set_up(void) {
     spec = (cutplane_grid_spec)CUTPLANE_GRID_SPEC_INIT;
     spec.width = side(), spec.height = side(), spec.labels = wild(ONE_OF(size_t, 2, 3, 4, 2, 3, 1, 5, 8, 17, 33));
     spec.smoothness = wild(pick(4)), spec.messages = kind < 3 ? wild(ONE_OF(size_t, 0, 16, 32, 64)) : 0;
-    spec.weight = number(), spec.truncate = number(), spec.flags = wild(pick(8) * 2);
+    spec.weight = number(), spec.truncate = number(), spec.flags = wild(pick(16) * 2);
+    spec.neighbours = kind < 3 ? wild(ONE_OF(size_t, 4, 8, 6, 4, 18, 26)) : 4, sides = spec.neighbours / 2;
+    spec.depth = wild(spec.neighbours % 4 ? 1 + pick(3) : 1);
     if (spec.smoothness == CUTPLANE_SMOOTHNESS_TABLE && spec.labels <= MAX_LABELS)
         spec.table_length = about(spec.labels * spec.labels), spec.table = NUMBERS(float, spec.table_length);
-    NOTE("\n%zu x %zu x %zu, kind %zu, smoothness %d, messages %d, flags %zu\n", spec.width, spec.height, spec.labels,
-         kind, spec.smoothness, spec.messages, (size_t)spec.flags);
+    NOTE("\n%zu x %zu x %zu x %zu, %zu neighbours, kind %zu, smoothness %d, messages %d, flags %zu\n", spec.width,
+         spec.height, spec.depth, spec.labels, spec.neighbours, kind, spec.smoothness, spec.messages, (size_t)spec.flags);
     if (!ACCEPTS(cutplane_grid_bytes(&spec, cost_type, &bytes, &error))) return false;
-    if ((area = spec.width * spec.height) > MAX_CELLS || spec.labels > MAX_LABELS) return false;
+    if ((area = spec.width * spec.height * spec.depth) > MAX_CELLS || spec.labels > MAX_LABELS) return false;
 
     __typeof__(cutplane_grid_init_u8) *inits[] = {
         cutplane_grid_init_u8,     cutplane_grid_init_u16,     cutplane_grid_init_f32,
@@ -211,7 +223,8 @@ static bool set_up(void) {
     spec.flags |= CUTPLANE_GRID_BASELINE;
     CHECK(!inits[kind](&twins[1], &spec, workspace(bytes, 1), bytes, NULL));
     for (size_t cell = 0; cell < area; cell++) {
-        cells[cell] = CUTPLANE_CELL_FREE, weights[0][cell] = weights[1][cell] = 1;
+        cells[cell] = CUTPLANE_CELL_FREE;
+        for (size_t side = 0; side < sides; side++) weights[side][cell] = 1;
         memset(costs[cell], 0, sizeof *costs);
     }
     return true;
@@ -219,7 +232,7 @@ static bool set_up(void) {
 
 void grid_calls(void) {
     if (!set_up()) return;
-    void (*calls[])(void) = {set_costs, solve, solve, solve, set_stereo_costs, set_cells,
+    void (*calls[])(void) = {set_costs, solve, solve, solve, set_stereo_costs, set_cells, set_all_edge_weights,
                              set_edge_weights, read_confidence, shift, reset, stream};
     have_parted = false;
     for (size_t count = 0; count < 16 && has_input() && !have_parted; count++) calls[pick(COUNT(calls))]();

@@ -25,6 +25,7 @@ namespace detail {
 // OpenCV's numbers for its types.
 template <class T> inline constexpr int depth = -1;
 template <> inline constexpr int depth<uint8_t> = 0;
+template <> inline constexpr int depth<int8_t> = 1;
 template <> inline constexpr int depth<uint16_t> = 2;
 template <> inline constexpr int depth<int16_t> = 3;
 template <> inline constexpr int depth<float> = 5;
@@ -33,6 +34,7 @@ template <> inline constexpr int depth<double> = 6;
 // Messages are static, so there is one for each type.
 #define CUTPLANE_WANTS(T, words)                                                                                       \
     (::cutplane::detail::depth<std::remove_const_t<T>> == 0   ? words "uint8_t (CV_8U)"                                \
+     : ::cutplane::detail::depth<std::remove_const_t<T>> == 1 ? words "int8_t (CV_8S)"                                 \
      : ::cutplane::detail::depth<std::remove_const_t<T>> == 2 ? words "uint16_t (CV_16U)"                              \
      : ::cutplane::detail::depth<std::remove_const_t<T>> == 3 ? words "int16_t (CV_16S)"                               \
      : ::cutplane::detail::depth<std::remove_const_t<T>> == 5 ? words "float (CV_32F)"                                 \
@@ -69,7 +71,7 @@ using IfArrayOf =
 
 } // namespace detail
 
-// Elements along up to three axes, which stay where they are. It is made from a cv::Mat, an Eigen
+// Elements along up to four axes, which stay where they are. It is made from a cv::Mat, an Eigen
 // matrix, map, block or tensor, a plain array, or anything else that has data() and size().
 template <class T> class View {
   public:
@@ -93,13 +95,8 @@ template <class T> class View {
             add_axis(array.rows(), array.rowStride());
             add_axis(array.cols(), array.colStride());
         } else if constexpr (std::is_array_v<Array>) {
-            static_assert(std::rank_v<Array> <= 3, "an array has at most three axes");
-            constexpr size_t middle = std::rank_v<Array> > 1 ? std::extent_v<Array, 1> : 1;
-            constexpr size_t last = std::rank_v<Array> > 2 ? std::extent_v<Array, 2> : 1;
             data_ = reinterpret_cast<T *>(array);
-            add_axis(std::extent_v<Array>, middle * last);
-            add_axis(middle, last);
-            add_axis(last, 1);
+            add_axes_of<Array>();
         } else if constexpr (detail::is_tensor<Array>) {
             // It has no strides to ask for, and its first axis is the fastest by default.
             static_assert(Array::NumIndices <= 1 || int(Array::Layout) != 0, "an Eigen::Tensor must be RowMajor");
@@ -170,10 +167,16 @@ template <class T> class View {
     }
 
   private:
+    template <class Array> void add_axes_of() {
+        using Inner = std::remove_extent_t<Array>;
+        add_axis(std::extent_v<Array>, sizeof(Inner) / sizeof(T));
+        if constexpr (std::is_array_v<Inner>) add_axes_of<Inner>();
+    }
+
     template <class Extent, class Stride> void add_axis(Extent extent, Stride stride) {
         if (extent == 1) return;
-        if (axes_ == 3 || static_cast<ptrdiff_t>(stride) < 0) {
-            error_ = {CUTPLANE_ERROR_ARGUMENT, "an array has more than three axes, or a negative stride"};
+        if (axes_ == 4 || static_cast<ptrdiff_t>(stride) < 0) {
+            error_ = {CUTPLANE_ERROR_ARGUMENT, "an array has more than four axes, or a negative stride"};
             return;
         }
         extents_[axes_] = static_cast<size_t>(extent);
@@ -181,7 +184,7 @@ template <class T> class View {
     }
 
     T *data_ = nullptr;
-    size_t axes_ = 0, extents_[3] = {}, strides_[3] = {};
+    size_t axes_ = 0, extents_[4] = {}, strides_[4] = {};
     Error error_;
 };
 

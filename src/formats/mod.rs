@@ -24,7 +24,7 @@ mod range;
 mod source;
 
 #[cfg(feature = "pictures")]
-pub use arrays::{costs, disparity, grams, images, npy, picture};
+pub use arrays::{cells, costs, disparity, grams, images, npy, picture};
 pub use error::FileError;
 pub use output::Output;
 #[cfg(feature = "pictures")]

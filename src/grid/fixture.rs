@@ -34,7 +34,7 @@ impl Sample {
     }
 
     pub fn geometry(&self) -> Geometry {
-        Geometry::new(self.spec.width, self.spec.height, self.spec.labels)
+        Geometry::new(self.spec.lattice(), self.spec.labels)
     }
 
     pub fn with_grid<R>(&self, test: impl FnOnce(&mut Grid) -> R) -> R {
@@ -84,12 +84,15 @@ impl Sample {
 /// Raster order to the skewed layout, with `MASKED` as padding.
 pub(super) fn skew(geometry: &Geometry, values: &[u16]) -> Vec<Lanes<u16>> {
     let mut skewed = vec![Lanes::splat(MASKED); geometry.strips * geometry.steps];
-    for (y, row) in values.chunks(geometry.width).enumerate() {
-        geometry.row_mut(&mut skewed, y).zip(row).for_each(|(out, &value)| *out = value);
+    for run in geometry.lattice.runs() {
+        geometry
+            .run_mut(&mut skewed, run)
+            .zip(&values[geometry.lattice.cells_of(run)])
+            .for_each(|(out, &value)| *out = value);
     }
     skewed
 }
 
 pub(super) fn unskew(geometry: &Geometry, skewed: &[Lanes<u16>]) -> Vec<u16> {
-    (0..geometry.height).flat_map(|y| geometry.row(skewed, y).copied()).collect()
+    geometry.lattice.runs().flat_map(|run| geometry.run(skewed, run).copied()).collect()
 }

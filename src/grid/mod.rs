@@ -1,11 +1,12 @@
-//! MAP inference on a 4-connected grid. Over labellings `x`, minimises
+//! MAP inference on an image or a volume. Over labellings `x`, minimises
 //!
 //! ```text
 //! sum over cells p of cost(p, x_p)  +  weight * sum over edges pq of w_pq * smoothness(x_p, x_q)
 //! ```
 //!
-//! by block-coordinate ascent on the dual of its LP relaxation, on the schedule of Kolmogorov,
-//! "Convergent tree-reweighted message passing for energy minimization" (2006).
+//! by max-flow if there are two labels and the pairs are submodular. Otherwise it uses block-coordinate ascent on
+//! the dual of the LP relaxation, on the schedule of Kolmogorov, "Convergent tree-reweighted message passing for
+//! energy minimization" (2006).
 //!
 //! ```
 //! use cutplane::grid::{CostType, Grid, MessageWidth, Smoothness, Spec};
@@ -25,12 +26,17 @@
 
 // Each folder uses only those above it:
 //
-// | `problem` | The energy as the caller states it, and its fixed-point form |
-// | `layout`  | Where cells and their neighbours are stored                  |
-// | `primal`  | Decoding, fusion moves and the best labelling                |
-// | `sweep`   | Message passing                                              |
-// | `solver`  | `Grid`, which drives them over a whole image                 |
-// | `stream`  | `Stream`, which drives the same kernels in a window of rows  |
+// | `problem`     | The energy as the caller states it, and its fixed-point form |
+// | `certificate` | The objective, the bound and the status                      |
+// | `cut`         | Max-flow, for two labels                                     |
+// | `layout`      | Where message passing stores cells and their neighbours      |
+// | `primal`      | Decoding, fusion moves and the best labelling                |
+// | `sweep`       | Message passing                                              |
+// | `trws`        | Drives those three over a whole grid                         |
+// | `solver`      | `Grid`, which checks the input and chooses the method        |
+// | `stream`      | `Stream`, which drives the sweep's kernels in a window       |
+mod certificate;
+mod cut;
 #[cfg(test)]
 mod fixture;
 mod layout;
@@ -39,14 +45,18 @@ mod problem;
 mod solver;
 mod stream;
 mod sweep;
+mod trws;
 
 pub use problem::cost::Cost;
 pub use problem::message::Message;
 pub use problem::neighbours::Neighbours;
+pub use problem::score::{Half, Score};
 pub(crate) use problem::spec::MAX_CELLS;
 #[cfg(feature = "std")]
 pub(crate) use problem::spec::MAX_LABELS;
 pub use problem::spec::{CostType, FREE, MASKED, MessageWidth, Smoothness, Spec};
+#[cfg(feature = "pictures")]
+pub(crate) use problem::{check::check_scores, score::cost_of};
 pub use solver::grid::Grid;
 #[cfg(feature = "capi")]
 pub(crate) use solver::setup::Plan;

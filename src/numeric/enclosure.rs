@@ -24,6 +24,10 @@ impl Enclosure {
         Self { value, radius: 0.0 }
     }
 
+    pub const fn within(value: f64, radius: f64) -> Self {
+        Self { value, radius }
+    }
+
     /// Converts in exact pieces, since 32-bit C runtimes cannot convert an `i128`.
     pub fn from_integer(value: i128) -> Self {
         const PIECE: f64 = (1u64 << 32) as f64;

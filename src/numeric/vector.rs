@@ -1,5 +1,6 @@
 //! Dense vector operations, in a fixed order so that every processor gives the same bits.
 
+use crate::memory::slices::span;
 use crate::numeric::real::Real;
 
 const ACCUMULATORS: usize = 8;
@@ -44,6 +45,25 @@ pub(crate) fn subtract<T: Real>(out: &mut [T], a: &[T], b: &[T]) {
 #[cfg_attr(target_os = "none", inline(never))]
 pub(crate) fn copy<T: Copy>(out: &mut [T], vector: &[T]) {
     out.iter_mut().zip(vector).for_each(|(out, &value)| *out = value);
+}
+
+/// Fills `out` with the `converted` values that lie `stride` apart in `data`, from index `first` on.
+#[inline(always)]
+pub(crate) fn gather<T: Copy, U>(
+    out: &mut [U],
+    data: &[T],
+    first: usize,
+    stride: usize,
+    converted: impl Fn(T) -> U,
+) {
+    let data = span(data, first, out.len().saturating_sub(1) * stride + 1);
+    if stride == 1 {
+        out.iter_mut().zip(data).for_each(|(out, &value)| *out = converted(value));
+    } else {
+        out.iter_mut()
+            .zip(data.iter().step_by(stride.max(1)))
+            .for_each(|(out, &value)| *out = converted(value));
+    }
 }
 
 pub(crate) fn sum<T: Real>(values: impl IntoIterator<Item = T>) -> T {

@@ -60,7 +60,7 @@ fn a_table_may_be_asymmetric() {
 #[test]
 fn weights_may_vary_by_edge() {
     for mut problem in chains(&[0.0, 9.0, 0.0, 0.0, 9.0, 0.0], 1.0) {
-        problem.edge_weights = Some([vec![5.0, 1.0, 0.0], vec![5.0, 1.0, 0.0]]);
+        problem.edge_weights = Some(vec![vec![5.0, 1.0, 0.0], vec![5.0, 1.0, 0.0]]);
         expect(&problem, &[0, 0, 1], 1.0);
     }
 }
@@ -118,7 +118,8 @@ fn scale_does_not_change_the_gap() {
             (report.status, report.iterations, &labels),
             (Status::Optimal, unit.0.iterations, &unit.1)
         );
-        assert!((report.gap - unit.0.gap).abs() < 1e-6);
+        // Momentum rounds to a power of two, which falls differently at each scale.
+        assert!((report.gap - unit.0.gap).abs() < 1e-5, "{report:?} {:?}", unit.0);
     }
 }
 
@@ -159,7 +160,7 @@ fn memory_may_have_any_alignment() {
 fn huge_pairs_and_huge_edge_weights_leave_the_costs_their_say() {
     for (weight, first_edge) in [(1e30, 1.0), (1.0, 1e20)] {
         for mut problem in chains(&[8.0, 0.5, 3.0, 4.0, 0.25, 0.0], weight) {
-            problem.edge_weights = Some([vec![first_edge, 1.0, 0.0], vec![first_edge, 1.0, 0.0]]);
+            problem.edge_weights = Some(vec![vec![first_edge, 1.0, 0.0], vec![first_edge, 1.0, 0.0]]);
             expect(&problem, &[1; 3], 4.5);
         }
     }

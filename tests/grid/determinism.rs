@@ -26,7 +26,8 @@ proptest! {
     #[test]
     fn pieces_equal_one_solve(seed: u64) {
         let mut random = Random(seed);
-        let problem = medium(&mut random);
+        let mut problem = medium(&mut random);
+        problem.spec.force_trws = true;
         let whole = problem.solve(Budget::new().iterations(7));
         let pieces = problem.with_grid(|grid| loop {
             let done = grid.solve(Budget::new().work(0), None).unwrap().work;

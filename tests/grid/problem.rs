@@ -13,16 +13,29 @@ pub struct Problem {
     /// `+inf` where an integer cost is the largest and that forbids.
     pub costs: Vec<f32>,
     pub cells: Vec<u16>,
-    pub edge_weights: Option<[Vec<f32>; 2]>,
+    /// A plane for each side.
+    pub edge_weights: Option<Vec<Vec<f32>>>,
 }
 
 impl Problem {
     pub fn plain(spec: Spec<'static>, costs: Vec<f32>) -> Self {
-        Self { spec, table: None, costs, cells: vec![FREE; spec.width * spec.height], edge_weights: None }
+        Self {
+            spec,
+            table: None,
+            costs,
+            cells: vec![FREE; spec.width * spec.height * spec.depth],
+            edge_weights: None,
+        }
     }
 
     /// Any cost type, smoothness and feature. `extreme` adds weights and costs of any size.
     pub fn random(random: &mut Random, [width, height, labels]: [usize; 3], extreme: bool) -> Self {
+        Self::random_like(random, Spec::new(width, height, labels, CostType::U8), extreme)
+    }
+
+    /// The same, with the size and the neighbours of this spec.
+    pub fn random_like(random: &mut Random, shape: Spec, extreme: bool) -> Self {
+        let Spec { width, height, depth, labels, neighbours, .. } = shape;
         let cost_type = random.pick(&[CostType::U8, CostType::U16, CostType::F32]);
         let (scale, offset) = match cost_type {
             CostType::U8 => (random.pick(&[3.0, 60.0, 255.0]), 0.0),
@@ -44,14 +57,15 @@ impl Problem {
             weight =
                 random.pick(&[0.0, 1e-40, 1e-9, 511.0, 512.0, 4095.0, 32768.0, 1e7, 4e9, 1e15, 1e25, -1e12]);
         }
-        let mut spec = Spec::new(width, height, labels, cost_type).smooth(smoothness, weight);
+        let mut spec =
+            Spec::new(width, height, labels, cost_type).smooth(smoothness, weight).volume(depth, neighbours);
         spec.messages = random.pick(&[None, None, Some(MessageWidth::I32), Some(MessageWidth::I64)]);
         if extreme && random.chance(0.3) {
             spec.messages = Some(MessageWidth::I16);
         }
         spec.max_cost_forbids = random.chance(0.3);
 
-        let cells = width * height;
+        let cells = width * height * depth;
         let mut problem = Self::plain(spec, Vec::new());
         let forbidden = if spec.max_cost_forbids { 0.2 } else { 0.0 };
         // In a large grid, a cell with no allowed label would make every problem trivial.
@@ -82,7 +96,8 @@ impl Problem {
                 if extreme { random.pick(&[1e-25, 1.0, 3.0, 1e4]) } else { random.pick(&[1.0, 2.0]) };
             let mut weight =
                 |_| heaviest * [0.0, 1.0, random.unit() as f32, random.unit() as f32][random.below(4)];
-            problem.edge_weights = Some([0, 1].map(|_| (0..cells).map(&mut weight).collect()));
+            problem.edge_weights =
+                Some(neighbours.offsets().iter().map(|_| (0..cells).map(&mut weight).collect()).collect());
         }
         problem
     }
@@ -112,9 +127,16 @@ impl Problem {
         }
     }
 
-    fn load(&self, grid: &mut Grid) -> cutplane::Result<()> {
-        if let Some([right, down]) = &self.edge_weights {
-            grid.set_edge_weights(Plane::packed(right), Plane::packed(down))?;
+    pub fn load(&self, grid: &mut Grid) -> cutplane::Result<()> {
+        match self.edge_weights.as_deref() {
+            Some([right, down]) => grid.set_edge_weights(Plane::packed(right), Plane::packed(down))?,
+            Some(planes) => grid.set_all_edge_weights(Volume::strided(
+                &planes.concat(),
+                self.spec.width,
+                1,
+                self.cells.len(),
+            ))?,
+            None => {}
         }
         grid.set_cells(Plane::packed(&self.cells))?;
         self.load_costs(grid);
@@ -170,14 +192,15 @@ impl Problem {
 
     /// The energy, and a bound on this function's own rounding.
     pub fn energy(&self, labels: &[u16]) -> (f64, f64) {
-        let Spec { width, labels: count, .. } = self.spec;
+        let Spec { width, height, depth, labels: count, .. } = self.spec;
         let (mut sum, mut size) = (0.0, 0.0);
         let mut add = |term: f64| (sum, size) = (sum + term, size + term.abs());
         for (cell, &label) in labels.iter().enumerate().filter(|(_, label)| **label != MASKED) {
             add(self.costs[cell * count + usize::from(label)].into());
-            for (side, next) in
-                [((cell + 1) % width != 0).then_some(cell + 1), Some(cell + width)].into_iter().enumerate()
-            {
+            for (side, offset) in self.spec.neighbours.offsets().iter().enumerate() {
+                let place = [cell / width / height, cell / width % height, cell % width];
+                let [z, y, x] = [0, 1, 2].map(|axis| place[axis].wrapping_add_signed(offset[axis].into()));
+                let next = (z < depth && y < height && x < width).then(|| (z * height + y) * width + x);
                 let weight = self.edge_weights.as_ref().map_or(1.0, |weights| weights[side][cell]);
                 if let Some(&other) =
                     next.and_then(|next| labels.get(next)).filter(|&&other| other != MASKED && weight > 0.0)
@@ -186,7 +209,14 @@ impl Problem {
                 }
             }
         }
-        (sum, if sum.is_finite() { size * 8.0 * labels.len() as f64 * f64::EPSILON } else { 0.0 })
+        (
+            sum,
+            if sum.is_finite() {
+                size * 8.0 * (labels.len() * self.spec.neighbours.offsets().len() / 2) as f64 * f64::EPSILON
+            } else {
+                0.0
+            },
+        )
     }
 
     /// An interval around the optimum, by brute force.

@@ -10,7 +10,7 @@ use crate::random::{Random, cases};
 const SMALL: [[usize; 3]; 9] =
     [[1, 1, 5], [3, 2, 1], [2, 1, 9], [1, 6, 3], [6, 1, 3], [2, 2, 5], [3, 2, 3], [2, 3, 4], [3, 3, 2]];
 
-fn check_brackets(report: &Report, (low, high): (f64, f64), problem: &Problem) {
+pub fn check_brackets(report: &Report, (low, high): (f64, f64), problem: &Problem) {
     assert!(report.bound <= high && low <= report.objective, "{low} {high} {report:?} {problem:?}");
     assert!(report.status != Status::Infeasible || low == f64::INFINITY, "{problem:?}");
     if report.status == Status::Optimal {
@@ -18,7 +18,7 @@ fn check_brackets(report: &Report, (low, high): (f64, f64), problem: &Problem) {
     }
 }
 
-fn strict() -> Budget<'static> {
+pub fn strict() -> Budget<'static> {
     Budget::new().absolute_gap(0.0)
 }
 
@@ -93,6 +93,7 @@ proptest! {
         if random.chance(0.2) {
             problem.table = Some((0..labels * labels).map(|_| random.below(40) as f32 - 9.0).collect());
         }
+        problem.spec.force_trws = true;
         let (report, _) = problem.solve(strict().gap(0.0).iterations(1));
         let optimum = chain_optimum(&problem);
         prop_assert_eq!((report.status, report.objective, report.bound), (Status::Optimal, optimum, optimum));

@@ -49,7 +49,7 @@ fn push_all<C: Cost>(problem: &Problem, stream: &mut Stream, convert: fn(f32) ->
     for y in 0..height {
         let mut row =
             Row::new(Volume::packed(&costs[y * width * count..])).cells(&problem.cells[y * width..]);
-        if let Some([right, down]) = &problem.edge_weights {
+        if let Some([right, down]) = problem.edge_weights.as_deref() {
             row = row.edge_weights(&right[y * width..], &down[y * width..]);
         }
         stream.push(row).unwrap();

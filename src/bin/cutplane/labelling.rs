@@ -18,7 +18,7 @@ const USUAL_GAP: f64 = 1e-3;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Method {
-    /// The best method for the problem
+    /// Max-flow for two labels with submodular pairs, and else trws
     Auto,
     /// Sequential tree-reweighted message passing
     Trws,
@@ -36,7 +36,7 @@ pub struct Labelling {
     /// Write the margin by which each cell's best belief leads
     #[arg(long, value_name = "FILE.npy", value_parser = ending(&["npy"]), help_heading = "Output")]
     pub confidence: Option<PathBuf>,
-    /// How to solve; for grids, auto is trws
+    /// How to solve
     #[arg(long, default_value = "auto", help_heading = "Solving")]
     method: Method,
     /// Keep to messages of this width [default: the narrowest that will do]
@@ -92,6 +92,7 @@ pub struct Solved {
     pub confidence: Vec<f32>,
     pub bytes: usize,
     pub message_bits: usize,
+    pub uses_max_flow: bool,
 }
 
 /// One solve, from opening its files to printing its report.
@@ -133,6 +134,7 @@ impl<'a> Run<'a> {
     ) -> Fallible<(Solved, Vec<u16>)> {
         let (labelling, options) = (self.labelling, &self.labelling.options);
         (spec.confidence, spec.messages) = (labelling.confidence.is_some(), labelling.messages());
+        spec.force_trws = matches!(labelling.method, Method::Trws);
         let memory = options.memory().saturating_sub(reserved);
         let gap = options.gap.unwrap_or(USUAL_GAP);
         let (mut own_gap, mut earlier) = (gap, None::<(Solved, Vec<u16>)>);
@@ -150,9 +152,12 @@ impl<'a> Run<'a> {
                         _ => refusal.into(),
                     },
                 )?;
-            let Answer { report: own, labels, confidence, messages, bytes, .. } = answer;
+            let Answer { report: own, labels, confidence, messages, bytes, uses_max_flow, .. } = answer;
             let report = costs.map_or(own, |costs| costs.restore(&own, Some(&labels), gap));
-            let latest = (Solved { report, confidence, bytes, message_bits: messages as usize }, labels);
+            let latest = (
+                Solved { report, confidence, bytes, message_bits: messages as usize, uses_max_flow },
+                labels,
+            );
             let is_better = |(earlier, _): &(Solved, _)| {
                 report.status != Status::Optimal && earlier.report.gap < report.gap
             };
@@ -174,12 +179,12 @@ impl<'a> Run<'a> {
         [self.files[0].take(), self.files[1].take()]
     }
 
-    /// Writes the other files, and prints the report with the command's own lines.
-    pub fn finish(self, solved: &Solved, width: usize, own: Vec<Extra>, output: Option<&Path>) -> Fallible {
+    /// Writes the other files, and prints the report with the command's own lines. `size` is that of the labels.
+    pub fn finish(self, solved: &Solved, size: &[usize], own: Vec<Extra>, output: Option<&Path>) -> Fallible {
         let Self { labelling, monitor, files: [_, _, confidence, table, plot], seconds, trace } = self;
         drop(monitor);
         confidence
-            .map(|file| file.write(|out| npy::write_floats(out, &solved.confidence, width)))
+            .map(|file| file.write(|out| npy::write_array(out, &solved.confidence, size)))
             .transpose()?;
         table.map(|file| file.write(|out| trace.write_table(out))).transpose()?;
         plot.map(|file| file.write(|out| trace.write_plot(out))).transpose()?;

@@ -1,11 +1,13 @@
 //! Updates, solves and reads grids.
 
+use core::ffi::CStr;
+
 use super::setup::cutplane_grid;
 use crate::error::{Result, cause};
-use crate::ffi::array::{cutplane_output, cutplane_plane, cutplane_volume, output, plane, volume};
+use crate::ffi::array::{LABELS, cutplane_output, cutplane_plane, cutplane_volume, output, plane, volume};
 use crate::ffi::boundary::{borrow_mut, call, cutplane_error};
 use crate::ffi::solve::{cutplane_budget, cutplane_report, solve_within};
-use crate::grid::{FREE, Grid, MASKED};
+use crate::grid::{FREE, Grid, Half, MASKED};
 
 /// In cutplane_grid_set_cells: the solver chooses the cell's label.
 pub const CUTPLANE_CELL_FREE: u16 = 65534;
@@ -15,7 +17,9 @@ pub const CUTPLANE_CELL_MASKED: u16 = 65535;
 
 const _: () = assert!(CUTPLANE_CELL_FREE == FREE && CUTPLANE_CELL_MASKED == MASKED);
 
-unsafe fn with_grid(
+const SCORES: &CStr = cause!("the scores are null");
+
+pub(super) unsafe fn with_grid(
     grid: *mut cutplane_grid,
     error: *mut cutplane_error,
     body: impl FnOnce(&mut Grid) -> Result<()>,
@@ -24,7 +28,7 @@ unsafe fn with_grid(
     unsafe { call(error, || body(&mut borrow_mut(grid, cause!("the grid is null"))?.0)) }
 }
 
-/// Copies in new costs, height x width x labels. The messages stay, so the next solve starts warm;
+/// Copies in new costs, height x width x labels. The messages or the flow stay, so the next solve starts warm;
 /// the old bound and objective are dropped.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutplane_grid_set_costs_u8(
@@ -56,6 +60,48 @@ pub unsafe extern "C" fn cutplane_grid_set_costs_f32(
 ) -> i32 {
     // SAFETY: the header's rules for pointers.
     unsafe { with_grid(grid, error, |grid| grid.set_costs(volume(costs, cause!("the costs are null"))?)) }
+}
+
+/// Sets the costs of a grid that was set up for float from scores that are to be maximised, such as a network's logits:
+/// each cost is -scale * score, rounded to float. The scale is above 0. -INFINITY forbids a label; NaN and
+/// INFINITY are refused.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutplane_grid_set_scores_f32(
+    grid: *mut cutplane_grid,
+    scores: *const cutplane_volume<f32>,
+    scale: f32,
+    error: *mut cutplane_error,
+) -> i32 {
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_grid(grid, error, |grid| grid.set_scores(volume(scores, SCORES)?, scale)) }
+}
+
+/// The same for the bits of IEEE 754 floats of 16 bits.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutplane_grid_set_scores_f16(
+    grid: *mut cutplane_grid,
+    scores: *const cutplane_volume<u16>,
+    scale: f32,
+    error: *mut cutplane_error,
+) -> i32 {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        with_grid(grid, error, |grid| {
+            grid.set_scores(volume(scores.cast::<cutplane_volume<Half>>(), SCORES)?, scale)
+        })
+    }
+}
+
+/// The same for int8_t scores. Their zero point changes only the objective, by a constant.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutplane_grid_set_scores_i8(
+    grid: *mut cutplane_grid,
+    scores: *const cutplane_volume<i8>,
+    scale: f32,
+    error: *mut cutplane_error,
+) -> i32 {
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_grid(grid, error, |grid| grid.set_scores(volume(scores, SCORES)?, scale)) }
 }
 
 /// Sets uint8_t costs from a rectified pair of height x width x `channels` images, with 1 to 3
@@ -94,34 +140,26 @@ pub unsafe extern "C" fn cutplane_grid_set_cells(
     unsafe { with_grid(grid, error, |grid| grid.set_cells(plane(cells, cause!("the cells are null"))?)) }
 }
 
-/// Sets a weight for each edge, which multiplies its cost. It needs CUTPLANE_GRID_EDGE_WEIGHTS.
-/// `right` joins (x, y) to (x + 1, y), and `down` joins it to (x, y + 1); the last column of `right`
-/// and the last row of `down` are not read. Weights are finite and not negative; 0 removes the edge.
-/// They start at 1. Those above the spec's max_edge_weight may give CUTPLANE_ERROR_WIDTH.
+/// Gives a labelling to start from, which the next solve's labels cost no more than. The solver chooses wherever this
+/// has CUTPLANE_CELL_FREE, CUTPLANE_CELL_MASKED or a label that is not allowed.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutplane_grid_set_edge_weights(
+pub unsafe extern "C" fn cutplane_grid_set_labels(
     grid: *mut cutplane_grid,
-    right: *const cutplane_plane<f32>,
-    down: *const cutplane_plane<f32>,
+    labels: *const cutplane_plane<u16>,
     error: *mut cutplane_error,
 ) -> i32 {
     // SAFETY: the header's rules for pointers.
-    unsafe {
-        with_grid(grid, error, |grid| {
-            let null = cause!("the edge weights are null");
-            grid.set_edge_weights(plane(right, null)?, plane(down, null)?)
-        })
-    }
+    unsafe { with_grid(grid, error, |grid| grid.set_labels(plane(labels, LABELS)?)) }
 }
 
 /// Improves the labels and the bound until the gap closes, progress stops or the budget ends, then writes the
 /// best labels unless `labels` is null. Calling it again resumes: a solve in pieces ends with the same bits
 /// as one solve.
 ///
-/// An iteration is a forward and a backward sweep. A unit of work is one label of one cell in one sweep, and
+/// With messages, an iteration is a forward and a backward sweep. A unit of work is one label of one cell in one sweep, and
 /// work is done in steps of 16 cells. On one thread `stop` is called every 8192 units, or every step if that
 /// is more. CUTPLANE_STALLED means that wider messages may close the gap, and CUTPLANE_CONVERGED that they
-/// would not.
+/// would not. Max-flow goes on to the optimum whatever the gap, and its iteration is 8 units for each cell.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutplane_grid_solve(
     grid: *mut cutplane_grid,
@@ -156,7 +194,7 @@ pub unsafe extern "C" fn cutplane_grid_confidence(
     }
 }
 
-/// Forgets the messages and labels, so that the next solve starts cold. The costs, cells and edge
+/// Forgets the messages or the flow, and the labels, so that the next solve starts cold. The costs, cells and edge
 /// weights stay.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutplane_grid_reset(grid: *mut cutplane_grid, error: *mut cutplane_error) -> i32 {
@@ -187,9 +225,16 @@ pub unsafe extern "C" fn cutplane_grid_shift(
     }
 }
 
-/// The width of the grid's messages: CUTPLANE_I16, CUTPLANE_I32 or CUTPLANE_I64; 0 for a null grid.
+/// The width of the grid's messages or flow: CUTPLANE_I16, CUTPLANE_I32 or CUTPLANE_I64; 0 for a null grid.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutplane_grid_message_width(grid: *const cutplane_grid) -> i32 {
     // SAFETY: the header's rules for pointers.
     unsafe { grid.as_ref() }.map_or(0, |grid| grid.0.message_width() as i32)
+}
+
+/// 1 if the grid solves by max-flow; 0 if it passes messages, or is null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutplane_grid_uses_max_flow(grid: *const cutplane_grid) -> i32 {
+    // SAFETY: the header's rules for pointers.
+    unsafe { grid.as_ref() }.is_some_and(|grid| grid.0.uses_max_flow()).into()
 }

@@ -1,6 +1,7 @@
 //! Grids.
 
 mod calls;
+mod edges;
 mod setup;
 mod spec;
 mod stream;

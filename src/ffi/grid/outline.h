@@ -2,7 +2,7 @@
 // 3. Grids
 // ===========================================================================================================
 //
-// A grid gives a label to each cell of a 4-connected image, as in stereo or segmentation. Over
+// A grid gives a label to each cell of an image or a volume, as in stereo or segmentation. Over
 // labellings x, it minimises
 //
 //     sum over cells p of cost(p, x_p) + weight * sum over edges pq of w_pq * smoothness(x_p, x_q)
@@ -12,11 +12,11 @@
 #include "spec.rs"
 
 #define CUTPLANE_GRID_SPEC_INIT \
-    {sizeof(cutplane_grid_spec), 0, 0, 0, CUTPLANE_SMOOTHNESS_POTTS, CUTPLANE_AUTO, 1.0, 1e9, NULL, 0, 0, 1.0}
+    {sizeof(cutplane_grid_spec), 0, 0, 0, CUTPLANE_SMOOTHNESS_POTTS, CUTPLANE_AUTO, 1.0, 1e9, NULL, 0, 0, 1.0, 1, 4}
 
 // ---- Memory and set-up ------------------------------------------------------------------------------------
 
-// Enough bytes for a grid with no table, edge weights or confidence. `costs` is CUTPLANE_U8, _U16 or
+// Enough bytes for a grid with 4 neighbours and no table, edge weights or confidence. `costs` is CUTPLANE_U8, _U16 or
 // _F32, and `messages` is CUTPLANE_I16, _I32 or _I64.
 #define CUTPLANE_GRID_BYTES(width, height, labels, costs, messages) \
     (CUTPLANE_GRID_PADDED_CELLS(width, height) \
@@ -28,6 +28,13 @@
 #define CUTPLANE_GRID_CONFIDENCE_BYTES(width, height) (CUTPLANE_GRID_PADDED_CELLS(width, height) * 4)
 // Add this for CUTPLANE_SMOOTHNESS_TABLE.
 #define CUTPLANE_GRID_TABLE_BYTES(labels, messages) ((size_t)(labels) * (labels) * (4 + (messages) / 8))
+// Enough bytes for a grid with any `neighbours` and `flags`, and no table.
+#define CUTPLANE_GRID_BYTES_FOR(width, height, depth, neighbours, labels, costs, messages, flags) \
+    (((size_t)(height) + 15) / 16 * 16 * ((size_t)(width) + ((neighbours) > 6 ? 30 : 15)) * (depth) \
+         * ((size_t)(labels) * ((costs) + (neighbours) * (messages) / 16) + (costs) + 10 \
+            + ((flags) & CUTPLANE_GRID_EDGE_WEIGHTS ? 2 * (neighbours) : 0) \
+            + ((flags) & CUTPLANE_GRID_CONFIDENCE ? 4 : 0)) \
+     + ((size_t)(width) + 24 * (neighbours) + 48) * ((size_t)(labels) * ((messages) / 8) + 4) + 4096)
 // The cells that a grid stores. Only vector code needs padding.
 #if (defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && !defined(__ARM_FEATURE_MVE)) \
     || (defined(__riscv) && !defined(__riscv_vector))
@@ -44,9 +51,13 @@
 
 #include "calls.rs"
 
+// ---- Edge weights -----------------------------------------------------------------------------------------
+
+#include "edges.rs"
+
 // ---- Row by row -------------------------------------------------------------------------------------------
 //
-// A stream minimises the same energy in a window of rows that moves down the image. Its memory does not
+// A stream minimises the same energy, with 4 neighbours, in a window of rows that moves down the image. Its memory does not
 // depend on the height, and its bound is for the whole image.
 //
 //     for (size_t y = 0, done; y < height; y++) {

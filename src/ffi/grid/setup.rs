@@ -53,7 +53,8 @@ unsafe fn init(
     }
 }
 
-/// Sets up a grid with uint8_t costs in `memory`, and points `*grid` at it.
+/// Sets up a grid with uint8_t costs in `memory`, and points `*grid` at it. Two labels with submodular
+/// pairs are solved by max-flow, and all else by message passing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutplane_grid_init_u8(
     grid: *mut *mut cutplane_grid,
@@ -92,7 +93,8 @@ pub unsafe extern "C" fn cutplane_grid_init_f32(
     unsafe { init(grid, spec, (memory, bytes), error, (CostType::F32, Plan::with_costs::<f32>)) }
 }
 
-/// Like cutplane_grid_init_u8, with 16-bit messages. No code for other widths is linked.
+/// Like cutplane_grid_init_u8, with 16-bit messages. It links the least code: none for other widths, for
+/// max-flow, or for more than 4 neighbours.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutplane_grid_init_u8_i16(
     grid: *mut *mut cutplane_grid,

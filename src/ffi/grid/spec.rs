@@ -4,7 +4,7 @@ use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::ffi::array::slice;
 use crate::ffi::boundary::Growing;
 use crate::ffi::solve::CUTPLANE_AUTO;
-use crate::grid::{CostType, MessageWidth, Smoothness, Spec};
+use crate::grid::{CostType, MessageWidth, Neighbours, Smoothness, Spec};
 use crate::numeric::simd::Instructions;
 
 /// Costs are uint8_t.
@@ -27,17 +27,19 @@ pub const CUTPLANE_SMOOTHNESS_POTTS: i32 = 0;
 pub const CUTPLANE_SMOOTHNESS_LINEAR: i32 = 1;
 /// They cost the square of that.
 pub const CUTPLANE_SMOOTHNESS_QUADRATIC: i32 = 2;
-/// They cost table[a * labels + b], where a is on the left or above. INFINITY forbids the pair.
+/// They cost table[a * labels + b], where a comes first in raster order. INFINITY forbids the pair.
 pub const CUTPLANE_SMOOTHNESS_TABLE: i32 = 3;
 
 /// Flag: use only the instructions that every processor of the target has. The bits are the same.
 pub const CUTPLANE_GRID_BASELINE: u64 = 1;
-/// Flag: make room for cutplane_grid_set_edge_weights.
+/// Flag: make room for edge weights, as from cutplane_grid_set_guide_u8.
 pub const CUTPLANE_GRID_EDGE_WEIGHTS: u64 = 2;
-/// Flag: make room for cutplane_grid_confidence, and compute it.
+/// Flag: make room for cutplane_grid_confidence, and compute it. The grid then does not use max-flow.
 pub const CUTPLANE_GRID_CONFIDENCE: u64 = 4;
 /// Flag: read the largest integer cost, 255 or 65535, as infinite.
 pub const CUTPLANE_GRID_MAX_COST_FORBIDS: u64 = 8;
+/// Flag: pass messages even where max-flow could solve the grid.
+pub const CUTPLANE_GRID_FORCE_TRWS: u64 = 16;
 
 /// Everything about a grid that is fixed at set-up. Start it from CUTPLANE_GRID_SPEC_INIT.
 #[repr(C)]
@@ -52,7 +54,7 @@ pub struct cutplane_grid_spec {
     /// CUTPLANE_SMOOTHNESS_POTTS (the default), _LINEAR, _QUADRATIC or _TABLE.
     pub smoothness: i32,
     /// CUTPLANE_I16, _I32 or _I64. The default, CUTPLANE_AUTO, is the narrowest that suits the weight, and
-    /// for float costs at least 32 bits.
+    /// at least 32 bits for float costs or more than 4 neighbours.
     pub messages: i32,
     /// Multiplies the smoothness; 1 by default. It may be negative.
     pub weight: f64,
@@ -65,14 +67,19 @@ pub struct cutplane_grid_spec {
     pub flags: u64,
     /// The largest edge weight that you will set, which decides the width of the messages; 1 by default.
     pub max_edge_weight: f64,
+    /// Slices; 1 by default. Every array of a volume holds depth x height rows, slice after slice.
+    pub depth: usize,
+    /// 4 (the default) or 8 in an image; 6, 18 or 26 in a volume.
+    pub neighbours: usize,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and a raw pointer.
 unsafe impl Growing for cutplane_grid_spec {
     const FIRST_SIZE: usize = core::mem::offset_of!(Self, flags) + size_of::<u64>();
-    const SIZE: usize = core::mem::offset_of!(Self, max_edge_weight) + size_of::<f64>();
+    const SIZE: usize = core::mem::offset_of!(Self, neighbours) + size_of::<usize>();
     // SAFETY: any bits are valid. The other fields are in the first size, so these zeros are not used.
-    const DEFAULT: Self = Self { max_edge_weight: 1.0, ..unsafe { core::mem::zeroed() } };
+    const DEFAULT: Self =
+        Self { max_edge_weight: 1.0, depth: 1, neighbours: 4, ..unsafe { core::mem::zeroed() } };
     const NULL: &'static core::ffi::CStr = cause!("the spec is null");
 }
 
@@ -99,7 +106,10 @@ pub(super) unsafe fn read_spec<'a>(spec: *const cutplane_grid_spec, costs: CostT
         }
         _ => return Err(Error::new(ErrorKind::Argument, cause!("the smoothness is unknown"))),
     };
-    let mut spec = Spec::new(given.width, given.height, given.labels, costs).smooth(smoothness, given.weight);
+    let unknown = Error::new(ErrorKind::Argument, cause!("a cell has 4, 8, 6, 18 or 26 neighbours"));
+    let mut spec = Spec::new(given.width, given.height, given.labels, costs)
+        .volume(given.depth, Neighbours::from_count(given.neighbours).ok_or(unknown)?)
+        .smooth(smoothness, given.weight);
     spec.messages = match given.messages {
         CUTPLANE_AUTO => None,
         CUTPLANE_I16 => Some(MessageWidth::I16),
@@ -107,16 +117,13 @@ pub(super) unsafe fn read_spec<'a>(spec: *const cutplane_grid_spec, costs: CostT
         CUTPLANE_I64 => Some(MessageWidth::I64),
         _ => return Err(Error::new(ErrorKind::Argument, cause!("the width of the messages is unknown"))),
     };
-    require(
-        given.flags < 2 * CUTPLANE_GRID_MAX_COST_FORBIDS,
-        ErrorKind::Argument,
-        cause!("a flag is unknown"),
-    )?;
+    require(given.flags < 2 * CUTPLANE_GRID_FORCE_TRWS, ErrorKind::Argument, cause!("a flag is unknown"))?;
     let has = |flag: u64| given.flags & flag != 0;
     spec.edge_weights = has(CUTPLANE_GRID_EDGE_WEIGHTS);
     spec.max_edge_weight = given.max_edge_weight as f32;
     spec.confidence = has(CUTPLANE_GRID_CONFIDENCE);
     spec.max_cost_forbids = has(CUTPLANE_GRID_MAX_COST_FORBIDS);
+    spec.force_trws = has(CUTPLANE_GRID_FORCE_TRWS);
     spec.instructions = has(CUTPLANE_GRID_BASELINE).then_some(Instructions::BASELINE);
     Ok(spec)
 }

@@ -11,21 +11,24 @@ use std::{format, io, vec};
 
 use npyz::TypeChar;
 
+use super::cells::Axes;
 use super::npy::{self, Array, Reader, Values};
 use crate::api::report::{Report, Status};
 use crate::formats::FileError;
-use crate::grid::MASKED;
+use crate::grid::{MASKED, check_scores, cost_of};
 use crate::numeric::enclosure::Enclosure;
 use crate::numeric::scalar::two_sum;
 
-/// Height x width x labels costs.
+/// Depth x height x width x labels costs.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Costs {
     /// What the solver is given.
-    pub array: Array<3>,
+    pub array: Array<4>,
     /// Whether the largest value of an integer `array` forbids a label.
     pub max_cost_forbids: bool,
+    /// The strides of the file, and of `lost`.
+    file_strides: [usize; 4],
     /// What was taken off each cell, as an exact sum of two; empty if the array is as in the file.
     least: Vec<[f64; 2]>,
     /// The sum of that over the cells that count, and what its rounding left out.
@@ -35,26 +38,16 @@ pub struct Costs {
 }
 
 impl Costs {
-    /// Reads a `.npy` file, or a `.npz` with one array. Its labels are the last axis, or the first. `check`
-    /// may refuse the height, width and labels before any cost is read. The largest integer of 32 or 64
-    /// bits forbids a label, and with `max_cost_forbids` so does that of 8 or 16.
+    /// Reads a `.npy` file, or a `.npz` with one array. `check` may refuse the shape before any cost is read.
+    /// The largest integer of 32 or 64 bits forbids a label, and with `max_cost_forbids` so does that of 8 or 16.
     pub fn read(
         path: &Path,
-        channels_first: bool,
+        axes: Axes,
         max_cost_forbids: bool,
-        check: impl FnOnce([usize; 3]) -> Result<(), String>,
+        check: impl FnOnce([usize; 4]) -> Result<(), String>,
     ) -> Result<Self, FileError> {
-        let meaning = if channels_first { "labels x height x width" } else { "height x width x labels" };
-        let file = npy::open(path)?;
-        let [mut shape, mut strides] = npy::layout::<3>(path, &file, meaning)?;
-        if channels_first {
-            shape.rotate_left(1);
-            strides.rotate_left(1);
-        }
-        check(shape).map_err(|cause| FileError::new(path, cause))?;
-        let array = Array { shape, strides, values: Values::U8(vec![]) };
-        let mut costs =
-            Self { array, max_cost_forbids, least: vec![], offset: Default::default(), lost: vec![] };
+        let (mut costs, file) = Self::open(path, axes, check)?;
+        costs.max_cost_forbids = max_cost_forbids;
         let read = match npy::kind(&file) {
             Some((TypeChar::Float, _)) if max_cost_forbids => {
                 return Err(FileError::new(
@@ -71,7 +64,8 @@ impl Costs {
             Some((TypeChar::Uint, 8)) => costs.lower_integers(file, Some(u64::MAX)),
             _ => npy::read_values(file).map(|values| costs.array.values = values),
         };
-        read.map_err(|cause| npy::unreadable(path, &shape, cause))?;
+        read.map_err(|cause| npy::unreadable(path, &axes.in_file(costs.array.shape), cause))?;
+        costs.array = costs.array.with_even_rows();
         costs.count_cells(None);
         if !costs.offset.0.is_finite() {
             return Err(FileError::new(path, "the sum of the costs overflows float64"));
@@ -79,7 +73,61 @@ impl Costs {
         Ok(costs)
     }
 
-    /// Leaves the [`MASKED`] ones of these height x width `cells` out of the reports.
+    /// Reads scores in the same way, as the costs that [`Grid::set_scores`](crate::grid::Grid::set_scores) gives them.
+    pub fn read_scores(
+        path: &Path,
+        axes: Axes,
+        scale: f32,
+        check: impl FnOnce([usize; 4]) -> Result<(), String>,
+    ) -> Result<Self, FileError> {
+        let (mut costs, file) = Self::open(path, axes, check)?;
+        let read = npy::read_values(file)
+            .map_err(|cause| npy::unreadable(path, &axes.in_file(costs.array.shape), cause));
+        let mut values = read?.into_f32();
+        check_scores(&values, [1, 1, values.len()], [0, 0, 1], scale).map_err(|cause| {
+            let place =
+                cause.index.map(|index| format!(", at {:?}", axes.in_file(costs.array.position(index))));
+            FileError::new(path, format!("{}{}", cause.message.to_string_lossy(), place.unwrap_or_default()))
+        })?;
+        values.iter_mut().for_each(|value| *value = cost_of(*value, scale));
+        costs.array.values = Values::F32(values);
+        Ok(Self { array: costs.array.with_even_rows(), ..costs })
+    }
+
+    /// Costs with no values yet, and the file that has them.
+    fn open(
+        path: &Path,
+        axes: Axes,
+        check: impl FnOnce([usize; 4]) -> Result<(), String>,
+    ) -> Result<(Self, Reader), FileError> {
+        let file = npy::open(path)?;
+        let [shape, strides] = axes.layout(path, &file).map_err(|refusal| match file.shape().len() {
+            4 if !axes.has_depth => FileError::new(
+                path,
+                format!(
+                    "the array has shape {:?}, but must be {}, or a volume with --neighbours 6",
+                    file.shape(),
+                    axes.meaning()
+                ),
+            ),
+            _ => refusal,
+        })?;
+        check(shape).map_err(|cause| FileError::new(path, cause))?;
+        let (array, offset) = (Array { shape, strides, values: Values::U8(vec![]) }, Default::default());
+        Ok((
+            Self {
+                array,
+                max_cost_forbids: false,
+                file_strides: strides,
+                least: vec![],
+                offset,
+                lost: vec![],
+            },
+            file,
+        ))
+    }
+
+    /// Leaves the [`MASKED`] ones of these `cells` out of the reports.
     pub fn count_cells(&mut self, cells: Option<&[u16]>) {
         let counts = |&(cell, _): &(usize, _)| cells.is_none_or(|cells| cells.get(cell) != Some(&MASKED));
         let parts = self.least.iter().enumerate().filter(counts).flat_map(|(_, parts)| parts);
@@ -112,8 +160,8 @@ impl Costs {
     }
 
     fn index(&self, cell: usize, label: usize) -> usize {
-        let ([_, width, _], [row, column, channel]) = (self.array.shape, self.array.strides);
-        cell / width * row + cell % width * column + label * channel
+        let ([_, height, width, _], [slice, row, column, channel]) = (self.array.shape, self.file_strides);
+        cell / width / height * slice + cell / width % height * row + cell % width * column + label * channel
     }
 
     /// Calls `keep` with the index of each finite cost, and how far it is above its cell's least.
@@ -125,9 +173,9 @@ impl Costs {
         split: impl Fn(T) -> [f64; 2],
         mut keep: impl FnMut(usize, Enclosure),
     ) {
-        let [height, width, labels] = self.array.shape;
+        let [depth, height, width, labels] = self.array.shape;
         let least_of = |cell| {
-            let (first, stride) = (self.index(cell, 0), self.array.strides[2]);
+            let (first, stride) = (self.index(cell, 0), self.file_strides[3]);
             let finite =
                 (0..labels).map(|label| first + label * stride).filter(|&index| is_finite(values[index]));
             let least = finite.clone().map(|index| values[index]).reduce(|a, b| if b < a { b } else { a });
@@ -135,7 +183,7 @@ impl Costs {
             finite.for_each(|index| keep(index, above(values[index], least)));
             split(least)
         };
-        self.least = (0..height * width).map(least_of).collect();
+        self.least = (0..depth * height * width).map(least_of).collect();
     }
 
     /// Rounds a difference down, and notes what that loses.

@@ -79,7 +79,7 @@ impl ImageSet {
         if !whole.iter().zip(labels).all(|(&whole, &label)| f64::from(whole) == label) {
             return Err(io::Error::other("the model has a class that uint16 cannot hold"));
         }
-        npy::write_array(out, &whole, &self.shape.map(|size| size as u64))
+        npy::write_array(out, &whole, &self.shape)
     }
 }
 

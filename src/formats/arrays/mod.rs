@@ -3,9 +3,10 @@
 //! | File | Holds |
 //! | --- | --- |
 //! | `npy`, `picture` | NumPy's arrays, and photographs |
-//! | `costs`, `disparity` | A grid's costs, and the outputs of stereo |
+//! | `cells`, `costs`, `disparity` | A grid's arrays, its costs, and the outputs of stereo |
 //! | `images`, `grams` | The training data of grid models, and precomputed kernels |
 
+pub mod cells;
 pub mod costs;
 pub mod disparity;
 pub mod grams;

@@ -44,7 +44,8 @@ impl<const N: usize> Array<N> {
         check: impl FnOnce([usize; N]) -> Result<(), String>,
     ) -> Result<Self, FileError> {
         let file = open(path)?;
-        let [shape, strides] = layout(path, &file, meaning)?;
+        let [shape, strides] =
+            axes(path, &file, N, meaning)?.map(|sizes| core::array::from_fn(|axis| sizes[axis]));
         check(shape).map_err(|cause| FileError::new(path, cause))?;
         let values = read_values(file).map_err(|cause| unreadable(path, &shape, cause))?;
         Ok(Self { shape, strides, values })
@@ -55,41 +56,75 @@ impl<const N: usize> Array<N> {
         core::array::from_fn(|axis| index / self.strides[axis].max(1) % self.shape[axis].max(1))
     }
 
+    /// The index of the element at `position`.
+    #[inline]
+    pub fn index(&self, position: [usize; N]) -> usize {
+        position.iter().zip(&self.strides).map(|(at, stride)| at * stride).sum()
+    }
+
+    /// The element at `position`.
+    pub fn get(&self, position: [usize; N]) -> f32 {
+        match &self.values {
+            Values::U8(values) => values[self.index(position)].into(),
+            Values::U16(values) => values[self.index(position)].into(),
+            Values::F32(values) => values[self.index(position)],
+        }
+    }
+
     /// The elements as `f32`, with the last axis varying fastest.
     pub fn to_packed(&self) -> Vec<f32> {
-        let element = |packed: usize| {
-            let axes = self.shape.iter().zip(&self.strides).rev();
-            let (_, index) = axes.fold((packed, 0), |(rest, index), (size, stride)| {
-                (rest / size, index + rest % size * stride)
-            });
-            match &self.values {
-                Values::U8(values) => values[index].into(),
-                Values::U16(values) => values[index].into(),
-                Values::F32(values) => values[index],
+        match &self.values {
+            Values::U8(values) => Values::U8(self.packed(values)).into_f32(),
+            Values::U16(values) => Values::U16(self.packed(values)).into_f32(),
+            Values::F32(values) => self.packed(values),
+        }
+    }
+
+    /// Its `values`, with the last axis varying fastest.
+    pub(super) fn packed<T: Copy>(&self, values: &[T]) -> Vec<T> {
+        let mut position = [0; N];
+        let next = |_| {
+            let value = values[self.index(position)];
+            for (at, &size) in position.iter_mut().zip(&self.shape).rev() {
+                *at = if *at + 1 < size { *at + 1 } else { 0 };
+                if *at > 0 {
+                    break;
+                }
             }
+            value
         };
-        (0..self.shape.iter().product()).map(element).collect()
+        (0..self.shape.iter().product()).map(next).collect()
+    }
+}
+
+impl Values {
+    /// The same elements as `f32`.
+    pub fn into_f32(self) -> Vec<f32> {
+        match self {
+            Self::U8(values) => values.into_iter().map(f32::from).collect(),
+            Self::U16(values) => values.into_iter().map(f32::from).collect(),
+            Self::F32(values) => values,
+        }
     }
 }
 
 pub(super) type Reader = NpyFile<Box<dyn BufRead>>;
 
-/// The shape and the strides of an array whose axes `meaning` names, after a batch axis of 1 if it has one.
-pub(super) fn layout<const N: usize>(
+/// The shape and the strides of an array whose `count` axes `meaning` names, after a batch axis of 1 if it has one.
+pub(super) fn axes(
     path: &Path,
     file: &Reader,
+    count: usize,
     meaning: &str,
-) -> Result<[[usize; N]; 2], FileError> {
-    let batch = usize::from(file.shape().len() == N + 1 && file.shape()[0] == 1);
-    let sizes =
-        |sizes: &[u64]| <[u64; N]>::try_from(&sizes[batch..]).map(|sizes| sizes.map(|size| size as usize));
-    match (sizes(file.shape()), sizes(file.strides())) {
-        (Ok(shape), Ok(strides)) => Ok([shape, strides]),
-        _ => Err(FileError::new(
+) -> Result<[Vec<usize>; 2], FileError> {
+    let batch = usize::from(file.shape().len() == count + 1 && file.shape()[0] == 1);
+    if file.shape().len() != count + batch {
+        return Err(FileError::new(
             path,
             format!("the array has shape {:?}, but must be {meaning}", file.shape()),
-        )),
+        ));
     }
+    Ok([file.shape(), file.strides()].map(|sizes| sizes[batch..].iter().map(|&size| size as usize).collect()))
 }
 
 /// The bytes of the one array in a `.npz` archive.
@@ -219,29 +254,13 @@ fn convert<T: npyz::Deserialize + core::fmt::Debug + Copy>(
     converted.collect::<Result<_, _>>().map(Values::F32)
 }
 
-/// Writes height x width labels as `uint16`.
-pub fn write_labels(out: &mut dyn Write, labels: &[u16], width: usize) -> io::Result<()> {
-    write_plane(out, labels, width)
-}
-
-/// Writes height x width values as `float32`.
-pub fn write_floats(out: &mut dyn Write, values: &[f32], width: usize) -> io::Result<()> {
-    write_plane(out, values, width)
-}
-
-fn write_plane<T: npyz::AutoSerialize + Copy>(
+/// Writes `values` as an array of this `shape`.
+pub fn write_array<T: npyz::AutoSerialize + Copy>(
     out: &mut dyn Write,
     values: &[T],
-    width: usize,
+    shape: &[usize],
 ) -> io::Result<()> {
-    write_array(out, values, &[(values.len() / width.max(1)) as u64, width as u64])
-}
-
-pub(super) fn write_array<T: npyz::AutoSerialize + Copy>(
-    out: &mut dyn Write,
-    values: &[T],
-    shape: &[u64],
-) -> io::Result<()> {
+    let shape: &[u64] = &shape.iter().map(|&size| size as u64).collect::<Vec<_>>();
     let mut writer = npyz::WriteOptions::new().default_dtype().shape(shape).writer(out).begin_nd()?;
     writer.extend(values.iter().copied())?;
     writer.finish()

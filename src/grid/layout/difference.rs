@@ -49,14 +49,15 @@ fn difference(a: &Colours, b: &Colours) -> Lanes<u8> {
 #[inline(always)]
 fn colours(geometry: &Geometry, place: Place, data: &[u8], strides: [usize; 3], channels: usize) -> Colours {
     let mut pixels = Lanes::splat(0u32);
-    let whole = geometry.lanes(place).len() == LANES;
-    let first = place.strip * LANES * strides[0] + place.step * strides[1];
+    let (whole, first_row) = (geometry.lanes(place).len() == LANES, geometry.first_row(place.strip));
+    let (first, skew) = (first_row * strides[0] + place.step * strides[1], geometry.skew);
     for (lane, pixel) in pixels.0.iter_mut().enumerate() {
         let start = if whole {
-            first + lane * strides[0] - lane * strides[1]
+            first + lane * strides[0] - lane * (skew * strides[1])
         } else {
-            let y = (place.strip * LANES + lane).min(geometry.height - 1);
-            y * strides[0] + place.step.saturating_sub(lane).min(geometry.width - 1) * strides[1]
+            let y = (first_row + lane).min(geometry.lattice.rows() - 1);
+            y * strides[0]
+                + place.step.saturating_sub(skew * lane).min(geometry.lattice.width - 1) * strides[1]
         };
         let rest = data.get(start..).or_broken();
         *pixel = match rest.first_chunk() {

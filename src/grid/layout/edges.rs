@@ -1,7 +1,7 @@
 //! The pair costs in message units, on the edges of one step.
 
 use super::geometry::Direction;
-use crate::grid::problem::format::Format;
+use crate::grid::problem::format::{Coupling, Format};
 use crate::grid::problem::message::Message;
 use crate::grid::problem::spec::{MASKED, MessageWidth};
 use crate::memory::slices::{Access, cast};
@@ -20,7 +20,7 @@ pub(crate) struct Edges<M> {
     /// If `weighted`, the weight as a fraction of the ceiling; else a mask of the edges that exist.
     pub factor: Lanes<M>,
     pub weighted: bool,
-    /// The format's slope and cap on each edge.
+    /// The format's slope and cap on each edge. With no slope, both are the cap.
     pub slope: Lanes<M>,
     pub cap: Lanes<M>,
     /// The format's range.
@@ -31,7 +31,9 @@ impl<M: Message> Edges<M> {
     #[inline(always)]
     pub fn new(format: &Format, factor: Lanes<M>, weighted: bool) -> Self {
         let edges = Self { factor, weighted, slope: factor, cap: factor, range: M::narrow(format.range) };
-        Self { slope: edges.scale(M::narrow(format.slope)), cap: edges.scale(M::narrow(format.cap)), ..edges }
+        let cap = edges.scale(M::narrow(format.cap));
+        let has_slope = matches!(format.coupling, Coupling::Linear | Coupling::Quadratic);
+        Self { slope: if has_slope { edges.scale(M::narrow(format.slope)) } else { cap }, cap, ..edges }
     }
 
     #[inline(always)]
@@ -42,6 +44,9 @@ impl<M: Message> Edges<M> {
     /// What a pair cost of `units` at full weight comes to on each edge.
     #[inline(always)]
     pub fn scale(&self, units: M) -> Lanes<M> {
+        if self.weighted && units != M::CEILING {
+            return self.scale_unclipped(units).min(Lanes::splat(self.range));
+        }
         self.scale_each(Lanes::splat(units))
     }
 
@@ -49,7 +54,7 @@ impl<M: Message> Edges<M> {
     #[inline(always)]
     pub fn scale_each(&self, units: Lanes<M>) -> Lanes<M> {
         if self.weighted {
-            units.zip(self.factor, |units, factor| self.weigh(units, factor))
+            units.zip(self.factor, |units, factor| units.weigh(factor, self.range))
         } else {
             self.factor & units
         }
@@ -69,13 +74,7 @@ impl<M: Message> Edges<M> {
     #[inline(always)]
     pub fn scale_lane(&self, units: M, lane: usize) -> M {
         let factor = self.factor.0.at(lane);
-        if self.weighted { self.weigh(units, factor) } else { factor & units }
-    }
-
-    #[inline(always)]
-    fn weigh(&self, units: M, fraction: M) -> M {
-        let forbidden = M::mask(units == M::CEILING && fraction != M::ZERO) & self.range;
-        units.times_fraction(fraction).max(forbidden).min(self.range)
+        if self.weighted { units.weigh(factor, self.range) } else { factor & units }
     }
 }
 

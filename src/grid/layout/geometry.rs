@@ -1,27 +1,31 @@
 //! The skewed layout that puts sixteen independent cells in the lanes.
 //!
-//! The grid is cut into strips of sixteen rows, and row `lane` of a strip is moved `lane` places to
-//! the right. A column of the result, a step, is an anti-diagonal of the grid. Its cells have their
-//! left and upper neighbours in the step before, and their right and lower ones in the step after,
-//! but for one lane, whose neighbour is across the seam in another strip.
+//! Each slice is cut into strips of sixteen rows, and row `lane` of a strip is moved `skew * lane` places
+//! to the right. The skew is 1, or 2 if there are diagonal edges. A column of the result, a step, then holds
+//! no two neighbours, and every edge leads from an earlier step to a later one, or across a seam to a later strip.
 //!
-//! With one lane, a strip is a row and a step is a cell, and there is no padding.
+//! With one lane, a strip is a row and a step is a cell, and an image has no padding.
 
 use core::ops::Range;
 
 use bytemuck::Pod;
 
-use crate::memory::slices::{Access, range, range_mut};
+use crate::grid::problem::lattice::{Lattice, Run};
+use crate::grid::problem::neighbours::Offset;
+use crate::memory::slices::{Access, cast, span, span_mut};
 use crate::numeric::simd::{HAS_VECTORS, LANES, Lanes};
 
-/// How many more steps than columns a strip has.
-pub(crate) const SKEW: usize = LANES - 1;
+pub(crate) const LAST_LANE: usize = LANES - 1;
+/// The rows of a band; see [`order`](super::order).
+pub(crate) const BAND: usize = 16;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Geometry {
-    pub width: usize,
-    pub height: usize,
+    pub lattice: Lattice,
     pub labels: usize,
+    pub skew: usize,
+    /// Strips in a slice, and in all.
+    pub slice_strips: usize,
     pub strips: usize,
     /// Steps in a strip.
     pub steps: usize,
@@ -34,7 +38,7 @@ pub(crate) struct Place {
     pub step: usize,
 }
 
-/// Forward is right and down; backward is left and up.
+/// Forward is raster order.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Direction {
     Forward,
@@ -53,6 +57,12 @@ impl Direction {
         if self == Self::Forward { order } else { count - 1 - order }
     }
 
+    /// The offset that leads this way along an edge.
+    #[inline(always)]
+    pub fn along(self, offset: Offset) -> Offset {
+        if self == Self::Forward { offset } else { [-offset[0], -offset[1], -offset[2]] }
+    }
+
     /// Moves each value to the next lane this way, and fills the first with `entering`.
     #[inline(always)]
     pub fn carry<T: Copy>(self, values: Lanes<T>, entering: T) -> Lanes<T> {
@@ -67,13 +77,18 @@ impl Direction {
     /// The value that [`Self::carry`] drops.
     #[inline(always)]
     pub fn leaving<T: Copy>(self, values: &Lanes<T>) -> T {
-        if self == Self::Forward { values.0[SKEW] } else { values.0[0] }
+        if self == Self::Forward { values.0[LAST_LANE] } else { values.0[0] }
     }
 }
 
 impl Geometry {
-    pub const fn new(width: usize, height: usize, labels: usize) -> Self {
-        Self { width, height, labels, strips: height.div_ceil(LANES), steps: width + SKEW }
+    pub const fn new(lattice: Lattice, labels: usize) -> Self {
+        let Lattice { width, height, depth, neighbours } = lattice;
+        let skew = if neighbours.has_diagonals() { 2 } else { 1 };
+        // A band lies in one slice.
+        let slice_strips = if depth > 1 { height.next_multiple_of(BAND) } else { height }.div_ceil(LANES);
+        let (strips, steps) = (depth * slice_strips, width + skew * LAST_LANE);
+        Self { lattice, labels, skew, slice_strips, strips, steps }
     }
 
     /// Where a step is in an array with one entry for each.
@@ -93,72 +108,140 @@ impl Geometry {
         }
     }
 
+    /// The slice of a strip, and its number there.
+    #[inline(always)]
+    fn locate(&self, strip: usize) -> [usize; 2] {
+        let count = self.slice_strips.max(1);
+        if self.lattice.depth == 1 { [0, strip] } else { [strip / count, strip % count] }
+    }
+
+    /// Whether the next strip in `direction` is in the same slice.
+    #[inline(always)]
+    pub fn has_seam(&self, strip: usize, direction: Direction) -> bool {
+        direction.nth(self.locate(strip)[1], self.slice_strips).wrapping_add(1) < self.slice_strips
+    }
+
     /// The lanes of a step that hold cells; the others are padding.
     #[inline(always)]
     pub fn lanes(&self, place: Place) -> Range<usize> {
-        let rows = (self.height - place.strip * LANES).min(LANES);
-        (place.step + 1).saturating_sub(self.width)..rows.min(place.step + 1)
+        let rows = self.lattice.height.saturating_sub(self.locate(place.strip)[1] * LANES).min(LANES);
+        let lanes = |columns: usize| (columns + self.skew - 1) >> (self.skew - 1);
+        lanes((place.step + 1).saturating_sub(self.lattice.width))..rows.min(lanes(place.step + 1))
     }
 
-    /// Where the cell in `lane` is in an image with these strides.
+    /// The caller's row in a strip's first lane.
     #[inline(always)]
-    pub fn offset(place: Place, lane: usize, row_stride: usize, column_stride: usize) -> usize {
-        (place.strip * LANES + lane) * row_stride + (place.step - lane) * column_stride
+    pub fn first_row(&self, strip: usize) -> usize {
+        let [slice, strip] = self.locate(strip);
+        slice * self.lattice.height + strip * LANES
     }
 
     /// The values of a step, or `outside` if there is no such step.
     #[inline(always)]
     pub fn get<T: Pod>(&self, array: &[Lanes<T>], place: Place, outside: T) -> Lanes<T> {
-        let inside = place.strip < self.strips && place.step < self.steps;
-        if inside { array.at(self.index(place)) } else { Lanes::splat(outside) }
+        self.find(place).map_or(Lanes::splat(outside), |index| array.at(index))
     }
 
-    /// The values of each cell's next neighbour in its row and in its column.
+    #[inline(always)]
+    fn find(&self, place: Place) -> Option<usize> {
+        (place.strip < self.strips && place.step < self.steps).then(|| self.index(place))
+    }
+
+    /// The indices of the two steps that hold the neighbours at `offset`, where there are such steps. If the offset
+    /// changes the row, the neighbours are one lane along in the first, and one is across the seam in the second.
+    #[inline(always)]
+    pub fn steps_at(&self, place: Place, [dz, dy, dx]: Offset) -> [Option<usize>; 2] {
+        let strip = place.strip.wrapping_add_signed(isize::from(dz) * self.slice_strips as isize);
+        let (dy, dx, skew) = (isize::from(dy), isize::from(dx), self.skew as isize);
+        let step = place.step.wrapping_add_signed(dx + skew * dy);
+        let across = Place {
+            strip: strip.wrapping_add_signed(dy),
+            step: step.wrapping_add_signed(-dy * skew * LANES as isize),
+        };
+        let way = if dy > 0 { Direction::Forward } else { Direction::Backward };
+        let has_seam = dy != 0 && self.has_seam(place.strip, way);
+        [self.find(Place { strip, step }), if has_seam { self.find(across) } else { None }]
+    }
+
+    /// The value of each cell's neighbour at `offset`.
     #[inline(always)]
     pub fn neighbours<T: Pod>(
         &self,
         array: &[Lanes<T>],
         place: Place,
-        direction: Direction,
+        offset: Offset,
         outside: T,
-    ) -> [Lanes<T>; 2] {
-        let sign = if direction == Direction::Forward { 1 } else { -1 };
-        let beside = self.get(array, Place { step: place.step.wrapping_add_signed(sign), ..place }, outside);
-        let strip = place.strip.wrapping_add_signed(sign);
-        let step = place.step.wrapping_add_signed(-sign * SKEW as isize);
-        let across_seam = self.get(array, Place { strip, step }, outside);
-        let back = direction.reversed();
-        [beside, back.carry(beside, back.leaving(&across_seam))]
+    ) -> Lanes<T> {
+        let [near, across] = self.steps_at(place, offset);
+        let across = |lane: usize| across.map_or(outside, |index| array.at(index).0[lane]);
+        // Reading one element off is quicker than moving lanes, wherever that stays in the array.
+        let start = near.map(|index| (index * LANES).wrapping_add_signed(offset[1].into()));
+        if HAS_VECTORS
+            && let Some(moved) =
+                start.and_then(|start| cast::<_, T>(array).get(start..)?.first_chunk::<LANES>())
+        {
+            let with = |seam: usize, value: T| {
+                Lanes::from_fn(
+                    #[inline(always)]
+                    |lane| if lane == seam { value } else { moved[lane] },
+                )
+            };
+            return match offset[1] {
+                0 => Lanes(*moved),
+                1.. => with(LAST_LANE, across(0)),
+                _ => with(0, across(LAST_LANE)),
+            };
+        }
+        let near = near.map_or(Lanes::splat(outside), |index| array.at(index));
+        match offset[1] {
+            0 => near,
+            1.. => Direction::Backward.carry(near, across(0)),
+            _ => Direction::Forward.carry(near, across(LAST_LANE)),
+        }
     }
 
-    /// The left and right, then the upper and lower neighbours of a cell, where cells are counted
-    /// through all lanes of all steps. Outside the grid they are padding, or past the array.
+    /// The neighbour of a cell at `offset`, where cells are counted through all lanes of all steps. Outside
+    /// the grid it is padding, or past the array.
     #[inline(always)]
-    pub fn cells_around(&self, cell: usize) -> [[usize; 2]; 2] {
-        let vertical = |at_seam: bool| if at_seam { self.width * LANES - SKEW } else { LANES + 1 };
-        let (up, down) = (vertical(cell.is_multiple_of(LANES)), vertical(cell % LANES == SKEW));
-        let within = |end: usize, beside: usize| {
-            if HAS_VECTORS || end.checked_rem(self.width) != Some(0) { beside } else { usize::MAX }
-        };
-        let (left, right) = (within(cell, cell.wrapping_sub(LANES)), within(cell + 1, cell + LANES));
-        [[left, right], [cell.wrapping_sub(up), cell + down]]
+    pub fn cell_at(&self, cell: usize, [dz, dy, dx]: Offset) -> usize {
+        let (index, lane) = (cell / LANES, (cell % LANES).wrapping_add_signed(dy.into()));
+        let (dy, dx, steps, skew) = (isize::from(dy), isize::from(dx), self.steps.max(1), self.skew as isize);
+        let mut moved = isize::from(dz) * (self.slice_strips * steps) as isize + dx + skew * dy;
+        if lane >= LANES {
+            let way = if dy > 0 { Direction::Forward } else { Direction::Backward };
+            if self.lattice.neighbours.joins_slices() && !self.has_seam(index / steps, way) {
+                return usize::MAX;
+            }
+            moved += dy * (steps as isize - skew * LANES as isize);
+        }
+        if !HAS_VECTORS && (index % steps).wrapping_add_signed(dx) >= steps {
+            return usize::MAX;
+        }
+        index.wrapping_add_signed(moved).wrapping_mul(LANES).wrapping_add(lane % LANES)
     }
 
-    /// The cells of row `y` in a skewed array.
-    pub fn row<'a, T>(&self, array: &'a [Lanes<T>], y: usize) -> impl Iterator<Item = &'a T> {
-        let steps = range(array, self.row_range(y));
-        steps.iter().map(move |values| &values.0[y % LANES])
+    /// The cells of a run in a skewed array.
+    #[inline(always)]
+    pub fn run<'a, T>(&self, array: &'a [Lanes<T>], run: Run) -> impl Iterator<Item = &'a T> {
+        let (first, lane) = self.start(run);
+        span(array, first, run.length).iter().map(move |values| &values.0[lane % LANES])
     }
 
-    /// The cells of row `y` in a skewed array.
-    pub fn row_mut<'a, T>(&self, array: &'a mut [Lanes<T>], y: usize) -> impl Iterator<Item = &'a mut T> {
-        let steps = range_mut(array, self.row_range(y));
-        steps.iter_mut().map(move |values| &mut values.0[y % LANES])
+    /// The cells of a run in a skewed array.
+    #[inline(always)]
+    pub fn run_mut<'a, T>(&self, array: &'a mut [Lanes<T>], run: Run) -> impl Iterator<Item = &'a mut T> {
+        let (first, lane) = self.start(run);
+        span_mut(array, first, run.length).iter_mut().map(move |values| &mut values.0[lane % LANES])
     }
 
-    fn row_range(&self, y: usize) -> Range<usize> {
-        let first = self.index(Place { strip: y / LANES, step: y % LANES });
-        first..first + self.width
+    /// The index and the lane of a run's first cell.
+    #[inline(always)]
+    fn start(&self, run: Run) -> (usize, usize) {
+        let height = self.lattice.height.max(1);
+        let (slice, y) =
+            if self.lattice.depth == 1 { (0, run.row) } else { (run.row / height, run.row % height) };
+        let (strip, lane) = (slice * self.slice_strips + y / LANES, y % LANES);
+        (self.index(Place { strip, step: run.column + self.skew * lane }), lane)
     }
 }
 
@@ -167,34 +250,41 @@ mod tests {
     use std::vec::Vec;
 
     use super::*;
-    use crate::grid::MASKED;
     use crate::grid::fixture::skew;
-    use crate::memory::slices::cast;
+    use crate::grid::{MASKED, Neighbours};
 
     #[test]
     fn both_ways_to_find_neighbours_agree_with_raster_order() {
-        for (width, height) in [(1, 1), (1, 35), (20, 1), (5, 16), (3, 33)] {
-            let geometry = Geometry::new(width, height, 1);
-            let numbers = skew(&geometry, &(0..(width * height) as u16).collect::<Vec<_>>());
-            let number =
-                |x: usize, y: usize| if x < width && y < height { (y * width + x) as u16 } else { MASKED };
+        let sizes =
+            [[1, 1, 1], [1, 35, 1], [1, 1, 20], [1, 16, 5], [1, 33, 3], [3, 16, 2], [2, 19, 4], [3, 32, 1]];
+        let kinds = [Neighbours::Six, Neighbours::TwentySix];
+        for ([depth, height, width], neighbours) in
+            sizes.into_iter().flat_map(|size| kinds.map(|kind| (size, kind)))
+        {
+            let geometry = Geometry::new(Lattice { width, height, depth, neighbours }, 1);
+            let numbers = skew(&geometry, &(0..geometry.lattice.cells() as u16).collect::<Vec<_>>());
+            let ways = [Direction::Forward, Direction::Backward];
+            let mut seen = 0;
             geometry.for_each_place(|place, index| {
                 for lane in geometry.lanes(place) {
-                    let (x, y) = (place.step - lane, place.strip * LANES + lane);
-                    let truth = [
-                        [number(x.wrapping_sub(1), y), number(x + 1, y)],
-                        [number(x, y.wrapping_sub(1)), number(x, y + 1)],
-                    ];
-                    let [behind, ahead] = [Direction::Backward, Direction::Forward]
-                        .map(|way| geometry.neighbours(&numbers, place, way, MASKED));
-                    assert_eq!([0, 1].map(|side| [behind[side].0[lane], ahead[side].0[lane]]), truth);
-                    let read = |cell: usize| cast(&numbers).get(cell).copied().unwrap_or(MASKED);
-                    assert_eq!(
-                        geometry.cells_around(index * LANES + lane).map(|cells| cells.map(read)),
-                        truth
-                    );
+                    let (x, row) =
+                        (place.step - geometry.skew * lane, geometry.first_row(place.strip) + lane);
+                    seen += 1;
+                    for offset in
+                        neighbours.offsets().iter().flat_map(|&offset| ways.map(|way| way.along(offset)))
+                    {
+                        let [z, y, x] = [0, 1, 2].map(|axis| {
+                            [row / height, row % height, x][axis].wrapping_add_signed(offset[axis].into())
+                        });
+                        let is_inside = z < depth && y < height && x < width;
+                        let truth = if is_inside { ((z * height + y) * width + x) as u16 } else { MASKED };
+                        assert_eq!(geometry.neighbours(&numbers, place, offset, MASKED).0[lane], truth);
+                        let cell = geometry.cell_at(index * LANES + lane, offset);
+                        assert_eq!(cast(&numbers).get(cell).copied().unwrap_or(MASKED), truth);
+                    }
                 }
             });
+            assert_eq!(seen, geometry.lattice.cells());
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Copies the caller's arrays into the skewed layout.
 
-use super::geometry::{Geometry, Place};
+use super::geometry::Place;
 use super::model::Model;
 use crate::grid::problem::cost::Cost;
 use crate::memory::fault::OrBroken;
@@ -9,19 +9,26 @@ use crate::numeric::scalar::larger;
 use crate::numeric::simd::{LANES, Lanes};
 
 impl Model<'_> {
-    /// Copies in a volume whose `strides` have been checked, and returns what [`Self::fill`] does.
-    pub fn copy_costs<C: Cost>(&mut self, data: &[C], strides: [usize; 3]) -> f32 {
+    /// Copies in the `cost` of each value of a volume whose `strides` have been checked, and returns what
+    /// [`Self::fill`] does.
+    pub fn copy_costs<T: Copy, C: Cost>(
+        &mut self,
+        data: &[T],
+        strides: [usize; 3],
+        cost: impl Fn(T) -> C,
+    ) -> f32 {
         let (geometry, [row_stride, column_stride, label_stride]) = (self.geometry, strides);
         self.fill::<C>(
             #[inline(always)]
             |place, out| {
-                let lanes = geometry.lanes(place);
+                let (lanes, first_row) = (geometry.lanes(place), geometry.first_row(place.strip));
                 if lanes.len() < LANES {
                     out.fill(Lanes::splat(C::zeroed()));
                 }
                 for lane in lanes {
-                    let cell = data.get(Geometry::offset(place, lane, row_stride, column_stride)..);
-                    copy_lane(cell.or_broken(), label_stride, lane, out);
+                    let start =
+                        (first_row + lane) * row_stride + (place.step - geometry.skew * lane) * column_stride;
+                    copy_lane(data.get(start..).or_broken(), label_stride, lane, out, &cost);
                 }
             },
         )
@@ -64,35 +71,17 @@ impl Model<'_> {
 }
 
 #[inline(always)]
-fn copy_lane<C: Cost>(cell: &[C], stride: usize, lane: usize, out: &mut [Lanes<C>]) {
-    let lane = lane % LANES;
-    if stride == 1 {
-        out.iter_mut().zip(cell).for_each(|(out, &cost)| out.0[lane] = cost);
-    } else {
-        out.iter_mut().zip(cell.iter().step_by(stride.max(1))).for_each(|(out, &cost)| out.0[lane] = cost);
-    }
-}
-
-/// The first `width` x `height` values of a plane, with their indices.
-pub(crate) fn plane_values<T>(
-    data: &[T],
+fn copy_lane<T: Copy, C>(
+    cell: &[T],
     stride: usize,
-    width: usize,
-    height: usize,
-) -> impl Iterator<Item = (usize, &T)> {
-    (0..height).flat_map(move |y| (y * stride..).zip(data.iter().skip(y * stride).take(width)))
-}
-
-pub(crate) fn copy_plane<T: Copy>(
-    geometry: &Geometry,
-    data: &[T],
-    stride: usize,
-    width: usize,
-    height: usize,
-    out: &mut [Lanes<T>],
+    lane: usize,
+    out: &mut [Lanes<C>],
+    cost: impl Fn(T) -> C,
 ) {
-    for y in 0..height {
-        let source = data.iter().skip(y * stride).take(width);
-        geometry.row_mut(out, y).zip(source).for_each(|(out, &value)| *out = value);
+    let (lane, out) = (lane % LANES, out.iter_mut());
+    if stride == 1 {
+        out.zip(cell).for_each(|(out, &value)| out.0[lane] = cost(value));
+    } else {
+        out.zip(cell.iter().step_by(stride.max(1))).for_each(|(out, &value)| out.0[lane] = cost(value));
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! | File | Job |
 //! | --- | --- |
-//! | `geometry` | Where a cell and its four neighbours are stored |
+//! | `geometry` | Where a cell and its neighbours are stored |
 //! | `order` | The order of the cells, which is the same with any number of lanes |
 //! | `model`, `edges` | The costs, cells and edges, as the methods read them |
 //! | `load`, `difference` | Fill the model from the caller's arrays, or from a stereo pair |

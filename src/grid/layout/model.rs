@@ -5,11 +5,11 @@ use super::geometry::{Direction, Geometry, Place};
 use crate::grid::problem::cost::{Converter, Cost};
 use crate::grid::problem::format::{Format, Requirements};
 use crate::grid::problem::message::Message;
-use crate::grid::problem::neighbours::Neighbours;
+use crate::grid::problem::neighbours::Offset;
 use crate::grid::problem::pair::Pair;
 use crate::grid::problem::spec::{CostType, FREE, MASKED};
 use crate::memory::slices::{Access, cast, row};
-use crate::numeric::simd::{Instructions, Lanes};
+use crate::numeric::simd::{HAS_VECTORS, Instructions, Lanes, prefetch};
 
 pub(crate) struct Model<'a> {
     pub geometry: Geometry,
@@ -25,12 +25,14 @@ pub(crate) struct Model<'a> {
     pub cheapest: &'a mut [Lanes<u16>],
     /// `FREE`, a clamped label, or `MASKED`, which padding is too.
     pub cells: &'a mut [Lanes<u16>],
-    /// The weights of the edges to the right and downward; empty if edges have none.
-    pub edge_weights: [&'a mut [Lanes<f32>]; 2],
+    /// `[side][step]` weights of the edges to later cells, or 0 where there is none; empty if edges have none.
+    pub edge_weights: &'a mut [Lanes<f32>],
     /// The lightest of them above 0, and the heaviest.
     pub edge_range: Option<[f32; 2]>,
     /// No cell is clamped or masked, and edges have no weights.
     pub uniform: bool,
+    /// The caller has masked some cell.
+    pub has_masks: bool,
     pub pair: Pair,
     /// The caller's table; empty if there is none.
     pub table: &'a mut [f32],
@@ -46,7 +48,7 @@ impl Model<'_> {
             pair,
             table: self.table,
             labels: self.geometry.labels,
-            neighbours: Neighbours::Four,
+            neighbours: self.geometry.lattice.neighbours,
             edge_range: *edge_range,
             excess,
         }
@@ -73,6 +75,22 @@ impl Model<'_> {
     #[inline(always)]
     pub fn base<C: Cost>(&self, index: usize) -> Lanes<C> {
         cast(self.base).at(index)
+    }
+
+    /// Starts loading what a sweep will soon read, apart from the costs. There are too many arrays for the
+    /// processor to follow by itself.
+    #[inline(always)]
+    pub fn prefetch<C: Cost>(&self, index: usize, direction: Direction) {
+        if HAS_VECTORS && !self.uniform {
+            let ahead = if direction == Direction::Forward { 8 } else { -8 };
+            cast::<_, Lanes<C>>(self.base).get(index).inspect(|base| prefetch(*base, ahead));
+            self.cells.get(index).inspect(|cells| prefetch(*cells, ahead));
+            self.edge_weights
+                .iter()
+                .skip(index)
+                .step_by(self.cells.len().max(1))
+                .for_each(|weights| prefetch(weights, ahead));
+        }
     }
 
     #[inline(always)]
@@ -108,36 +126,45 @@ impl Model<'_> {
         }
     }
 
-    /// The weights of the edges that leave a step in `direction`, in its rows and in its columns.
+    /// The stored weights of the edges on one side.
     #[inline(always)]
-    pub fn edge_weights(&self, place: Place, direction: Direction) -> Option<[Lanes<f32>; 2]> {
+    pub fn side_weights(&self, side: usize) -> &[Lanes<f32>] {
+        row(self.edge_weights, side, self.cells.len())
+    }
+
+    /// The weights of the edges that leave a step in `direction` on one `side`, whose `offset` this is.
+    #[inline(always)]
+    pub fn edge_weights(
+        &self,
+        place: Place,
+        direction: Direction,
+        (side, offset): (usize, Offset),
+    ) -> Option<Lanes<f32>> {
         self.edge_range?;
-        let (geometry, [right, down]) = (&self.geometry, &self.edge_weights);
+        let (geometry, weights) = (&self.geometry, self.side_weights(side));
         Some(match direction {
-            Direction::Forward => [geometry.get(right, place, 0.0), geometry.get(down, place, 0.0)],
-            Direction::Backward => [
-                geometry.neighbours(right, place, direction, 0.0)[0],
-                geometry.neighbours(down, place, direction, 0.0)[1],
-            ],
+            Direction::Forward => geometry.get(weights, place, 0.0),
+            Direction::Backward => geometry.neighbours(weights, place, direction.along(offset), 0.0),
         })
     }
 
-    /// The edges that leave a step's `cells` in `direction`, in their rows and in their columns.
+    /// Those edges, from the step's `cells`.
     #[cfg_attr(target_os = "none", inline(never))]
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub fn edges<M: Message>(&self, place: Place, direction: Direction, cells: Lanes<u16>) -> [Edges<M>; 2] {
-        let [beside, beyond] = self.geometry.neighbours(self.cells, place, direction, MASKED);
-        let weights = self.edge_weights(place, direction);
-        [
-            self.edges_to(cells.max(beside), weights.as_ref().map(|weights| &weights[0])),
-            self.edges_to(cells.max(beyond), weights.as_ref().map(|weights| &weights[1])),
-        ]
-    }
-
-    /// `ends` is `MASKED` where either end is.
-    #[inline(always)]
-    fn edges_to<M: Message>(&self, ends: Lanes<u16>, weights: Option<&Lanes<f32>>) -> Edges<M> {
-        let mut factor = ends.map(|end| M::mask(end != MASKED));
+    pub fn edges<M: Message>(
+        &self,
+        place: Place,
+        direction: Direction,
+        side: (usize, Offset),
+        cells: Lanes<u16>,
+    ) -> Edges<M> {
+        let weights = self.edge_weights(place, direction, side);
+        let mut factor = Lanes::splat(M::narrow(-1));
+        if self.has_masks || weights.is_none() {
+            let ends =
+                cells.max(self.geometry.neighbours(self.cells, place, direction.along(side.1), MASKED));
+            factor = ends.map(|end| M::mask(end != MASKED));
+        }
         if let Some(weights) = weights {
             let to_fraction = self.format.weight_scale();
             factor = factor & weights.map(|weight| M::clip(weight * to_fraction));

@@ -1,15 +1,13 @@
 //! The order in which cells are taken, which is the same with any number of lanes.
 //!
 //! A sweep goes through bands of sixteen rows, one anti-diagonal at a time. With vectors, a band is
-//! a strip and a diagonal is a step. Without, a band is sixteen strips of one row, each a step behind
+//! a strip and a diagonal is a step. Without, a band is sixteen strips of one row, each `skew` steps behind
 //! the last. Work is counted in diagonals, and sums that round follow their order, so that every
 //! processor stops at the same place with the same bits.
 
-use super::geometry::{Direction, Geometry, Place};
+use super::geometry::{BAND, Direction, Geometry, Place};
 use crate::numeric::simd::{HAS_VECTORS, LANES};
 
-/// The rows of a band.
-pub(crate) const BAND: usize = 16;
 /// The strips of a band.
 pub(crate) const STRIPS: usize = BAND / LANES;
 
@@ -26,7 +24,12 @@ impl Geometry {
 
     /// The diagonals of a band.
     pub fn diagonals(&self) -> usize {
-        self.width + BAND - 1
+        self.lattice.width + self.lag()
+    }
+
+    /// The diagonals by which a band's last row is behind its first.
+    pub fn lag(&self) -> usize {
+        self.skew * (BAND - 1)
     }
 
     /// The work of one diagonal.
@@ -36,7 +39,7 @@ impl Geometry {
 
     /// The steps that a sweep has taken in `strip` after so many `diagonals` of its band.
     pub fn steps_taken(&self, direction: Direction, strip: usize, diagonals: usize) -> usize {
-        diagonals.saturating_sub(direction.nth(member(strip), STRIPS)).min(self.steps)
+        diagonals.saturating_sub(self.skew * direction.nth(member(strip), STRIPS)).min(self.steps)
     }
 
     /// Calls `visit` on every step, in the order of a forward sweep.
@@ -70,26 +73,37 @@ impl Geometry {
     /// Where a diagonal crosses a band's strip number `member`, if it does.
     #[inline(always)]
     fn place(&self, band: usize, diagonal: usize, member: usize) -> Option<Place> {
-        let place = Place { strip: band * STRIPS + member, step: diagonal.wrapping_sub(member) };
+        let place = Place { strip: band * STRIPS + member, step: diagonal.wrapping_sub(self.skew * member) };
         (place.strip < self.strips && place.step < self.steps).then_some(place)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::vec;
+
     use super::*;
+    use crate::grid::Neighbours;
+    use crate::grid::problem::lattice::Lattice;
 
     #[test]
-    fn every_cell_comes_once_and_after_its_left_and_upper_neighbours() {
-        let (geometry, mut seen) = (Geometry::new(5, 35, 1), [[false; 5]; 35]);
-        geometry.for_each_in_order(|place, _| {
-            let before = seen;
-            for lane in geometry.lanes(place) {
-                let (x, y) = (place.step - lane, place.strip * LANES + lane);
-                assert!(!before[y][x] && (x == 0 || before[y][x - 1]) && (y == 0 || before[y - 1][x]));
-                seen[y][x] = true;
-            }
-        });
-        assert_eq!(seen, [[true; 5]; 35]);
+    fn every_cell_comes_once_and_after_its_earlier_neighbours() {
+        for (depth, neighbours) in [(1, Neighbours::Four), (1, Neighbours::Eight), (2, Neighbours::TwentySix)]
+        {
+            let lattice = Lattice { width: 5, height: 35, depth, neighbours };
+            let (geometry, mut times, mut time) = (Geometry::new(lattice, 1), vec![0; lattice.cells()], 0);
+            geometry.for_each_in_order(|place, _| {
+                time += 1;
+                for lane in geometry.lanes(place) {
+                    let cell =
+                        (geometry.first_row(place.strip) + lane) * 5 + place.step - geometry.skew * lane;
+                    assert_eq!(core::mem::replace(&mut times[cell], time), 0);
+                }
+            });
+            lattice.for_each_edge(|_, [near, far]| {
+                let mut ends = lattice.cells_of(near).zip(lattice.cells_of(far));
+                assert!(ends.all(|(near, far)| 0 < times[near] && times[near] < times[far]));
+            });
+        }
     }
 }

@@ -3,12 +3,26 @@
 use bytemuck::{Pod, Zeroable, bytes_of_mut};
 
 use super::geometry::{Direction, Geometry, Place};
+use crate::grid::problem::lattice::Lattice;
 use crate::memory::slices::{cast, cast_mut, span_mut};
 use crate::numeric::simd::{LANES, Lanes};
 
-/// Cell (x, y) takes the values of (x - dx, y - dy), or `vacant` if that is outside the grid.
+/// In each slice, cell (x, y) takes the values of (x - dx, y - dy), or `vacant` if that is outside the grid.
 /// `array` has `depth` rows of lanes for each step.
 pub(crate) fn shift<T: Pod>(
+    geometry: &Geometry,
+    array: &mut [Lanes<T>],
+    depth: usize,
+    motion: [isize; 2],
+    vacant: T,
+) {
+    let image = Geometry::new(Lattice { depth: 1, ..geometry.lattice }, geometry.labels);
+    for slice in array.chunks_mut((geometry.slice_strips * geometry.steps * depth).max(1)) {
+        shift_image(&image, slice, depth, motion, vacant);
+    }
+}
+
+fn shift_image<T: Pod>(
     geometry: &Geometry,
     array: &mut [Lanes<T>],
     depth: usize,
@@ -16,11 +30,12 @@ pub(crate) fn shift<T: Pod>(
     vacant: T,
 ) {
     let values: &mut [T] = cast_mut(array);
-    let (width, height) = (geometry.width as isize, geometry.height as isize);
+    let [width, height, skew] =
+        [geometry.lattice.width, geometry.lattice.height, geometry.skew].map(|it| it as isize);
     let (dx, dy) = (dx.max(-width).min(width), dy.max(-height).min(height));
     // A step draws its first `lanes` lanes from one strip, and the rest from the strip below that.
     let (strips, lanes) = (dy.div_euclid(LANES as isize), dy.rem_euclid(LANES as isize));
-    let origins = [(strips + 1, dx + lanes - LANES as isize), (strips, dx + lanes)];
+    let origins = [(strips + 1, dx + skew * (lanes - LANES as isize)), (strips, dx + skew * lanes)];
 
     // Nothing may be overwritten before it is read.
     let against = |motion: isize| if motion > 0 { Direction::Backward } else { Direction::Forward };
@@ -32,8 +47,9 @@ pub(crate) fn shift<T: Pod>(
     for strip in (0..geometry.strips).map(|order| strip_order.nth(order, geometry.strips)) {
         for step in (0..geometry.steps).map(|order| step_order.nth(order, geometry.steps)) {
             let (x, y) = (step as isize, (strip * LANES) as isize);
-            let first = (x + 1 - columns.end).max(rows.start - y).max(0);
-            let end = (x + 1 - columns.start).min(rows.end - y).min(LANES as isize);
+            let lane_before = |column: isize| ((x - column) >> (skew - 1)) + 1;
+            let first = lane_before(columns.end).max(rows.start - y).max(0);
+            let end = lane_before(columns.start).min(rows.end - y).min(LANES as isize);
             if core::mem::replace(&mut kept, first..end) != kept {
                 (masks, rest) = ([Lanes::zeroed(); 2], Lanes::splat(vacant));
                 for lane in kept.clone() {
@@ -93,18 +109,26 @@ mod tests {
     use std::vec::Vec;
 
     use super::*;
+    use crate::grid::Neighbours;
     use crate::grid::fixture::{skew, unskew};
 
     #[test]
     fn a_shift_is_a_translation() {
-        let (geometry, numbers) = (Geometry::new(6, 35, 1), (1..=6 * 35).collect::<Vec<u16>>());
-        for (dx, dy) in [-7, -2, 0, 1, 5].into_iter().flat_map(|dx| (-36..=36).map(move |dy| (dx, dy))) {
-            let mut skewed = skew(&geometry, &numbers);
-            shift(&geometry, &mut skewed, 1, [dx, dy], 0);
-            for (cell, found) in (0..).zip(unskew(&geometry, &skewed)) {
-                let (x, y) = (cell % 6 - dx, cell / 6 - dy);
-                let is_inside = (0..6).contains(&x) && (0..35).contains(&y);
-                assert_eq!(found as isize, if is_inside { y * 6 + x + 1 } else { 0 }, "{dx} {dy}");
+        for (depth, neighbours) in [(1, Neighbours::Four), (2, Neighbours::Eighteen)] {
+            let geometry = Geometry::new(Lattice { width: 6, height: 35, depth, neighbours }, 1);
+            let numbers: Vec<u16> = (1..=geometry.lattice.cells() as u16).collect();
+            for (dx, dy) in [-7, -2, 0, 1, 5].into_iter().flat_map(|dx| (-36..=36).map(move |dy| (dx, dy))) {
+                let mut skewed = skew(&geometry, &numbers);
+                shift(&geometry, &mut skewed, 1, [dx, dy], 0);
+                for (cell, found) in (0..).zip(unskew(&geometry, &skewed)) {
+                    let is_inside =
+                        (0..6).contains(&(cell % 6 - dx)) && (0..35).contains(&(cell / 6 % 35 - dy));
+                    assert_eq!(
+                        found as isize,
+                        if is_inside { cell - 6 * dy - dx + 1 } else { 0 },
+                        "{dx} {dy}"
+                    );
+                }
             }
         }
     }

@@ -5,11 +5,10 @@
 //! mixture is found by trying the patches one at a time. It reaches a given gap in about two thirds
 //! of the iterations.
 
-use crate::grid::layout::geometry::Geometry;
+use crate::grid::certificate::energy::Energy;
+use crate::grid::layout::geometry::{BAND, Direction, Geometry};
 use crate::grid::layout::model::Model;
-use crate::grid::layout::order::BAND;
 use crate::grid::problem::cost::Cost;
-use crate::grid::problem::energy::Energy;
 use crate::grid::problem::spec::MASKED;
 use crate::memory::slices::{Access, cast, cast_mut};
 use crate::numeric::enclosure::Enclosure;
@@ -28,7 +27,7 @@ const CELL_WORK: u64 = 256;
 const MAX_RELATIVE_ERROR: f64 = 1e-10;
 
 pub(crate) fn patch_capacity(geometry: &Geometry) -> usize {
-    (geometry.width * geometry.height / 16 + 8).min(MAX_PATCH)
+    (geometry.lattice.cells() / 16 + 8).min(MAX_PATCH)
 }
 
 /// How far a fusion has come.
@@ -87,6 +86,10 @@ pub(crate) fn fuse<C: Cost>(model: &Model, fusion: &mut Fusion) -> u64 {
     };
     *position += equal;
 
+    let offsets = geometry.lattice.neighbours.offsets();
+    let around = |cell, offset| {
+        [Direction::Backward, Direction::Forward].map(|way| geometry.cell_at(cell, way.along(offset)))
+    };
     let mut try_cell = |cell: usize, patch: &mut [u64], length: &mut usize| {
         // A neighbour may lie outside the grid, and the patch may be full.
         let (Some(&old), Some(&new), Some(entry)) = (best.get(cell), other.get(cell), patch.get_mut(*length))
@@ -97,15 +100,16 @@ pub(crate) fn fuse<C: Cost>(model: &Model, fusion: &mut Fusion) -> u64 {
             return;
         }
         (*entry, *length) = ((cell as u64) << 16 | u64::from(old), *length + 1);
-        let costs = model.costs::<C>(cell / LANES);
-        let around = geometry.cells_around(cell);
+        let costs = cast::<_, C>(model.costs::<C>(cell / LANES));
         for (energy, label) in [(&mut *before, old), (&mut *after, new)] {
-            energy.add_costs([cast::<_, C>(costs).at(usize::from(label) * LANES + cell % LANES)]);
-            for (weights, [previous, next]) in model.edge_weights.iter().zip(around) {
-                let weight = |cell: usize| cast::<_, f32>(weights).get(cell).map_or(1.0, |&weight| weight);
-                let neighbour = |cell: usize| best.get(cell).map_or(MASKED, |&label| label);
-                energy.add_edge::<C>(model, neighbour(previous), label, weight(previous));
-                energy.add_edge::<C>(model, label, neighbour(next), weight(cell));
+            energy.add_costs(&[costs.at(usize::from(label) * LANES + cell % LANES)]);
+        }
+        for (side, &offset) in offsets.iter().enumerate() {
+            let cells = around(cell, offset);
+            let [previous, next] = cells.map(|cell| best.get(cell).map_or(MASKED, |&label| label));
+            for (energy, label) in [(&mut *before, old), (&mut *after, new)] {
+                energy.add_edge::<C>(model, [previous, label], side, cells[0]);
+                energy.add_edge::<C>(model, [label, next], side, cell);
             }
         }
         best.set(cell, new);
@@ -114,8 +118,11 @@ pub(crate) fn fuse<C: Cost>(model: &Model, fusion: &mut Fusion) -> u64 {
         try_cell(geometry.cell_of_rank(*position), fusion.patch, length);
     }
     while *visited < *length && *length < tried + CELLS_IN_A_CALL {
-        for &cell in geometry.cells_around((fusion.patch.at(*visited) >> 16) as usize).as_flattened() {
-            try_cell(cell, fusion.patch, length);
+        let centre = (fusion.patch.at(*visited) >> 16) as usize;
+        for &offset in offsets {
+            for cell in around(centre, offset) {
+                try_cell(cell, fusion.patch, length);
+            }
         }
         *visited += 1;
     }

@@ -195,6 +195,11 @@ impl<'a> Requirements<'a> {
         Self { excess: cells as f64 * (f64::from(cost_range) + pairs), ..self }
     }
 
+    /// Whether every labelling costs a whole number.
+    pub fn is_integral(&self, costs: CostType) -> bool {
+        costs != CostType::F32 && self.pair.integral && self.edge_range.is_none()
+    }
+
     /// Refuses a width that does not suit these costs.
     pub fn require(&self, width: MessageWidth, costs: CostType) -> Result<()> {
         let needed = self.width(width, costs);

@@ -77,6 +77,14 @@ pub trait Arithmetic:
     /// `self * fraction / CEILING`, rounded down.
     fn times_fraction(self, fraction: Self) -> Self;
 
+    /// What a pair cost of so many units comes to on an edge whose weight is this `fraction` of the ceiling.
+    /// The ceiling stands for a forbidden pair.
+    #[inline(always)]
+    fn weigh(self, fraction: Self, range: Self) -> Self {
+        let forbidden = Self::mask((self == Self::CEILING) & (fraction != Self::ZERO)) & range;
+        self.times_fraction(fraction).max(forbidden).min(range)
+    }
+
     /// `value` rounded down, and clipped to `0..=CEILING`.
     fn clip(value: f32) -> Self;
 

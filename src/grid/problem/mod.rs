@@ -2,17 +2,19 @@
 //!
 //! | File | Job |
 //! | --- | --- |
-//! | `spec`, `neighbours`, `check` | The size, the options and the edges, and the checks on the caller's arrays |
-//! | `cost`, `pair` | The types of unary costs, and the pairwise cost before any rounding |
-//! | `message`, `format` | The integer types of messages, and the choice of their unit |
-//! | `energy`, `sum` | The cost of a labelling, added up from the caller's own numbers |
+//! | `spec`, `check` | The size and the options, and the checks on the caller's arrays |
+//! | `neighbours`, `lattice` | Which cells are joined, in raster order |
+//! | `cost`, `score` | The types of unary costs, and of a network's scores |
+//! | `pair`, `guide` | The pairwise cost before any rounding, and edge weights from an image |
+//! | `message`, `format` | The integer types of messages and flows, and the choice of their unit |
 
 pub(super) mod check;
 pub(super) mod cost;
-pub(super) mod energy;
 pub(super) mod format;
+pub(super) mod guide;
+pub(super) mod lattice;
 pub(super) mod message;
 pub(super) mod neighbours;
 pub(super) mod pair;
+pub(super) mod score;
 pub(super) mod spec;
-pub(super) mod sum;

@@ -19,6 +19,8 @@ pub enum Neighbours {
     TwentySix = 26,
 }
 
+/// The first two sides of every neighbourhood.
+pub(crate) const ROW_AND_COLUMN: [Offset; 2] = [[0, 0, 1], [0, 1, 0]];
 const IN_IMAGES: &[Offset] = &[[0, 0, 1], [0, 1, 0], [0, 1, 1], [0, 1, -1]];
 #[rustfmt::skip]
 const IN_VOLUMES: &[Offset] = &[
@@ -48,14 +50,21 @@ impl Neighbours {
         if let Some((offsets, _)) = all.split_at_checked(self.sides()) { offsets } else { all }
     }
 
+    /// The number and the offset of each side after the row and the column.
+    #[inline(always)]
+    pub(crate) fn further_sides(self) -> impl Iterator<Item = (usize, Offset)> {
+        (2..).zip(self.offsets().get(2..).unwrap_or_default().iter().copied())
+    }
+
     /// The number of offsets.
     #[inline(always)]
     pub(crate) const fn sides(self) -> usize {
         self as usize / 2
     }
 
+    /// Whether it is for volumes.
     #[inline(always)]
-    pub(crate) const fn joins_slices(self) -> bool {
+    pub const fn joins_slices(self) -> bool {
         !matches!(self, Self::Four | Self::Eight)
     }
 

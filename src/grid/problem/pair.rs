@@ -110,6 +110,12 @@ impl Pair {
         Ok(pair)
     }
 
+    /// Whether any two different labels cost the weight, and equal ones nothing.
+    #[inline(always)]
+    pub fn is_potts(&self) -> bool {
+        self.shape != Shape::Table && self.near == 1 && self.far.upper() == 1.0
+    }
+
     /// How many entries describe the costs: one for each pair in a table, else for each distance.
     pub fn entries(&self, labels: usize) -> usize {
         if self.shape == Shape::Table { labels * labels } else { labels }

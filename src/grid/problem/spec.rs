@@ -1,5 +1,6 @@
 //! What a grid is before it has costs: its size, its smoothness and its number formats.
 
+use super::lattice::Lattice;
 use super::neighbours::Neighbours;
 use crate::error::{ErrorKind, Result, cause, require};
 use crate::numeric::simd::Instructions;
@@ -103,17 +104,20 @@ pub struct Spec<'a> {
     pub smoothness: Smoothness<'a>,
     /// Multiplies the smoothness. It may be negative.
     pub weight: f64,
-    /// The width of the messages; `None` takes the narrowest that suits the weight, and for `f32`
-    /// costs at least 32 bits.
+    /// The width of the messages; `None` takes the narrowest that suits the weight, and at least 32 bits
+    /// for `f32` costs or more than four neighbours.
     pub messages: Option<MessageWidth>,
-    /// Makes room for [`Grid::set_edge_weights`](crate::grid::Grid::set_edge_weights).
+    /// Makes room for edge weights, as from [`Grid::set_guide`](crate::grid::Grid::set_guide).
     pub edge_weights: bool,
     /// The largest edge weight that will come, which decides the width of the messages; 1 by default.
     pub max_edge_weight: f32,
-    /// Makes room for [`Grid::confidence`](crate::grid::Grid::confidence), and computes it.
+    /// Makes room for [`Grid::confidence`](crate::grid::Grid::confidence), and computes it. That needs messages,
+    /// so the grid does not use max-flow.
     pub confidence: bool,
     /// Reads the largest integer cost, 255 or 65535, as `+inf`.
     pub max_cost_forbids: bool,
+    /// Passes messages even where max-flow could solve the grid.
+    pub force_trws: bool,
     /// The vector instructions; `None` takes the fastest.
     pub instructions: Option<Instructions>,
 }
@@ -135,6 +139,7 @@ impl<'a> Spec<'a> {
             max_edge_weight: 1.0,
             confidence: false,
             max_cost_forbids: false,
+            force_trws: false,
             instructions: None,
         }
     }
@@ -157,6 +162,10 @@ impl<'a> Spec<'a> {
         Self { depth, neighbours, ..self }
     }
 
+    pub(crate) const fn lattice(&self) -> Lattice {
+        Lattice { width: self.width, height: self.height, depth: self.depth, neighbours: self.neighbours }
+    }
+
     /// The number of cells, or `usize::MAX` if there are more.
     pub(crate) const fn cells(&self) -> usize {
         self.width.saturating_mul(self.height).saturating_mul(self.depth)
@@ -170,7 +179,11 @@ impl<'a> Spec<'a> {
 
     /// The narrowest messages that are used unless the caller asks for narrower.
     pub(crate) fn default_width(&self) -> MessageWidth {
-        if self.costs == CostType::F32 { MessageWidth::I32 } else { MessageWidth::I16 }
+        if self.costs == CostType::F32 || self.neighbours.sides() > 2 {
+            MessageWidth::I32
+        } else {
+            MessageWidth::I16
+        }
     }
 
     pub(crate) fn check_size(&self) -> Result<()> {

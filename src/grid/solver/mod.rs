@@ -1,21 +1,16 @@
-//! [`Grid`](grid::Grid), which owns a model, a sweep and an incumbent, and drives them.
+//! [`Grid`](grid::Grid), which checks what the caller gives, and hands it to max-flow or to message passing.
 //!
 //! | File | Job |
 //! | --- | --- |
-//! | `grid` | Its parts, and the calls between two frames |
-//! | `setup`, `memory`, `routines` | Its size, its arrays, and the code for its types |
-//! | `input` | The calls that give it costs, cells and edge weights |
-//! | `solve` | The loop of sweeps and fusion moves |
-//! | `trivial_bounds`, `progress` | The bound, and the tests that end a solve |
+//! | `grid` | Its parts, the solve, and the calls between two frames |
+//! | `setup` | Its size, and the choice of method |
+//! | `costs`, `cells`, `edges` | The calls that give it costs, cells and labels, and edge weights |
 //! | `widening` | Starts again with wider messages |
 
+pub(super) mod cells;
+pub(super) mod costs;
+pub(super) mod edges;
 pub(super) mod grid;
-pub(super) mod input;
-pub(super) mod memory;
-pub(super) mod progress;
-pub(super) mod routines;
 pub(super) mod setup;
-pub(super) mod solve;
-pub(super) mod trivial_bounds;
 #[cfg(feature = "std")]
 pub(super) mod widening;

@@ -1,51 +1,79 @@
-//! Checks a spec, and builds its grid in the caller's memory.
+//! Checks a spec, chooses its method, and builds its grid in the caller's memory.
 
-use super::grid::Grid;
-use super::memory::Arrays;
-use super::progress::Progress;
-use super::routines::Routines;
+use super::grid::{Grid, Method};
 use crate::error::{ErrorKind, Result, cause, require};
-use crate::grid::layout::geometry::{Direction, Geometry};
-use crate::grid::layout::model::Model;
-use crate::grid::primal::incumbent::Incumbent;
+use crate::grid::cut::{self, Cut, is_submodular};
+use crate::grid::layout::geometry::{BAND, Geometry};
 use crate::grid::problem::cost::Cost;
 use crate::grid::problem::format::{Format, choose_format};
 use crate::grid::problem::message::Message;
+use crate::grid::problem::neighbours::Neighbours;
 use crate::grid::problem::pair::Pair;
-use crate::grid::problem::spec::{CostType, FREE, MASKED, MessageWidth, Spec};
-use crate::grid::sweep::state::Sweep;
-use crate::grid::sweep::wavefront::{Pass, Sums};
+use crate::grid::problem::spec::{CostType, MessageWidth, Smoothness, Spec};
+use crate::grid::trws::{self, Arrays, Trws};
 use crate::memory::arena::Arena;
 use crate::memory::fault::Checkpoint;
-use crate::numeric::simd::{Instructions, Lanes};
+use crate::numeric::simd::LANES;
 
 impl<'a> Grid<'a> {
     /// The bytes of memory that `spec` needs, at any alignment.
     pub fn bytes(spec: &Spec) -> Result<usize> {
-        let mut arena = Arena::measuring();
-        Arrays::carve(&mut arena, spec, choose_format(spec)?.1.width);
+        // `with_types` passes messages where `new` would use max-flow.
+        let force_trws = spec.force_trws || spec.neighbours == Neighbours::Four;
+        Ok(Self::bytes_for_new(spec)?.max(Self::bytes_for_new(&Spec { force_trws, ..*spec })?))
+    }
+
+    pub(super) fn bytes_for_new(spec: &Spec) -> Result<usize> {
+        let ((pair, format), mut arena) = (choose_format(spec)?, Arena::measuring());
+        if suits_max_flow(spec, &pair) {
+            cut::Arrays::carve(&mut arena, spec, format.width);
+        } else {
+            Arrays::carve(&mut arena, spec, format.width);
+        }
         arena.needed()
     }
 
-    /// Sets a grid up in `memory`, whose content does not matter.
-    pub fn new(spec: &Spec, memory: &'a mut [u8]) -> Result<Self> {
-        let routines = match spec.costs {
-            CostType::U8 => Routines::of_width::<u8>,
-            CostType::U16 => Routines::of_width::<u16>,
-            CostType::F32 => Routines::of_width::<f32>,
-        };
-        Plan::new(spec, routines)?.build(memory)
+    /// Enough memory for a static buffer, in this and every later release. Name the spec's
+    /// [`messages`](Spec::messages), or it allows for the widest.
+    pub const fn max_bytes(spec: &Spec) -> usize {
+        let (Spec { width, labels, .. }, sides) = (*spec, spec.neighbours.sides());
+        let messages = if let Some(messages) = spec.messages { messages } else { MessageWidth::I64 };
+        let (cost, message) = (spec.costs.bytes(), messages.bytes());
+        let optional = 4 * sides * spec.edge_weights as usize + 4 * spec.confidence as usize;
+        let table = if let Smoothness::Table(_) = spec.smoothness { labels * labels } else { 0 };
+        let Geometry { strips, steps, .. } = Geometry::new(spec.lattice(), labels);
+        strips * steps * LANES * (labels * (cost + sides * message) + cost + 10 + optional)
+            + (width + 3 * BAND * sides) * (labels * message + 4)
+            + if sides > 2 { 3 * BAND * labels * message } else { 0 }
+            + table * (4 + message)
+            + 4096
     }
 
-    /// Like [`Grid::new`], for costs `C` and messages `M`. No code for other types is linked.
-    pub fn with_types<C: Cost, M: Message>(spec: &Spec, memory: &'a mut [u8]) -> Result<Self> {
-        Plan::with_types::<C, M>(spec)?.build(memory)
+    /// Sets a grid up in `memory`, whose content does not matter. Two labels with submodular pairs are solved
+    /// by max-flow, and all else by message passing.
+    pub fn new(spec: &Spec, memory: &'a mut [u8]) -> Result<Self> {
+        match spec.costs {
+            CostType::U8 => Plan::with_costs::<u8>(spec),
+            CostType::U16 => Plan::with_costs::<u16>(spec),
+            CostType::F32 => Plan::with_costs::<f32>(spec),
+        }?
+        .build(memory)
     }
 
     /// Like [`Grid::new`], for costs `C`. No code for other costs is linked.
     pub fn with_costs<C: Cost>(spec: &Spec, memory: &'a mut [u8]) -> Result<Self> {
         Plan::with_costs::<C>(spec)?.build(memory)
     }
+
+    /// Like [`Grid::new`], for costs `C` and messages `M`. It links the least code: none for other types, for
+    /// max-flow, or for more than four neighbours.
+    pub fn with_types<C: Cost, M: Message>(spec: &Spec, memory: &'a mut [u8]) -> Result<Self> {
+        Plan::with_types::<C, M>(spec)?.build(memory)
+    }
+}
+
+fn suits_max_flow(spec: &Spec, pair: &Pair) -> bool {
+    spec.labels == 2 && !spec.force_trws && !spec.confidence && is_submodular(pair, spec.table())
 }
 
 /// A checked spec. Making it takes much stack, so C does that before there is a grid on the stack too.
@@ -53,31 +81,58 @@ pub(crate) struct Plan<'s> {
     spec: Spec<'s>,
     pair: Pair,
     format: Format,
-    routines: fn(MessageWidth) -> Routines,
+    routines: Routines,
+}
+
+#[derive(Clone, Copy)]
+enum Routines {
+    Trws(trws::Routines),
+    Cut(cut::Routines),
 }
 
 impl Plan<'_> {
     pub fn with_types<'s, C: Cost, M: Message>(spec: &Spec<'s>) -> Result<Plan<'s>> {
         let agree = spec.costs == C::TYPE && spec.messages.is_none_or(|width| width == M::WIDTH);
         require(agree, ErrorKind::Argument, cause!("the spec names other types than this call"))?;
-        Plan::new(&spec.messages(M::WIDTH), |_| Routines::of::<C, M>())
+        let more = cause!("a call that names the type of the messages takes only 4 neighbours");
+        require(spec.neighbours == Neighbours::Four, ErrorKind::Argument, more)?;
+        let (spec, routines) = (spec.messages(M::WIDTH), Routines::Trws(trws::Routines::of::<C, M>()));
+        choose_format(&spec).map(|(pair, format)| Plan { spec, pair, format, routines })
     }
 
     pub fn with_costs<'s, C: Cost>(spec: &Spec<'s>) -> Result<Plan<'s>> {
         let other = cause!("the spec names another type of cost than this call");
         require(spec.costs == C::TYPE, ErrorKind::Argument, other)?;
-        Plan::new(spec, Routines::of_width::<C>)
-    }
-
-    fn new<'s>(spec: &Spec<'s>, routines: fn(MessageWidth) -> Routines) -> Result<Plan<'s>> {
-        choose_format(spec).map(|(pair, format)| Plan { spec: *spec, pair, format, routines })
+        let (pair, format) = choose_format(spec)?;
+        let routines = match suits_max_flow(spec, &pair) {
+            true => Routines::Cut(cut::Routines::of_width::<C>(format.width)),
+            false => Routines::Trws(trws::Routines::of_width::<C>(format.width)),
+        };
+        Ok(Plan { spec: *spec, pair, format, routines })
     }
 
     #[inline(never)]
     pub fn build<'a>(&self, memory: &'a mut [u8]) -> Result<Grid<'a>> {
+        let (&Self { ref spec, pair, format, .. }, mut arena) = (self, Arena::new(memory));
+        let set_up = Checkpoint::now();
+        let method = match self.routines {
+            Routines::Trws(routines) => {
+                let arrays = Arrays::carve(&mut arena, spec, format.width);
+                self.require_room(&arena)?;
+                Method::Trws(Trws::new(arrays, spec, pair, format, routines))
+            }
+            Routines::Cut(routines) => {
+                let arrays = cut::Arrays::carve(&mut arena, spec, format.width);
+                self.require_room(&arena)?;
+                Method::Cut(Cut::new(arrays, spec, pair, format, routines))
+            }
+        };
+        let (lattice, labels, cost_type, width) = (spec.lattice(), spec.labels, spec.costs, format.width);
+        Ok(Grid { method, lattice, labels, cost_type, width, highest_cost: None, stale: true, set_up })
+    }
+
+    fn require_room(&self, arena: &Arena) -> Result<()> {
         let Self { spec, format, .. } = self;
-        let mut arena = Arena::new(memory);
-        let arrays = Arrays::carve(&mut arena, spec, format.width);
         arena.finish().map_err(|mut refusal| {
             if refusal.kind == ErrorKind::Memory
                 && spec.messages.is_none()
@@ -91,75 +146,6 @@ impl Plan<'_> {
                 };
             }
             refusal
-        })?;
-        Ok(self.assemble(arrays))
-    }
-
-    /// Inlined, it builds the grid where it is returned, with no copy on the stack.
-    #[inline(always)]
-    fn assemble<'a>(&self, arrays: Arrays<'a>) -> Grid<'a> {
-        let Self { ref spec, pair, format, routines } = *self;
-        let Arrays {
-            costs,
-            messages,
-            base,
-            cheapest,
-            cells,
-            best,
-            decoded,
-            margins,
-            table,
-            pair_units,
-            wavefront,
-            ..
-        } = arrays;
-        let set_up = Checkpoint::now();
-        let geometry = Geometry::new(spec.width, spec.height, spec.labels);
-        cells.fill(Lanes::splat(MASKED));
-        (0..spec.height).for_each(|y| geometry.row_mut(cells, y).for_each(|cell| *cell = FREE));
-        let mut edge_weights = arrays.edge_weights;
-        edge_weights.iter_mut().for_each(|weights| weights.fill(Lanes::splat(1.0)));
-        table.iter_mut().zip(spec.table()).for_each(|(copy, &entry)| *copy = entry);
-
-        let model = Model {
-            geometry,
-            instructions: spec.instructions.unwrap_or_else(Instructions::detect),
-            cost_type: spec.costs,
-            forbids: spec.max_cost_forbids || spec.costs == CostType::F32,
-            costs,
-            base,
-            cheapest,
-            cells,
-            edge_weights,
-            edge_range: spec.edge_weights.then_some([1.0; 2]),
-            uniform: !spec.edge_weights,
-            pair,
-            table,
-            pair_units,
-            format,
-        };
-        let pass = Pass { direction: Direction::Backward, decodes: true };
-        let mut sweep = Sweep {
-            messages,
-            decoded,
-            margins,
-            wavefront,
-            pass,
-            bands_done: 0,
-            sums: Sums::default(),
-            interrupted: false,
-        };
-        sweep.clear();
-        best.fill(Lanes::splat(MASKED));
-        Grid {
-            model,
-            routines: routines(format.width),
-            sweep,
-            incumbent: Incumbent::new(best, arrays.patch),
-            progress: Progress::default(),
-            highest_cost: None,
-            stale: true,
-            set_up,
-        }
+        })
     }
 }

@@ -3,12 +3,12 @@
 use std::vec;
 use std::vec::Vec;
 
-use super::grid::Grid;
-use super::progress::USUAL_GAP;
+use super::grid::{Grid, Method};
 use crate::api::budget::{Budget, Terms};
 use crate::api::report::{Report, Status};
 use crate::api::view::Plane;
 use crate::error::{Error, ErrorKind, Result};
+use crate::grid::certificate::progress::USUAL_GAP;
 use crate::grid::problem::spec::{MessageWidth, Spec};
 use crate::memory::workspace::Workspace;
 
@@ -18,7 +18,7 @@ use crate::memory::workspace::Workspace;
 pub struct Answer {
     /// The best objective and bound of all widths, and the effort of all.
     pub report: Report,
-    /// Height x width labels.
+    /// A label for each cell.
     pub labels: Vec<u16>,
     /// As from [`Grid::confidence`]; empty without [`Spec::confidence`].
     pub confidence: Vec<f32>,
@@ -26,6 +26,8 @@ pub struct Answer {
     pub messages: MessageWidth,
     /// The memory that this width took.
     pub bytes: usize,
+    /// As from [`Grid::uses_max_flow`].
+    pub uses_max_flow: bool,
 }
 
 /// Solves a grid once, in up to `memory` bytes of its own. `load` gives a new grid its costs, cells
@@ -43,7 +45,7 @@ pub fn solve_widening(
     let (may_widen, mut spec, mut best) = (spec.messages.is_none(), *spec, None);
     let mut terms = Terms::default();
     loop {
-        let bytes = Grid::bytes(&spec)?;
+        let bytes = Grid::bytes_for_new(&spec)?;
         if bytes > memory {
             let refusal = Error::new(ErrorKind::Memory, c"the grid needs more memory than its limit");
             return best.ok_or(refusal.needing(bytes));
@@ -79,9 +81,13 @@ fn improve(
     let before = earlier.as_ref().map(|answer| answer.report);
     let overall = |report: &Report| before.map_or(*report, |before| report.after(&before));
     let (iterations, work) = before.map_or((0, 0), |before| (before.iterations, before.work));
+    let usual_work = match &grid.method {
+        Method::Trws(trws) => trws.usual_work(),
+        Method::Cut(cut) => cut.usual_work(),
+    };
     let left = Budget {
         iterations: budget.iterations.saturating_sub(iterations),
-        work: budget.work_or(grid.usual_work()).saturating_sub(work),
+        work: budget.work_or(usual_work).saturating_sub(work),
         stop: None,
         ..*budget
     };
@@ -90,7 +96,7 @@ fn improve(
         budget.interrupted(&progress) || before.is_some() && is_closed(budget, &progress, *terms)
     };
 
-    let cells = spec.width * spec.height;
+    let cells = spec.cells();
     let (mut labels, mut confidence) = (vec![0; cells], vec![0.0; if spec.confidence { cells } else { 0 }]);
     let own = grid.solve(left.stop(&mut watch), Plane::packed_mut(&mut labels))?;
     match earlier {
@@ -101,11 +107,21 @@ fn improve(
         _ => {}
     }
     let mut report = overall(&own);
-    *terms = grid.progress.terms();
+    *terms = match &grid.method {
+        Method::Trws(trws) => trws.progress.terms(),
+        Method::Cut(cut) => cut.progress.terms(),
+    };
     if is_closed(budget, &report, *terms) {
         report.status = Status::Optimal;
     }
-    Ok(Answer { report, labels, confidence, messages: grid.message_width(), bytes })
+    Ok(Answer {
+        report,
+        labels,
+        confidence,
+        messages: grid.message_width(),
+        bytes,
+        uses_max_flow: grid.uses_max_flow(),
+    })
 }
 
 fn is_closed(budget: &Budget, report: &Report, terms: Terms) -> bool {

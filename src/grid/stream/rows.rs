@@ -3,9 +3,9 @@
 use super::window::Block;
 use crate::api::view::Volume;
 use crate::error::{Error, ErrorKind, Result, cause, require};
+use crate::grid::certificate::energy::Energy;
 use crate::grid::problem::check::{check_cells, check_costs, check_weight};
 use crate::grid::problem::cost::Cost;
-use crate::grid::problem::energy::Energy;
 use crate::grid::problem::pair::Pair;
 use crate::grid::problem::spec::{CostType, FREE, MASKED};
 use crate::memory::fault::OrBroken;
@@ -89,7 +89,7 @@ impl Rows<'_> {
         let short =
             |needed| Error::new(ErrorKind::Buffer, cause!("an array is shorter than a row")).needing(needed);
         let cells = given.cells.map(|cells| cells.get(..width).ok_or(short(width))).transpose()?;
-        check_cells(cells.unwrap_or_default().iter().enumerate(), labels)?;
+        check_cells(cells.unwrap_or_default(), 0, labels)?;
         let mut weights: [&[f32]; 2] = [&[], &[]];
         if let Some(given) = given.weights {
             require(
@@ -172,8 +172,8 @@ impl Rows<'_> {
                 if label != MASKED {
                     let base = base(costs, cell);
                     sums.infeasible |= self.forbids && base == C::FORBIDDEN;
-                    sums.bases.add_costs([base]);
-                    sums.energy.add_costs([costs.at(label.into())]);
+                    sums.bases.add_costs(&[base]);
+                    sums.energy.add_costs(&[costs.at(label.into())]);
                     let weights = [self.weight((start + x).wrapping_sub(1), 0), self.weight(above + x, 1)];
                     for (behind, weight) in [left, up].into_iter().zip(weights) {
                         sums.energy.add_pair::<C>(

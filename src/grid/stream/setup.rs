@@ -11,6 +11,7 @@ use super::window::{Shape, Window};
 use crate::error::{ErrorKind, Result, cause, require};
 use crate::grid::problem::cost::Cost;
 use crate::grid::problem::format::{Format, Requirements, choose_format};
+use crate::grid::problem::neighbours::Neighbours;
 use crate::grid::problem::spec::{CostType, MessageWidth, Smoothness, Spec};
 use crate::memory::arena::Arena;
 use crate::memory::fault::Checkpoint;
@@ -120,6 +121,11 @@ impl<'a> Stream<'a> {
         require(schedule.rows > 0, ErrorKind::Size, cause!("a window has at least 1 row"))?;
         require(schedule.iterations > 0, ErrorKind::Argument, cause!("a window takes at least 1 iteration"))?;
         require(!spec.confidence, ErrorKind::Argument, cause!("a streaming grid gives no confidence"))?;
+        require(
+            spec.neighbours == Neighbours::Four,
+            ErrorKind::Argument,
+            cause!("a stream has 4 neighbours"),
+        )?;
         let set_up = Checkpoint::now();
         let (pair, wide) = choose_format(spec)?;
         let (rows, instructions) =

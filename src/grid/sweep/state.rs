@@ -1,22 +1,24 @@
 //! The messages, and the sweep that is under way, which can stop at any step and resume there.
 
+use super::momentum::Momentum;
 use super::wavefront::{Advance, Pass, Strip, Sums, Wavefront};
 use crate::grid::layout::geometry::{Direction, Geometry};
 use crate::grid::layout::model::Model;
 use crate::grid::layout::order::STRIPS;
 use crate::grid::problem::spec::MASKED;
-use crate::memory::slices::{span, span_mut};
-use crate::numeric::simd::Lanes;
+use crate::memory::slices::{span, span_mut, split_off};
+use crate::numeric::simd::{LANES, Lanes};
 use crate::numeric::vector::copy;
 
 pub(crate) struct Sweep<'a> {
-    /// Every message lies in `0..=RANGE`.
+    /// Those of the rows and columns, then those of any further sides. Each lies between 0 and the format's range.
     pub messages: &'a mut [u8],
     /// The labelling that it writes, if it decodes.
     pub decoded: &'a mut [Lanes<u16>],
     pub margins: &'a mut [Lanes<f32>],
     pub wavefront: Wavefront<'a>,
     pub pass: Pass,
+    pub momentum: Momentum,
     /// The bands that are done, and their sums.
     pub bands_done: usize,
     pub sums: Sums,
@@ -26,6 +28,11 @@ pub(crate) struct Sweep<'a> {
 }
 
 impl Sweep<'_> {
+    /// The bytes of a strip's messages in its rows and columns.
+    pub fn strip_bytes(model: &Model) -> usize {
+        model.geometry.steps * model.geometry.labels * 2 * LANES * model.format.width.bytes()
+    }
+
     /// Forgets the messages and labels.
     #[inline(always)]
     pub fn clear(&mut self) {
@@ -51,15 +58,11 @@ impl Sweep<'_> {
     /// Moves the sweep on by `count` diagonals, which its band has.
     pub fn advance(&mut self, model: &Model, advance: Advance, count: usize) {
         let band = self.pass.direction.nth(self.bands_done, model.geometry.bands());
-        let mut all =
-            Strip { index: 0, messages: self.messages, labels: self.decoded, margins: self.margins };
-        self.wavefront.advance(
-            model,
-            advance,
-            self.pass,
-            &mut all.part(model, band, band * STRIPS, STRIPS),
-            count,
-        );
+        let mut further = &mut *self.messages;
+        let messages = split_off(&mut further, model.geometry.strips * Self::strip_bytes(model));
+        let mut arrays =
+            Strip { index: 0, first: 0, messages, further, labels: self.decoded, margins: self.margins };
+        self.wavefront.advance(model, advance, self.pass, (band, &mut arrays), count);
         if self.wavefront.position == model.geometry.diagonals() {
             self.finish_band(self.wavefront.sums);
         }

@@ -1,22 +1,25 @@
 //! One sweep along one strip: the inner loop of the solver.
 //!
-//! A cell stores the two messages from the side that the sweep has yet to reach. The two from
+//! In its row and its column, a cell stores the messages from the side that the sweep has yet to reach. The two from
 //! behind have just been made, and arrive with the wavefront. The cell keeps what arrived for the sweep back.
 
 use core::ops::Range;
 
 use super::kernel::Splitter;
+use super::momentum::Packing;
 use super::send::send;
-use super::wavefront::{Pass, Strip, Wavefront};
+use super::wavefront::{Pass, Step, Strip, Wavefront, carried_rows};
 use crate::grid::layout::edges::Edges;
-use crate::grid::layout::geometry::{Direction, Place, SKEW};
+use crate::grid::layout::geometry::{Direction, LAST_LANE, Place};
 use crate::grid::layout::model::Model;
 use crate::grid::layout::order::member;
 use crate::grid::primal::decode::Decoder;
+use crate::grid::primal::evaluate::Behind;
 use crate::grid::problem::cost::{Converter, Cost};
 use crate::grid::problem::format::Coupling;
 use crate::grid::problem::message::Message;
-use crate::grid::problem::spec::MASKED;
+use crate::grid::problem::neighbours::ROW_AND_COLUMN;
+use crate::grid::problem::spec::{MASKED, MessageWidth};
 use crate::memory::slices::{Access, cast, cast_mut, row, row_mut, span_mut, split_off};
 use crate::numeric::simd::{LANES, Lanes, prefetch};
 
@@ -40,9 +43,13 @@ impl<M: Message> Links<M> {
             #[inline(always)]
             || {
                 let cells = model.geometry.get(model.cells, place, MASKED);
-                let ahead = model.edges(place, pass.direction, cells);
-                let behind =
-                    if pass.decodes { model.edges(place, pass.direction.reversed(), cells) } else { ahead };
+                let [row, column] = [(0, ROW_AND_COLUMN[0]), (1, ROW_AND_COLUMN[1])];
+                let (forth, back) = (pass.direction, pass.direction.reversed());
+                let ahead = [model.edges(place, forth, row, cells), model.edges(place, forth, column, cells)];
+                let behind = match pass.decodes {
+                    true => [model.edges(place, back, row, cells), model.edges(place, back, column, cells)],
+                    false => ahead,
+                };
                 Self { cells, plain: model.is_plain(cells), ahead, behind }
             },
         )
@@ -72,7 +79,8 @@ fn run_steps<C: Cost, M: Message>(
     positions: Range<usize>,
 ) {
     let (geometry, direction) = (model.geometry, pass.direction);
-    let labels = geometry.labels;
+    let (labels, width, skew) = (geometry.labels, geometry.lattice.width, geometry.skew);
+    let origin = (strip.index - strip.first) * geometry.steps;
     let all_stored: &mut [[Lanes<M>; 2]] = cast_mut(strip.messages);
     let all_costs: &[Lanes<C>] = row(cast(model.costs), strip.index, geometry.steps * labels);
     let seam: &mut [M] = cast_mut(wavefront.seam.messages);
@@ -80,29 +88,30 @@ fn run_steps<C: Cost, M: Message>(
     let unary = split_off(&mut scratch, labels);
     let terms = [split_off(&mut scratch, labels), split_off(&mut scratch, labels)];
     let mut carried: &mut [Lanes<M>] =
-        row_mut(cast_mut(wavefront.carried), member(strip.index), 2 * labels + 2);
-    let chosen = &mut wavefront.labels[member(strip.index)];
-    let (across, along) = (split_off(&mut carried, labels), carried);
-    let (mut terms, pairs) = (Terms::new(model, direction, terms), model.pairs());
+        row_mut(cast_mut(wavefront.carried), member(strip.index), carried_rows(&geometry));
+    let (across, columns) = (split_off(&mut carried, labels), carried);
+    let (mut terms, pairs) = (Terms::new(model, pass, terms), model.pairs());
     let scale = C::scale::<M>(model.format.exponent);
-    let first_strip = direction.nth(0, geometry.strips) == strip.index;
+    let has_seam = geometry.has_seam(strip.index, direction.reversed());
     let (shift, entry_lane) =
-        if direction == Direction::Forward { (LANES - 1, 0) } else { (LANES + 1, SKEW) };
+        if direction == Direction::Forward { (LANES - 1, 0) } else { (LANES + 1, LAST_LANE) };
 
     let mut known: Option<Links<M>> = None;
     for position in positions {
         let place = Place { strip: strip.index, step: direction.nth(position, geometry.steps) };
         let index = geometry.index(place);
         // Away from the ends of a strip, one step of a uniform grid is linked like the last.
-        let steady = model.uniform && (LANES + 1..geometry.width - 1).contains(&position);
+        let steady = model.uniform && (skew * LANES + 1..width - 1).contains(&position);
         let links = match &mut known {
             Some(links) if steady => links,
             known => known.insert(Links::new(model, place, pass)),
         };
-        let (costs, stored) = (row(all_costs, place.step, labels), row_mut(all_stored, place.step, labels));
+        let (costs, stored) =
+            (row(all_costs, place.step, labels), row_mut(all_stored, origin + place.step, labels));
         // The columns of the cells that face the strips before and after, where there are such cells.
-        let entering = (!first_strip && position < geometry.width).then_some(position);
-        let leaving = position.checked_sub(SKEW);
+        let entering = (has_seam && position < width).then_some(position);
+        let leaving = position.checked_sub(skew * LAST_LANE);
+        let along = row_mut(columns, position & (skew - 1), labels + 2);
 
         // Reading the column messages one element off moves each to the next lane. That leaves the
         // lane at the seam, which the strip before has filled.
@@ -114,33 +123,72 @@ fn run_steps<C: Cost, M: Message>(
             shifted.iter_mut().for_each(|message| message.0[entry_lane] = M::ZERO);
         }
 
+        if M::WIDTH > MessageWidth::I16 && pass.extrapolates() {
+            let packing = Packing::new(&model.format, pass.damping);
+            for stored in stored.as_flattened_mut() {
+                *stored = packing.replace(packing.remember(*stored), packing.extrapolate(*stored));
+            }
+        }
+
+        model.prefetch::<C>(index, direction);
         let base = model.base::<C>(index);
         let converter = Converter::<C> { base, scale };
+        let converts_late = links.plain && !pass.decodes && wavefront.further.is_none();
         if !links.plain {
             model.restrict(links.cells, costs, converter, unary);
-        } else if pass.decodes {
+        } else if !converts_late {
             for (unary, costs) in unary.iter_mut().zip(costs) {
                 *unary = converter.units(costs);
             }
         }
+        if let Some(send_further) = wavefront.further {
+            let step = Step {
+                unary: cast_mut(unary),
+                ahead: cast(stored),
+                arrived: [cast(across), cast(shifted)],
+                scratch: cast_mut(scratch),
+                hull: wavefront.hull,
+                messages: strip.further,
+                labels: strip.labels,
+            };
+            wavefront.sums.units += send_further(model, pass, place, step);
+        }
         if pass.decodes {
-            let decoder = Decoder { cells: links.cells, unary, ahead: stored };
+            let (further, scores) = match wavefront.further {
+                Some(_) => (row(scratch, 0, labels), row(scratch, 1, labels)),
+                None => (&[][..], &*unary),
+            };
+            let decoder = Decoder { cells: links.cells, unary: scores, ahead: stored };
             let entry = entering.map_or(MASKED, |x| wavefront.seam.labels.at(x));
-            let behind = [*chosen, direction.carry(*chosen, entry)];
-            *chosen = decoder.labels(model, direction, behind, &links.behind);
-            wavefront.sums.energy.add_step(model, place, direction, costs, *chosen, behind);
-            strip.labels.set(place.step, *chosen);
+            let earlier = |steps: usize| match position.checked_sub(steps) {
+                Some(position) => strip.labels.at(origin + direction.nth(position, geometry.steps)),
+                None => Lanes::splat(MASKED),
+            };
+            let beside = [earlier(1), direction.carry(earlier(skew), entry)];
+            let chosen = &decoder.labels(model, direction, beside, &links.behind);
+            wavefront.sums.energy.add_step(
+                model,
+                place,
+                direction,
+                costs,
+                *chosen,
+                &Behind { beside, all: strip.labels },
+            );
+            strip.labels.set(origin + place.step, *chosen);
             if let Some(x) = leaving {
                 wavefront.seam.labels.set(x, direction.leaving(chosen));
             }
             if !strip.margins.is_empty() {
-                strip.margins.set(place.step, decoder.margins(model, costs, base, [across, shifted]));
+                strip.margins.set(
+                    origin + place.step,
+                    decoder.margins(model, costs, base, [across, shifted], further),
+                );
             }
         }
 
         let slopes = [links.ahead[0].slope, links.ahead[1].slope];
         let arrived = [&*across, &*shifted];
-        let low = match (links.plain && !pass.decodes, model.format.coupling == Coupling::Linear) {
+        let low = match (converts_late, model.format.coupling == Coupling::Linear) {
             (true, true) => terms.split(costs, Some(converter), unary, stored, arrived, Some(slopes)),
             (true, false) => terms.split(costs, Some(converter), unary, stored, arrived, None),
             (false, true) => terms.split(costs, None, unary, stored, arrived, Some(slopes)),
@@ -153,7 +201,7 @@ fn run_steps<C: Cost, M: Message>(
         send(&pairs, direction, sent, &links.ahead, wavefront.hull, [across, along]);
         if let Some(x) = leaving {
             for (exit, message) in row_mut(seam, x, labels).iter_mut().zip(along) {
-                *exit = message.0[SKEW - entry_lane];
+                *exit = message.0[LAST_LANE - entry_lane];
             }
         }
     }
@@ -163,21 +211,27 @@ struct Terms<'a, M> {
     terms: [&'a mut [Lanes<M>]; 2],
     /// The row's share of a belief is the belief shifted right by this.
     row_shift: u32,
+    packing: Packing<M>,
     /// In rows of lanes.
     prefetch: isize,
 }
 
 impl<'a, M: Message> Terms<'a, M> {
     #[inline(always)]
-    fn new(model: &Model, direction: Direction, terms: [&'a mut [Lanes<M>]; 2]) -> Self {
+    fn new(model: &Model, pass: Pass, terms: [&'a mut [Lanes<M>]; 2]) -> Self {
         // A single row or column gets the whole belief, which solves it in one sweep.
-        let row_shift = match (model.geometry.height, model.geometry.width) {
+        let row_shift = match (model.geometry.lattice.height, model.geometry.lattice.width) {
             (1, _) => 0,
             (_, 1) => M::WIDTH as u32 - 1,
             _ => 1,
         };
         let rows = PREFETCH_ROWS.max(model.geometry.labels) as isize;
-        Self { terms, row_shift, prefetch: if direction == Direction::Forward { rows } else { -rows } }
+        Self {
+            terms,
+            row_shift,
+            packing: Packing::new(&model.format, pass.damping),
+            prefetch: if pass.direction == Direction::Forward { rows } else { -rows },
+        }
     }
 
     /// Splits each belief into the terms to send along the row and the column, and returns the
@@ -201,10 +255,11 @@ impl<'a, M: Message> Terms<'a, M> {
             prefetch(costs, self.prefetch);
             prefetch(stored, self.prefetch);
             let unary = if let Some(converter) = converter { converter.units(costs) } else { *unary };
-            let belief = unary + across + along + stored[0] + stored[1];
+            let ahead = [self.packing.message(stored[0]), self.packing.message(stored[1])];
+            let belief = unary + across + along + ahead[0] + ahead[1];
             let for_row = belief.map(|belief| belief >> self.row_shift);
-            [*terms.0, *terms.1] = splitter.terms([for_row, belief - for_row], *stored);
-            *stored = [across, along];
+            [*terms.0, *terms.1] = splitter.terms([for_row, belief - for_row], ahead);
+            *stored = [self.packing.replace(stored[0], across), self.packing.replace(stored[1], along)];
         }
         splitter.low
     }

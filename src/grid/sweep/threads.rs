@@ -1,7 +1,7 @@
 //! Sweeps several bands at once, each a little behind the one before.
 //!
 //! Every step sees the inputs that it would on one thread, and the bands' sums are added in order,
-//! so the bits are the same.
+//! so the bits are the same. Further sides read the messages of other bands, so only four neighbours get threads.
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -14,9 +14,9 @@ use crate::api::budget::Budget;
 use crate::api::record::Record;
 use crate::api::report::Status;
 use crate::api::threads::{cores, lock};
-use crate::grid::layout::geometry::Direction;
+use crate::grid::layout::geometry::{BAND, Direction};
 use crate::grid::layout::model::Model;
-use crate::grid::layout::order::{BAND, STRIPS};
+use crate::grid::layout::order::STRIPS;
 use crate::memory::arena::Arena;
 use crate::memory::fault::OrBroken;
 
@@ -51,7 +51,7 @@ impl Sweep<'_> {
         budget: &mut Budget,
     ) -> Option<bool> {
         let geometry = model.geometry;
-        if budget.threads == 1 || self.wavefront.position != 0 {
+        if budget.threads == 1 || self.wavefront.position != 0 || self.wavefront.further.is_some() {
             return None;
         }
         let bands =
@@ -71,12 +71,14 @@ impl Sweep<'_> {
         let mut margins = self.margins.chunks_mut(STRIPS * geometry.steps);
         let parts = self
             .messages
-            .chunks_mut(STRIPS * Strip::message_bytes(model))
+            .chunks_mut(STRIPS * Self::strip_bytes(model))
             .zip(self.decoded.chunks_mut(STRIPS * geometry.steps));
         let mut all: Vec<Strip> = (parts.enumerate())
-            .map(|(index, (messages, labels))| Strip {
-                index,
+            .map(|(band, (messages, labels))| Strip {
+                index: 0,
+                first: band * STRIPS,
                 messages,
+                further: &mut [],
                 labels,
                 margins: margins.next().unwrap_or_default(),
             })
@@ -146,12 +148,12 @@ impl Pipeline<'_, '_> {
         wavefront.position = 0;
         while wavefront.position < geometry.diagonals() {
             let (from, to) = (wavefront.position, geometry.diagonals().min(wavefront.position + self.stride));
-            let needed = from.min(geometry.width)..to.min(geometry.width);
+            let needed = from.min(geometry.lattice.width)..to.min(geometry.lattice.width);
             while order > 0 && self.published[order - 1].load(Ordering::Acquire) < needed.end {
                 thread::yield_now();
             }
             copy(&lock(&self.seam), &mut wavefront.seam, needed);
-            wavefront.advance(self.model, self.advance, self.pass, band, to - from);
+            wavefront.advance(self.model, self.advance, self.pass, (band.first / STRIPS, band), to - from);
             let written = from.saturating_sub(BAND - 1)..to.saturating_sub(BAND - 1);
             copy(&wavefront.seam, &mut lock(&self.seam), written.clone());
             self.published[order].store(written.end, Ordering::Release);

@@ -113,7 +113,7 @@ impl Files {
         if let Some(file) = file {
             file.write(|out| match () {
                 () if is(output, "pfm") => disparity::write_pfm(out, disparities, width),
-                () if is(output, "npy") => npy::write_labels(out, &maps.labels, width),
+                () if is(output, "npy") => npy::write_array(out, &maps.labels, &[spec.height, width]),
                 () if is(output, "ply") => disparity::write_ply(out, &maps.points, &left.pixels),
                 () if self.kitti => disparity::write_kitti(out, disparities, width),
                 () => disparity::write_picture(out, disparities, width, range),
@@ -122,7 +122,7 @@ impl Files {
         if let Some(file) = depth {
             file.write(|out| match is(self.depth.as_deref(), "pfm") {
                 true => disparity::write_pfm(out, &maps.depths, width),
-                false => npy::write_floats(out, &maps.depths, width),
+                false => npy::write_array(out, &maps.depths, &[spec.height, width]),
             })?;
         }
         Ok(())

@@ -93,7 +93,10 @@ impl Job<'_> {
             {
                 return Err(NOTHING_SOLVED.into());
             }
-            return Ok((Solved { report, confidence, bytes: self.bytes, message_bits: 8 }, maps));
+            return Ok((
+                Solved { report, confidence, bytes: self.bytes, message_bits: 8, uses_max_flow: false },
+                maps,
+            ));
         };
 
         let Spec { width, height, labels, .. } = self.spec;

@@ -56,7 +56,7 @@ pub fn run(arguments: &Arguments) -> Fallible {
         let wrong = scene.wrong_share_from(&maps.labels, *min_disparity);
         extras.push(("wrong_share", json!(wrong), format!("wrong       {:.2}% of labels", 100.0 * wrong)));
     }
-    run.finish(&solved, width, extras, output)
+    run.finish(&solved, &[height, width], extras, output)
 }
 
 fn describe(maps: &maps::Maps, truth: Option<&[f32]>, width: usize) -> Vec<Extra> {

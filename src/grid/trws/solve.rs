@@ -1,19 +1,14 @@
 //! Runs sweeps and fusion moves within a budget.
 
-use super::grid::Grid;
-use super::progress::Progress;
+use super::state::Trws;
 use crate::api::budget::Budget;
 use crate::api::report::{Report, Status};
-use crate::api::view::Plane;
-use crate::error::{Error, ErrorKind, Result, cause};
+use crate::error::Result;
+use crate::grid::certificate::progress::{POLL_WORK, Progress, USUAL_SWEEPS};
 use crate::grid::primal::fuse::Fusing;
 use crate::grid::problem::format::Format;
+use crate::grid::sweep::momentum::Momentum;
 use crate::numeric::simd::HAS_VECTORS;
-
-/// The most work between two polls of the stop callback, unless a single step is more.
-pub(crate) const POLL_WORK: usize = if HAS_VECTORS { 8192 } else { 512 };
-/// The limit of a budget that has none is the work of this many sweeps.
-const USUAL_SWEEPS: u64 = 1 << 16;
 
 /// Labellings of these first sweeps differ almost everywhere, so fusing them would gain little.
 const EARLY_SWEEPS: u64 = 8;
@@ -30,36 +25,11 @@ fn decodes(sweep: u64) -> bool {
     }
 }
 
-impl Grid<'_> {
-    /// Improves the labels and the bound until the gap closes, progress ends or the budget does, then
-    /// writes the best `labels`, height x width, unless that is `None`. Calling it again resumes: a
-    /// solve in pieces ends with the same bits as one solve, unless a stop within the first sweep
-    /// already has labels that are within the gap.
-    ///
-    /// An iteration is a sweep there and back. A unit of work is one label of one cell in one
-    /// sweep, and work is done in steps of 16 cells. [`Status::Stalled`] means that wider messages
-    /// may close the gap, and [`Status::Converged`] that they would not.
-    ///
-    /// # Errors
-    /// There are no costs yet, `labels` is too short, or a gap is negative.
-    pub fn solve<'l>(
-        &mut self,
-        budget: Budget,
-        labels: impl Into<Option<Plane<&'l mut [u16]>>>,
-    ) -> Result<Report> {
-        let labels = labels.into();
-        labels.as_ref().map(|labels| self.check_output(labels)).transpose()?;
-        let report = self.run(budget)?;
-        labels.map_or(Ok(()), |labels| self.read(self.incumbent.labels, labels, |label, _| label))?;
-        report.checked(self.set_up)
-    }
-
+impl Trws<'_> {
+    /// If the problem has changed, `restart` is a value that no allowed cost is above.
     #[inline(never)]
-    fn run(&mut self, mut budget: Budget) -> Result<Report> {
-        budget.check()?;
-        let highest_cost =
-            self.highest_cost.ok_or(Error::new(ErrorKind::State, cause!("set the costs before solving")))?;
-        if self.stale {
+    pub fn solve(&mut self, restart: Option<f32>, mut budget: Budget) -> Result<Report> {
+        if let Some(highest_cost) = restart {
             self.restart(highest_cost);
         }
         let last_sweep = (self.progress.sweeps / 2).saturating_add(budget.iterations).saturating_mul(2);
@@ -89,16 +59,21 @@ impl Grid<'_> {
         Ok(self.conclude(outcome, &budget))
     }
 
-    pub(super) fn usual_work(&self) -> u64 {
+    pub fn usual_work(&self) -> u64 {
         let geometry = &self.model.geometry;
         USUAL_SWEEPS * (geometry.bands() * geometry.diagonals()) as u64 * geometry.step_work() as u64
     }
 
     fn restart(&mut self, highest_cost: f32) {
         self.progress = Progress::new((self.routines.trivial_bounds)(&self.model, highest_cost));
-        (self.stale, self.incumbent.objective) = (false, None);
+        self.incumbent.objective = None;
+        if core::mem::take(&mut self.has_start) && !self.progress.trivial.infeasible {
+            self.incumbent.objective = Some((self.routines.repair)(&self.model, self.incumbent.labels));
+            self.progress.record.objective = self.incumbent.cost();
+        }
+        self.sweep.momentum = Momentum::default();
         if self.sweep.between_sweeps() {
-            self.sweep.pass.decodes = true;
+            (self.sweep.pass.decodes, self.sweep.pass.damping) = (true, None);
         }
         if !self.progress.trivial.infeasible {
             (self.routines.reformat)(&mut self.model, self.sweep.messages, self.progress.excess());
@@ -142,18 +117,28 @@ impl Grid<'_> {
 
     fn finish_sweep(&mut self, budget: &Budget) -> Option<Status> {
         let Self { model, sweep, incumbent, progress, .. } = self;
-        let (counts, has_decoded, sums) = (!sweep.interrupted, sweep.pass.decodes, sweep.turn());
+        let (counts, pass, sums) = (!sweep.interrupted, sweep.pass, sweep.turn());
+        let has_decoded = pass.decodes;
         if counts {
-            progress.add_sweep(model, sums.units);
+            sweep.momentum.note(&pass, sums.units);
+            progress.sweeps += 1;
+            progress.record.iterations = progress.sweeps.div_ceil(2);
+            progress.raise_bound(
+                sums.units,
+                &model.format,
+                model.requirements(0.0).is_integral(model.cost_type),
+            );
         }
         sweep.pass.decodes = decodes(progress.sweeps);
 
         let objective = sums.energy.total(&model.pair);
-        if has_decoded && (incumbent.objective.is_none() || objective.upper() < incumbent.cost()) {
+        if has_decoded && (incumbent.objective.is_none() || counts && objective.upper() < incumbent.cost()) {
             core::mem::swap(&mut incumbent.labels, &mut sweep.decoded);
             incumbent.objective = counts.then_some(objective);
             progress.record.objective = incumbent.cost();
         }
+        sweep.pass.damping =
+            sweep.momentum.damping(&model.format, progress.record.gap(), model.geometry.lattice.terms());
         if !counts {
             return None;
         }
@@ -190,7 +175,7 @@ impl Grid<'_> {
     fn review(&mut self, budget: &Budget) -> Option<Status> {
         self.proof(budget).or_else(|| {
             self.refine_format();
-            self.progress.stall(&self.model, budget)
+            self.progress.stall(self.model.geometry.lattice.terms(), &self.model.format, budget)
         })
     }
 
@@ -201,6 +186,7 @@ impl Grid<'_> {
             > self.model.format.exponent
         {
             (self.routines.reformat)(&mut self.model, self.sweep.messages, excess);
+            (self.sweep.momentum, self.sweep.pass.damping) = (Momentum::default(), None);
         }
     }
 
@@ -212,29 +198,11 @@ impl Grid<'_> {
         let mut record = self.progress.record;
         if self.incumbent.objective.is_none() {
             self.sweep.copy_decoded(&self.model.geometry, self.incumbent.labels);
-            let cost = (self.routines.repair)(&self.model, self.incumbent.labels);
+            let cost = (self.routines.repair)(&self.model, self.incumbent.labels).upper();
             record.objective = if self.progress.trivial.infeasible { f64::INFINITY } else { cost };
         }
         record.report(
             outcome.or_else(|| self.progress.proof(budget, record.objective)).unwrap_or(Status::Limit),
         )
-    }
-}
-
-#[cfg(all(test, feature = "std"))]
-mod tests {
-    use super::*;
-    use crate::grid::fixture::Sample;
-    use crate::memory::fault::{Checkpoint, INTERNAL};
-
-    #[test]
-    fn a_fault_ends_in_an_error() {
-        let mut sample = Sample::all().next().unwrap();
-        sample.spec.confidence = true;
-        sample.with_grid(|grid| {
-            grid.set_up = Checkpoint::before_a_fault();
-            assert_eq!(grid.solve(Budget::new(), None), Err(INTERNAL));
-            assert_eq!(grid.confidence(Plane::packed_mut(&mut [0.0; 4 * 18])), Err(INTERNAL));
-        });
     }
 }

@@ -1,9 +1,9 @@
 //! The cost of a labelling, from the caller's own costs and not from their fixed-point form.
 
-use super::cost::Cost;
-use super::pair::{Pair, Shape};
-use super::spec::MASKED;
 use super::sum::Sum;
+use crate::grid::problem::cost::Cost;
+use crate::grid::problem::pair::{Pair, Shape};
+use crate::grid::problem::spec::MASKED;
 use crate::memory::slices::Access;
 use crate::numeric::enclosure::Enclosure;
 use crate::numeric::simd::{HAS_VECTORS, Lanes};
@@ -40,11 +40,17 @@ impl Energy {
     }
 
     #[inline(always)]
-    pub fn add_costs<C: Cost, const N: usize>(&mut self, costs: [C; N]) {
+    pub fn add_costs<C: Cost>(&mut self, costs: &[C]) {
         self.unary.add(costs);
     }
 
-    /// Adds the edge from `a` to the label `b` on its right or below. `table` is empty, or has a row for each of the `labels`.
+    /// Adds a few Potts edges of these `weights`, whose labels differ.
+    #[inline(always)]
+    pub fn add_cut(&mut self, weights: &[f32]) {
+        self.near.add_weights(weights);
+    }
+
+    /// Adds the edge from `a` to the later label `b`. `table` is empty, or has a row for each of the `labels`.
     #[inline]
     pub fn add_pair<C: Cost>(
         &mut self,
@@ -94,7 +100,7 @@ mod tests {
     fn weighted_pairs_add_up_as_in_the_formula() {
         for sample in Sample::all() {
             let (pair, mut energy, mut truth) = (Pair::new(&sample.spec).unwrap(), Energy::default(), 9.0);
-            energy.add_costs([4u8, 5]);
+            energy.add_costs(&[4u8, 5]);
             for (index, cost) in (0..).zip(sample.pairs()) {
                 let weight = f32::from(index) / 4.0;
                 energy.add_pair::<u8>(&pair, sample.spec.table(), 3, [index / 3, index % 3], weight);

@@ -3,7 +3,8 @@
 //! A grid reaches it through function pointers that are chosen at set-up, so a program links only
 //! the types that it names, and everything else is compiled once.
 
-use super::trivial_bounds::{TrivialBounds, trivial_bounds};
+use super::trivial_bounds::trivial_bounds;
+use crate::grid::certificate::trivial_bounds::TrivialBounds;
 use crate::grid::layout::model::Model;
 use crate::grid::primal::fuse::{Fusion, fuse};
 use crate::grid::primal::repair::repair;
@@ -11,24 +12,29 @@ use crate::grid::problem::cost::Cost;
 use crate::grid::problem::format::Format;
 use crate::grid::problem::message::Message;
 use crate::grid::problem::spec::MessageWidth;
+use crate::grid::sweep::further::send_further;
 use crate::grid::sweep::strip::advance;
-use crate::grid::sweep::wavefront::Advance;
+use crate::grid::sweep::wavefront::{Advance, SendFurther};
 use crate::memory::slices::cast_mut;
+use crate::numeric::enclosure::Enclosure;
 use crate::numeric::simd::Lanes;
 
 #[derive(Clone, Copy)]
-pub(super) struct Routines {
+pub(crate) struct Routines {
     pub advance: Advance,
+    pub further: Option<SendFurther>,
     pub fuse: fn(&Model, &mut Fusion) -> u64,
     pub trivial_bounds: fn(&Model, f32) -> TrivialBounds,
-    pub repair: fn(&Model, &mut [Lanes<u16>]) -> f64,
+    pub repair: fn(&Model, &mut [Lanes<u16>]) -> Enclosure,
     pub reformat: fn(&mut Model, &mut [u8], f64),
 }
 
 impl Routines {
+    /// For four neighbours.
     pub const fn of<C: Cost, M: Message>() -> Self {
         Self {
             advance: advance::<C, M>,
+            further: None,
             fuse: fuse::<C>,
             trivial_bounds: trivial_bounds::<C>,
             repair: repair::<C>,
@@ -36,11 +42,12 @@ impl Routines {
         }
     }
 
+    /// For any neighbours.
     pub const fn of_width<C: Cost>(width: MessageWidth) -> Self {
         match width {
-            MessageWidth::I16 => Self::of::<C, i16>(),
-            MessageWidth::I32 => Self::of::<C, i32>(),
-            MessageWidth::I64 => Self::of::<C, i64>(),
+            MessageWidth::I16 => Self { further: Some(send_further::<i16>), ..Self::of::<C, i16>() },
+            MessageWidth::I32 => Self { further: Some(send_further::<i32>), ..Self::of::<C, i32>() },
+            MessageWidth::I64 => Self { further: Some(send_further::<i64>), ..Self::of::<C, i64>() },
         }
     }
 }

@@ -1,22 +1,26 @@
-//! What the sweeps have established since the problem last changed, and the status that follows.
+//! What a method has established since the problem last changed, and the status that follows.
 
 use super::trivial_bounds::TrivialBounds;
 use crate::api::budget::{Budget, Terms};
 use crate::api::record::{Record, StallWindow};
 use crate::api::report::Status;
-use crate::grid::layout::model::Model;
-use crate::grid::problem::spec::CostType;
+use crate::grid::problem::format::Format;
 use crate::numeric::enclosure::Enclosure;
 use crate::numeric::scalar::{larger, smaller};
+use crate::numeric::simd::HAS_VECTORS;
 
-pub(super) const USUAL_GAP: f64 = 1e-3;
+pub(crate) const USUAL_GAP: f64 = 1e-3;
+/// The most work between two polls of the stop callback, unless a single step is more.
+pub(crate) const POLL_WORK: usize = if HAS_VECTORS { 8192 } else { 512 };
+/// The limit of a budget that has none is the work of this many sweeps.
+pub(crate) const USUAL_SWEEPS: u64 = 1 << 16;
 /// A solve gives up when this many sweeps close less than `MIN_PROGRESS` of what is left to close. At that
 /// rate, closing the rest would take ten thousand sweeps or more.
 const STALL_SWEEPS: u64 = 100;
 const MIN_PROGRESS: f64 = 0.01;
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Progress {
+pub(crate) struct Progress {
     pub trivial: TrivialBounds,
     pub record: Record,
     pub sweeps: u64,
@@ -31,12 +35,10 @@ impl Progress {
         Self { trivial, record, sweeps: 0, window: record.window() }
     }
 
-    /// Counts a whole sweep, whose rows and columns had minima that sum to so many `units`.
-    pub fn add_sweep(&mut self, model: &Model, units: i128) {
-        self.sweeps += 1;
-        self.record.iterations = self.sweeps.div_ceil(2);
-        let mut bound = (self.trivial.lower + Enclosure::from_integer(units) * model.format.unit()).lower();
-        if model.cost_type != CostType::F32 && model.pair.integral && model.edge_range.is_none() {
+    /// Notes that no labelling costs less than so many `units` above the cheapest terms.
+    pub fn raise_bound(&mut self, units: i128, format: &Format, is_integral: bool) {
+        let mut bound = (self.trivial.lower + Enclosure::from_integer(units) * format.unit()).lower();
+        if is_integral {
             bound = libm::ceil(bound);
         }
         if bound > self.trivial.upper {
@@ -71,8 +73,9 @@ impl Progress {
         budget.shortfall(USUAL_GAP, &Record { objective, ..self.record }.report(Status::Limit), self.terms())
     }
 
-    /// `Stalled` or `Converged`, if a window of sweeps ends here that gained too little.
-    pub fn stall(&mut self, model: &Model, budget: &Budget) -> Option<Status> {
+    /// `Stalled` or `Converged`, if a window of sweeps ends here that gained too little. The problem has so many
+    /// cells and edges, its `terms`.
+    pub fn stall(&mut self, terms: u64, format: &Format, budget: &Budget) -> Option<Status> {
         let now = StallWindow { iterations: self.sweeps, ..self.record.window() };
         let start = self.window.close(now, STALL_SWEEPS)?;
         let rise = now.bound - start.bound;
@@ -82,10 +85,8 @@ impl Progress {
         if rise + (start.objective - now.objective) > MIN_PROGRESS * self.shortfall(budget, now.objective) {
             return None;
         }
-        // Each cell can lose about a unit to its cost and to each of its edges.
-        let cells = model.geometry.width * model.geometry.height;
-        let rounding =
-            3.0 * cells as f64 * model.format.unit() + f64::from(4.0 * f32::EPSILON) * self.excess();
+        // Each term can lose about a unit.
+        let rounding = terms as f64 * format.unit() + f64::from(4.0 * f32::EPSILON) * self.excess();
         Some(if self.record.gap() <= rounding { Status::Stalled } else { Status::Converged })
     }
 }
@@ -105,7 +106,7 @@ mod tests {
                 progress.record.objective = rise + gap;
                 [STALL_SWEEPS, 2 * STALL_SWEEPS - 1, 2 * STALL_SWEEPS].map(|sweeps| {
                     progress.sweeps = sweeps;
-                    let status = progress.stall(model, &budget);
+                    let status = progress.stall(3 * 4 * 18, &model.format, &budget);
                     progress.record.bound = rise;
                     status
                 })
