@@ -100,10 +100,13 @@ def by_max_flow(problem: Problem) -> tuple[float, int]:
     return time.perf_counter() - start, problem.energy(labels)
 
 
-def by_expansion(problem: Problem) -> tuple[float, int]:
+def by_expansion(problem: Problem, rounds: int = -1) -> tuple[float, int]:
+    """By default it goes on until a round gains nothing."""
     potts = 1 - np.eye(problem.costs.shape[1], dtype=np.intc)
     start = time.perf_counter()
-    labels = gco.cut_general_graph(problem.edges, problem.weights, problem.costs, potts, down_weight_factor=1)
+    labels = gco.cut_general_graph(
+        problem.edges, problem.weights, problem.costs, potts, n_iter=rounds, down_weight_factor=1
+    )
     return time.perf_counter() - start, problem.energy(labels)
 
 

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
-use cutplane::grid::{CostType, Grid, MessageWidth, Smoothness, Spec};
+use cutplane::grid::{CostType, FREE, Grid, MessageWidth, Neighbours, Smoothness, Spec};
 use cutplane::stereo::Scene;
-use cutplane::{Budget, Instructions, Volume, Workspace};
+use cutplane::{Budget, Instructions, Plane, Volume, Workspace};
 
 fn stereo(width: usize, height: usize, labels: usize) -> Spec<'static> {
     Spec::new(width, height, labels, CostType::U8).smooth(Smoothness::Linear { truncate: 2.0 }, 20.0)
@@ -118,6 +118,40 @@ fn restoration(criterion: &mut Criterion) {
     }
 }
 
+/// A stroke of 40 x 5 cells at a new place each time, against the label that its first cell has.
+fn strokes(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("strokes/640x480");
+    let (width, height) = (640, 480);
+    let scene = Scene::render(width, height, 16, 0);
+    let costs = |(pixel, &disparity): (&[u8], &u16)| {
+        let evidence = f32::from(disparity) / 8.0 - 1.0 + (f32::from(pixel[0]) - 128.0) / 40.0;
+        [evidence.max(0.0), (-evidence).max(0.0)]
+    };
+    let costs: Vec<f32> = scene.left.chunks_exact(3).zip(&scene.disparities).flat_map(costs).collect();
+    let mut spec = Spec::new(width, height, 2, CostType::F32).neighbours(Neighbours::Eight);
+    (spec.weight, spec.edge_weights) = (10.0, true);
+    let mut memory = Workspace::new(Grid::bytes(&spec).unwrap()).unwrap();
+    let mut grid = Grid::new(&spec, &mut memory).unwrap();
+    grid.set_costs(Volume::packed(&costs)).unwrap();
+    grid.set_guide(Volume::packed(&scene.left), 3, None).unwrap();
+    let (mut cells, mut labels, mut corner) = (vec![FREE; width * height], vec![0; width * height], 0);
+    group.sampling_mode(SamplingMode::Flat).bench_function("cold", |bencher| {
+        bencher.iter(|| {
+            grid.reset();
+            grid.solve(Budget::new(), Plane::packed_mut(&mut labels)).unwrap()
+        });
+    });
+    group.bench_function("after a stroke", |bencher| {
+        bencher.iter(|| {
+            corner = (corner + 70_001) % (width * (height - 6));
+            cells.fill(FREE);
+            (0..5).for_each(|y| cells[corner + y * width..][..40].fill(1 - labels[corner]));
+            grid.set_cells(Plane::packed(&cells)).unwrap();
+            grid.solve(Budget::new(), Plane::packed_mut(&mut labels)).unwrap()
+        });
+    });
+}
+
 fn calls(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("call/384x288x16");
     let spec = stereo(384, 288, 16);
@@ -134,6 +168,6 @@ fn calls(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(1));
-    targets = scaling, variants, restoration, calls
+    targets = scaling, variants, restoration, strokes, calls
 }
 criterion_main!(benches);
