@@ -21,6 +21,7 @@ pages! {
     linear: "docs/linear.md",
     projection: "docs/projection.md",
     rust: "docs/rust.md",
+    segmentation: "docs/segmentation.md",
     stereo: "docs/stereo.md",
     structured: "docs/structured.md",
     training: "docs/training.md",
