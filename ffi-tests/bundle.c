@@ -158,6 +158,33 @@ static void an_inexact_oracle_may_contradict_itself(void) {
     REFUSED(cutplane_bundle_init_level_f64(&bundle, &spec, memory, sizeof memory, &error), CUTPLANE_ERROR_ARGUMENT, "flag");
 }
 
+/* The cuts of |x - 1| carry 10 on the left and 20 on the right. */
+static int32_t labelled(void *context, const double *x, size_t dimension, double *value, double *reply) {
+    CHECK(!context && dimension == 2 && reply[2] == 0);
+    *value = 1 + fabs(x[0] - 1), reply[0] = x[0] < 1 ? -1 : 1, reply[2] = x[0] < 1 ? 10 : 20;
+    return CUTPLANE_REPLY_VALUE;
+}
+
+static void scales_and_recovers(void) {
+    static uint8_t larger[CUTPLANE_BUNDLE_PAYLOAD_BYTES(2, 8, 1, double)];
+    double scales[] = {100, 0}, payload, residual[2];
+    cutplane_bundle_spec_f64 spec = boxed();
+    spec.scales = scales, spec.payload = 1;
+    REFUSED(cutplane_bundle_init_level_f64(&bundle, &spec, larger, sizeof larger, &error), CUTPLANE_ERROR_ARGUMENT, "scale");
+    CHECK(error.index == 1);
+    scales[1] = 1;
+    OK(cutplane_bundle_init_level_f64(&bundle, &spec, larger, sizeof larger, &error));
+    REFUSED(cutplane_bundle_recover_f64(bundle, &payload, 1, residual, 2, &error), CUTPLANE_ERROR_STATE, "yet");
+    REFUSED(cutplane_bundle_tell_f64(bundle, CUTPLANE_REPLY_VALUE, 1, scales, 2, &error), CUTPLANE_ERROR_BUFFER, "payload");
+    cutplane_oracle_f64 oracle = CUTPLANE_ORACLE_INIT;
+    oracle.evaluate = labelled;
+    expect(&oracle, CUTPLANE_OPTIMAL, 1, 1, 0);
+    REFUSED(cutplane_bundle_recover_f64(bundle, NULL, 1, residual, 2, &error), CUTPLANE_ERROR_POINTER, "payload");
+    REFUSED(cutplane_bundle_recover_f64(bundle, &payload, 1, residual, 1, &error), CUTPLANE_ERROR_BUFFER, "short");
+    OK(cutplane_bundle_recover_f64(bundle, &payload, 1, residual, 2, &error));
+    CHECK(fabs(payload - 15) < 1e-4 && fabs(residual[0]) < 1e-5 && residual[1] == 0);
+}
+
 static void the_macro_covers_the_query(void) {
     for (int trial = 0; trial < 400; trial++) {
         cutplane_bundle_spec_f32 narrow = CUTPLANE_BUNDLE_SPEC_INIT;
@@ -168,6 +195,9 @@ static void the_macro_covers_the_query(void) {
         CHECK(bytes + 1024 <= CUTPLANE_BUNDLE_BYTES(dimension, capacity, float));
         OK(cutplane_bundle_bytes_f64(&wide, &bytes, &error));
         CHECK(bytes + 1024 <= CUTPLANE_BUNDLE_BYTES(dimension, capacity, double));
+        narrow.payload = 1 + random_below(trial % 5 ? 4 : 9000);
+        OK(cutplane_bundle_bytes_f32(&narrow, &bytes, &error));
+        CHECK(bytes + 1024 <= CUTPLANE_BUNDLE_PAYLOAD_BYTES(dimension, capacity, narrow.payload, float));
     }
 }
 
@@ -176,6 +206,7 @@ int main(void) {
     solves_in_float();
     refuses_and_goes_on();
     an_inexact_oracle_may_contradict_itself();
+    scales_and_recovers();
     the_macro_covers_the_query();
     return 0;
 }

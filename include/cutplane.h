@@ -1592,7 +1592,7 @@ int32_t cutplane_project_trim_f64(double *values, size_t length, double amount,
 // Everything about a bundle that is fixed at set-up. Start it from CUTPLANE_BUNDLE_SPEC_INIT.
 typedef struct cutplane_bundle_spec_f32 {
     size_t struct_size;
-    // How many variables there are, and the length of each of the three arrays.
+    // How many variables there are, and the length of each of the four arrays.
     size_t dimension;
     // The most cuts to keep, 2 to 32768. Kelley's method needs dimension + 2.
     size_t capacity;
@@ -1611,6 +1611,11 @@ typedef struct cutplane_bundle_spec_f32 {
     int32_t line_search;
     // CUTPLANE_BUNDLE_ flags, joined with |; none by default.
     uint64_t flags;
+    // The positive size of a typical change in each variable. Only their ratios matter, and null has them
+    // estimated. The proximal and the level method use them, except on the simplex.
+    const float *scales;
+    // How many numbers follow the subgradient in each reply, for cutplane_bundle_recover; none by default.
+    size_t payload;
 } cutplane_bundle_spec_f32;
 typedef struct cutplane_bundle_spec_f64 {
     size_t struct_size;
@@ -1624,25 +1629,32 @@ typedef struct cutplane_bundle_spec_f64 {
     int32_t penalty;
     int32_t line_search;
     uint64_t flags;
+    const double *scales;
+    size_t payload;
 } cutplane_bundle_spec_f64;
 
 #define CUTPLANE_BUNDLE_SPEC_INIT \
     {sizeof(cutplane_bundle_spec_f64), 0, 0, NULL, NULL, NULL, 1.0, CUTPLANE_DOMAIN_UNCONSTRAINED, \
-     CUTPLANE_PENALTY_SQUARED_NORM, CUTPLANE_SEARCH_NONE, 0}
+     CUTPLANE_PENALTY_SQUARED_NORM, CUTPLANE_SEARCH_NONE, 0, NULL, 0}
 
 // ---- Memory and set-up ------------------------------------------------------------------------------------
 
 // Enough bytes for a bundle of any method. `type` is float or double.
 #define CUTPLANE_BUNDLE_BYTES(dimension, capacity, type) \
     ((((size_t)(capacity) + 16) * (dimension) + ((size_t)(capacity) + 1) * (2 * (capacity) + 32)) \
-     * sizeof(type) + 4096)
+     * sizeof(type) + 4608)
+
+// The same for a bundle whose cuts each carry `payload` numbers.
+#define CUTPLANE_BUNDLE_PAYLOAD_BYTES(dimension, capacity, payload, type) \
+    (CUTPLANE_BUNDLE_BYTES(dimension, capacity, type) \
+     + (((size_t)(capacity) + 4) * ((size_t)(payload) + 1) + 2 * (size_t)(dimension) + 64) * sizeof(type))
 
 // A cutting-plane solver.
 typedef struct cutplane_bundle_f32 cutplane_bundle_f32;
 typedef struct cutplane_bundle_f64 cutplane_bundle_f64;
 
 // The bytes that a bundle of any method needs, at any alignment. For a static buffer, use
-// CUTPLANE_BUNDLE_BYTES.
+// CUTPLANE_BUNDLE_BYTES or CUTPLANE_BUNDLE_PAYLOAD_BYTES.
 int32_t cutplane_bundle_bytes_f32(const cutplane_bundle_spec_f32 *spec, size_t *bytes, cutplane_error *error);
 int32_t cutplane_bundle_bytes_f64(const cutplane_bundle_spec_f64 *spec, size_t *bytes, cutplane_error *error);
 
@@ -1705,7 +1717,8 @@ typedef struct cutplane_question_f64 {
 typedef struct cutplane_oracle_f32 {
     size_t struct_size;
     // Writes a value and a subgradient, whose array starts as zeros, and returns CUTPLANE_REPLY_VALUE,
-    // _VIOLATION or _STOP. Any other result is refused like a NaN.
+    // _VIOLATION or _STOP. Any other result is refused like a NaN. If the spec has a payload, the array
+    // has that many more entries, for it.
     int32_t (*evaluate)(void *context, const float *point, size_t dimension, float *value,
                         float *subgradient);
     // For CUTPLANE_SEARCH_CALLER: writes the best step, and the value of f there.
@@ -1731,6 +1744,7 @@ int32_t cutplane_bundle_ask_f64(const cutplane_bundle_f64 *bundle, cutplane_ques
 
 // Gives a value and a subgradient, without any penalty, at the point asked for. `reply` is
 // CUTPLANE_REPLY_VALUE or _VIOLATION. It solves one master problem, or for the level method a few.
+// If the spec has a payload, that follows the subgradient in the same array, and `length` counts both.
 int32_t cutplane_bundle_tell_f32(cutplane_bundle_f32 *bundle, int32_t reply, float value,
                                  const float *subgradient, size_t length, cutplane_error *error);
 int32_t cutplane_bundle_tell_f64(cutplane_bundle_f64 *bundle, int32_t reply, double value,
@@ -1759,6 +1773,15 @@ int32_t cutplane_bundle_solve_f32(cutplane_bundle_f32 *bundle, const cutplane_or
 int32_t cutplane_bundle_solve_f64(cutplane_bundle_f64 *bundle, const cutplane_oracle_f64 *oracle,
                                   const cutplane_budget *budget, double *best, size_t length,
                                   cutplane_report *report, cutplane_error *error);
+
+// Primal recovery: writes a weighted mean of the cuts' payloads, and as `residual` the same mean of their
+// subgradients. The weights are those that prove the bound, or the proximal method's convergence. In a
+// Lagrangian relaxation whose payloads are the subproblem's solutions, `payload` approaches a solution of
+// the convexified problem, and `residual` is its slack in the relaxed rows. The arrays must not overlap.
+int32_t cutplane_bundle_recover_f32(const cutplane_bundle_f32 *bundle, float *payload, size_t payload_length,
+                                    float *residual, size_t residual_length, cutplane_error *error);
+int32_t cutplane_bundle_recover_f64(const cutplane_bundle_f64 *bundle, double *payload, size_t payload_length,
+                                    double *residual, size_t residual_length, cutplane_error *error);
 
 // ===========================================================================================================
 // 8. Prediction

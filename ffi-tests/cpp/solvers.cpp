@@ -271,6 +271,24 @@ template <class Real, BundleMethod Method> static void bundle_finds_the_minimum(
     CHECK(std::fabs(best[0] - 1) < 0.02 && std::fabs(best[1] + 2) < 0.02);
 }
 
+// The slopes -1 and 3 cancel with weights of 3/4 and 1/4, so payloads of 0 and 8 give 2.
+template <class Real> static void bundle_recovers_a_payload() {
+    static StaticBundle<Real, BundleMethod::proximal, 1, 4, 1> bundle;
+    const Real scales[] = {5};
+    BundleSpec<Real> spec;
+    spec.scales = scales;
+    DONE(bundle.init(spec));
+    const auto evaluate = [](Span<const Real> x, Span<Real> reply) {
+        CHECK(reply.size() == 2);
+        reply[0] = x[0] < 2 ? -1 : 3, reply[1] = x[0] < 2 ? 0 : 8;
+        return 1 + reply[0] * (x[0] - 2);
+    };
+    Real best[1], payload[1], residual[1];
+    CHECK(bundle.solve(evaluate, best).status == CUTPLANE_CONVERGED);
+    DONE(bundle.recover(payload, residual));
+    CHECK(std::fabs(payload[0] - 2) < 1e-3 && std::fabs(residual[0]) < 1e-3);
+}
+
 template <class Real> static void in_one_precision() {
     graph_finds_the_optimum<Real>();
     chain_finds_the_optimum<Real>();
@@ -280,6 +298,7 @@ template <class Real> static void in_one_precision() {
     bundle_finds_the_minimum<Real, BundleMethod::level>(1);
     bundle_finds_the_minimum<Real, BundleMethod::kelley>(1);
     bundle_finds_the_minimum<Real, BundleMethod::bmrm>(1.625);
+    bundle_recovers_a_payload<Real>();
 }
 
 int main() {

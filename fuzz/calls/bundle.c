@@ -46,6 +46,7 @@ static int32_t evaluate(void *context, const REAL *point, size_t dimension, REAL
     CHECK(dimension == spec.dimension && !context);
     check_inside(point);
     long double exact = lower(highest_plane(point, slopes));
+    for (size_t index = 0; index < spec.payload; index++) slopes[dimension + index] = slopes[index % dimension];
     if ((*value = exact) > exact && isfinite(*value))
         *value = IS_SINGLE ? nextafterf(*value, -INFINITY) : nextafter(*value, -INFINITY);
     NOTE("gives %.17g\n", *value);
@@ -62,7 +63,7 @@ static void search(void *context, const API(question) *question, REAL *step, REA
 
 static void reply(void) {
     API(question) question;
-    size_t length = about(spec.dimension);
+    size_t whole = spec.dimension + spec.payload, length = about(whole);
     REAL value, step, *slopes = ARRAY(REAL, length);
     CHECK(!API(bundle_ask)(twins[0], &question, NULL));
     if (rarely()) CHECK(!ACCEPTS(API(bundle_tell)(twins[0], pick(4), NAN, slopes, length, &error)));
@@ -71,9 +72,18 @@ static void reply(void) {
         (void)BOTH(twins, API(bundle_tell_step)(it, step, value, &error));
         return;
     }
-    if (length == spec.dimension) evaluate(NULL, question.point, length, &value, slopes);
+    if (length == whole) evaluate(NULL, question.point, spec.dimension, &value, slopes);
     else value = 0;
-    if (BOTH(twins, API(bundle_tell)(it, CUTPLANE_REPLY_VALUE, value, slopes, length, &error))) CHECK(length == spec.dimension);
+    if (BOTH(twins, API(bundle_tell)(it, CUTPLANE_REPLY_VALUE, value, slopes, length, &error))) CHECK(length == whole);
+}
+
+/* Each payload repeats its subgradient, so their means agree. */
+static void recover(void) {
+    size_t length = about(spec.payload);
+    REAL *payload = ARRAY(REAL, length), *residual = ARRAY(REAL, spec.dimension);
+    if (!ACCEPTS(API(bundle_recover)(twins[0], payload, length, residual, spec.dimension, &error))) return;
+    CHECK(spec.payload && length >= spec.payload);
+    for (size_t index = 0; index < spec.payload; index++) CHECK(payload[index] == residual[index % spec.dimension]);
 }
 
 /* Raises `bound`, and lowers `least` to the cost of the best point. */
@@ -123,6 +133,7 @@ static bool set_up(void) {
     spec.capacity = wild(ONE_OF(size_t, 8, 2, 3, 4, 16));
     spec.line_search = has_penalty ? wild(pick(3)) : 0, spec.flags = wild(pick(2) * CUTPLANE_BUNDLE_INEXACT_ORACLE);
     spec.start = pick(2) ? NUMBERS(REAL, spec.dimension) : NULL;
+    spec.scales = pick(2) ? NUMBERS(REAL, spec.dimension) : NULL, spec.payload = pick(4);
     NOTE("method %zu, domain %d, penalty %d, capacity %zu, search %d, flags %zu\n", method, spec.domain, spec.penalty,
          spec.capacity, spec.line_search, (size_t)spec.flags);
     if (!ACCEPTS(API(bundle_bytes)(&spec, &bytes, &error)) || bytes > 1 << 16) return false;
@@ -151,6 +162,7 @@ void TYPED(bundle_calls)(void) {
     for (size_t runs = 1 + pick(3); runs--;) {
         if (!set_up()) continue;
         for (size_t steps = 1 + pick(4); steps--;) pick(2) ? reply() : solve(&bound, &least);
+        recover();
         least = fminl(least, least_at_corners());
         NOTE("bound %.17g, least %.21Lg\n", bound, least);
         CHECK(bound <= least);

@@ -16,6 +16,8 @@ template <class Real> struct BundleSpec {
     int32_t domain = CUTPLANE_DOMAIN_UNCONSTRAINED, penalty = CUTPLANE_PENALTY_SQUARED_NORM;
     int32_t line_search = CUTPLANE_SEARCH_NONE;
     uint64_t flags = 0;
+    Kept<const Real> scales = {};
+    size_t payload = 0;
 };
 
 // What an oracle returns: a plain value, or one with CUTPLANE_REPLY_VIOLATION or CUTPLANE_REPLY_STOP.
@@ -40,18 +42,26 @@ template <class Real, BundleMethod Method> class Bundle : public detail::Handle<
     Error init(const BundleSpec<Real> &spec, Span<uint8_t> memory) {
         CSpec plain = {};
         if (Error error = convert(spec, plain)) return error;
-        return detail::call(init_call(), &this->handle_, &plain, memory, memory.size());
+        Error error = detail::call(init_call(), &this->handle_, &plain, memory, memory.size());
+        if (!error) payload_ = spec.payload;
+        return error;
     }
 
     // `evaluate(Span<const Real> point, Span<Real> subgradient)` fills in a subgradient that starts as zeros, and
-    // returns the value or a Reply. For CUTPLANE_SEARCH_CALLER, use ask and tell instead.
+    // returns the value or a Reply. Any payload follows the subgradient in the same span.
+    // For CUTPLANE_SEARCH_CALLER, use ask and tell instead.
     template <class Evaluate, class Stop = Never>
     Report solve(Evaluate evaluate, Span<Real> best, Budget budget = {}, Stop stop = {}) {
         CUTPLANE_TYPE_OF_REAL(oracle) oracle = CUTPLANE_ORACLE_INIT;
-        oracle.context = &evaluate;
+        struct Context {
+            Evaluate &evaluate;
+            size_t payload;
+        } whole = {evaluate, payload_};
+        oracle.context = &whole;
         oracle.evaluate = [](void *context, const Real *point, size_t dimension, Real *value, Real *slope) noexcept {
+            Context &given = *static_cast<Context *>(context);
             const Reply<Real> reply =
-                (*static_cast<Evaluate *>(context))(Span<const Real>(point, dimension), Span<Real>(slope, dimension));
+                given.evaluate(Span<const Real>(point, dimension), Span<Real>(slope, dimension + given.payload));
             *value = reply.value;
             return reply.kind;
         };
@@ -77,8 +87,15 @@ template <class Real, BundleMethod Method> class Bundle : public detail::Handle<
         return detail::outcome<Report>(CUTPLANE_CALL_OF_REAL(bundle_report), this->handle_, &budget, best, best.size());
     }
 
+    Error recover(Span<Real> payload, Span<Real> residual) const {
+        return detail::call(CUTPLANE_CALL_OF_REAL(bundle_recover), this->handle_, payload, payload.size(), residual,
+                            residual.size());
+    }
+
   private:
     using CSpec = CUTPLANE_TYPE_OF_REAL(bundle_spec);
+
+    size_t payload_ = 0;
 
     static constexpr auto init_call() {
         if constexpr (Method == BundleMethod::proximal) return CUTPLANE_CALL_OF_REAL(bundle_init_proximal);
@@ -88,10 +105,10 @@ template <class Real, BundleMethod Method> class Bundle : public detail::Handle<
     }
 
     static Error convert(const BundleSpec<Real> &spec, CSpec &plain) {
-        if (Error error = detail::first_fault(spec.start, spec.lower, spec.upper)) return error;
-        for (size_t length : {spec.start.size(), spec.lower.size(), spec.upper.size()})
+        if (Error error = detail::first_fault(spec.start, spec.lower, spec.upper, spec.scales)) return error;
+        for (size_t length : {spec.start.size(), spec.lower.size(), spec.upper.size(), spec.scales.size()})
             if (length != 0 && length != spec.dimension)
-                return {CUTPLANE_ERROR_BUFFER, "the start or a bound is not as long as the dimension"};
+                return {CUTPLANE_ERROR_BUFFER, "the start, a bound or the scales are not as long as the dimension"};
 
         const auto or_null = [](Span<const Real> array) { return array.size() ? array.data() : nullptr; };
         plain = CUTPLANE_BUNDLE_SPEC_INIT;
@@ -99,23 +116,26 @@ template <class Real, BundleMethod Method> class Bundle : public detail::Handle<
         plain.start = or_null(spec.start), plain.lower = or_null(spec.lower), plain.upper = or_null(spec.upper);
         plain.lambda = spec.lambda, plain.domain = spec.domain, plain.penalty = spec.penalty;
         plain.line_search = spec.line_search, plain.flags = spec.flags;
+        plain.scales = or_null(spec.scales), plain.payload = spec.payload;
         return {};
     }
 };
 
 // A bundle that holds its memory.
-template <class Real, BundleMethod Method, size_t Dimension, size_t Capacity>
+template <class Real, BundleMethod Method, size_t Dimension, size_t Capacity, size_t Payload = 0>
 class StaticBundle : public Bundle<Real, Method> {
   public:
     // The template's sizes replace those that the spec leaves 0. Smaller sizes also fit.
     Error init(BundleSpec<Real> spec = {}) {
         if (spec.dimension == 0) spec.dimension = Dimension;
         if (spec.capacity == 0) spec.capacity = Capacity;
+        if (spec.payload == 0) spec.payload = Payload;
         return Bundle<Real, Method>::init(spec, memory_);
     }
 
   private:
-    uint8_t memory_[CUTPLANE_BUNDLE_BYTES(Dimension, Capacity, Real)] = {};
+    uint8_t memory_[Payload ? CUTPLANE_BUNDLE_PAYLOAD_BYTES(Dimension, Capacity, Payload, Real)
+                            : CUTPLANE_BUNDLE_BYTES(Dimension, Capacity, Real)] = {};
 };
 
 } // namespace cutplane

@@ -2,28 +2,31 @@
 
 use super::state::State;
 use crate::error::{Error, ErrorKind, Result, cause, require};
+use crate::memory::slices::span;
 use crate::numeric::real::Real;
 use crate::numeric::vector::{dot, norm, subtract};
 
 impl<T: Real> State<'_, T> {
-    pub fn check_reply(&self, value: T, subgradient: &[T]) -> Result<()> {
+    /// Returns the subgradient, without the payload that follows it in `reply`.
+    pub fn check_reply<'r>(&self, value: T, reply: &'r [T]) -> Result<&'r [T]> {
         require(!self.awaits_step, ErrorKind::State, cause!("a line search was asked for, not a cut"))?;
-        if subgradient.len() != self.store.dimension {
+        let length = self.store.dimension + self.store.payloads.length;
+        if reply.len() != length {
             let refusal = Error::new(
                 ErrorKind::Buffer,
-                cause!("the subgradient must have one entry for each variable"),
+                cause!("the subgradient must have one entry for each variable, and then any payload"),
             );
-            return Err(refusal.needing(self.store.dimension));
+            return Err(refusal.needing(length));
         }
         check_number(value)?;
-        if dot(subgradient, subgradient).is_finite() {
-            return Ok(());
+        let subgradient = span(reply, 0, self.store.dimension);
+        if !dot(reply, reply).is_finite() {
+            let check = |(index, &entry)| check_number(entry).map_err(|cause| cause.at(index));
+            reply.iter().enumerate().try_for_each(check)?;
+            let cause = cause!("the subgradient is so large that its square overflows");
+            require(dot(subgradient, subgradient).is_finite(), ErrorKind::Argument, cause)?;
         }
-        subgradient
-            .iter()
-            .enumerate()
-            .try_for_each(|(index, &entry)| check_number(entry).map_err(|cause| cause.at(index)))?;
-        Err(Error::new(ErrorKind::Argument, cause!("the subgradient is so large that its square overflows")))
+        Ok(subgradient)
     }
 
     /// `model` is the highest earlier cut at the point, and `size` the size of its terms.
@@ -51,8 +54,8 @@ impl<T: Real> State<'_, T> {
     }
 }
 
-pub(crate) fn check_violation<T: Real>(state: &mut State<T>, value: T, subgradient: &[T]) -> Result<()> {
-    state.check_reply(value, subgradient)?;
+pub(crate) fn check_violation<T: Real>(state: &mut State<T>, value: T, reply: &[T]) -> Result<()> {
+    let subgradient = state.check_reply(value, reply)?;
     require(value > T::ZERO, ErrorKind::Argument, cause!("a violation must be positive"))?;
     if state.check_cuts && state.progress.record.objective.is_finite() {
         let cause = cause!("the cut is not valid: it excludes a point that the oracle called feasible");

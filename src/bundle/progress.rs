@@ -2,6 +2,8 @@
 
 use crate::api::record::{LastProgress, Record};
 use crate::api::report::Status;
+use crate::bundle::model::store::Store;
+use crate::numeric::real::Real;
 
 /// A change of less than this share is not progress.
 pub(crate) const MIN_PROGRESS: f64 = 1e-3;
@@ -39,8 +41,11 @@ impl Progress {
         self.repeats = if was_known { self.repeats + 1 } else { 0 };
     }
 
-    pub fn raise_bound(&mut self, bound: f64) {
-        self.record.raise_bound(bound);
+    /// Takes the `bound` that the weights in `store` prove.
+    pub fn raise_bound<T: Real>(&mut self, bound: f64, store: &mut Store<T>) {
+        if self.record.raise_bound(bound) {
+            store.keep_proof();
+        }
         self.note_gap(self.record.gap());
     }
 

@@ -27,10 +27,12 @@ impl<'a, T: Real> Bundle<'a, T> {
     }
 
     /// Enough memory for a static buffer, in this and every later release. It depends on the
-    /// dimension and the capacity alone.
+    /// dimension, the capacity and the payload alone.
     pub const fn max_bytes(spec: &Spec<T>) -> usize {
-        let Spec { dimension, capacity, .. } = *spec;
-        ((capacity + 16) * dimension + (capacity + 1) * (2 * capacity + 32)) * size_of::<T>() + 4096
+        let Spec { dimension, capacity, payload, .. } = *spec;
+        let recovery = if payload > 0 { (capacity + 4) * (payload + 1) + 2 * dimension + 64 } else { 0 };
+        ((capacity + 16) * dimension + (capacity + 1) * (2 * capacity + 32) + recovery) * size_of::<T>()
+            + 4608
     }
 
     /// Sets a bundle up in `memory`, whose content does not matter.
@@ -59,6 +61,9 @@ impl<'a, T: Real> Bundle<'a, T> {
         state.region.project(state.point);
         copy(state.best, state.point);
         state.store.centre.fill(T::ZERO);
+        if matches!(method.family, Family::Proximal | Family::Level) && state.region.kind != Kind::Simplex {
+            state.master.metric.begin(spec.scales, state.point);
+        }
         state.master.clear(state.region.kind);
         if method.family == Family::Bmrm {
             state.master.entropy = method.softmin.filter(|_| spec.penalty == Penalty::Entropy);
@@ -82,7 +87,7 @@ impl<'a, T: Real> Bundle<'a, T> {
                 lower: arena.take(&[dimension]),
                 upper: arena.take(&[dimension]),
             },
-            store: Store::carve(arena, dimension, slots),
+            store: Store::carve(arena, dimension, slots, spec.payload),
             master: Master::carve(arena, dimension, slots, quadratic),
             tableau: Tableau::carve(arena, dimension, slots, linear),
             point: arena.take(&[dimension]),
@@ -97,7 +102,7 @@ impl<'a, T: Real> Bundle<'a, T> {
             lambda: spec.lambda,
             line_search: LineSearch::None,
         };
-        let subgradient = arena.take(&[dimension]);
+        let subgradient = arena.take(&[dimension + spec.payload]);
         Self { method, state, controls: Controls::NEW, subgradient, set_up: Checkpoint::now() }
     }
 }
@@ -108,6 +113,7 @@ fn check_size<T>(spec: &Spec<T>) -> Result<()> {
         ErrorKind::Size,
         cause!("a bundle has 1 to 2^30 variables"),
     )?;
+    require(spec.payload <= 1 << 30, ErrorKind::Size, cause!("a payload has at most 2^30 numbers"))?;
     require(
         (2..=MAX_CAPACITY).contains(&spec.capacity),
         ErrorKind::Size,
@@ -118,19 +124,25 @@ fn check_size<T>(spec: &Spec<T>) -> Result<()> {
 #[inline(never)]
 fn check_arrays<T: Real>(spec: &Spec<T>) -> Result<()> {
     let bounds = if let Domain::Box { lower, upper } = spec.domain { Some((lower, upper)) } else { None };
-    for array in
-        [spec.start, bounds.map(|bounds| bounds.0), bounds.map(|bounds| bounds.1)].into_iter().flatten()
+    for array in [spec.start, spec.scales, bounds.map(|bounds| bounds.0), bounds.map(|bounds| bounds.1)]
+        .into_iter()
+        .flatten()
     {
         if array.len() != spec.dimension {
             let refusal = Error::new(
                 ErrorKind::Buffer,
-                cause!("the start and the bounds must have one entry for each variable"),
+                cause!("the start, the bounds and the scales must have one entry for each variable"),
             );
             return Err(refusal.needing(spec.dimension));
         }
         if let Some(index) = array.iter().position(|value| value.is_nan()) {
-            return Err(Error::new(ErrorKind::NotANumber, cause!("the start or a bound has a NaN")).at(index));
+            return Err(Error::new(ErrorKind::NotANumber, cause!("the start, a bound or a scale has a NaN"))
+                .at(index));
         }
+    }
+    let is_bad = |&scale: &T| scale <= T::ZERO || scale == T::INFINITY;
+    if let Some(index) = spec.scales.and_then(|scales| scales.iter().position(is_bad)) {
+        return Err(Error::new(ErrorKind::Argument, cause!("a scale must be positive and finite")).at(index));
     }
     let is_empty =
         |(&lower, &upper): (&T, &T)| lower > upper || lower == T::INFINITY || upper == -T::INFINITY;

@@ -24,7 +24,7 @@ pub enum Reply<T> {
 
 /// Answers a bundle's questions. A closure `|point, subgradient| value` is one.
 pub trait Oracle<T> {
-    /// Writes a subgradient at `point` over zeros, and says what it is of.
+    /// Writes a subgradient at `point` over zeros, then any payload, and says what it is of.
     fn evaluate(&mut self, point: &[T], subgradient: &mut [T]) -> Reply<T>;
 
     /// The step and the value of `f` that answer a [`Question::Search`], if this oracle can.

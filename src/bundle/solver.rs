@@ -6,7 +6,7 @@ use crate::api::report::Report;
 use crate::bundle::master::poll::{Flow, Poll, Stop};
 use crate::bundle::methods::method::{Controls, Method};
 use crate::bundle::model::store::Role;
-use crate::error::{Error, ErrorKind, Result, cause};
+use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::memory::fault::{Checkpoint, OrBroken};
 use crate::numeric::real::Real;
 use crate::numeric::vector::{dot_error, norm, subtract};
@@ -34,7 +34,7 @@ pub struct Bundle<'a, T> {
     pub(super) method: Method<T>,
     pub(super) state: State<'a, T>,
     pub(super) controls: Controls<T>,
-    /// Where `solve` has the oracle write.
+    /// Where `solve` has the oracle write a subgradient and its payload.
     pub(super) subgradient: &'a mut [T],
     pub(super) set_up: Checkpoint,
 }
@@ -53,15 +53,16 @@ impl<T: Real> Bundle<'_, T> {
     }
 
     /// Gives the value and a subgradient of `f`, without any penalty, at the point asked for.
+    /// If the spec has a payload, that follows the subgradient in the same slice.
     /// It solves one master problem, or for the level method a few.
     pub fn tell(&mut self, value: T, subgradient: &[T]) -> Result<()> {
         self.take_value(value, subgradient)?;
         self.choose_at_once()
     }
 
-    pub(super) fn take_value(&mut self, value: T, subgradient: &[T]) -> Result<()> {
+    pub(super) fn take_value(&mut self, value: T, reply: &[T]) -> Result<()> {
         let state = &mut self.state;
-        state.check_reply(value, subgradient)?;
+        let subgradient = state.check_reply(value, reply)?;
         let (model, size) = state.store.model(state.point);
         if state.check_cuts {
             state.check_cut(value, subgradient, model, size)?;
@@ -74,7 +75,7 @@ impl<T: Real> Bundle<'_, T> {
         let (distance, is_best) = (norm(state.master.slope), state.consider(value, penalty));
         state.scale.note((state.point, value, subgradient), (distance, before), is_best);
         state.progress.magnitude = state.scale.magnitude(state.best, state.best_value).wide();
-        self.advance(Role::Objective, value, subgradient);
+        self.advance(Role::Objective, value, reply);
         Ok(())
     }
 
@@ -122,6 +123,29 @@ impl<T: Real> Bundle<'_, T> {
         self.state.best
     }
 
+    /// Primal recovery: writes a weighted mean of the cuts' payloads, and as `residual` the same mean of their
+    /// subgradients. The weights are those that prove the bound, or the proximal method's convergence.
+    ///
+    /// In a Lagrangian relaxation whose payloads are the subproblem's solutions, `payload` approaches a
+    /// solution of the convexified problem, and `residual` is its slack in the relaxed rows.
+    pub fn recover(&self, payload: &mut [T], residual: &mut [T]) -> Result<()> {
+        let store = &self.state.store;
+        require(store.payloads.length > 0, ErrorKind::State, cause!("the spec has no payload"))?;
+        for (given, needed) in [(payload.len(), store.payloads.length), (residual.len(), store.dimension)] {
+            if given < needed {
+                let cause = cause!("the array for the payload or for the residual is too short");
+                return Err(Error::new(ErrorKind::Buffer, cause).needing(needed));
+            }
+        }
+        require(
+            store.payloads.has_proof,
+            ErrorKind::State,
+            cause!("no cut of the objective has a weight yet"),
+        )?;
+        store.recover(payload, residual);
+        self.set_up.check()
+    }
+
     /// Where the solve stands, judged by the gaps in `budget`. The status `Limit` means: go on.
     ///
     /// An iteration is one reply with a cut. A unit of work is one step of the master problem.
@@ -130,12 +154,14 @@ impl<T: Real> Bundle<'_, T> {
         self.state.report(budget).checked(self.set_up)
     }
 
-    fn advance(&mut self, role: Role, value: T, slope: &[T]) {
+    fn advance(&mut self, role: Role, value: T, reply: &[T]) {
         let state = &mut self.state;
+        let (slope, payload) = reply.split_at_checked(state.store.dimension).or_broken();
         if state.is_choosing {
             state.master.abandon();
         }
         state.is_choosing = (self.method.add)(state, &mut self.controls, role, value, slope);
+        state.store.payloads.set(state.store.newest, payload);
         state.stay_finite();
     }
 

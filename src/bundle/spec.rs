@@ -62,6 +62,11 @@ pub struct Spec<'a, T> {
     pub line_search: LineSearch,
     /// Takes replies that contradict earlier ones, which are otherwise refused.
     pub inexact_oracle: bool,
+    /// The positive size of a typical change in each variable. Only their ratios matter, and `None` has them
+    /// estimated. The proximal and the level method use them, except on the simplex.
+    pub scales: Option<&'a [T]>,
+    /// How many numbers follow the subgradient in each reply, for [`recover`](super::Bundle::recover).
+    pub payload: usize,
 }
 
 impl<'a, T> Spec<'a, T> {
@@ -76,6 +81,8 @@ impl<'a, T> Spec<'a, T> {
             lambda: 1.0,
             line_search: LineSearch::None,
             inexact_oracle: false,
+            scales: None,
+            payload: 0,
         }
     }
 
@@ -89,6 +96,18 @@ impl<'a, T> Spec<'a, T> {
     #[must_use]
     pub const fn start(self, start: &'a [T]) -> Self {
         Self { start: Some(start), ..self }
+    }
+
+    /// The same problem, whose variables have these `scales`.
+    #[must_use]
+    pub const fn scales(self, scales: &'a [T]) -> Self {
+        Self { scales: Some(scales), ..self }
+    }
+
+    /// The same problem, each of whose cuts carries `payload` numbers.
+    #[must_use]
+    pub const fn payload(self, payload: usize) -> Self {
+        Self { payload, ..self }
     }
 
     /// The same problem with this penalty and weight.

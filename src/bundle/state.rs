@@ -53,7 +53,7 @@ impl<T: Real> State<'_, T> {
 
     /// An oracle is never asked about a point that has overflowed.
     pub fn stay_finite(&mut self) {
-        if !self.point.iter().all(|value| value.is_finite()) {
+        if self.point.iter().fold(false, |found, value| found | !value.is_finite()) {
             copy(self.point, self.best);
             self.awaits_step = false;
             self.progress.outcome.get_or_insert(Status::Stalled);

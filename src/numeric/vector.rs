@@ -3,7 +3,7 @@
 use crate::memory::slices::span;
 use crate::numeric::real::Real;
 
-const ACCUMULATORS: usize = 8;
+pub(crate) const ACCUMULATORS: usize = 8;
 
 pub(crate) fn dot<T: Real>(a: &[T], b: &[T]) -> T {
     let length = a.len().min(b.len());

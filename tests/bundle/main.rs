@@ -1,6 +1,8 @@
 //! The cutting-plane solvers, through their public interface.
 
 mod cases;
+#[path = "../support/covering.rs"]
+mod covering;
 mod hard;
 #[path = "../support/hinge.rs"]
 mod hinge;
@@ -10,6 +12,8 @@ mod planted;
 mod published;
 #[path = "../support/random.rs"]
 mod random;
+mod recovery;
+mod scales;
 mod stopping;
 mod tours;
 

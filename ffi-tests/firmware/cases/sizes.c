@@ -127,6 +127,9 @@ static void bundles(void) {
     spec.dimension = any_size(14);
     spec.capacity = 1 + any_size(12);
     COVERS(CUTPLANE_BUNDLE_BYTES(spec.dimension, spec.capacity, real), TYPED(bundle_bytes)(&spec, &bytes, &error));
+    spec.payload = 1 + random_below(100);
+    COVERS(CUTPLANE_BUNDLE_PAYLOAD_BYTES(spec.dimension, spec.capacity, spec.payload, real),
+           TYPED(bundle_bytes)(&spec, &bytes, &error));
     spec.dimension <<= random_below(18);
     spec.capacity <<= random_below(4);
     NEVER_WRAPS((double)spec.dimension * spec.capacity * sizeof(real), TYPED(bundle_bytes)(&spec, &bytes, &error));

@@ -1,16 +1,17 @@
 //! The master problem of the stabilised methods: over the domain, minimise the highest cut plus
-//! `u |x - centre|^2 / 2`, or plus `u` times the entropy.
+//! `u |x - centre|^2 / 2` in the scales of the variables, or plus `u` times the entropy.
 //!
 //! It is solved in the dual, over the cuts' weights. Without constraints the dual is one quadratic.
 //! Otherwise Newton's method solves a quadratic for each step, whose Gram matrix counts each
 //! coordinate by how freely it moves. Any weights give a valid bound, so stopping early is safe.
 
 use super::active_set::ActiveSet;
+use super::metric::Metric;
 use super::poll::{Flow, Poll};
 use crate::bundle::model::region::{Kind, Region};
 use crate::bundle::model::store::{Role, Store};
 use crate::memory::arena::Arena;
-use crate::memory::slices::{Access, row, row_mut, span};
+use crate::memory::slices::{Access, row, row_mut, span, span_mut};
 use crate::numeric::real::Real;
 use crate::numeric::scalar::{larger, smaller};
 use crate::numeric::vector::{add_scaled, copy, dot, sum};
@@ -35,6 +36,11 @@ enum Stage<T> {
 
 pub(crate) struct Master<'a, T> {
     pub active: ActiveSet<'a, T>,
+    pub metric: Metric<'a, T>,
+    /// Each cut's steepness in the metric.
+    pub sizes: &'a mut [T],
+    /// So many rows of the Gram matrix are still those of earlier scales.
+    stale_rows: usize,
     /// [`softmin`], if the stabiliser is the entropy. Only BMRM links it.
     pub entropy: Option<Softmin<T>>,
     /// The error in the Gram matrix, as a share of a cut's squared norm.
@@ -45,7 +51,7 @@ pub(crate) struct Master<'a, T> {
     pub slope: &'a mut [T],
     /// The diagonal of the point's derivative by the slope: how much each coordinate counts in the Gram matrix.
     jacobian: &'a mut [T],
-    scratch: &'a mut [T],
+    pub scratch: &'a mut [T],
     earlier_weights: &'a mut [T],
     /// How far a solve has come, and whether this Newton step has changed the Gram matrix.
     newton_steps: usize,
@@ -57,6 +63,9 @@ impl<'a, T: Real> Master<'a, T> {
     pub fn carve(arena: &mut Arena<'a>, dimension: usize, slots: usize, matrices: &'a mut [T]) -> Self {
         Self {
             active: ActiveSet::carve(arena, slots, matrices),
+            metric: Metric::carve(arena, dimension),
+            sizes: arena.take(&[slots]),
+            stale_rows: 0,
             entropy: None,
             rounding: T::ZERO,
             prox_weight: T::ONE,
@@ -73,7 +82,21 @@ impl<'a, T: Real> Master<'a, T> {
     pub fn clear(&mut self, kind: Kind) {
         self.rounding = T::EPSILON * T::from(if kind == Kind::Free { 1.0 } else { 16.0 });
         self.active.forget_all();
-        self.jacobian.fill(T::ONE);
+        if self.metric.is_plain {
+            self.metric.squares.fill(T::ONE);
+        }
+        copy(self.jacobian, self.metric.squares);
+    }
+
+    /// Lets the estimate of the scales change, between two solves.
+    pub fn review_scales(&mut self, store: &Store<T>) {
+        if let Some(factor) = self.metric.review(store.centre, self.scratch) {
+            for (jacobian, &square) in self.jacobian.iter_mut().zip(&*self.metric.squares) {
+                *jacobian = if *jacobian > T::ZERO { square } else { T::ZERO };
+            }
+            (self.prox_weight, self.stale_rows) = (self.prox_weight * factor, store.length);
+            self.active.forget_all();
+        }
     }
 
     /// Drops a solve that was stopped. Its weights are as valid as any.
@@ -85,7 +108,7 @@ impl<'a, T: Real> Master<'a, T> {
     /// Adds a cut. In a full store it replaces an idle one, or two that have weight are merged.
     pub fn add(&mut self, store: &mut Store<T>, role: Role, point: &[T], value: T, slope: &[T]) {
         let slot = store.vacancy(|slot| store.weights.at(slot) == T::ZERO).unwrap_or_else(|| {
-            let (kept, freed) = store.merge_lightest();
+            let (kept, freed) = store.merge_lightest(self.scratch);
             self.active.forget(kept);
             self.update_gram(store, kept, false, store.length);
             freed
@@ -102,17 +125,21 @@ impl<'a, T: Real> Master<'a, T> {
     /// leaves the simplex.
     fn update_gram(&mut self, store: &Store<T>, slot: usize, centred: bool, others: usize) {
         let slope = store.slope(slot);
-        self.active.ridges.set(slot, self.rounding * store.norms.at(slot) * store.norms.at(slot));
+        let size = if self.metric.is_plain {
+            store.norms.at(slot)
+        } else {
+            self.metric.steepness(slope, self.scratch)
+        };
+        self.sizes.set(slot, size);
+        self.active.ridges.set(slot, self.rounding * size * size);
         let mean =
             if centred { dot(slope, self.jacobian) / sum(self.jacobian.iter().copied()) } else { T::ZERO };
         for (scaled, (&slope, &jacobian)) in self.scratch.iter_mut().zip(slope.iter().zip(&*self.jacobian)) {
             *scaled = (slope - mean) * jacobian;
         }
-        for other in 0..others {
-            let product = dot(self.scratch, store.slope(other));
-            self.active.gram.set(slot * self.active.stride + other, product);
-            self.active.gram.set(other * self.active.stride + slot, product);
-        }
+        let ActiveSet { gram, stride, .. } = &mut self.active;
+        store.multiply(span_mut(gram, slot * *stride, others), self.scratch);
+        (0..others).for_each(|other| gram.set(other * *stride + slot, gram.at(slot * *stride + other)));
     }
 
     /// Improves the weights until `tolerance` is left to gain, and writes the point that they give.
@@ -126,6 +153,13 @@ impl<'a, T: Real> Master<'a, T> {
         poll: Poll,
     ) -> Flow {
         let length = store.length;
+        while self.stale_rows > 0 {
+            self.update_gram(store, self.stale_rows - 1, false, self.stale_rows);
+            self.stale_rows -= 1;
+            poll()?;
+        }
+        // Whether the last stage has left the point and the slope of the final weights.
+        let mut is_followed = false;
         if region.kind == Kind::Free {
             if self.active.run.is_none() {
                 copy(self.active.gradient, store.values);
@@ -136,19 +170,23 @@ impl<'a, T: Real> Master<'a, T> {
             }
             self.active.solve(row_mut(store.weights, 0, length), self.prox_weight, tolerance, poll)?;
         } else {
-            while self.newton_steps < NEWTON_STEPS + 2 * length
-                && self.newton_step(store, region, tolerance, point, poll)?
-            {}
+            while self.newton_steps < NEWTON_STEPS + 2 * length {
+                if !self.newton_step(store, region, tolerance, point, poll)? {
+                    is_followed = matches!(self.stage, Stage::Examine);
+                    break;
+                }
+            }
             (self.newton_steps, self.stage) = (0, Stage::Examine);
         }
-        self.follow_weights(store, region, point);
+        if !is_followed {
+            self.follow_weights(store, region, point);
+        }
         store.age();
         Ok(())
     }
 
     fn follow_weights(&mut self, store: &Store<T>, region: &Region<T>, point: &mut [T]) {
-        self.slope.fill(T::ZERO);
-        store.weighted().for_each(|(slot, weight)| add_scaled(self.slope, weight, store.slope(slot)));
+        store.sum_slopes(self.slope, store.weighted());
         copy(point, self.slope);
         self.respond(store, region, point);
     }
@@ -159,10 +197,10 @@ impl<'a, T: Real> Master<'a, T> {
             softmin(point, self.prox_weight);
             region.tidy(point);
         } else {
-            point
-                .iter_mut()
-                .zip(&*store.centre)
-                .for_each(|(value, &centre)| *value = centre - *value / self.prox_weight);
+            let origins = store.centre.iter().zip(&*self.metric.squares);
+            for (value, (&centre, &square)) in point.iter_mut().zip(origins) {
+                *value = centre - *value * square / self.prox_weight;
+            }
             region.project(point);
         }
     }
@@ -181,6 +219,7 @@ impl<'a, T: Real> Master<'a, T> {
             Stage::Examine => {
                 self.follow_weights(store, region, point);
                 store.look_at(point);
+                store.evaluate();
                 (0..length).for_each(|slot| self.active.gradient.set(slot, store.value_there(slot)));
                 let (highest, mean, _) = self.active.examine(row(store.weights, 0, length), self.prox_weight);
                 if self.active.gradient.at(highest) - mean <= larger(tolerance, T::EPSILON * mean.abs()) {
@@ -195,7 +234,7 @@ impl<'a, T: Real> Master<'a, T> {
             }
             Stage::Refresh(mean, slot) if slot < length => {
                 // Where the updates have cancelled nearly all of a cut, what is left is rounding.
-                let size = store.norms.at(slot);
+                let size = self.sizes.at(slot);
                 if region.kind == Kind::Simplex {
                     self.update_gram(store, slot, true, slot + 1);
                 } else if self.active.diagonal(slot) < T::EPSILON.sqrt() * size * size {
@@ -236,15 +275,11 @@ impl<'a, T: Real> Master<'a, T> {
     /// the way from the earlier ones. Says whether they move at all.
     fn search_line(&mut self, store: &mut Store<T>, region: &Region<T>, mean: T, point: &mut [T]) -> bool {
         let length = store.length;
-        self.scratch.fill(T::ZERO);
-        let mut offset = T::ZERO;
-        for slot in 0..length {
-            let change = store.weights.at(slot) - self.earlier_weights.at(slot);
-            if change != T::ZERO {
-                add_scaled(self.scratch, change, store.slope(slot));
-                offset += change * (store.values.at(slot) - mean);
-            }
-        }
+        let changes =
+            || (0..length).map(|slot| (slot, store.weights.at(slot) - self.earlier_weights.at(slot)));
+        let changes = || changes().filter(|&(_, change)| change != T::ZERO);
+        store.sum_slopes(self.scratch, changes());
+        let offset = sum(changes().map(|(slot, change)| change * (store.values.at(slot) - mean)));
         let mut rise = |share: T| {
             copy(point, self.slope);
             add_scaled(point, share, self.scratch);
@@ -262,7 +297,8 @@ impl<'a, T: Real> Master<'a, T> {
     fn update_jacobian(&mut self, store: &Store<T>, region: &Region<T>, point: &[T], poll: Poll) -> Flow {
         for (index, (&value, (lower, upper))) in point.iter().zip(region.bounds()).enumerate() {
             let is_free = lower < value && (value < upper || region.kind == Kind::Simplex);
-            let jacobian = if self.entropy.is_some() { value } else { T::from(f32::from(u8::from(is_free))) };
+            let freedom = T::from(f32::from(u8::from(is_free))) * self.metric.squares.at(index);
+            let jacobian = if self.entropy.is_some() { value } else { freedom };
             let change = jacobian - self.jacobian.at(index);
             self.jacobian.set(index, jacobian);
             if change != T::ZERO && region.kind == Kind::Box {
@@ -333,7 +369,7 @@ mod tests {
             let (mut arena, region) =
                 (Arena::new(&mut memory), Region { kind, lower: &mut [lower; 3], upper: &mut [upper; 3] });
             let (mut store, mut master) =
-                (Store::carve(&mut arena, 3, 9), Master::carve(&mut arena, 3, 9, &mut matrices));
+                (Store::carve(&mut arena, 3, 9, 0), Master::carve(&mut arena, 3, 9, &mut matrices));
             master.clear(kind);
             // The last two cuts repeat the first two.
             let cuts = [0, 1, 2, 3, 4, 5, 0, 1].map(|cut| uniform::<4>(8 * seed + cut));

@@ -259,7 +259,7 @@ mod tests {
             let mut arena = Arena::new(&mut memory);
             let region = Region { kind: Kind::Box, lower: &mut [-1.0; 3], upper: &mut [1.0; 3] };
             let (mut store, mut tableau) =
-                (Store::carve(&mut arena, 3, 9), Tableau::carve(&mut arena, 3, 9, &mut entries));
+                (Store::carve(&mut arena, 3, 9, 0), Tableau::carve(&mut arena, 3, 9, &mut entries));
             let cuts: [[f64; 4]; 8] = core::array::from_fn(|cut| uniform(8 * seed + cut as u64));
             for (slot, cut) in cuts.iter().enumerate() {
                 store.put(slot, Role::Objective, &[0.0; 3], cut[0], &cut[1..]);

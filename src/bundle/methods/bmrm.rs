@@ -40,7 +40,7 @@ impl<T: Real> Probe<T> {
         let tolerance = if gap.is_finite() { T::from(MASTER_SHARE) * T::narrow(gap) } else { T::ZERO };
         state.master.solve(&mut state.store, &state.region, tolerance, state.point, poll)?;
         let bound = bound(state);
-        state.progress.raise_bound(bound);
+        state.progress.raise_bound(bound, &mut state.store);
 
         subtract(state.direction, state.point, state.best);
         match state.line_search {

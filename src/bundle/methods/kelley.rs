@@ -39,7 +39,7 @@ pub(super) fn choose<T: Real>(state: &mut State<T>, poll: Poll) -> Flow {
     tableau.solve(store, point, poll)?;
     let least = store.least(region, tableau.minimised, direction);
     if tableau.minimised == Role::Objective {
-        progress.raise_bound(least);
+        progress.raise_bound(least, store);
     } else if least > 0.0 {
         progress.record.bound = f64::INFINITY;
     }

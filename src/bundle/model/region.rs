@@ -66,20 +66,31 @@ impl<T: Real> Region<'_, T> {
         sum(reaches.map(|reach| reach * reach)).sqrt() * (T::ONE + count::<T>(centre.len() + 4) * T::EPSILON)
     }
 
+    /// At least the most that `slope . x` changes from `centre` within a box, whatever the signs of its entries.
+    pub fn swing(&self, slope: &[T], centre: &[T]) -> T {
+        let terms = self.bounds().zip(slope.iter().zip(centre)).map(|((lower, upper), (&slope, &centre))| {
+            (slope.abs() + T::MIN_POSITIVE) * larger(upper - centre, centre - lower) + T::MIN_POSITIVE
+        });
+        sum(terms) * (T::ONE + count::<T>(slope.len() + 4) * T::EPSILON)
+    }
+
     /// At least how far `slope . x` can fall from `centre`, within the domain and a distance of `reach`.
-    pub fn fall(&self, slope: &[T], centre: &[T], reach: T) -> T {
+    /// That is measured in scales with these `squares`.
+    pub fn fall(&self, slope: &[T], centre: &[T], reach: T, squares: &[T], scratch: &mut [T]) -> T {
         if self.kind == Kind::Simplex {
             return dot(slope, centre) - slope.iter().copied().fold(T::INFINITY, smaller);
         }
-        let (near, mut to_bounds, mut square) = (reach / count::<T>(slope.len()).sqrt(), T::ZERO, T::ZERO);
-        for ((lower, upper), (&slope, &centre)) in self.bounds().zip(slope.iter().zip(centre)) {
-            let room = if slope > T::ZERO { centre - lower } else { upper - centre };
-            if room < near {
-                to_bounds += slope.abs() * room;
-            } else {
-                square += slope * slope;
+        // The entries that soon meet a bound are written to `scratch` for one sum, then the others for another.
+        let near = reach * reach / count(slope.len());
+        let [to_bounds, square] = [true, false].map(|wants_near| {
+            let entries = self.bounds().zip(slope.iter().zip(centre)).zip(squares);
+            for (out, (((lower, upper), (&slope, &centre)), &square)) in scratch.iter_mut().zip(entries) {
+                let room = centre - if slope > T::ZERO { lower } else { upper };
+                let entry = if wants_near { room } else { slope * square };
+                *out = if (room * room < near * square) == wants_near { entry } else { T::ZERO };
             }
-        }
+            dot(scratch, slope)
+        });
         to_bounds + square.sqrt() * reach
     }
 
@@ -113,6 +124,7 @@ mod tests {
             assert!(offsets().all(|offset| dot::<f64>(&offset, &offset).sqrt() <= region.radius(&centre)));
             for slope in (0..20).map(uniform::<2>) {
                 let truth = offsets().map(|offset| dot(&slope, &offset)).fold(f64::MAX, f64::min);
+                assert!(offsets().all(|offset| dot(&slope, &offset).abs() <= region.swing(&slope, &centre)));
                 assert!((0.0..1e-13).contains(&(truth - region.least(&slope, &centre))));
             }
         }

@@ -35,7 +35,8 @@ pub struct cutplane_question<T> {
 pub struct cutplane_oracle<T> {
     pub struct_size: usize,
     /// Writes a value and a subgradient, whose array starts as zeros, and returns CUTPLANE_REPLY_VALUE,
-    /// _VIOLATION or _STOP. Any other result is refused like a NaN.
+    /// _VIOLATION or _STOP. Any other result is refused like a NaN. If the spec has a payload, the array
+    /// has that many more entries, for it.
     pub evaluate: Option<
         unsafe extern "C" fn(
             context: *mut c_void,
@@ -70,7 +71,7 @@ unsafe impl<T: Real> Growing for cutplane_oracle<T> {
 impl<T: Real> Oracle<T> for cutplane_oracle<T> {
     fn evaluate(&mut self, point: &[T], subgradient: &mut [T]) -> Reply<T> {
         let mut value = T::from(f32::NAN);
-        // SAFETY: the callback gets its own context, and arrays of the length that it is told.
+        // SAFETY: the callback gets its own context, and arrays of at least the length that it is told.
         let reply = self.evaluate.map(|evaluate| unsafe {
             evaluate(self.context, point.as_ptr(), point.len(), &mut value, subgradient.as_mut_ptr())
         });

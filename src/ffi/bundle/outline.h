@@ -10,14 +10,19 @@
 
 #define CUTPLANE_BUNDLE_SPEC_INIT \
     {sizeof(cutplane_bundle_spec_f64), 0, 0, NULL, NULL, NULL, 1.0, CUTPLANE_DOMAIN_UNCONSTRAINED, \
-     CUTPLANE_PENALTY_SQUARED_NORM, CUTPLANE_SEARCH_NONE, 0}
+     CUTPLANE_PENALTY_SQUARED_NORM, CUTPLANE_SEARCH_NONE, 0, NULL, 0}
 
 // ---- Memory and set-up ------------------------------------------------------------------------------------
 
 // Enough bytes for a bundle of any method. `type` is float or double.
 #define CUTPLANE_BUNDLE_BYTES(dimension, capacity, type) \
     ((((size_t)(capacity) + 16) * (dimension) + ((size_t)(capacity) + 1) * (2 * (capacity) + 32)) \
-     * sizeof(type) + 4096)
+     * sizeof(type) + 4608)
+
+// The same for a bundle whose cuts each carry `payload` numbers.
+#define CUTPLANE_BUNDLE_PAYLOAD_BYTES(dimension, capacity, payload, type) \
+    (CUTPLANE_BUNDLE_BYTES(dimension, capacity, type) \
+     + (((size_t)(capacity) + 4) * ((size_t)(payload) + 1) + 2 * (size_t)(dimension) + 64) * sizeof(type))
 
 #include "mod.rs"
 

@@ -34,7 +34,7 @@ pub const CUTPLANE_BUNDLE_INEXACT_ORACLE: u64 = 2;
 #[derive(Clone, Copy)]
 pub struct cutplane_bundle_spec<T> {
     pub struct_size: usize,
-    /// How many variables there are, and the length of each of the three arrays.
+    /// How many variables there are, and the length of each of the four arrays.
     pub dimension: usize,
     /// The most cuts to keep, 2 to 32768. Kelley's method needs dimension + 2.
     pub capacity: usize,
@@ -53,12 +53,18 @@ pub struct cutplane_bundle_spec<T> {
     pub line_search: i32,
     /// CUTPLANE_BUNDLE_ flags, joined with |; none by default.
     pub flags: u64,
+    /// The positive size of a typical change in each variable. Only their ratios matter, and null has them
+    /// estimated. The proximal and the level method use them, except on the simplex.
+    pub scales: *const T,
+    /// How many numbers follow the subgradient in each reply, for cutplane_bundle_recover; none by default.
+    pub payload: usize,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and raw pointers.
 unsafe impl<T: Real> Growing for cutplane_bundle_spec<T> {
     const FIRST_SIZE: usize = core::mem::offset_of!(Self, flags) + size_of::<u64>();
-    // SAFETY: any bits are valid. Every field is in the first size, so none of these is used.
+    const SIZE: usize = core::mem::offset_of!(Self, payload) + size_of::<usize>();
+    // SAFETY: any bits are valid. Zeros are the defaults of the fields after the first size.
     const DEFAULT: Self = unsafe { core::mem::zeroed() };
     const NULL: &'static core::ffi::CStr = cause!("the spec is null");
 }
@@ -70,7 +76,8 @@ pub(super) unsafe fn read_spec<'a, T: Real>(spec: *const cutplane_bundle_spec<T>
     let array = |data| unsafe { slice(data, given.dimension, cause!("a bound of the box is null")) };
     let unknown =
         Error::new(ErrorKind::Argument, cause!("the domain, the penalty or the line search is unknown"));
-    let mut spec = Spec::new(given.dimension, given.capacity);
+    let mut spec = Spec::new(given.dimension, given.capacity).payload(given.payload);
+    spec.scales = (!given.scales.is_null()).then(|| array(given.scales)).transpose()?;
     spec.start = (!given.start.is_null()).then(|| array(given.start)).transpose()?;
     spec.domain = match given.domain {
         CUTPLANE_DOMAIN_UNCONSTRAINED => Domain::Unconstrained,

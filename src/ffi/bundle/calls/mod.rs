@@ -28,7 +28,7 @@ unsafe fn init(
 }
 
 /// The bytes that a bundle of any method needs, at any alignment. For a static buffer, use
-/// CUTPLANE_BUNDLE_BYTES.
+/// CUTPLANE_BUNDLE_BYTES or CUTPLANE_BUNDLE_PAYLOAD_BYTES.
 #[unsafe(export_name = symbol!("cutplane_bundle_bytes"))]
 pub unsafe extern "C" fn bytes(
     spec: *const cutplane_bundle_spec<Float>,

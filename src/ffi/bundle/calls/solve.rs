@@ -60,6 +60,7 @@ pub unsafe extern "C" fn ask(
 
 /// Gives a value and a subgradient, without any penalty, at the point asked for. `reply` is
 /// CUTPLANE_REPLY_VALUE or _VIOLATION. It solves one master problem, or for the level method a few.
+/// If the spec has a payload, that follows the subgradient in the same array, and `length` counts both.
 #[unsafe(export_name = symbol!("cutplane_bundle_tell"))]
 pub unsafe extern "C" fn tell(
     bundle: *mut cutplane_bundle<Float>,
@@ -132,6 +133,29 @@ pub unsafe extern "C" fn solve(
         call(error, || {
             let bundle = &mut borrow_mut(bundle, NULL)?.0;
             conclude(bundle, Some(Growing::read(oracle)?), budget, (best, length), report)
+        })
+    }
+}
+
+/// Primal recovery: writes a weighted mean of the cuts' payloads, and as `residual` the same mean of their
+/// subgradients. The weights are those that prove the bound, or the proximal method's convergence. In a
+/// Lagrangian relaxation whose payloads are the subproblem's solutions, `payload` approaches a solution of
+/// the convexified problem, and `residual` is its slack in the relaxed rows. The arrays must not overlap.
+#[unsafe(export_name = symbol!("cutplane_bundle_recover"))]
+pub unsafe extern "C" fn recover(
+    bundle: *const cutplane_bundle<Float>,
+    payload: *mut Float,
+    payload_length: usize,
+    residual: *mut Float,
+    residual_length: usize,
+    error: *mut cutplane_error,
+) -> i32 {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        call(error, || {
+            let bundle = &borrow(bundle, NULL)?.0;
+            let payload = slice_mut(payload, payload_length, cause!("the array for the payload is null"))?;
+            bundle.recover(payload, slice_mut(residual, residual_length, cause!("the residual is null"))?)
         })
     }
 }
