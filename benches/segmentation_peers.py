@@ -13,7 +13,7 @@ import numpy as np
 from cloud_peers import UNITS, Array, Problem, by_expansion, by_max_flow, network_costs, whole
 from scipy import cluster, ndimage  # type: ignore[import-not-found,import-untyped,unused-ignore]
 
-OFFSETS = {4: [(0, 1), (1, 0)], 8: [(0, 1), (1, 0), (1, 1), (1, -1)], 6: [(0, 0, 1), (0, 1, 0), (1, 0, 0)]}
+OFFSETS = {4: [[0, 1], [1, 0]], 8: [[0, 1], [1, 0], [1, 1], [1, -1]], 6: [[0, 0, 1], [0, 1, 0], [1, 0, 0]]}
 ROUNDS = 3
 
 

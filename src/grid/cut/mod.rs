@@ -10,7 +10,9 @@
 //! | `load` | Gives the network the model's costs, and keeps the flow that still fits |
 //! | `diffusion` | Cancels excesses that lie close together, before the search |
 //! | `labels` | The labellings and their costs |
-//! | `state`, `solve` | `Cut`, and its stages |
+//! | `state` | `Cut`, and the calls that change its problem |
+//! | `stages` | Diffusion, planting and the search, a slice at a time |
+//! | `solve` | The budget, the bound and the status |
 
 mod capacities;
 mod diffusion;
@@ -19,8 +21,8 @@ mod load;
 mod model;
 mod network;
 mod solve;
+mod stages;
 mod state;
 
 pub(super) use capacities::is_submodular;
-pub(super) use solve::Routines;
-pub(super) use state::{Arrays, Cut};
+pub(super) use state::{Arrays, Cut, Routines};

@@ -4,17 +4,20 @@ use super::capacities::Capacities;
 use super::labels::with_label;
 use super::model::{BEST, LATEST, Model, is_present};
 use super::network::{Flow, GROUP};
-use super::solve::{Routines, Stage};
+use crate::api::budget::Budget;
+use crate::api::report::Report;
 use crate::flow::MaxFlow;
 use crate::grid::certificate::progress::Progress;
+use crate::grid::certificate::trivial_bounds::TrivialBounds;
 use crate::grid::problem::cost::Cost;
 use crate::grid::problem::format::{Format, Requirements};
-use crate::grid::problem::lattice::Run;
+use crate::grid::problem::lattice::{Lattice, Run};
 use crate::grid::problem::pair::Pair;
 use crate::grid::problem::spec::{CostType, FREE, MASKED, MessageWidth, Spec};
 use crate::memory::arena::Arena;
 use crate::memory::fault::broken;
 use crate::memory::slices::{range_mut, row_mut};
+use crate::numeric::enclosure::Enclosure;
 use crate::numeric::simd::Instructions;
 use crate::numeric::vector::copy;
 
@@ -31,6 +34,30 @@ pub(crate) struct Cut<'a> {
     pub(super) flow_may_not_fit: bool,
     /// The caller gave the best labelling, so not even a maximum flow replaces it untested.
     pub(super) has_start: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Stage {
+    Diffusing { next: Run, sweeps: u32, bridges: u64 },
+    Planting { next: Run },
+    Searching,
+}
+
+impl Stage {
+    pub fn start(lattice: &Lattice) -> Self {
+        Self::Diffusing { next: lattice.first_run(), sweeps: 0, bridges: 0 }
+    }
+}
+
+/// The code for the types of the costs and the flow. A program that never makes one links none of it.
+#[derive(Clone, Copy)]
+pub(crate) struct Routines {
+    pub(super) solve: fn(&mut Cut, Option<f32>, Budget) -> Report,
+    pub(super) trivial_bounds: fn(&Model, f32) -> TrivialBounds,
+    pub(super) load: fn(&mut Cut, Format),
+    pub(super) advance: fn(&mut Cut, u64) -> u64,
+    pub(super) read_flow: fn(&mut Cut) -> i128,
+    pub(super) repair: fn(&mut Model, u8) -> Enclosure,
 }
 
 /// See `Model` and `Flow` for what each array holds.

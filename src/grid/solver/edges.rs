@@ -15,6 +15,9 @@ use crate::numeric::vector::gather;
 /// The caller's array that has the weights of one side: its data, the first cell's index, and its row and column strides.
 type Weights<'a> = (&'a [f32], [usize; 3]);
 
+/// Writes the weights of the edges on one side that join two runs.
+type WriteWeights<'a> = &'a dyn Fn(usize, [Run; 2], &mut [f32]);
+
 impl Grid<'_> {
     /// Sets a weight for each edge of a grid with four neighbours. Both planes are height x width:
     /// `right` joins (x, y) to (x + 1, y), and `down` joins it to (x, y + 1). The last column of
@@ -99,7 +102,7 @@ impl Grid<'_> {
     }
 
     /// Has `write` fill in each run of edges, with weights whose lightest above 0 and heaviest lie in `range`.
-    fn write_weights(&mut self, range: [f32; 2], write: &dyn Fn(usize, [Run; 2], &mut [f32])) -> Result<()> {
+    fn write_weights(&mut self, range: [f32; 2], write: WriteWeights) -> Result<()> {
         let requirements = Requirements { edge_range: Some(range), ..self.requirements() };
         requirements
             .for_any_costs(self.lattice.cells(), self.cost_type)
