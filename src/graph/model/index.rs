@@ -6,7 +6,7 @@ use super::storage::Model;
 use super::variables::NONE;
 use crate::memory::fault::OrBroken;
 use crate::memory::list::List;
-use crate::memory::slices::{Access, span, span_mut};
+use crate::memory::slices::{Access, span, span_mut, split_off};
 use crate::numeric::random::mix;
 use crate::numeric::real::Real;
 use crate::numeric::simd::HAS_VECTORS;
@@ -47,8 +47,10 @@ impl<T: Real> Model<'_, T> {
                 (*slot, *rank) = (variable, variable);
             }
         }
-        for members in self.members.chunk_by_mut(|a, b| a.factor == b.factor) {
-            give_roles(members, ranks);
+        let mut rest = &mut self.members[..];
+        while let Some(&Member { factor, .. }) = rest.first() {
+            let length = rest.iter().take_while(|member| member.factor == factor).count();
+            give_roles(split_off(&mut rest, length), ranks);
         }
     }
 

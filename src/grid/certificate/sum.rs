@@ -62,7 +62,7 @@ fn sums_exactly<C: Cost>(costs: &[C]) -> bool {
     // Less 1, a size of 0 wraps round and does not count as the smallest.
     let (low, high) =
         sizes.fold((u32::MAX, 0), |(low, high), size| (low.min(size.wrapping_sub(1)), high.max(size)));
-    let spread = (high >> 23).saturating_sub(low >> 23) + costs.len().ilog2() + 1;
+    let spread = (high >> 23).saturating_sub(low >> 23) + (costs.len() | 1).ilog2() + 1;
     spread <= f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS
 }
 

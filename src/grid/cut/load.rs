@@ -110,9 +110,9 @@ impl Flow<'_> {
                 {
                     let mut weight = [0.0];
                     ends.inspect(|&ends| model.weights(side, ends, &mut weight));
-                    costs = [0, 1].map(|label| {
-                        costs[label] + self.capacities.weigh::<M>(terms[label], weight[0]).into()
-                    });
+                    for (cost, term) in costs.iter_mut().zip(terms) {
+                        *cost += self.capacities.weigh::<M>(term, weight[0]).into();
+                    }
                 }
             }
             let ceiling = M::WIDTH.ceiling();

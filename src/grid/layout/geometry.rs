@@ -173,7 +173,7 @@ impl Geometry {
         outside: T,
     ) -> Lanes<T> {
         let [near, across] = self.steps_at(place, offset);
-        let across = |lane: usize| across.map_or(outside, |index| array.at(index).0[lane]);
+        let across = |lane: usize| across.map_or(outside, |index| array.at(index).0.at(lane));
         // Reading one element off is quicker than moving lanes, wherever that stays in the array.
         let start = near.map(|index| (index * LANES).wrapping_add_signed(offset[1].into()));
         if HAS_VECTORS

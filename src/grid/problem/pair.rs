@@ -99,7 +99,9 @@ impl Pair {
                 pair.step = smaller(pair.step, cost - lowest);
             }
             if Some(cost) != dearest {
-                pair.band = pair.band.max((entry / spec.labels).abs_diff(entry % spec.labels) as u16 + 1);
+                pair.band = pair
+                    .band
+                    .max((entry / spec.labels.max(1)).abs_diff(entry % spec.labels.max(1)) as u16 + 1);
             }
         }
         require(

@@ -87,7 +87,8 @@ pub(crate) struct Plan<'s> {
 #[derive(Clone, Copy)]
 enum Routines {
     Trws(trws::Routines),
-    Cut(cut::Routines),
+    /// With [`Plan::cut`], so that a program that names its types does not link that.
+    Cut(cut::Routines, for<'a> fn(&Plan, cut::Routines, Arena<'a>) -> Result<Method<'a>>),
 }
 
 impl Plan<'_> {
@@ -105,7 +106,7 @@ impl Plan<'_> {
         require(spec.costs == C::TYPE, ErrorKind::Argument, other)?;
         let (pair, format) = choose_format(spec)?;
         let routines = match suits_max_flow(spec, &pair) {
-            true => Routines::Cut(cut::Routines::of_width::<C>(format.width)),
+            true => Routines::Cut(cut::Routines::of_width::<C>(format.width), Plan::cut),
             false => Routines::Trws(trws::Routines::of_width::<C>(format.width)),
         };
         Ok(Plan { spec: *spec, pair, format, routines })
@@ -121,14 +122,16 @@ impl Plan<'_> {
                 self.require_room(&arena)?;
                 Method::Trws(Trws::new(arrays, spec, pair, format, routines))
             }
-            Routines::Cut(routines) => {
-                let arrays = cut::Arrays::carve(&mut arena, spec, format.width);
-                self.require_room(&arena)?;
-                Method::Cut(Cut::new(arrays, spec, pair, format, routines))
-            }
+            Routines::Cut(routines, cut) => cut(self, routines, arena)?,
         };
         let (lattice, labels, cost_type, width) = (spec.lattice(), spec.labels, spec.costs, format.width);
         Ok(Grid { method, lattice, labels, cost_type, width, highest_cost: None, stale: true, set_up })
+    }
+
+    fn cut<'a>(plan: &Plan, routines: cut::Routines, mut arena: Arena<'a>) -> Result<Method<'a>> {
+        let arrays = cut::Arrays::carve(&mut arena, &plan.spec, plan.format.width);
+        plan.require_room(&arena)?;
+        Ok(Method::Cut(Cut::new(arrays, &plan.spec, plan.pair, plan.format, routines)))
     }
 
     fn require_room(&self, arena: &Arena) -> Result<()> {
