@@ -165,6 +165,22 @@ fn messages_widen_with_the_weight_and_the_gap() {
 }
 
 #[test]
+fn a_slow_solve_widens_to_gain_momentum_if_that_fits() {
+    let folder = Folder::new();
+    // Only three strokes have a preference, and news of it must cross a flat image.
+    let stroke = |y, x| [y < 4, y >= 108, (20..24).contains(&y) && x < 4].iter().position(|&is_on| is_on);
+    let cost = |index: usize| stroke(index / 336, index / 3 % 112).is_some_and(|label| label != index % 3);
+    let costs: Vec<u8> = (0..112 * 112 * 3).map(|index| 255 * u8::from(cost(index))).collect();
+    folder.array("costs.npy", "|u1", "False", "112, 112, 3", &costs);
+    let solve = "grid costs.npy --smooth potts --weight 60";
+    let wide = folder.report(solve);
+    assert_eq!((&wide["status"], &wide["message_bits"]), (&"optimal".into(), &32.into()), "{wide}");
+    let narrow =
+        folder.report(&format!("{solve} --memory {}", wide["workspace_bytes"].as_u64().unwrap() - 1));
+    assert!(narrow["message_bits"] == 16 && narrow["iterations"].as_u64() > Some(200), "{narrow}");
+}
+
+#[test]
 fn infinities_are_null() {
     let folder = Folder::new();
     folder.floats("costs.npy", "1, 1, 2", &[f32::INFINITY; 2]);

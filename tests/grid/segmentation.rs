@@ -147,3 +147,21 @@ fn strong_smoothness_is_proved_in_few_iterations() {
     let (report, _) = problem.solve(Budget::new());
     assert!(report.status == Status::Optimal && report.iterations < 80, "{report:?}");
 }
+
+/// Pairs that cost far more than any in a good labelling leave momentum too few bits for the rest.
+#[test]
+fn rough_momentum_does_not_keep_a_gap_open() {
+    let mut random = Random(2);
+    for (labels, heaviest) in [(200, 1.0), (20, 300.0)] {
+        let spec =
+            Spec::new(16, 16, labels, CostType::F32).smooth(Smoothness::Quadratic { truncate: 1e9 }, 5.0);
+        let greys: Vec<f64> = (0..256).map(|_| 20.0 * random.unit()).collect();
+        let costs =
+            greys.iter().flat_map(|grey| (0..labels).map(move |label| (label as f64 - grey).powi(2) as f32));
+        let mut problem = Problem::plain(spec, costs.collect());
+        problem.edge_weights =
+            Some(vec![(0..256).map(|cell| if cell == 100 { heaviest } else { 1.0 }).collect(); 2]);
+        let (report, _) = problem.solve(Budget::new().iterations(60));
+        assert_eq!(report.status, Status::Optimal, "{report:?}");
+    }
+}

@@ -12,6 +12,9 @@ use crate::grid::certificate::progress::USUAL_GAP;
 use crate::grid::problem::spec::{MessageWidth, Spec};
 use crate::memory::workspace::Workspace;
 
+/// After so many iterations of 16-bit messages, a cold start with momentum usually ends sooner than they would.
+const NARROW_ITERATIONS: u64 = 200;
+
 /// What [`solve_widening`] found.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -32,7 +35,7 @@ pub struct Answer {
 
 /// Solves a grid once, in up to `memory` bytes of its own. `load` gives a new grid its costs, cells
 /// and edge weights. Unless the spec names a width, it starts again with wider messages while edge
-/// weights need them, or while rounding stalls the solve and they fit.
+/// weights need them. If they fit, it also does so when rounding stalls the solve, or when 16 bits are slow.
 ///
 /// # Errors
 /// Those of set-up, of `load` and of [`Grid::solve`].
@@ -57,8 +60,16 @@ pub fn solve_widening(
             Err(refusal) if refusal.kind == ErrorKind::Width && wider.is_some() => {}
             Err(refusal) => return Err(refusal),
             Ok(()) => {
-                let answer = improve(&mut grid, &spec, bytes, best, &mut terms, &mut budget)?;
-                if answer.report.status != Status::Stalled || wider.is_none() {
+                let may_give_up = wider == Some(MessageWidth::I32)
+                    && !grid.uses_max_flow()
+                    && budget.iterations >= 2 * NARROW_ITERATIONS
+                    && Grid::bytes_for_new(&spec.messages(MessageWidth::I32)).is_ok_and(|it| it <= memory);
+                let iterations = if may_give_up { NARROW_ITERATIONS } else { budget.iterations };
+                let (answer, was_stopped) =
+                    improve(&mut grid, &spec, bytes, best, &mut terms, &mut budget, iterations)?;
+                let Report { status, iterations: done, .. } = answer.report;
+                let is_slow = may_give_up && !was_stopped && status == Status::Limit && done == iterations;
+                if wider.is_none() || status != Status::Stalled && !is_slow {
                     return Ok(answer);
                 }
                 best = Some(answer);
@@ -69,7 +80,7 @@ pub fn solve_widening(
 }
 
 /// One solve with what is left of the budget, whose answer is combined with the `earlier` one.
-/// That left its `terms`, which are the same at every width.
+/// That left its `terms`, which are the same at every width. It also tells whether the caller stopped it.
 fn improve(
     grid: &mut Grid,
     spec: &Spec,
@@ -77,7 +88,8 @@ fn improve(
     earlier: Option<Answer>,
     terms: &mut Terms,
     budget: &mut Budget,
-) -> Result<Answer> {
+    last_iteration: u64,
+) -> Result<(Answer, bool)> {
     let before = earlier.as_ref().map(|answer| answer.report);
     let overall = |report: &Report| before.map_or(*report, |before| report.after(&before));
     let (iterations, work) = before.map_or((0, 0), |before| (before.iterations, before.work));
@@ -86,14 +98,16 @@ fn improve(
         Method::Cut(cut) => cut.usual_work(),
     };
     let left = Budget {
-        iterations: budget.iterations.saturating_sub(iterations),
+        iterations: last_iteration.saturating_sub(iterations),
         work: budget.work_or(usual_work).saturating_sub(work),
         stop: None,
         ..*budget
     };
+    let mut was_stopped = false;
     let mut watch = |progress: &Report| {
         let progress = overall(progress);
-        budget.interrupted(&progress) || before.is_some() && is_closed(budget, &progress, *terms)
+        was_stopped |= budget.interrupted(&progress);
+        was_stopped || before.is_some() && is_closed(budget, &progress, *terms)
     };
 
     let cells = spec.cells();
@@ -114,14 +128,8 @@ fn improve(
     if is_closed(budget, &report, *terms) {
         report.status = Status::Optimal;
     }
-    Ok(Answer {
-        report,
-        labels,
-        confidence,
-        messages: grid.message_width(),
-        bytes,
-        uses_max_flow: grid.uses_max_flow(),
-    })
+    let (messages, uses_max_flow) = (grid.message_width(), grid.uses_max_flow());
+    Ok((Answer { report, labels, confidence, messages, bytes, uses_max_flow }, was_stopped))
 }
 
 fn is_closed(budget: &Budget, report: &Report, terms: Terms) -> bool {

@@ -3,7 +3,8 @@
 //! schemes" (2015). Under strong smoothness that saves most iterations, and [the bound](super::kernel) holds
 //! whatever those messages are.
 //!
-//! It takes no memory. A stored message gives up its lowest bits, which hold the highest bits of its last value.
+//! It takes no memory. A stored message gives up its lowest bits, which hold the highest bits of its last value. So
+//! a change is known only roughly. Where that noise makes the bound fall at once, momentum pauses, for longer each time.
 
 use super::wavefront::Pass;
 use crate::grid::layout::geometry::Direction;
@@ -14,6 +15,11 @@ use crate::numeric::simd::Lanes;
 
 /// At most, a message moves by all but `2^-6` of its change.
 const MAX_DAMPING: u32 = 6;
+/// A fall of the bound within so many iterations is put down to noise, and the first pause is so many iterations.
+const SHORT_RUN: u32 = 4;
+const FIRST_PAUSE: u32 = 8;
+/// There is no momentum if the least change that it can see is over so many times the cost of adjacent labels.
+const MAX_SLOPES: i64 = 16;
 
 /// The bits that hold the last value. Narrow messages have none to spare.
 const fn spare_bits(width: MessageWidth) -> u32 {
@@ -30,6 +36,9 @@ pub(crate) struct Momentum {
     age: u32,
     /// The bound of the last forward sweep, in units.
     last: i128,
+    /// The iterations of the latest pause, and those that are left of it.
+    pause: u32,
+    waiting: u32,
 }
 
 impl Momentum {
@@ -38,7 +47,12 @@ impl Momentum {
         if pass.direction == Direction::Backward {
             self.age = if pass.extrapolates() { self.age.saturating_add(1) } else { 0 };
         } else if units < core::mem::replace(&mut self.last, units) {
-            self.age = 0;
+            if (1..=SHORT_RUN).contains(&core::mem::take(&mut self.age)) {
+                self.pause = self.pause.saturating_mul(2).max(FIRST_PAUSE);
+                self.waiting = self.pause;
+            }
+        } else {
+            self.waiting = self.waiting.saturating_sub(1);
         }
     }
 
@@ -46,7 +60,12 @@ impl Momentum {
     /// is so small that the problem's `terms` would miss the spare bits.
     pub fn damping(&mut self, format: &Format, gap: f64, terms: u64) -> Option<u8> {
         let bits = spare_bits(format.width);
-        if bits == 0 || gap < (terms << bits) as f64 / 16.0 * format.unit() {
+        let is_too_rough = format.slope > 0 && format.slope < (format.range >> bits) / MAX_SLOPES;
+        if bits == 0
+            || self.waiting > 0
+            || is_too_rough
+            || gap < (terms << bits) as f64 / 16.0 * format.unit()
+        {
             self.age = 0;
             return None;
         }
