@@ -1,78 +1,95 @@
-/* Shares a demand for forward force among six thrusters, one of which fails on the way.
+/* Shares a force and a torque among the eight thrusters of an underwater vehicle, one of which fails on the way.
  *
- * Each thruster would rather idle, and its weight is what its power costs. The allocation is the
- * cheapest that delivers the force and keeps every thruster within its limits.
+ * The thrusts are the least that deliver all six demands. When no thrusts can, the vehicle comes as near as its
+ * limits allow. Roll and pitch are hard rows, so it stays level and gives up speed instead.
  */
 #include <math.h>
 #include <stdio.h>
 
 #include "cutplane.h"
 
-enum { THRUSTERS = 6, FAILING = 1 };
+enum { SURGE, SWAY, HEAVE, ROLL, PITCH, YAW, AXES };
+enum { THRUSTERS = 8, FAILING = 4 };
 
-/* The forward force from a newton of thrust. The fifth points sideways, and the sixth astern. */
-static const float forward[THRUSTERS] = {1.0f, 1.0f, 0.7f, 0.7f, 0.0f, -1.0f};
-static const float cost[THRUSTERS] = {1.0f, 1.0f, 2.0f, 2.0f, 1.0f, 4.0f};
-static const float idle[THRUSTERS] = {0};
-static float least[THRUSTERS] = {-200, -200, -100, -100, -100, -50};
-static float most[THRUSTERS] = {400, 400, 250, 250, 100, 150};
-
+/* In metres from the centre of mass: forward, to the right and down. Four lie flat at the corners, and four stand. */
 static const struct {
-    float force;
-    int fails;
-    int32_t expected;
-} demands[] = {
-    {600, 0, CUTPLANE_OPTIMAL},    {620, 0, CUTPLANE_OPTIMAL},  {620, 1, CUTPLANE_OPTIMAL},
-    {900, 0, CUTPLANE_INFEASIBLE}, {-150, 0, CUTPLANE_OPTIMAL},
+    float position[3], direction[3];
+} thrusters[THRUSTERS] = {
+    {{0.16f, 0.11f, 0.04f}, {0.8f, -0.6f, 0}}, {{0.16f, -0.11f, 0.04f}, {0.8f, 0.6f, 0}},
+    {{-0.16f, 0.11f, 0.04f}, {0.8f, 0.6f, 0}}, {{-0.16f, -0.11f, 0.04f}, {0.8f, -0.6f, 0}},
+    {{0.12f, 0.22f, 0}, {0, 0, 1}},            {{0.12f, -0.22f, 0}, {0, 0, 1}},
+    {{-0.12f, 0.22f, 0}, {0, 0, 1}},           {{-0.12f, -0.22f, 0}, {0, 0, 1}},
 };
 
-/* At the optimum every thruster that is not at a limit pays the same price for a newton of force. */
-static int is_cheapest(const float *thrust, double price) {
+/* A newton metre of yaw counts as much as five newtons of force. */
+static const float row_weights[AXES] = {1e4f, 1e4f, 1e4f, INFINITY, INFINITY, 25e4f};
+
+/* In newtons and newton metres. */
+static const struct {
+    const char *name;
+    float demands[AXES];
+    int fails, is_in_reach;
+} ticks[] = {
+    {"cruise", {60, 0, 0, 0, 0, 0}, 0, 1},       {"dive and turn", {60, 0, 110, 0, 0, 4}, 0, 1},
+    {"sprint", {250, 0, 0, 0, 0, 4}, 0, 0},      {"dive with seven", {60, 0, 60, 0, 0, 0}, 1, 1},
+    {"dive harder", {60, 0, 150, 0, 0, 0}, 1, 0},
+};
+
+static float effect[AXES][THRUSTERS], least[THRUSTERS], most[THRUSTERS];
+
+/* A newton of thrust gives its direction as a force, and position x direction as a torque. */
+static void describe_vehicle(void) {
     for (int i = 0; i < THRUSTERS; i++) {
-        double wanted = forward[i] == 0 ? idle[i] : idle[i] + price * forward[i] / cost[i];
-        if (!(fabs(thrust[i] - fmin(fmax(wanted, least[i]), most[i])) < 1e-3)) return 0;
+        const float *position = thrusters[i].position, *direction = thrusters[i].direction;
+        for (int axis = 0; axis < 3; axis++) {
+            const int next = (axis + 1) % 3, last = (axis + 2) % 3;
+            effect[SURGE + axis][i] = direction[axis];
+            effect[ROLL + axis][i] = position[next] * direction[last] - position[last] * direction[next];
+        }
+        least[i] = -40, most[i] = 50;
     }
-    return 1;
 }
 
 int main(void) {
-    cutplane_project_problem_f32 problem = CUTPLANE_PROJECT_PROBLEM_F32_INIT;
-    problem.weights.data = cost;
-    problem.coefficients.data = forward;
-    problem.lower.data = least;
-    problem.upper.data = most;
-    problem.weights.length = problem.coefficients.length = THRUSTERS;
-    problem.lower.length = problem.upper.length = THRUSTERS;
-
-    cutplane_project_options options = CUTPLANE_PROJECT_OPTIONS_INIT;
-    cutplane_project_outcome result = CUTPLANE_PROJECT_OUTCOME_INIT;
+    static uint8_t memory[CUTPLANE_ALLOCATION_BYTES(AXES, THRUSTERS, float)];
+    cutplane_allocation_spec spec = CUTPLANE_ALLOCATION_SPEC_INIT;
+    spec.rows = AXES, spec.entries = THRUSTERS;
+    cutplane_allocation_f32 *allocation;
     cutplane_error error;
-    int right = 1;
+    if (cutplane_allocation_init_f32(&allocation, &spec, memory, sizeof memory, &error)) return puts(error.message), 1;
 
-    puts("demand  force  status      thrust (* at a limit, x failed)");
-    for (size_t step = 0; step < sizeof demands / sizeof *demands; step++) {
-        float thrust[THRUSTERS], force = 0;
-        uint8_t active[THRUSTERS];
-        if (demands[step].fails) least[FAILING] = most[FAILING] = 0;
-        problem.low = problem.high = demands[step].force;
-        if (cutplane_project_box_f32(&problem, idle, thrust, active, THRUSTERS, &options, &result, &error)) {
-            fprintf(stderr, "%s\n", error.message);
-            return 1;
-        }
-        options.flags = CUTPLANE_PROJECT_WARM;
-        options.start = result.multiplier;
+    describe_vehicle();
+    cutplane_allocation_problem_f32 problem = CUTPLANE_ALLOCATION_PROBLEM_INIT;
+    problem.coefficients = (const float *)effect, problem.coefficients_length = AXES * THRUSTERS;
+    problem.row_weights = (cutplane_values_f32){row_weights, AXES};
+    problem.lower = (cutplane_values_f32){least, THRUSTERS};
+    problem.upper = (cutplane_values_f32){most, THRUSTERS};
 
-        /* When the demand is out of reach, the thrusts are those that come nearest. */
-        for (int i = 0; i < THRUSTERS; i++) force += forward[i] * thrust[i];
-        printf("%6.0f %6.0f  %-10s", demands[step].force, force, cutplane_status_name(result.status));
-        for (int i = 0; i < THRUSTERS; i++) {
-            char mark = active[i] == CUTPLANE_AT_BOTH ? 'x' : active[i] == CUTPLANE_AT_NEITHER ? ' ' : '*';
-            printf(" %6.1f%c", thrust[i], mark);
-        }
+    /* This bounds the time of a tick. Each solve starts from the last, so it seldom takes more than a few steps. */
+    cutplane_budget budget = CUTPLANE_BUDGET_INIT;
+    budget.iterations = 20;
+    cutplane_report report = CUTPLANE_REPORT_INIT;
+    int is_right = 1;
+
+    for (size_t tick = 0; tick < sizeof ticks / sizeof *ticks; tick++) {
+        const float *demands = ticks[tick].demands;
+        float thrust[THRUSTERS], achieved[AXES], miss = 0;
+        if (ticks[tick].fails) least[FAILING] = most[FAILING] = 0;
+        if (cutplane_allocation_solve_f32(allocation, &problem, demands, AXES, &budget, thrust, THRUSTERS, &report, &error) ||
+            cutplane_allocation_achieved_f32(allocation, achieved, AXES, &error))
+            return puts(error.message), 1;
+
+        printf("%s: %s at step %d\n  demanded", ticks[tick].name, cutplane_status_name(report.status), (int)report.iterations);
+        for (int axis = 0; axis < AXES; axis++) printf(" %6.1f", demands[axis]);
+        printf("\n  achieved");
+        for (int axis = 0; axis < AXES; axis++) printf(" %6.1f", achieved[axis]);
+        printf("\n  thrusts ");
+        for (int i = 0; i < THRUSTERS; i++) printf(" %6.1f", thrust[i]);
         putchar('\n');
 
-        right &= result.status == demands[step].expected && is_cheapest(thrust, result.multiplier);
-        right &= result.status == CUTPLANE_INFEASIBLE || fabs(force - demands[step].force) < 1e-2;
+        for (int axis = 0; axis < AXES; axis++) miss += fabsf(achieved[axis] - demands[axis]);
+        is_right &= report.status == CUTPLANE_OPTIMAL && (miss < 0.1f) == ticks[tick].is_in_reach;
+        is_right &= fabsf(achieved[ROLL]) < 1e-3f && fabsf(achieved[PITCH]) < 1e-3f;
     }
-    return !right;
+    return !is_right;
 }

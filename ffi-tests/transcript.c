@@ -140,7 +140,7 @@ static void segmentation(size_t neighbours, size_t count, int has_scores) {
     print("segmentation", report, labels, cells * sizeof *labels);
 }
 
-/* A graph with each kind of edge, under each family of methods; a chain; projections; a bundle. */
+/* A graph with each kind of edge, under each family of methods; a chain; projections; an allocation; a bundle. */
 #define SOLVERS(real, costs, f)                                                                                        \
     static void graphs_##f(size_t count) {                                                                             \
         const cutplane_graph_method_##f *methods[] = {cutplane_graph_method_trws_##f(), cutplane_graph_method_mplp_##f(),                \
@@ -193,6 +193,23 @@ static void segmentation(size_t neighbours, size_t count, int has_scores) {
         print_hash(costs, 4 * length * sizeof(real));                                                                  \
     }                                                                                                                  \
                                                                                                                        \
+    static void allocation_##f(size_t entries) {                                                                       \
+        const real lower = 0, upper = 1;                                                                               \
+        const cutplane_allocation_spec spec = {sizeof spec, 1 + random_below(16), entries};                            \
+        cutplane_allocation_problem_##f problem = CUTPLANE_ALLOCATION_PROBLEM_INIT;                                    \
+        cutplane_allocation_##f *allocation;                                                                           \
+        cutplane_report report = CUTPLANE_REPORT_INIT;                                                                 \
+        real *demands = costs + 16 * entries, *answer = demands + 32;                                                  \
+        problem.coefficients = costs, problem.coefficients_length = spec.rows * entries;                               \
+        problem.row_weights.data = demands + 16, problem.row_weights.length = spec.rows;                               \
+        problem.lower.data = &lower, problem.upper.data = &upper, problem.lower.length = problem.upper.length = 1;     \
+        draw(16 * entries + 32);                                                                                       \
+        OK(cutplane_allocation_init_##f(&allocation, &spec, memory, sizeof memory, &error));                           \
+        OK(cutplane_allocation_solve_##f(allocation, &problem, demands, spec.rows, NULL, answer, entries, &report,     \
+                                         &error));                                                                     \
+        print("allocation", report, answer, entries * sizeof(real));                                                   \
+    }                                                                                                                  \
+                                                                                                                       \
     static void bundle_##f(size_t dimension) {                                                                         \
         cutplane_bundle_spec_##f spec = CUTPLANE_BUNDLE_SPEC_INIT;                                                     \
         cutplane_bundle_##f *bundle;                                                                                   \
@@ -227,6 +244,7 @@ int main(void) {
         segmentation(kinds[variant % 5], 2 + variant / 5 % 2, variant >= 20);
     for (size_t count = 2; count <= LABELS; count += 3) graphs_f32(count), graphs_f64(count);
     for (size_t count = 1; count <= 70; count += 3) chain_f32(count), chain_f64(count);
+    for (size_t count = 1; count < 200; count += 1 + count / 4) allocation_f32(count), allocation_f64(count);
     for (size_t length = 1; length < 3000; length += 1 + length / 2) {
         projections_f32(length), projections_f64(length);
         bundle_f32(length), bundle_f64(length);

@@ -8,6 +8,7 @@
 //   4. Graphs       label variables that any factors join
 //   5. Chains       label the frames of a sequence, whole or as they come
 //   6. Projection   find the nearest point of a box with one linear constraint
+//      Allocation   share forces and torques among thrusters, or other actuators with limits
 //   7. Bundles      minimise a convex function from its values and subgradients
 //   8. Prediction   run a trained model
 //   9. Training     make one; it needs CUTPLANE_STD
@@ -496,11 +497,11 @@ int32_t cutplane_grid_uses_max_flow(const cutplane_grid *grid);
 
 // Sets a weight for each edge, which multiplies its cost. It needs CUTPLANE_GRID_EDGE_WEIGHTS. Each cell has
 // neighbours / 2 channels, for its edges to these offsets (dz, dy, dx):
-// 
+//
 //     in an image   (0,0,1) (0,1,0) | (0,1,1) (0,1,-1)
 //     in a volume   (0,0,1) (0,1,0) (1,0,0) | (0,1,1) (0,1,-1) (1,0,1) (1,0,-1) (1,1,0) (1,-1,0)
 //                   | (1,1,1) (1,1,-1) (1,-1,1) (1,-1,-1)
-// 
+//
 // Those of edges that would leave the grid are not read. Weights are finite and not negative; 0 removes the edge.
 // They start at 1. Those above the spec's max_edge_weight may give CUTPLANE_ERROR_WIDTH.
 int32_t cutplane_grid_set_all_edge_weights(cutplane_grid *grid, const cutplane_volume_f32 *weights,
@@ -511,9 +512,9 @@ int32_t cutplane_grid_set_edge_weights(cutplane_grid *grid, const cutplane_plane
                                        const cutplane_plane_f32 *down, cutplane_error *error);
 
 // Sets the edge weights from an image I with so many `channels`, so that labels change where it does:
-// 
+//
 //     w_pq = exp(-|I_p - I_q|^2 / (2 sigma^2)) / distance(p, q)
-// 
+//
 // With a `sigma` of 0, its square is the mean of |I_p - I_q|^2 over all edges, as in GrabCut. The exponent stops
 // falling at -16. It needs CUTPLANE_GRID_EDGE_WEIGHTS.
 int32_t cutplane_grid_set_guide_u8(cutplane_grid *grid, const cutplane_volume_u8 *image, size_t channels,
@@ -1557,6 +1558,108 @@ int32_t cutplane_project_trim_f32(float *values, size_t length, float amount,
 int32_t cutplane_project_trim_f64(double *values, size_t length, double amount,
                                   const cutplane_project_options *options, cutplane_project_outcome *outcome,
                                   cutplane_error *error);
+
+// ===========================================================================================================
+// Allocation
+// ===========================================================================================================
+//
+// An allocation shares demands, such as a force and a torque, among entries with limits, such as thrusters.
+// Over x, it minimises
+//
+//     sum_i w_i (x_i - m_i)^2 + sum_r v_r (a_r . x - d_r)^2   with   lower <= x <= upper
+//
+// A row whose weight v_r is INFINITY is hard, and must meet its demand d_r. If the hard rows cannot, they come
+// as near to their demands as the box allows, in the Euclidean norm, and the rest is minimised given that.
+
+// The shape of an allocation. Start it from CUTPLANE_ALLOCATION_SPEC_INIT.
+typedef struct cutplane_allocation_spec {
+    size_t struct_size;
+    // 1 to 16.
+    size_t rows;
+    // 1 to 2^20.
+    size_t entries;
+} cutplane_allocation_spec;
+
+// All of an allocation but its demands. Any of it may change from one solve to the next. Start it from
+// CUTPLANE_ALLOCATION_PROBLEM_INIT.
+typedef struct cutplane_allocation_problem_f32 {
+    size_t struct_size;
+    // `coefficients[r * entries + i]` is what a unit of entry i adds to row r. All are finite.
+    const float *coefficients;
+    // It must be rows * entries.
+    size_t coefficients_length;
+    // v, one for each row. INFINITY, the default, makes a row hard, and 0 leaves it out.
+    cutplane_values_f32 row_weights;
+    // w, positive and finite; 1 by default.
+    cutplane_values_f32 weights;
+    // m, finite; 0 by default.
+    cutplane_values_f32 targets;
+    // -INFINITY by default.
+    cutplane_values_f32 lower;
+    // INFINITY by default. An upper bound that equals the lower fixes the entry.
+    cutplane_values_f32 upper;
+} cutplane_allocation_problem_f32;
+typedef struct cutplane_allocation_problem_f64 {
+    size_t struct_size;
+    const double *coefficients;
+    size_t coefficients_length;
+    cutplane_values_f64 row_weights;
+    cutplane_values_f64 weights;
+    cutplane_values_f64 targets;
+    cutplane_values_f64 lower;
+    cutplane_values_f64 upper;
+} cutplane_allocation_problem_f64;
+
+// Solves allocations of one shape, each from the answer to the last.
+typedef struct cutplane_allocation_f32 cutplane_allocation_f32;
+typedef struct cutplane_allocation_f64 cutplane_allocation_f64;
+
+#define CUTPLANE_ALLOCATION_SPEC_INIT {sizeof(cutplane_allocation_spec), 0, 0}
+#define CUTPLANE_ALLOCATION_PROBLEM_INIT \
+    {sizeof(cutplane_allocation_problem_f64), NULL, 0, {NULL, 0}, {NULL, 0}, {NULL, 0}, {NULL, 0}, {NULL, 0}}
+
+// Enough bytes for an allocation. `type` is float or double.
+#define CUTPLANE_ALLOCATION_BYTES(rows, entries, type) \
+    (((size_t)(rows) + 16) * ((size_t)(entries) + 2 * (size_t)(rows) + 8) * sizeof(type) + 1280)
+
+// The bytes that an allocation needs, at any alignment. For a static buffer, use CUTPLANE_ALLOCATION_BYTES.
+int32_t cutplane_allocation_bytes_f32(const cutplane_allocation_spec *spec, size_t *bytes,
+                                      cutplane_error *error);
+int32_t cutplane_allocation_bytes_f64(const cutplane_allocation_spec *spec, size_t *bytes,
+                                      cutplane_error *error);
+
+// Sets up an allocation in `memory`, and points `*allocation` at it.
+int32_t cutplane_allocation_init_f32(cutplane_allocation_f32 **allocation,
+                                     const cutplane_allocation_spec *spec, void *memory, size_t bytes,
+                                     cutplane_error *error);
+int32_t cutplane_allocation_init_f64(cutplane_allocation_f64 **allocation,
+                                     const cutplane_allocation_spec *spec, void *memory, size_t bytes,
+                                     cutplane_error *error);
+
+// Writes the best entries for the `demands`, one for each row, to `answer`. With any status they are exactly
+// inside the box. An iteration is one least-squares step, whose time is linear in the entries. A solve runs
+// until no step is left, so the budget's gap only decides whether it counts as optimal.
+// CUTPLANE_INFEASIBLE: it is proved that the hard rows cannot be met, and the answer comes nearest.
+// CUTPLANE_STALLED: there is no proof, as when a number overflows, or when hard rows conflict and an entry
+// has an infinite bound.
+int32_t cutplane_allocation_solve_f32(cutplane_allocation_f32 *allocation,
+                                      const cutplane_allocation_problem_f32 *problem, const float *demands,
+                                      size_t demands_length, const cutplane_budget *budget, float *answer,
+                                      size_t answer_length, cutplane_report *report, cutplane_error *error);
+int32_t cutplane_allocation_solve_f64(cutplane_allocation_f64 *allocation,
+                                      const cutplane_allocation_problem_f64 *problem, const double *demands,
+                                      size_t demands_length, const cutplane_budget *budget, double *answer,
+                                      size_t answer_length, cutplane_report *report, cutplane_error *error);
+
+// Writes each row's value a_r . x at the last answer. If the demands were out of reach, these are the nearest.
+int32_t cutplane_allocation_achieved_f32(const cutplane_allocation_f32 *allocation, float *values,
+                                         size_t length, cutplane_error *error);
+int32_t cutplane_allocation_achieved_f64(const cutplane_allocation_f64 *allocation, double *values,
+                                         size_t length, cutplane_error *error);
+
+// Makes the next solve start cold.
+int32_t cutplane_allocation_reset_f32(cutplane_allocation_f32 *allocation, cutplane_error *error);
+int32_t cutplane_allocation_reset_f64(cutplane_allocation_f64 *allocation, cutplane_error *error);
 
 // ===========================================================================================================
 // 7. Bundles

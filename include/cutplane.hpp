@@ -16,6 +16,7 @@
 #ifndef CUTPLANE_HPP
 #define CUTPLANE_HPP
 
+#include "cutplane/allocation.hpp"
 #include "cutplane/bundle.hpp"
 #include "cutplane/chain.hpp"
 #include "cutplane/graph.hpp"

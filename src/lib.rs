@@ -9,7 +9,7 @@
 //! | Faces | the C interface (`include/cutplane.h`), the `cutplane` command | `capi`, `cli` |
 //! | Host | `learn`, `formats`, `Workspace`, threads | `std`; `pictures` for images, arrays and plots |
 //! | Jobs | [`stereo`], [`predict`] | `core` |
-//! | Solvers | [`grid`], [`graph`], [`chain`], [`bundle`] | `core` |
+//! | Solvers | [`grid`], [`graph`], [`chain`], [`bundle`], [`allocation`] | `core` |
 //! | Shared by solvers | [`project`] | `core` |
 //! | Base | [`Budget`], [`Report`], [`Error`], [`Volume`], [`Plane`], [`Instructions`] | `core` |
 #![no_std]
@@ -17,6 +17,7 @@
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+pub mod allocation;
 mod api;
 pub mod bundle;
 pub mod chain;

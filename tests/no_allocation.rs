@@ -133,6 +133,18 @@ fn graphs_do_not_allocate() {
 }
 
 #[test]
+fn control_allocation_does_not_allocate() {
+    use cutplane::allocation::{Allocation, Problem, Spec};
+
+    let coefficients: [f32; 120] = std::array::from_fn(|index| (index * index % 7) as f32);
+    let problem = Problem::new(&coefficients).lower(0.0).upper(1.0);
+    assert_no_allocation(|memory| {
+        let mut allocation = Allocation::new(&Spec::new(3, 40), memory)?;
+        allocation.solve(&problem, &[9.0, 70.0, 3.0], Budget::new(), &mut [0.0; 40]).map(drop)
+    });
+}
+
+#[test]
 fn chains_do_not_allocate() {
     use cutplane::chain::{Spec, Stream, decode};
 

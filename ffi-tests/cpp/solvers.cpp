@@ -18,6 +18,7 @@ static_assert(!std::is_constructible_v<View<const float>, std::array<double, 2> 
 static_assert(!std::is_constructible_v<View<const float>, float *>);
 
 // Members that nothing below calls must compile too.
+template class cutplane::Allocation<float>;
 template class cutplane::Graph<float>;
 template struct cutplane::Chain<float>;
 template class cutplane::ChainStream<float>;
@@ -245,6 +246,22 @@ template <class Real> static void projections_have_known_answers() {
     DENIED(box.project({0, 0, 0}, {answer, 2}).error, CUTPLANE_ERROR_BUFFER, "long");
 }
 
+template <class Real> static void allocation_has_a_known_answer() {
+    static StaticAllocation<Real, 2, 3> allocation;
+    const Real effect[2][3] = {{1, 1, 1}, {-1, 0, 1}}, transposed[3][2] = {}, lower[] = {0}, upper[] = {1};
+    AllocationProblem<Real> problem;
+    problem.coefficients = transposed, problem.lower = lower, problem.upper = upper;
+    Real thrust[3], achieved[2];
+    DONE(allocation.init());
+    DENIED(allocation.solve(problem, {3, 1}, thrust).error, CUTPLANE_ERROR_BUFFER, "row");
+    problem.coefficients = effect;
+    CHECK(allocation.solve(problem, {3, 1}, thrust).status == CUTPLANE_INFEASIBLE && thrust[0] == 0.5);
+    DONE(allocation.achieved(achieved));
+    CHECK(achieved[0] == 2.5 && achieved[1] == 0.5);
+    DONE(allocation.reset());
+    CHECK(allocation.solve(problem, {3, 1}, thrust, {}, [](auto &) { return true; }).status == CUTPLANE_LIMIT);
+}
+
 // |x - 1| + |y + 3|, whose least over the box is 1, at (1, -2). BMRM adds (x^2 + y^2) / 8.
 template <class Real, BundleMethod Method> static void bundle_finds_the_minimum(double minimum) {
     static StaticBundle<Real, Method, 2, 8> bundle;
@@ -294,6 +311,7 @@ template <class Real> static void in_one_precision() {
     chain_finds_the_optimum<Real>();
     chain_reads_rows_of_frames();
     projections_have_known_answers<Real>();
+    allocation_has_a_known_answer<Real>();
     bundle_finds_the_minimum<Real, BundleMethod::proximal>(1);
     bundle_finds_the_minimum<Real, BundleMethod::level>(1);
     bundle_finds_the_minimum<Real, BundleMethod::kelley>(1);

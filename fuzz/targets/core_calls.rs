@@ -1,4 +1,4 @@
-//! Sequences of C calls on chains, projections, bundles and models.
+//! Sequences of C calls on chains, projections, allocations, bundles and models.
 #![no_main]
 
 cutplane_fuzz::calls_target!(
@@ -6,6 +6,8 @@ cutplane_fuzz::calls_target!(
     chain_calls_f64,
     project_calls_f32,
     project_calls_f64,
+    allocation_calls_f32,
+    allocation_calls_f64,
     bundle_calls_f32,
     bundle_calls_f64,
     predict_calls_f32,

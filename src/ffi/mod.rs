@@ -16,6 +16,7 @@ macro_rules! precision {
     };
 }
 
+mod allocation;
 mod array;
 mod boundary;
 mod bundle;

@@ -8,6 +8,7 @@
 //   4. Graphs       label variables that any factors join
 //   5. Chains       label the frames of a sequence, whole or as they come
 //   6. Projection   find the nearest point of a box with one linear constraint
+//      Allocation   share forces and torques among thrusters, or other actuators with limits
 //   7. Bundles      minimise a convex function from its values and subgradients
 //   8. Prediction   run a trained model
 //   9. Training     make one; it needs CUTPLANE_STD
@@ -107,6 +108,8 @@ extern "C" {
 #include "chain/outline.h"
 
 #include "project/outline.h"
+
+#include "allocation/outline.h"
 
 #include "bundle/outline.h"
 

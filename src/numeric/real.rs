@@ -29,6 +29,7 @@ pub trait Float:
     /// Eight zeros and eight ones, to read masks from.
     const STEP: &'static [Self; 16];
     const MIN_POSITIVE: Self;
+    const MAX: Self;
     /// The largest finite cost. Sums of such costs do not overflow, so `+inf` always means forbidden.
     const MAX_COST: Self;
     /// The relative gap of a budget that names none.
@@ -62,6 +63,7 @@ macro_rules! real {
             const STEP: &'static [Self; 16] =
                 &[0., 0., 0., 0., 0., 0., 0., 0., 1., 1., 1., 1., 1., 1., 1., 1.];
             const MIN_POSITIVE: Self = $type::MIN_POSITIVE;
+            const MAX: Self = $type::MAX;
             const MAX_COST: Self = $max_cost;
             const USUAL_GAP: f64 = $usual_gap;
 

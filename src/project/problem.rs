@@ -15,7 +15,7 @@ pub enum Values<'a, T> {
 
 impl<T: Real> Values<'_, T> {
     #[inline(always)]
-    pub(super) fn at(&self, index: usize) -> T {
+    pub(crate) fn at(&self, index: usize) -> T {
         match *self {
             Self::Shared(value) => value,
             Self::Each(values) => values.at(index),

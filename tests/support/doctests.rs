@@ -10,6 +10,7 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    allocation: "docs/allocation.md",
     bundles: "docs/bundles.md",
     chains: "docs/chains.md",
     choosing: "docs/choosing.md",

@@ -122,6 +122,11 @@ static void chains(void) {
     NEVER_WRAPS((double)frames * labels, TYPED(chain_stream_bytes)(&spec, frames, &bytes, &error));
 }
 
+static void allocations(void) {
+    const cutplane_allocation_spec spec = {sizeof spec, any_size(4), any_size(20)};
+    COVERS(CUTPLANE_ALLOCATION_BYTES(spec.rows, spec.entries, real), TYPED(allocation_bytes)(&spec, &bytes, &error));
+}
+
 static void bundles(void) {
     TYPED(bundle_spec) spec = CUTPLANE_BUNDLE_SPEC_INIT;
     spec.dimension = any_size(14);
@@ -141,6 +146,7 @@ void run(void) {
         stereo();
         graphs();
         chains();
+        allocations();
         bundles();
         if (trial % 10 == 0) relaxations();
     }

@@ -121,7 +121,7 @@ unsafe impl Growing for cutplane_project_outcome {
 
 impl<T: Real> cutplane_values<T> {
     /// `data` is null, or has `length` readable elements.
-    unsafe fn or<'a>(self, default: T, null: &'static CStr) -> Result<Values<'a, T>> {
+    pub(super) unsafe fn or<'a>(self, default: T, null: &'static CStr) -> Result<Values<'a, T>> {
         if self.data.is_null() && self.length == 0 {
             return Ok(Values::Shared(default));
         }

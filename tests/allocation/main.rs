@@ -1,0 +1,10 @@
+//! Allocations, through their public interface.
+
+mod cases;
+mod input;
+mod instance;
+mod optima;
+mod oracle;
+#[path = "../support/random.rs"]
+#[allow(dead_code)]
+mod random;
