@@ -10,13 +10,18 @@ option(CUTPLANE_SHARED "Build a shared library instead of an archive" OFF)
 option(CUTPLANE_EXAMPLES "Build the C examples, where there is an operating system" ${is_top_level})
 option(CUTPLANE_INSTALL "Install the library, its headers and its package files" ${is_top_level})
 set(CUTPLANE_RUST_TARGET "" CACHE STRING "Rust's name for the target; if empty, it follows the C compiler")
+set(CUTPLANE_RUST_CPU "" CACHE STRING "Rust's name for the processor; if empty, it follows the C compiler")
 set(CUTPLANE_OPT_LEVEL "" CACHE STRING "Rust's opt-level; if empty, s for microcontrollers and 3 for the rest")
 set(CUTPLANE_CARGO_FOLDER "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds; projects may share it")
 
 include(GNUInstallDirs)
 include(.cmake/rust.cmake)
-cutplane_find_rust_target(rust_target)
-message(STATUS "cutplane: the Rust target is ${rust_target}")
+cutplane_find_rust_target(rust_target processor)
+if(processor)
+  message(STATUS "cutplane: the Rust target is ${rust_target} for ${processor}")
+else()
+  message(STATUS "cutplane: the Rust target is ${rust_target} for any processor")
+endif()
 
 if(CUTPLANE_STD)
   set(features capi,std)
@@ -44,7 +49,8 @@ set(object "${PROJECT_BINARY_DIR}/cutplane${CMAKE_C_OUTPUT_EXTENSION}")
 add_custom_target(cutplane_object
   COMMAND "${CMAKE_COMMAND}" "-DCARGO=${CUTPLANE_CARGO}" "-DRUST_TARGET=${rust_target}" "-DFEATURES=${features}"
           "-DFOLDER=${CUTPLANE_CARGO_FOLDER}/${variant}" "-DOBJCOPY=${objcopy}" "-DOBJECT=${object}"
-          "-DLEVEL=${level}" "-DLICENCES=${PROJECT_BINARY_DIR}/licences" -P .cmake/object.cmake
+          "-DPROCESSOR=${processor}" "-DLEVEL=${level}" "-DLICENCES=${PROJECT_BINARY_DIR}/licences"
+          -P .cmake/object.cmake
   BYPRODUCTS "${object}"
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   USES_TERMINAL VERBATIM)

@@ -16,7 +16,27 @@ set(ENV{CARGO_PROFILE_CAPI_OPT_LEVEL} "${LEVEL}")
 if(FEATURES MATCHES "std")
   set(ENV{CARGO_PROFILE_CAPI_PANIC} unwind)
 endif()
-run("${CARGO}" rustc --locked --lib --crate-type staticlib --profile capi --no-default-features
+
+# Every crate must get these flags. Cargo reads flags from only the first of three places that has any, so
+# ours join the user's there.
+set(configuration "")
+if(NOT PROCESSOR STREQUAL "")
+  string(REGEX REPLACE ",([+-])" ";-Ctarget-feature=\\1" flags "-Ctarget-cpu=${PROCESSOR}")
+  if(DEFINED ENV{CARGO_ENCODED_RUSTFLAGS})
+    string(ASCII 31 separator)
+    list(APPEND flags $ENV{CARGO_ENCODED_RUSTFLAGS})
+    list(JOIN flags "${separator}" flags)
+    set(ENV{CARGO_ENCODED_RUSTFLAGS} "${flags}")
+  elseif(DEFINED ENV{RUSTFLAGS})
+    list(JOIN flags " " flags)
+    set(ENV{RUSTFLAGS} "${flags} $ENV{RUSTFLAGS}")
+  else()
+    list(JOIN flags "','" flags)
+    # Cargo would not find a quoted target whose name has a dot, such as thumbv8m.main.
+    set(configuration "--config=target.'cfg(all())'.rustflags=['${flags}']")
+  endif()
+endif()
+run("${CARGO}" rustc ${configuration} --locked --lib --crate-type staticlib --profile capi --no-default-features
     --features ${FEATURES} --target ${RUST_TARGET} --target-dir "${FOLDER}"
     --message-format json-render-diagnostics)
 

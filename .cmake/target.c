@@ -1,5 +1,6 @@
 /* Names the Rust target that suits this compiler and its flags, in an error that rust.cmake reads.
- * Each target needs no more of the processor than the flags allow, and passes floats the same way. */
+ * Each target needs no more of the processor than the flags allow, and passes floats the same way.
+ * Where the flags allow more, a second error names a processor that has it, and any differences from that. */
 #if defined(__linux__)
 #  include <limits.h>
 #  if defined(__ANDROID__) || defined(__UCLIBC__) || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
@@ -22,7 +23,9 @@
 #  endif
 
 #elif defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && !defined(__ARM_BIG_ENDIAN)
-#  if defined(__ARM_ARCH_6M__)
+#  if defined(__ARM_PCS_VFP) && !defined(__ARM_FP)
+/* Every Rust target that passes floats in registers also computes with them. */
+#  elif defined(__ARM_ARCH_6M__)
 #    error "rust target thumbv6m-none-eabi"
 #  elif defined(__ARM_ARCH_7M__)
 #    error "rust target thumbv7m-none-eabi"
@@ -36,6 +39,23 @@
 #    error "rust target thumbv8m.main-none-eabihf"
 #  elif __ARM_ARCH >= 8
 #    error "rust target thumbv8m.main-none-eabi"
+#  endif
+
+/* Bit 2 of __ARM_FP is an FPU for floats, and bit 3 one for doubles. */
+#  if defined(__ARM_ARCH_7EM__) && (__ARM_FP & 8)
+#    error "rust processor cortex-m7"
+#  elif defined(__ARM_ARCH_7EM__) && (__ARM_FP & 4) && !defined(__ARM_PCS_VFP)
+#    error "rust processor cortex-m4"
+#  elif __ARM_ARCH >= 8 && (defined(__ARM_FP) || defined(__ARM_FEATURE_DSP))
+#    error "rust processor cortex-m33"
+#    if !defined(__ARM_FP)
+#      error "rust feature -fpregs"
+#    elif __ARM_FP & 8
+#      error "rust feature +fp64"
+#    endif
+#    if !defined(__ARM_FEATURE_DSP)
+#      error "rust feature -dsp"
+#    endif
 #  endif
 
 #elif defined(__riscv) && __riscv_xlen == 32 && !defined(__riscv_abi_rve)

@@ -5,7 +5,10 @@
 
 #define SYSTICK ((volatile uint32_t *)0xe000e010)
 enum { CONTROL, RELOAD, CURRENT };
-enum { RUN_ON_PROCESSOR_CLOCK = 5, TICK_MASK = 0xffffff, INSTRUCTIONS_A_TICK = 40, PAINT = 0x5ca1ab1e };
+enum { RUN_ON_PROCESSOR_CLOCK = 5, TICK_MASK = 0xffffff, PAINT = 0x5ca1ab1e };
+#ifndef INSTRUCTIONS_A_TICK
+#define INSTRUCTIONS_A_TICK 40
+#endif
 /* The length of each wrapper in doubles.S, which is no part of the library's cost. */
 enum { WRAPPER_INSTRUCTIONS = 7 };
 
