@@ -39,6 +39,9 @@ static void grids_and_chains(void) {
     stereo.width = stereo.height = stereo.labels = 2;
     SIZED(stereo, cutplane_stereo_bytes(&stereo, &bytes, &error));
     SIZED(chain, TYPED(chain_bytes)(&chain, 3, &bytes, &error));
+    static cutplane_chain_layout layout = CUTPLANE_CHAIN_LAYOUT_INIT;
+    chain.layout = &layout;
+    SIZED(layout, TYPED(chain_bytes)(&chain, 3, &bytes, &error));
 }
 
 static void graphs(void) {

@@ -172,7 +172,8 @@ static void segmentation(size_t neighbours, size_t count, int has_scores) {
     }                                                                                                                  \
                                                                                                                        \
     static void chain_##f(size_t count) {                                                                              \
-        const cutplane_chain_spec_##f spec = {sizeof spec, count, costs, count * count, NULL};                         \
+        cutplane_chain_spec_##f spec = CUTPLANE_CHAIN_SPEC_INIT;                                                       \
+        spec.labels = count, spec.transitions = costs, spec.transitions_length = count * count;                        \
         cutplane_report report = CUTPLANE_REPORT_INIT;                                                                 \
         draw(100 * count);                                                                                             \
         OK(cutplane_chain_decode_##f(&spec, costs, 100 * count, labels, 100, memory, sizeof memory, &report, &error)); \

@@ -16,7 +16,7 @@ fn main() {
             .std("gnu11")
             .opt_level(1);
         for (real, suffix) in [("float", "f32"), ("double", "f64")] {
-            let files = ["graph", "chain", "project", "allocation", "bundle", "predict"]
+            let files = ["graph", "chain", "chain_steps", "project", "allocation", "bundle", "predict"]
                 .map(|name| format!("../calls/{name}.c"));
             let folder = std::path::Path::new(&var_os("OUT_DIR").unwrap()).join(suffix);
             build

@@ -42,8 +42,8 @@
 //          enough in this and every later release.
 // Arrays   Each array comes with its `length`, or with ARRAY_length where a call has several. Lengths and
 //          strides count elements, not bytes. The library keeps no input past the call, except borrowed
-//          tables and the arrays of a chain stream's spec. No array may overlap the object's memory or an
-//          output.
+//          tables and the arrays in the spec of a chain's stream or filter. No array may overlap the object's
+//          memory or an output.
 // Names    A name that ends in _f32 works in float, and one that ends in _f64 in double. One comment covers
 //          both, and leaves the ending out. A program links only the functions that it calls.
 // Structs  A struct that starts with `struct_size` may grow in later releases, so start it from its _INIT
@@ -1330,20 +1330,59 @@ int32_t cutplane_graph_dump_f64(cutplane_graph_f64 *graph, cutplane_sink sink, v
 //
 // A chain gives a label to each frame of a sequence. It minimises, exactly, the costs of the frames'
 // labels plus those of the transitions between them. Decode a whole sequence in one call, or push frames
-// into a stream, whose memory does not grow with the sequence.
+// into a stream, whose memory does not grow with the sequence. The labels and the transitions may change at
+// each step, as in map matching. The time is linear in the entries of the tables, be they dense, banded or
+// sparse.
 
-// The costs that all frames of a chain share. Start it from CUTPLANE_CHAIN_SPEC_INIT. Any cost may
+// `transitions[a * columns + b]`.
+#define CUTPLANE_CHAIN_DENSE 0
+// Diagonal after diagonal, from the lowest: `transitions[(b - a + below) * rows + a]`. The places where b is
+// no label are not read.
+#define CUTPLANE_CHAIN_BANDED 1
+// `transitions[i]` leads from `pairs[2 * i]` to `pairs[2 * i + 1]`, in any order. A pair that is listed twice
+// has two transitions: a path takes the cheaper, and their probabilities add up.
+#define CUTPLANE_CHAIN_SPARSE 2
+
+// How a table of transitions is stored. Its rows are the labels a of the earlier frame, and its columns the
+// labels b of the later one. A transition that it leaves out is forbidden. Start it from
+// CUTPLANE_CHAIN_LAYOUT_INIT. A null layout is dense.
+typedef struct cutplane_chain_layout {
+    size_t struct_size;
+    // CUTPLANE_CHAIN_DENSE, CUTPLANE_CHAIN_BANDED or CUTPLANE_CHAIN_SPARSE.
+    int32_t kind;
+    // In a band, how far the label can fall in a step.
+    uint16_t below;
+    // How far it can rise.
+    uint16_t above;
+    // In a sparse table, two labels for each transition.
+    const uint16_t *pairs;
+    size_t pairs_length;
+} cutplane_chain_layout;
+
+// A chain without its frames' costs. Start it from CUTPLANE_CHAIN_SPEC_INIT. Any cost may
 // be INFINITY, which forbids. A finite one is at most 1e30 in size, or 1e290 in double.
 typedef struct cutplane_chain_spec_f32 {
     size_t struct_size;
-    // 1 to 32768.
+    // The most labels that a frame has, from 1 to 32768.
     size_t labels;
-    // `transitions[a * labels + b]` is the cost of label a followed by label b.
+    // The costs of one label followed by another: one table, or one for each step, end to end. In a dense
+    // table, `transitions[a * labels + b]` is the cost of label a followed by label b.
     const float *transitions;
-    // It must be labels * labels.
+    // It must be exact: labels * labels for one dense table.
     size_t transitions_length;
-    // Null, or a further cost for each label in the first frame.
+    // Null, or a further cost for each label in the first frame. There are `labels` of them.
     const float *start;
+    // Null if the tables are dense.
+    const cutplane_chain_layout *layout;
+    // Not 0 if each step from a frame to the next has its own table. A stream or a filter then gets that with
+    // the frame, and reads only `labels` and `start` here.
+    int32_t per_step;
+    // Null, or the number of labels in each frame. It needs `per_step`.
+    const uint16_t *candidates;
+    size_t candidates_length;
+    // The number of pairs in each step, if the tables are sparse and `per_step`.
+    const uint32_t *entries;
+    size_t entries_length;
 } cutplane_chain_spec_f32;
 typedef struct cutplane_chain_spec_f64 {
     size_t struct_size;
@@ -1351,24 +1390,40 @@ typedef struct cutplane_chain_spec_f64 {
     const double *transitions;
     size_t transitions_length;
     const double *start;
+    const cutplane_chain_layout *layout;
+    int32_t per_step;
+    const uint16_t *candidates;
+    size_t candidates_length;
+    const uint32_t *entries;
+    size_t entries_length;
 } cutplane_chain_spec_f64;
 
 // A streaming decoder. A frame gets the label that it has, `lag` frames later, on the
-// cheapest path so far. If that label may not follow the one handed out before, the paths that disagree
-// with that one are dropped first, so the output never has a forbidden transition.
+// cheapest path so far. Unless that label is known to be allowed after the one handed out before, the paths
+// that disagree with that one are dropped first, so the output never has a forbidden transition.
 typedef struct cutplane_chain_stream_f32 cutplane_chain_stream_f32;
 typedef struct cutplane_chain_stream_f64 cutplane_chain_stream_f64;
+
+// Gives the probability of each label of the newest frame, given all frames so far.
+typedef struct cutplane_chain_filter_f32 cutplane_chain_filter_f32;
+typedef struct cutplane_chain_filter_f64 cutplane_chain_filter_f64;
 
 // From a stream: no frame is old enough for its label yet.
 #define CUTPLANE_NO_LABEL_YET -1
 
-#define CUTPLANE_CHAIN_SPEC_INIT {sizeof(cutplane_chain_spec_f64), 0, NULL, 0, NULL}
+#define CUTPLANE_CHAIN_SPEC_INIT {sizeof(cutplane_chain_spec_f64), 0, NULL, 0, NULL, NULL, 0, NULL, 0, NULL, 0}
+#define CUTPLANE_CHAIN_LAYOUT_INIT {sizeof(cutplane_chain_layout), CUTPLANE_CHAIN_DENSE, 0, 0, NULL, 0}
 
 // Enough bytes to decode a whole chain. `type` is float or double.
 #define CUTPLANE_CHAIN_BYTES(labels, frames, type) (((size_t)(frames) + 4) * (labels) * sizeof(type) + 256)
 // The same for a stream.
 #define CUTPLANE_CHAIN_STREAM_BYTES(labels, lag, type) \
     ((size_t)(labels) * (2 * ((size_t)(lag) + 2) + 4 * sizeof(type)) + 512)
+// The same for the k best paths.
+#define CUTPLANE_CHAIN_BEST_BYTES(labels, frames, k, type) \
+    (CUTPLANE_CHAIN_BYTES(labels, frames, type) + 64 * (size_t)(k) + 256)
+// The same for probabilities, of a whole chain or in a filter.
+#define CUTPLANE_CHAIN_FILTER_BYTES(labels, type) (6 * (size_t)(labels) * sizeof(type) + 768)
 
 // The bytes that decoding up to `frames` frames needs, at any alignment. For a static buffer, use
 // CUTPLANE_CHAIN_BYTES.
@@ -1388,6 +1443,34 @@ int32_t cutplane_chain_decode_f64(const cutplane_chain_spec_f64 *spec, const dou
                                   size_t costs_length, uint16_t *labels, size_t labels_length, void *memory,
                                   size_t bytes, cutplane_report *report, cutplane_error *error);
 
+// Writes the first frame that no path reaches, or CUTPLANE_NO_INDEX if the chain is feasible. The frames
+// before it are a feasible chain. It needs the memory of cutplane_chain_decode.
+int32_t cutplane_chain_first_unreachable_f32(const cutplane_chain_spec_f32 *spec, const float *costs,
+                                             size_t length, void *memory, size_t bytes, size_t *frame,
+                                             cutplane_error *error);
+int32_t cutplane_chain_first_unreachable_f64(const cutplane_chain_spec_f64 *spec, const double *costs,
+                                             size_t length, void *memory, size_t bytes, size_t *frame,
+                                             cutplane_error *error);
+
+// The bytes that listing up to `k` paths of up to `frames` frames needs, at any alignment. For a static
+// buffer, use CUTPLANE_CHAIN_BEST_BYTES.
+int32_t cutplane_chain_best_bytes_f32(const cutplane_chain_spec_f32 *spec, size_t frames, size_t k,
+                                      size_t *bytes, cutplane_error *error);
+int32_t cutplane_chain_best_bytes_f64(const cutplane_chain_spec_f64 *spec, size_t frames, size_t k,
+                                      size_t *bytes, cutplane_error *error);
+
+// Writes the `k` cheapest paths to `labels`, one after another from the cheapest, and their costs to
+// `objectives`, for k from 1 to 2^24. Their `count` is smaller if no more are allowed, and the rest of both
+// arrays is left alone. The report is that of cutplane_chain_decode.
+int32_t cutplane_chain_best_f32(const cutplane_chain_spec_f32 *spec, const float *costs, size_t costs_length,
+                                uint16_t *labels, size_t labels_length, double *objectives, size_t k,
+                                void *memory, size_t bytes, size_t *count, cutplane_report *report,
+                                cutplane_error *error);
+int32_t cutplane_chain_best_f64(const cutplane_chain_spec_f64 *spec, const double *costs, size_t costs_length,
+                                uint16_t *labels, size_t labels_length, double *objectives, size_t k,
+                                void *memory, size_t bytes, size_t *count, cutplane_report *report,
+                                cutplane_error *error);
+
 // The bytes that a stream needs, at any alignment. For a static buffer, use
 // CUTPLANE_CHAIN_STREAM_BYTES.
 int32_t cutplane_chain_stream_bytes_f32(const cutplane_chain_spec_f32 *spec, size_t lag, size_t *bytes,
@@ -1395,7 +1478,7 @@ int32_t cutplane_chain_stream_bytes_f32(const cutplane_chain_spec_f32 *spec, siz
 int32_t cutplane_chain_stream_bytes_f64(const cutplane_chain_spec_f64 *spec, size_t lag, size_t *bytes,
                                         cutplane_error *error);
 
-// Sets up a stream in `memory`, and points `*stream` at it. The spec's two arrays are not copied, so
+// Sets up a stream in `memory`, and points `*stream` at it. The spec's arrays are not copied, so
 // they can be in flash, and must stay in place and unchanged while the stream is in use.
 int32_t cutplane_chain_stream_init_f32(cutplane_chain_stream_f32 **stream,
                                        const cutplane_chain_spec_f32 *spec, size_t lag, void *memory,
@@ -1411,6 +1494,17 @@ int32_t cutplane_chain_stream_push_f32(cutplane_chain_stream_f32 *stream, const 
 int32_t cutplane_chain_stream_push_f64(cutplane_chain_stream_f64 *stream, const double *costs, size_t length,
                                        int32_t *label, cutplane_error *error);
 
+// The same for a spec that is `per_step`. The frame has a label for each of its `costs`, and the table leads
+// to them from the labels of the frame before. The first frame's table is not read, and no table is kept.
+int32_t cutplane_chain_stream_push_step_f32(cutplane_chain_stream_f32 *stream, const float *costs,
+                                            size_t costs_length, const float *transitions,
+                                            size_t transitions_length, const cutplane_chain_layout *layout,
+                                            int32_t *label, cutplane_error *error);
+int32_t cutplane_chain_stream_push_step_f64(cutplane_chain_stream_f64 *stream, const double *costs,
+                                            size_t costs_length, const double *transitions,
+                                            size_t transitions_length, const cutplane_chain_layout *layout,
+                                            int32_t *label, cutplane_error *error);
+
 // Writes the best labels so far for the frames whose labels are still pending, oldest first, and their
 // `count`, which is at most the lag. Later frames may change them.
 int32_t cutplane_chain_stream_peek_f32(const cutplane_chain_stream_f32 *stream, uint16_t *labels,
@@ -1423,6 +1517,64 @@ int32_t cutplane_chain_stream_flush_f32(cutplane_chain_stream_f32 *stream, uint1
                                         size_t *count, cutplane_error *error);
 int32_t cutplane_chain_stream_flush_f64(cutplane_chain_stream_f64 *stream, uint16_t *labels, size_t length,
                                         size_t *count, cutplane_error *error);
+
+// ---- Probabilities ----------------------------------------------------------------------------------------
+//
+// A path has the weight exp(-cost), and the log-likelihood is the logarithm of the sum of all weights. A label's
+// probability is the share of that sum that passes through it.
+
+// The bytes that a filter or cutplane_chain_probabilities needs, at any alignment. For a static buffer, use
+// CUTPLANE_CHAIN_FILTER_BYTES.
+int32_t cutplane_chain_filter_bytes_f32(const cutplane_chain_spec_f32 *spec, size_t *bytes,
+                                        cutplane_error *error);
+int32_t cutplane_chain_filter_bytes_f64(const cutplane_chain_spec_f64 *spec, size_t *bytes,
+                                        cutplane_error *error);
+
+// Writes the probability of each label of each frame, given all frames, and the log-likelihood. Both arrays
+// have `length` elements, and `memory` is scratch. If every path is forbidden, the log-likelihood is -INFINITY
+// and the probabilities are 0.
+int32_t cutplane_chain_probabilities_f32(const cutplane_chain_spec_f32 *spec, const float *costs,
+                                         float *probabilities, size_t length, void *memory, size_t bytes,
+                                         double *log_likelihood, cutplane_error *error);
+int32_t cutplane_chain_probabilities_f64(const cutplane_chain_spec_f64 *spec, const double *costs,
+                                         double *probabilities, size_t length, void *memory, size_t bytes,
+                                         double *log_likelihood, cutplane_error *error);
+
+// Sets up a filter in `memory`, and points `*filter` at it. The spec's arrays are not copied, and must stay in
+// place and unchanged while the filter is in use.
+int32_t cutplane_chain_filter_init_f32(cutplane_chain_filter_f32 **filter,
+                                       const cutplane_chain_spec_f32 *spec, void *memory, size_t bytes,
+                                       cutplane_error *error);
+int32_t cutplane_chain_filter_init_f64(cutplane_chain_filter_f64 **filter,
+                                       const cutplane_chain_spec_f64 *spec, void *memory, size_t bytes,
+                                       cutplane_error *error);
+
+// Takes a frame's cost for each label, and writes their probabilities. Both arrays have `length` elements.
+// A frame that no path can reach gets CUTPLANE_ERROR_ARGUMENT.
+int32_t cutplane_chain_filter_push_f32(cutplane_chain_filter_f32 *filter, const float *costs,
+                                       float *probabilities, size_t length, cutplane_error *error);
+int32_t cutplane_chain_filter_push_f64(cutplane_chain_filter_f64 *filter, const double *costs,
+                                       double *probabilities, size_t length, cutplane_error *error);
+
+// The same for a spec that is `per_step`, with the table that cutplane_chain_stream_push_step takes.
+int32_t cutplane_chain_filter_push_step_f32(cutplane_chain_filter_f32 *filter, const float *costs,
+                                            float *probabilities, size_t length, const float *transitions,
+                                            size_t transitions_length, const cutplane_chain_layout *layout,
+                                            cutplane_error *error);
+int32_t cutplane_chain_filter_push_step_f64(cutplane_chain_filter_f64 *filter, const double *costs,
+                                            double *probabilities, size_t length, const double *transitions,
+                                            size_t transitions_length, const cutplane_chain_layout *layout,
+                                            cutplane_error *error);
+
+// Writes the log-likelihood of the frames so far, which is 0 if there are none.
+int32_t cutplane_chain_filter_log_likelihood_f32(const cutplane_chain_filter_f32 *filter,
+                                                 double *log_likelihood, cutplane_error *error);
+int32_t cutplane_chain_filter_log_likelihood_f64(const cutplane_chain_filter_f64 *filter,
+                                                 double *log_likelihood, cutplane_error *error);
+
+// Ends the sequence. The next frame starts a new one.
+int32_t cutplane_chain_filter_reset_f32(cutplane_chain_filter_f32 *filter, cutplane_error *error);
+int32_t cutplane_chain_filter_reset_f64(cutplane_chain_filter_f64 *filter, cutplane_error *error);
 
 // ===========================================================================================================
 // 6. Projection

@@ -146,12 +146,14 @@ fn control_allocation_does_not_allocate() {
 
 #[test]
 fn chains_do_not_allocate() {
-    use cutplane::chain::{Spec, Stream, decode};
+    use cutplane::chain::{Spec, Stream, best, decode, probabilities};
 
     let costs: [f32; 400] = std::array::from_fn(|index| (index * index % 7) as f32);
     let spec = Spec::new(20, &costs);
     assert_no_allocation(|memory| {
         decode(&spec, &costs, &mut [0; 20], memory)?;
+        best(&spec, &costs, &mut [0; 60], &mut [0.0; 3], memory)?;
+        probabilities(&spec, &costs, &mut [0.0; 400], memory)?;
         let mut stream = Stream::new(&spec, 3, memory)?;
         costs.chunks(20).try_for_each(|frame| stream.push(frame).map(drop))?;
         stream.flush(&mut [0; 3]).map(drop)

@@ -22,6 +22,7 @@ template class cutplane::Allocation<float>;
 template class cutplane::Graph<float>;
 template struct cutplane::Chain<float>;
 template class cutplane::ChainStream<float>;
+template class cutplane::ChainFilter<float>;
 template class cutplane::Bundle<float, BundleMethod::level>;
 
 // The least energy of a labelling of `Count` variables with three labels each.
@@ -232,6 +233,49 @@ template <class Real> static void chain_finds_the_optimum() {
     CHECK(count == 0);
 }
 
+// Frames of 2, 3 and 1 labels have three paths, which cost 1, 3 and 4.
+template <class Real> static void chain_changes_at_each_step() {
+    static StaticChain<Real, 3, 3> chain;
+    static StaticChainStream<Real, 3, 2> stream;
+    static StaticChainFilter<Real, 3> filter;
+    static uint8_t memory[CUTPLANE_CHAIN_BEST_BYTES(3, 3, 4, Real)];
+    Real costs[] = {0, 1, 0, 0, 0, 0}, transitions[] = {4, 0, 3, 0, 0}, probabilities[6];
+    const uint16_t candidates[] = {2, 3, 1}, pairs[5][2] = {{0, 0}, {1, 2}, {0, 2}, {0, 0}, {2, 0}};
+    const uint32_t entries[] = {3, 2};
+    const ChainSpec<Real> spec{3, transitions, {}, ChainLayout::sparse(pairs), true, candidates, entries};
+    uint16_t paths[4][3];
+    double objectives[4], whole = 0, filtered = 0;
+    const double total = std::exp(-1) + std::exp(-3) + std::exp(-4);
+    size_t count = 0, frame = 0;
+    CHECK(chain.decode(spec, costs, paths[0]).objective == 1);
+    CHECK(Chain<Real>::best(spec, costs, paths, objectives, count, memory).status == CUTPLANE_OPTIMAL);
+    CHECK(count == 3 && objectives[2] == 4 && paths[1][0] == 0 && paths[1][1] == 2);
+    DENIED(Chain<Real>::probabilities(spec, costs, {probabilities, 5}, whole, memory), CUTPLANE_ERROR_BUFFER, "short");
+    DONE(Chain<Real>::probabilities(spec, costs, probabilities, whole, memory));
+    CHECK(std::fabs(whole - std::log(total)) < 1e-6 && std::fabs(probabilities[1] - std::exp(-1) / total) < 1e-6);
+
+    // The same steps, as a dense table and as a band.
+    const Real inf = INFINITY, dense[2][3] = {{4, inf, 3}, {inf, inf, 0}}, transposed[3][2] = {};
+    const Real band[3][3] = {{0, 0, 0}, {0, inf, 0}, {0, 0, 0}};
+    int32_t label = 0;
+    DONE(stream.init(spec));
+    DONE(stream.push_step({costs, 2}, {}, {}, label));
+    DENIED(stream.push_step({costs + 2, 3}, transposed, {}, label), CUTPLANE_ERROR_BUFFER, "column");
+    DONE(stream.push_step({costs + 2, 3}, dense, {}, label));
+    DONE(stream.push_step({costs + 5, 1}, band, ChainLayout::banded(2, 0), label));
+    CHECK(label == 1);
+    DONE(filter.init(spec));
+    DONE(filter.push_step({costs, 2}, {}, {}, probabilities));
+    DONE(filter.push_step({costs + 2, 3}, dense, {}, probabilities));
+    DONE(filter.push_step({costs + 5, 1}, band, ChainLayout::banded(2, 0), probabilities));
+    DONE(filter.log_likelihood(filtered));
+    CHECK(filtered == whole && probabilities[0] == 1);
+
+    costs[2] = costs[4] = inf;
+    DONE(chain.first_unreachable(spec, costs, frame));
+    CHECK(frame == 1);
+}
+
 template <class Real> static void projections_have_known_answers() {
     Real simplex[] = {3, 1, 2.5}, ball[] = {-3, 1, 2.5}, trimmed[] = {3, 1, 2.5}, answer[3];
     CHECK(project_simplex(simplex, 1).status == CUTPLANE_OPTIMAL && simplex[0] == 0.75 && simplex[1] == 0);
@@ -309,6 +353,7 @@ template <class Real> static void bundle_recovers_a_payload() {
 template <class Real> static void in_one_precision() {
     graph_finds_the_optimum<Real>();
     chain_finds_the_optimum<Real>();
+    chain_changes_at_each_step<Real>();
     chain_reads_rows_of_frames();
     projections_have_known_answers<Real>();
     allocation_has_a_known_answer<Real>();

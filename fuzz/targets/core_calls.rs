@@ -4,6 +4,8 @@
 cutplane_fuzz::calls_target!(
     chain_calls_f32,
     chain_calls_f64,
+    chain_steps_calls_f32,
+    chain_steps_calls_f64,
     project_calls_f32,
     project_calls_f64,
     allocation_calls_f32,

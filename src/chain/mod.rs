@@ -2,7 +2,9 @@
 //! by dynamic programming (Viterbi, "Error bounds for convolutional codes", 1967).
 //!
 //! [`decode`] takes a whole sequence. A [`Stream`] takes one frame at a time, and labels each a fixed
-//! number of frames later.
+//! number of frames later. [`best`] lists the next paths too. [`probabilities`] and a [`Filter`] give the
+//! probability of each label. For all of them, the [`Spec`] may have a table and a number of labels for each
+//! step, and a banded or sparse [`Layout`].
 //!
 //! ```
 //! use cutplane::chain::{self, Spec, Stream};
@@ -23,15 +25,29 @@
 //! # Ok::<(), cutplane::Error>(())
 //! ```
 
-// | `spec`   | The shared costs, and the checks                  |
-// | `kernel` | The recursion, which training uses too            |
-// | `whole`  | Decodes a whole sequence, with a bound            |
-// | `stream` | Decodes with a fixed lag                          |
+// | `spec`, `step`, `frames` | The chain, a table of transitions, and the frames of a sequence     |
+// | `costs`, `sum`           | Checks of costs, and sums with twice the digits                     |
+// | `kernel`, `sum_product`  | Viterbi's recursion, which training uses too, and forward-backward's |
+// | `whole`, `bound`         | Decodes a whole sequence, and proves the answer                     |
+// | `best`                   | Lists the cheapest paths                                            |
+// | `stream`                 | Decodes with a fixed lag                                            |
+// | `filter`                 | Probabilities, of a stream or a whole sequence                      |
+mod best;
+mod bound;
+mod costs;
+mod filter;
+mod frames;
 pub(crate) mod kernel;
 mod spec;
+mod step;
 mod stream;
+mod sum;
+mod sum_product;
 mod whole;
 
+pub use best::{best, best_bytes, best_max_bytes};
+pub use filter::{Filter, probabilities};
 pub use spec::Spec;
+pub use step::Layout;
 pub use stream::Stream;
-pub use whole::{bytes, decode, max_bytes};
+pub use whole::{bytes, decode, first_unreachable, max_bytes};

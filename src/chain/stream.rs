@@ -1,31 +1,44 @@
 //! Decodes an endless sequence with a fixed lag.
 
-use super::kernel::{add_and_shift, cheapest, min_plus_recording};
-use super::spec::{NOT_A_FRAME, Spec, check_costs, output};
-use crate::error::{ErrorKind, Result, cause, require};
+use core::hint::select_unpredictable;
+
+use super::costs::{is_valid, least_by, refusal};
+use super::kernel::{advance, first_zero};
+use super::spec::{Spec, UNREACHABLE, output};
+use super::step::{Layout, Step};
+use super::whole::open;
+use crate::error::Result;
 use crate::memory::arena::Arena;
 use crate::memory::fault::Checkpoint;
-use crate::memory::slices::{Access, row_mut, span, split_off};
+use crate::memory::slices::{Access, span, span_mut};
 use crate::numeric::real::Real;
 use crate::numeric::simd::Instructions;
+
+/// The rows of scores: the newest frame's, the next one's, and the newest without the paths that are dropped.
+const NEWEST: usize = 0;
+const NEXT: usize = 1;
+const AGREEING: usize = 2;
 
 /// A decoder that labels each frame `lag` frames after it came, in the caller's memory.
 ///
 /// A frame gets the label that it has on the cheapest path through all frames so far. If that label
-/// may not follow the one handed out before, the paths that disagree with that one are dropped first,
-/// so the output never has a forbidden transition.
+/// is not known to be allowed after the one handed out before, the paths that disagree with that one are
+/// dropped first, so the output never has a forbidden transition.
 pub struct Stream<'a, T> {
     spec: Spec<'a, T>,
     lag: usize,
-    /// The scores of the newest frame, and two rows of scratch.
-    scores: &'a mut [T],
+    scores: [&'a mut [T]; 3],
     /// Each label's predecessor, in a ring of `lag + 1` frames.
     backpointers: &'a mut [u16],
-    /// The newest frame's place in the ring.
+    /// Where the newest frame starts in the ring.
     newest: usize,
     /// The frames that have no label yet.
     waiting: usize,
     handed_out: Option<u16>,
+    /// The number of labels in the newest frame; 0 before the first.
+    count: usize,
+    /// How many of the latest steps had their own table, with nothing forbidden in it.
+    open_steps: usize,
     set_up: Checkpoint,
 }
 
@@ -53,8 +66,9 @@ impl<'a, T: Real> Stream<'a, T> {
     }
 
     fn carve(arena: &mut Arena<'a>, spec: &Spec<'a, T>, lag: usize) -> Self {
-        let (scores, backpointers) =
-            (arena.take(&[3, spec.labels]), arena.take(&[lag.saturating_add(1), spec.labels]));
+        let mut rows = arena.take(&[3, spec.labels]);
+        let scores = [(); 3].map(|()| rows.split_off_mut(..spec.labels).unwrap_or_default());
+        let backpointers = arena.take(&[lag.saturating_add(1), spec.labels]);
         Self {
             spec: *spec,
             lag,
@@ -63,6 +77,8 @@ impl<'a, T: Real> Stream<'a, T> {
             newest: 0,
             waiting: 0,
             handed_out: None,
+            count: 0,
+            open_steps: 0,
             set_up: Checkpoint::now(),
         }
     }
@@ -70,75 +86,113 @@ impl<'a, T: Real> Stream<'a, T> {
     /// Takes a frame's cost for each label, and returns the label of the frame `lag` before it, once
     /// there is one. A frame that no path can reach is refused.
     pub fn push(&mut self, costs: &[T]) -> Result<Option<u16>> {
-        check_costs(costs, self.spec.labels, NOT_A_FRAME)?;
-        let rows = core::mem::take(&mut self.scores);
-        let outcome = self.advance(costs, rows);
-        self.scores = rows;
-        self.set_up.check().and(outcome)
+        Instructions::detect().run(
+            #[inline(always)]
+            || self.take(&self.spec.shared_step(costs)?, costs, 0),
+        )
     }
 
-    fn advance(&mut self, costs: &[T], mut rows: &mut [T]) -> Result<Option<u16>> {
-        let labels = self.spec.labels;
-        let (scores, next) = (split_off(&mut rows, labels), split_off(&mut rows, labels));
-        let place = if self.newest == self.lag { 0 } else { self.newest + 1 };
-        let mut label = self.step(scores, costs, next, place)?;
-        if let Some(last) = self.handed_out.filter(|&last| self.spec.transition(last, label) == T::INFINITY) {
-            for (end, (kept, &score)) in rows.iter_mut().zip(&*scores).enumerate() {
-                *kept = if self.ancestor(self.newest, end as u16, self.lag) == last {
-                    score
-                } else {
-                    T::INFINITY
-                };
-            }
-            label = self.step(rows, costs, next, place)?;
+    /// The same for a spec that is `per_step`. The frame has a label for each of its `costs`, and the
+    /// table leads to them from the labels of the frame before. The first frame's table is not read, and
+    /// no table is kept.
+    pub fn push_step(&mut self, costs: &[T], transitions: &[T], layout: Layout) -> Result<Option<u16>> {
+        Instructions::detect().run(
+            #[inline(always)]
+            || {
+                let step = Step { rows: self.count, columns: costs.len(), costs: transitions, layout };
+                self.spec.check_own_step(&step)?;
+                let is_open = matches!(layout, Layout::Dense)
+                    && step.rows > 0
+                    && least_by(transitions, |cost| -cost).is_finite();
+                self.take(&step, costs, if is_open { self.open_steps.saturating_add(1) } else { 0 })
+            },
+        )
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn take(&mut self, step: &Step<T>, costs: &[T], open_steps: usize) -> Result<Option<u16>> {
+        let mut oldest = self.extend(step, costs, NEWEST)?;
+        // The table that leads to the oldest frame is gone, unless it is this one.
+        let has_table = !self.spec.per_step || self.lag == 0;
+        if let (Some(last), Some([label, before])) = (self.handed_out, oldest)
+            && last != before
+            && open_steps <= self.lag
+            && !(has_table && step.cost(last, label).is_finite())
+        {
+            oldest = self.extend_agreeing(*step, costs, last)?;
         }
-        scores.iter_mut().zip(next).for_each(|(score, next)| *score = *next);
-        self.newest = place;
+        self.scores.swap(NEWEST, NEXT);
+        (self.newest, self.count, self.open_steps) = (self.after(self.newest), costs.len(), open_steps);
+        self.handed_out = oldest.map(|[label, _]| label);
+        self.waiting += usize::from(oldest.is_none());
+        self.set_up.check().map(|()| self.handed_out)
+    }
+
+    /// Extends by a frame the paths behind a row of scores. If that makes a frame old enough for its label,
+    /// it returns the label that the cheapest path has there, and the one before that.
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn extend(&mut self, step: &Step<T>, costs: &[T], row: usize) -> Result<Option<[u16; 2]>> {
+        let place = self.after(self.newest);
+        let [newest, next, agreeing] = &mut self.scores;
+        let previous = span(if row == NEWEST { newest } else { agreeing }, 0, self.count);
+        let (next, backpointers) =
+            (span_mut(next, 0, costs.len()), span_mut(self.backpointers, place, costs.len()));
+        let shift = match self.count {
+            0 => open(&self.spec, costs, next),
+            _ => advance::<T, true>(step, previous, costs, next, backpointers),
+        };
+        if !is_valid(shift.shared) {
+            return Err(refusal(costs, 0));
+        }
+        if !shift.least.is_finite() {
+            return Err(UNREACHABLE);
+        }
         if self.waiting < self.lag {
-            self.waiting += 1;
-        } else {
-            self.handed_out = Some(label);
+            return Ok(None);
         }
-        Ok(self.handed_out)
+        let best = first_zero(next);
+        let label = self.ancestor(place, best, self.lag);
+        // The ring is full, so the oldest frame follows the newest.
+        Ok(Some([label, self.ancestor(self.after(place), label, 1)]))
     }
 
-    /// Extends the paths behind `scores` by a frame at `place`, and returns the label that the cheapest
-    /// has in the oldest frame that waits.
+    /// The same for only the paths that agree with the `last` label that was handed out.
     #[inline(never)]
-    fn step(&mut self, scores: &[T], costs: &[T], next: &mut [T], place: usize) -> Result<u16> {
-        if self.waiting == 0 && self.handed_out.is_none() {
-            self.spec.open(next);
-        } else {
-            let backpointers = row_mut(self.backpointers, place, self.spec.labels);
-            Instructions::detect().run(
-                #[inline(always)]
-                || min_plus_recording(self.spec.transitions, scores, next, backpointers),
-            );
+    fn extend_agreeing(&mut self, step: Step<T>, costs: &[T], last: u16) -> Result<Option<[u16; 2]>> {
+        for end in 0..self.count {
+            let agrees = self.ancestor(self.newest, end as u16, self.lag) == last;
+            self.scores[AGREEING].set(end, if agrees { self.scores[NEWEST].at(end) } else { T::INFINITY });
         }
-        let [_, least] = add_and_shift(next, costs, |sum| sum);
-        require(least.is_finite(), ErrorKind::Argument, cause!("no path reaches this frame"))?;
-        Ok(self.ancestor(place, cheapest(next).0, self.waiting))
+        self.extend(&step, costs, AGREEING)
     }
 
     /// The label `steps` frames earlier on the path that has `label` at `place`.
-    #[inline(never)]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn ancestor(&self, mut place: usize, mut label: u16, steps: usize) -> u16 {
         for _ in 0..steps {
-            (label, place) =
-                (self.backpointers.at(place * self.spec.labels + usize::from(label)), self.before(place));
+            (label, place) = (self.backpointers.at(place + usize::from(label)), self.before(place));
         }
         label
     }
 
+    #[inline(always)]
     fn before(&self, place: usize) -> usize {
-        place.checked_sub(1).unwrap_or(self.lag)
+        select_unpredictable(place == 0, self.backpointers.len(), place) - self.spec.labels
+    }
+
+    #[inline(always)]
+    fn after(&self, place: usize) -> usize {
+        let place = place + self.spec.labels;
+        select_unpredictable(place == self.backpointers.len(), 0, place)
     }
 
     /// Writes the best labels so far for the frames that wait, oldest first, and returns their number,
     /// which is at most the lag. Later frames may change them.
     pub fn peek(&self, labels: &mut [u16]) -> Result<usize> {
-        let scores = span(self.scores, 0, self.spec.labels);
-        let (mut label, mut place) = (cheapest(scores).0, self.newest);
+        let scores = span(self.scores[NEWEST], 0, self.count);
+        let (mut label, mut place) = (first_zero(scores), self.newest);
         for slot in output(labels, self.waiting)?.iter_mut().rev() {
             *slot = label;
             (label, place) = (self.ancestor(place, label, 1), self.before(place));
@@ -149,7 +203,7 @@ impl<'a, T: Real> Stream<'a, T> {
     /// Ends the sequence with the labels of [`peek`](Self::peek). The next frame starts a new one.
     pub fn flush(&mut self, labels: &mut [u16]) -> Result<usize> {
         let count = self.peek(labels)?;
-        (self.waiting, self.handed_out) = (0, None);
+        (self.waiting, self.handed_out, self.count) = (0, None, 0);
         Ok(count)
     }
 }

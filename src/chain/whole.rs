@@ -1,18 +1,17 @@
-//! Decodes a whole sequence, and proves how good the answer is.
-//!
-//! The recursion runs twice. Rounded down at every step, it gives the bound. Rounded to nearest, which
-//! keeps ties, it gives the labels.
+//! Decodes a whole sequence. The recursion rounds to nearest, which keeps ties.
 
-use super::kernel::{add_and_shift, best_path, cheapest};
-use super::spec::{MAX_FRAMES, NOT_A_FRAME, Spec, check_costs, output};
+use super::bound::{Heights, PathCost, certify};
+use super::frames::{Sequence, check_frames};
+use super::kernel::{NARROW, Shift, add_and_shift, advance, first_zero, predecessor};
+use super::spec::{Spec, output};
+use super::step::Layout;
 use crate::api::report::{Report, Status};
-use crate::error::{ErrorKind, Result, cause, require};
+use crate::error::Result;
 use crate::memory::arena::Arena;
 use crate::memory::fault::Checkpoint;
-use crate::memory::slices::{Access, row};
+use crate::memory::slices::{Access, cast, cast_mut, range, span, span_mut, split_off};
 use crate::numeric::real::Real;
-use crate::numeric::scalar::{larger, smaller, two_sum};
-use crate::numeric::simd::Instructions;
+use crate::numeric::simd::HAS_VECTORS;
 
 /// Enough memory for a static buffer, in this and every later release. Of the spec it reads only the
 /// number of labels.
@@ -23,14 +22,15 @@ pub const fn max_bytes<T: Real>(spec: &Spec<T>, frames: usize) -> usize {
 /// The bytes of memory that [`decode`] needs for up to `frames` frames, at any alignment.
 pub fn bytes<T: Real>(spec: &Spec<T>, frames: usize) -> Result<usize> {
     spec.check_size()?;
+    check_frames(frames)?;
     let mut arena = Arena::measuring();
-    carve::<T>(&mut arena, spec.labels, frames)?;
+    carve::<T>(&mut arena, spec.labels, frames);
     arena.needed()
 }
 
-fn carve<'a, T: Real>(arena: &mut Arena<'a>, labels: usize, frames: usize) -> Result<&'a mut [T]> {
-    require(frames <= MAX_FRAMES, ErrorKind::Size, cause!("there are over 2^26 frames; use a stream"))?;
-    Ok(arena.take(&[frames, labels]))
+/// Room for the scores of every frame, or for those of two and the backpointers of all.
+pub(super) fn carve<'a, T: Real>(arena: &mut Arena<'a>, labels: usize, frames: usize) -> &'a mut [T] {
+    arena.take(&[frames + 2, labels])
 }
 
 /// Writes the cheapest labels for `costs`, which has a cost for each label, frame after frame.
@@ -38,151 +38,141 @@ fn carve<'a, T: Real>(arena: &mut Arena<'a>, labels: usize, frames: usize) -> Re
 ///
 /// The status is `Optimal`; `Infeasible`, with labels of 0; or `Stalled` if rounding leaves a gap
 /// above 1e-3 (1e-6 in `f64`) of the objective, or of its height above the sum of each term's least
-/// cost if that is smaller. A unit of work is one pair of labels in one frame.
+/// cost if that is smaller. A unit of work is one transition in one frame.
 pub fn decode<T: Real>(spec: &Spec<T>, costs: &[T], labels: &mut [u16], memory: &mut [u8]) -> Result<Report> {
-    spec.check()?;
-    let set_up = Checkpoint::now();
-    let frames = costs.len().div_ceil(spec.labels.max(1));
-    let mut arena = Arena::new(memory);
-    let scores = carve(&mut arena, spec.labels, frames)?;
-    check_costs(costs, frames * spec.labels, NOT_A_FRAME)?;
-    let path = output(labels, frames)?;
-    arena.finish()?;
-    let (status, objective, bound) = solve(spec, costs, scores, path);
-    Report::new(status, objective, bound, 1, frames as u64 * spec.transitions.len() as u64).checked(set_up)
-}
-
-/// Writes the path, and returns the status, the objective and the bound.
-#[inline(never)]
-fn solve<T: Real>(spec: &Spec<T>, costs: &[T], scores: &mut [T], path: &mut [u16]) -> (Status, f64, f64) {
-    let Some(bound) = pass(spec, costs, scores, path, T::EPSILON) else {
-        path.fill(0);
-        return (Status::Infeasible, f64::INFINITY, f64::INFINITY);
+    let (set_up, sequence) = (Checkpoint::now(), Sequence::new(spec, costs)?);
+    let path = output(labels, sequence.frames)?;
+    let scores = scores_in(&sequence, memory)?;
+    let traced = if records(spec) {
+        solve::<T, true>(&sequence, scores, path)
+    } else {
+        solve::<T, false>(&sequence, scores, path)
     };
-    pass(spec, costs, scores, path, T::ZERO);
-    let PathCost { negated, height, magnitude } = evaluate(spec, costs, path);
-    // Where the terms cancel, a relative gap means nothing, and their own rounding is the measure.
-    let relative = T::narrow(T::USUAL_GAP) * smaller(negated.high.abs(), height);
-    let tolerance = larger(relative, T::from(16.0) * T::EPSILON * magnitude);
-    // The high parts alone would hide a gap under the rounding of a large constant.
-    let gap = -((negated.high + bound.high) + (negated.low + bound.low));
-    let status = if gap <= tolerance { Status::Optimal } else { Status::Stalled };
-    (status, 0.0 - negated.value(), bound.value())
+    let Some((heights, cost)) = traced? else {
+        path.fill(0);
+        return infeasible(&sequence).checked(set_up);
+    };
+    certify(&sequence, scores, path, &heights, &cost).checked(set_up)
 }
 
-/// Runs the recursion with every sum lowered by `margin`, and returns its total if that is finite.
-#[inline(never)]
-fn pass<T: Real>(
-    spec: &Spec<T>,
-    costs: &[T],
+/// The first frame that no path reaches, if the chain is infeasible. The frames before it are a feasible
+/// chain. It needs the memory of [`decode`].
+pub fn first_unreachable<T: Real>(spec: &Spec<T>, costs: &[T], memory: &mut [u8]) -> Result<Option<usize>> {
+    let (set_up, sequence) = (Checkpoint::now(), Sequence::new(spec, costs)?);
+    let outcome = forward::<T, { !HAS_VECTORS }>(&sequence, scores_in(&sequence, memory)?)?;
+    set_up.check().map(|()| if let Forward::Unreachable(frame) = outcome { Some(frame) } else { None })
+}
+
+fn scores_in<'a, T: Real>(sequence: &Sequence<T>, memory: &'a mut [u8]) -> Result<&'a mut [T]> {
+    let mut arena = Arena::new(memory);
+    let scores = carve(&mut arena, sequence.spec.labels, sequence.frames);
+    arena.finish().map(|()| scores)
+}
+
+pub(super) fn infeasible<T: Real>(sequence: &Sequence<T>) -> Report {
+    Report::new(Status::Infeasible, f64::INFINITY, f64::INFINITY, 1, sequence.work())
+}
+
+enum Forward<T> {
+    /// With the last label of the cheapest path.
+    Reached(Heights<T>, u16),
+    Unreachable(usize),
+}
+
+/// Whether to record every backpointer. In a wide frame it is cheaper to keep the scores, and to find one
+/// predecessor again from them.
+fn records<T>(spec: &Spec<T>) -> bool {
+    !HAS_VECTORS || (matches!(spec.layout, Layout::Dense) && spec.labels <= NARROW)
+}
+
+/// Writes the cheapest path, if there is one. Without `RECORDS`, it leaves the scores of every frame, in the
+/// shape of the costs.
+pub(super) fn solve<T: Real, const RECORDS: bool>(
+    sequence: &Sequence<T>,
     scores: &mut [T],
     path: &mut [u16],
-    margin: T,
-) -> Option<LowerSum<T>> {
-    let mut total = LowerSum::ZERO;
-    let last = Instructions::detect().run(
+) -> Result<Option<(Heights<T>, PathCost<T>)>> {
+    Ok(match forward::<T, RECORDS>(sequence, scores)? {
+        Forward::Reached(heights, last) => Some((heights, trace::<T, RECORDS>(sequence, scores, last, path))),
+        Forward::Unreachable(_) => None,
+    })
+}
+
+/// Checks every frame, and writes its scores or its backpointers.
+#[inline(never)]
+fn forward<T: Real, const RECORDS: bool>(sequence: &Sequence<T>, scores: &mut [T]) -> Result<Forward<T>> {
+    sequence.specialise::<RECORDS, _>(
         #[inline(always)]
-        || {
-            best_path(
-                spec.transitions,
-                spec.labels,
-                scores,
-                path,
-                #[inline(always)]
-                |frame, scores| {
-                    if frame == 0 {
-                        spec.open(scores);
-                    }
-                    let shift =
-                        add_and_shift(scores, row(costs, frame, spec.labels), |sum| lower(sum, margin));
-                    shift.into_iter().for_each(|part| total.add(part));
-                },
-            )
+        |frames| {
+            let (mut rest, mut heights) = (&mut *scores, Heights::ZERO);
+            let labels = if RECORDS { sequence.spec.labels } else { 0 };
+            let (mut previous, mut next) = (split_off(&mut rest, labels), split_off(&mut rest, labels));
+            let mut backpointers = cast_mut(if RECORDS { core::mem::take(&mut rest) } else { &mut [] });
+            let mut count = 0;
+            for frame in frames {
+                let (floor, costs) = (sequence.check_step(&frame)?, frame.costs);
+                if !RECORDS {
+                    next = split_off(&mut rest, costs.len());
+                }
+                let later = span_mut(next, 0, costs.len());
+                let recorded = if RECORDS { split_off(&mut backpointers, costs.len()) } else { &mut [] };
+                let shift = match frame.index {
+                    0 => open(&sequence.spec, costs, later),
+                    _ => advance::<T, RECORDS>(
+                        &frame.step,
+                        span(previous, 0, frame.step.rows),
+                        costs,
+                        later,
+                        recorded,
+                    ),
+                };
+                frame.check(shift.shared)?;
+                if !shift.least.is_finite() {
+                    return sequence.check().map(|()| Forward::Unreachable(frame.index));
+                }
+                heights.add(floor, &shift, later);
+                (previous, next, count) = (next, previous, costs.len());
+            }
+            Ok(Forward::Reached(heights, first_zero(span(previous, 0, count))))
         },
-    );
-    (last.is_finite() || path.is_empty()).then_some(total)
+    )
 }
 
-/// What a path costs, from the caller's own numbers.
-struct PathCost<T> {
-    negated: LowerSum<T>,
-    /// How far that is above the sum of each term's least cost.
-    height: T,
-    /// The size of its terms, without what a frame's costs share, which the recursion takes off exactly.
-    magnitude: T,
+/// Writes the scores of the first frame.
+#[inline(never)]
+pub(super) fn open<T: Real>(spec: &Spec<T>, costs: &[T], scores: &mut [T]) -> Shift<T> {
+    spec.open(scores);
+    add_and_shift(scores, costs)
 }
 
-fn evaluate<T: Real>(spec: &Spec<T>, costs: &[T], path: &[u16]) -> PathCost<T> {
-    let (mut total, mut previous) =
-        (PathCost { negated: LowerSum::ZERO, height: T::ZERO, magnitude: T::ZERO }, None);
-    let zero = [T::ZERO];
-    let start = spec.start.unwrap_or(&zero);
-    let [least_start, least_transition] = [start, spec.transitions].map(|costs| cheapest(costs).1);
-    for (frame, &label) in path.iter().enumerate() {
-        let pick = |costs: &[T]| costs.at(label.into());
-        let (entry, least) = match previous.replace(label) {
-            Some(previous) => (spec.transition(previous, label), least_transition),
-            None => (spec.start.map_or(T::ZERO, pick), least_start),
-        };
-        let costs = row(costs, frame, spec.labels);
-        let (cost, excess) = (pick(costs), pick(costs) - cheapest(costs).1);
-        [entry, cost].into_iter().for_each(|term| total.negated.add(-term));
-        total.height += (entry - least) + excess;
-        total.magnitude += entry.abs() + smaller(cost.abs(), excess);
-    }
-    total
-}
-
-/// With a `margin` of epsilon, this moves a sum down by at least one float, unless it is so small that
-/// it was exact. Infinity stays.
-#[inline(always)]
-fn lower<T: Real>(sum: T, margin: T) -> T {
-    smaller(sum * (T::ONE - margin), sum * (T::ONE + margin))
-}
-
-/// Not above `a + b`, and equal to it if that is a float.
-#[inline(always)]
-fn add_down<T: Real>(a: T, b: T) -> T {
-    let (sum, lost) = two_sum(a, b);
-    if lost < T::ZERO { lower(sum, T::EPSILON) } else { sum }
-}
-
-/// A sum with twice the digits of `T`, never above the true one. An `Enclosure` would put `f64` in
-/// every frame, which a microcontroller does in software.
-#[derive(Clone, Copy)]
-struct LowerSum<T> {
-    high: T,
-    low: T,
-}
-
-impl<T: Real> LowerSum<T> {
-    const ZERO: Self = Self { high: T::ZERO, low: T::ZERO };
-
-    #[cfg_attr(target_os = "none", inline(never))]
-    fn add(&mut self, term: T) {
-        let (high, error) = two_sum(self.high, term);
-        (self.high, self.low) = two_sum(high, add_down(self.low, error));
-    }
-
-    #[inline(never)]
-    fn value(self) -> f64 {
-        add_down(self.high.wide(), self.low.wide())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::numeric::random::mix;
-
-    #[test]
-    fn a_lower_sum_is_never_above_the_truth_and_keeps_twice_the_digits() {
-        let (mut sum, mut truth, mut size) = (LowerSum::<f32>::ZERO, 0i128, 0.0);
-        for index in 0..2000 {
-            let term = i128::from(mix(1, index) as i32 >> 8) << (mix(2, index) % 50);
-            sum.add(term as f32);
-            (truth, size) = (truth + term, size + term.abs() as f64);
-            assert!((0.0..=1e-11 * size).contains(&((truth - sum.value() as i128) as f64)));
-        }
-    }
+/// Writes the cheapest path, from its `last` label back.
+#[inline(never)]
+fn trace<T: Real, const RECORDS: bool>(
+    sequence: &Sequence<T>,
+    scores: &[T],
+    last: u16,
+    path: &mut [u16],
+) -> PathCost<T> {
+    let backpointers: &[u16] = cast(range(scores, 2 * sequence.spec.labels..scores.len()));
+    sequence.specialise::<RECORDS, _>(
+        #[inline(always)]
+        |frames| {
+            let (mut label, mut total) = (last, PathCost::ZERO);
+            for frame in frames.rev() {
+                let (before, entry) = if frame.index == 0 {
+                    (0, sequence.spec.start_cost(label))
+                } else {
+                    let before = match RECORDS {
+                        true => backpointers.at(frame.first + usize::from(label)),
+                        false => predecessor(&frame.step, frame.previous(scores), label.into()).0,
+                    };
+                    (before, frame.step.cost(before, label))
+                };
+                path.set(frame.index, label);
+                total.add(entry, frame.costs.at(label.into()));
+                label = before;
+            }
+            total
+        },
+    )
 }

@@ -42,8 +42,8 @@
 //          enough in this and every later release.
 // Arrays   Each array comes with its `length`, or with ARRAY_length where a call has several. Lengths and
 //          strides count elements, not bytes. The library keeps no input past the call, except borrowed
-//          tables and the arrays of a chain stream's spec. No array may overlap the object's memory or an
-//          output.
+//          tables and the arrays in the spec of a chain's stream or filter. No array may overlap the object's
+//          memory or an output.
 // Names    A name that ends in _f32 works in float, and one that ends in _f64 in double. One comment covers
 //          both, and leaves the ending out. A program links only the functions that it calls.
 // Structs  A struct that starts with `struct_size` may grow in later releases, so start it from its _INIT

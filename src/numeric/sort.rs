@@ -19,7 +19,8 @@ pub(crate) fn sort_by<T: Copy>(items: &mut [T], less: impl Fn(&T, &T) -> bool) {
     }
 }
 
-fn sift<T: Copy>(heap: &mut [T], mut parent: usize, less: &impl Fn(&T, &T) -> bool) {
+/// Moves the item at `parent` down a heap whose greatest item is first.
+pub(crate) fn sift<T: Copy>(heap: &mut [T], mut parent: usize, less: &impl Fn(&T, &T) -> bool) {
     loop {
         let left = 2 * parent + 1;
         let right_is_larger = heap.get(left).zip(heap.get(left + 1)).is_some_and(|(a, b)| less(a, b));

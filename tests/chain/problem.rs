@@ -6,7 +6,7 @@ use cutplane::{Real, Report};
 use crate::random::Random;
 
 /// Every cost is a whole number of these.
-const UNIT: f64 = 1.0 / (1u64 << 40) as f64;
+pub const UNIT: f64 = 1.0 / (1u64 << 40) as f64;
 
 /// A cost in units; `None` forbids.
 pub fn exact(cost: f64) -> Option<i128> {
@@ -105,20 +105,32 @@ impl Problem {
     pub fn stream<T: Real>(&self, lag: usize) -> Vec<u16> {
         let [transitions, start, costs] = self.narrow::<T>();
         let spec = Spec::new(self.labels, &transitions).start(&start);
-        let mut memory = vec![0xff; Stream::bytes(&spec, lag).unwrap()];
-        assert!(memory.len() <= Stream::max_bytes(&spec, lag));
-        let mut stream = Stream::new(&spec, lag, &mut memory).unwrap();
-        let mut run = || {
-            let pushed = costs.chunks(self.labels).map_while(|frame| stream.push(frame).ok());
-            let (mut path, mut rest): (Vec<_>, _) = (pushed.flatten().collect(), vec![0; lag]);
-            let count = stream.flush(&mut rest).unwrap();
-            path.extend(&rest[..count]);
-            path
-        };
-        let path = run();
-        assert_eq!(path, run(), "a flushed stream starts afresh");
-        path
+        stream_labels(&spec, lag, self.frames(), |stream, frame| {
+            stream.push(&costs[frame * self.labels..][..self.labels])
+        })
     }
+}
+
+/// The labels that a stream gives as `push` feeds it each frame, up to the first that it refuses.
+pub fn stream_labels<T: Real>(
+    spec: &Spec<T>,
+    lag: usize,
+    frames: usize,
+    push: impl Fn(&mut Stream<T>, usize) -> cutplane::Result<Option<u16>>,
+) -> Vec<u16> {
+    let mut memory = vec![0xff; Stream::bytes(spec, lag).unwrap()];
+    assert!(memory.len() <= Stream::max_bytes(spec, lag));
+    let mut stream = Stream::new(spec, lag, &mut memory).unwrap();
+    let mut run = || {
+        let pushed = (0..frames).map_while(|frame| push(&mut stream, frame).ok());
+        let (mut path, mut rest): (Vec<_>, _) = (pushed.flatten().collect(), vec![0; lag]);
+        let count = stream.flush(&mut rest).unwrap();
+        path.extend(&rest[..count]);
+        path
+    };
+    let path = run();
+    assert_eq!(path, run(), "a flushed stream starts afresh");
+    path
 }
 
 /// `bound <= optimum <= cost of the path <= objective`, in exact arithmetic.

@@ -117,7 +117,11 @@ static void chains(void) {
     size_t labels = spec.labels = any_size(15), frames = any_size(12) - 1;
     COVERS(CUTPLANE_CHAIN_BYTES(labels, frames, real), TYPED(chain_bytes)(&spec, frames, &bytes, &error));
     COVERS(CUTPLANE_CHAIN_STREAM_BYTES(labels, frames, real), TYPED(chain_stream_bytes)(&spec, frames, &bytes, &error));
+    const size_t k = any_size(16);
+    COVERS(CUTPLANE_CHAIN_BEST_BYTES(labels, frames, k, real), TYPED(chain_best_bytes)(&spec, frames, k, &bytes, &error));
+    COVERS(CUTPLANE_CHAIN_FILTER_BYTES(labels, real), TYPED(chain_filter_bytes)(&spec, &bytes, &error));
     frames <<= random_below(21);
+    NEVER_WRAPS((double)frames * labels, TYPED(chain_best_bytes)(&spec, frames, k, &bytes, &error));
     NEVER_WRAPS((double)frames * labels, TYPED(chain_bytes)(&spec, frames, &bytes, &error));
     NEVER_WRAPS((double)frames * labels, TYPED(chain_stream_bytes)(&spec, frames, &bytes, &error));
 }

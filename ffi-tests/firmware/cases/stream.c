@@ -9,7 +9,8 @@ static uint16_t labels[FRAMES];
 
 void run(void) {
     for (size_t i = 0; i < COUNT(transitions); i++) transitions[i] = i % 5 == 1 ? INFINITY : (real)random_below(1000) / 300;
-    const TYPED(chain_spec) spec = {sizeof spec, LABELS, ALL(transitions), NULL};
+    TYPED(chain_spec) spec = CUTPLANE_CHAIN_SPEC_INIT;
+    spec.labels = LABELS, spec.transitions = transitions, spec.transitions_length = COUNT(transitions);
     TYPED(chain_stream) *stream;
     CALL(TYPED(chain_stream_init)(&stream, &spec, LAG, MEMORY, &error));
     for (int frame = 0; frame < FRAMES; frame++) {

@@ -9,7 +9,8 @@ WORKSPACE(CUTPLANE_CHAIN_STREAM_BYTES(MOTION_CLASSES, LAG, float));
 static uint16_t labels[FRAMES];
 
 void run(void) {
-    const cutplane_chain_spec_f32 spec = {sizeof spec, MOTION_CLASSES, motion_model.pair_costs, motion_model.pairs, NULL};
+    cutplane_chain_spec_f32 spec = CUTPLANE_CHAIN_SPEC_INIT;
+    spec.labels = MOTION_CLASSES, spec.transitions = motion_model.pair_costs, spec.transitions_length = motion_model.pairs;
     cutplane_chain_stream_f32 *stream;
     CALL(cutplane_chain_stream_init_f32(&stream, &spec, LAG, MEMORY, &error));
     for (int frame = 0; frame < FRAMES; frame++) {

@@ -5,9 +5,12 @@ use core::ffi::c_void;
 use super::Float;
 use crate::chain::{self, Stream};
 use crate::error::{Result, cause};
-use crate::ffi::array::{COSTS, LABELS, list, list_mut, slice, slice_mut};
+use crate::ffi::array::{COSTS, LABELS, list, list_mut, slice};
 use crate::ffi::boundary::{Growing, borrow, borrow_mut, call, cutplane_error};
-use crate::ffi::chain::{CUTPLANE_NO_LABEL_YET, cutplane_chain_spec, cutplane_chain_stream, read_spec};
+use crate::ffi::chain::{
+    CUTPLANE_NO_LABEL_YET, TRANSITIONS, cutplane_chain_layout, cutplane_chain_spec, cutplane_chain_stream,
+    read_layout, read_spec, scratch,
+};
 use crate::ffi::handle::{give_bytes, place};
 use crate::ffi::solve::cutplane_report;
 
@@ -48,8 +51,80 @@ pub unsafe extern "C" fn decode(
             cutplane_report::size(report)?;
             let (costs, labels) =
                 (list(costs, costs_length, COSTS)?, list_mut(labels, labels_length, LABELS)?);
-            let memory = slice_mut(memory.cast(), bytes, cause!("the memory is null"))?;
+            let memory = scratch(memory, bytes)?;
             cutplane_report::from(&chain::decode(&read_spec(spec)?, costs, labels, memory)?).write(report)
+        })
+    }
+}
+
+/// Writes the first frame that no path reaches, or CUTPLANE_NO_INDEX if the chain is feasible. The frames
+/// before it are a feasible chain. It needs the memory of cutplane_chain_decode.
+#[unsafe(export_name = symbol!("cutplane_chain_first_unreachable"))]
+pub unsafe extern "C" fn first_unreachable(
+    spec: *const cutplane_chain_spec<Float>,
+    costs: *const Float,
+    length: usize,
+    memory: *mut c_void,
+    bytes: usize,
+    frame: *mut usize,
+    error: *mut cutplane_error,
+) -> i32 {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        call(error, || {
+            let (costs, frame) =
+                (list(costs, length, COSTS)?, borrow_mut(frame, cause!("the frame is null"))?);
+            let memory = scratch(memory, bytes)?;
+            *frame = chain::first_unreachable(&read_spec(spec)?, costs, memory)?.unwrap_or(usize::MAX);
+            Ok(())
+        })
+    }
+}
+
+/// The bytes that listing up to `k` paths of up to `frames` frames needs, at any alignment. For a static
+/// buffer, use CUTPLANE_CHAIN_BEST_BYTES.
+#[unsafe(export_name = symbol!("cutplane_chain_best_bytes"))]
+pub unsafe extern "C" fn best_bytes(
+    spec: *const cutplane_chain_spec<Float>,
+    frames: usize,
+    k: usize,
+    bytes: *mut usize,
+    error: *mut cutplane_error,
+) -> i32 {
+    // SAFETY: the header's rules for pointers.
+    unsafe { call(error, || give_bytes::<()>(bytes, chain::best_bytes(&read_spec(spec)?, frames, k)?)) }
+}
+
+/// Writes the `k` cheapest paths to `labels`, one after another from the cheapest, and their costs to
+/// `objectives`, for k from 1 to 2^24. Their `count` is smaller if no more are allowed, and the rest of both
+/// arrays is left alone. The report is that of cutplane_chain_decode.
+#[unsafe(export_name = symbol!("cutplane_chain_best"))]
+pub unsafe extern "C" fn best(
+    spec: *const cutplane_chain_spec<Float>,
+    costs: *const Float,
+    costs_length: usize,
+    labels: *mut u16,
+    labels_length: usize,
+    objectives: *mut f64,
+    k: usize,
+    memory: *mut c_void,
+    bytes: usize,
+    count: *mut usize,
+    report: *mut cutplane_report,
+    error: *mut cutplane_error,
+) -> i32 {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        call(error, || {
+            cutplane_report::size(report)?;
+            let (costs, labels) =
+                (list(costs, costs_length, COSTS)?, list_mut(labels, labels_length, LABELS)?);
+            let objectives = list_mut(objectives, k, cause!("the objectives are null"))?;
+            let memory = scratch(memory, bytes)?;
+            let count = borrow_mut(count, cause!("the count is null"))?;
+            let found;
+            (*count, found) = chain::best(&read_spec(spec)?, costs, labels, objectives, memory)?;
+            cutplane_report::from(&found).write(report)
         })
     }
 }
@@ -84,7 +159,7 @@ pub unsafe extern "C" fn stream_bytes(
     }
 }
 
-/// Sets up a stream in `memory`, and points `*stream` at it. The spec's two arrays are not copied, so
+/// Sets up a stream in `memory`, and points `*stream` at it. The spec's arrays are not copied, so
 /// they can be in flash, and must stay in place and unchanged while the stream is in use.
 #[unsafe(export_name = symbol!("cutplane_chain_stream_init"))]
 pub unsafe extern "C" fn stream_init(
@@ -121,6 +196,33 @@ pub unsafe extern "C" fn stream_push(
             let stream = &mut borrow_mut(stream, NULL)?.0;
             let (costs, label) = (slice(costs, length, COSTS)?, borrow_mut(label, LABELS)?);
             *label = stream.push(costs)?.map_or(CUTPLANE_NO_LABEL_YET, i32::from);
+            Ok(())
+        })
+    }
+}
+
+/// The same for a spec that is `per_step`. The frame has a label for each of its `costs`, and the table leads
+/// to them from the labels of the frame before. The first frame's table is not read, and no table is kept.
+#[unsafe(export_name = symbol!("cutplane_chain_stream_push_step"))]
+pub unsafe extern "C" fn stream_push_step(
+    stream: *mut cutplane_chain_stream<Float>,
+    costs: *const Float,
+    costs_length: usize,
+    transitions: *const Float,
+    transitions_length: usize,
+    layout: *const cutplane_chain_layout,
+    label: *mut i32,
+    error: *mut cutplane_error,
+) -> i32 {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        call(error, || {
+            let stream = &mut borrow_mut(stream, NULL)?.0;
+            let (costs, label) = (list(costs, costs_length, COSTS)?, borrow_mut(label, LABELS)?);
+            let transitions = list(transitions, transitions_length, TRANSITIONS)?;
+            *label = stream
+                .push_step(costs, transitions, read_layout(layout)?)?
+                .map_or(CUTPLANE_NO_LABEL_YET, i32::from);
             Ok(())
         })
     }
