@@ -1,18 +1,18 @@
-/* Tracks targets through clutter. In each frame, one graph gives every track a detection or a miss,
- * with no detection used twice, and proves that no association is better.
+/* Tracks targets through clutter. In each frame, one call gives every track a detection or a miss, with no
+ * detection used twice, and proves that no association is better. A detection that is left over is a birth: it
+ * starts a track, which is confirmed once it has been seen a few times.
  *
- * A track is a variable. Its label 0 is a miss, and its other labels are the detections inside its
- * gate. A detection is an at-most-one factor over the tracks that could take it. One that is left over
- * is a birth: it starts a track, which is confirmed once it has been seen a few times. */
+ * Two more calls say how sure that is. The probabilities temper each track's correction, and the runner-up
+ * shows the frames in which a tracker with several hypotheses would branch. */
 #include <math.h>
 #include <stdio.h>
 
 #include "cutplane.h"
 
 enum { FRAMES = 40, TARGETS = 6, CLUTTER = 2, MAX_DETECTIONS = TARGETS + CLUTTER, MAX_TRACKS = 24 };
-enum { MISS = 0, MAX_LABELS = MAX_DETECTIONS + 1, HITS_TO_CONFIRM = 4, MISSES_TO_DROP = 3 };
+enum { MAX_PAIRS = MAX_TRACKS * MAX_DETECTIONS, EXACT = 6, HITS_TO_CONFIRM = 4, MISSES_TO_DROP = 3 };
 
-/* Costs are squared distances. A pairing also saves the cost of a birth. */
+/* A cost is the negative logarithm of a likelihood, which for a pair is a squared distance. */
 static const float GATE = 9, MISS_COST = 4, BIRTH_COST = 5;
 
 typedef struct { float x, y; } point;
@@ -22,55 +22,60 @@ static track tracks[MAX_TRACKS];
 static point detections[MAX_DETECTIONS];
 static uint32_t track_count, detection_count;
 
-static uint8_t memory[CUTPLANE_GRAPH_BYTES(MAX_TRACKS, MAX_LABELS, float) +
-                      CUTPLANE_GRAPH_CHOICE_BYTES(MAX_DETECTIONS, MAX_TRACKS, MAX_LABELS, float)];
-static cutplane_graph_f32 *graph;
+/* Scratch, which the three calls share. */
+static union {
+    uint8_t solve[CUTPLANE_ASSIGN_BYTES(MAX_TRACKS, MAX_DETECTIONS, float)];
+    uint8_t best[CUTPLANE_ASSIGN_BEST_BYTES(MAX_TRACKS, MAX_DETECTIONS, 2, float)];
+    uint8_t probabilities[CUTPLANE_ASSIGN_PROBABILITIES_BYTES(MAX_TRACKS, MAX_DETECTIONS, MAX_PAIRS, EXACT, float)];
+} memory;
+static float costs[MAX_TRACKS][MAX_DETECTIONS], misses[MAX_TRACKS], probabilities[MAX_TRACKS][MAX_DETECTIONS];
+static int32_t taken[MAX_TRACKS];
+static int close_calls;
 static cutplane_report report = CUTPLANE_REPORT_INIT;
 static cutplane_error error;
 
 static float squared_distance(point a, point b) { return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y); }
 
-/* Writes each track's detection to `taken`, or -1 for a miss. */
-static int associate(int *taken) {
-    cutplane_choice claims[MAX_DETECTIONS][MAX_TRACKS];
-    size_t claim_counts[MAX_DETECTIONS] = {0};
-    int meanings[MAX_TRACKS][MAX_LABELS];
-    uint16_t labels[MAX_TRACKS];
-
-    if (cutplane_graph_clear_f32(graph, &error)) return 1;
+/* Fills `taken` and `probabilities`. */
+static int associate(void) {
     for (uint32_t t = 0; t < track_count; t++) {
-        float costs[MAX_LABELS];
-        uint32_t count = 1;
         /* A new track yields to a confirmed one. */
-        costs[MISS] = tracks[t].hits >= HITS_TO_CONFIRM ? MISS_COST : 0;
-        meanings[t][MISS] = -1;
+        misses[t] = tracks[t].hits >= HITS_TO_CONFIRM ? MISS_COST : 0;
         for (uint32_t d = 0; d < detection_count; d++) {
             float distance = squared_distance(tracks[t].place, detections[d]);
-            if (distance > GATE) continue;
-            claims[d][claim_counts[d]++] = (cutplane_choice){t, count};
-            meanings[t][count] = (int)d;
-            costs[count++] = distance - BIRTH_COST;
+            costs[t][d] = distance <= GATE ? distance : INFINITY;
         }
-        if (cutplane_graph_add_variables_f32(graph, 1, count, costs, count, NULL, &error)) return 1;
     }
-    for (uint32_t d = 0; d < detection_count; d++)
-        if (cutplane_graph_add_at_most_one_f32(graph, claims[d], claim_counts[d], NULL, &error)) return 1;
+    cutplane_assign_problem_f32 problem = CUTPLANE_ASSIGN_PROBLEM_INIT;
+    problem.rows = track_count, problem.columns = detection_count;
+    problem.costs = (const float *)costs, problem.costs_length = MAX_PAIRS, problem.row_stride = MAX_DETECTIONS;
+    problem.misses = (cutplane_values_f32){misses, track_count};
+    problem.births = (cutplane_values_f32){&BIRTH_COST, 1};
+    if (cutplane_assign_solve_f32(&problem, taken, MAX_TRACKS, NULL, 0, &memory, sizeof memory, &report, &error)) return 1;
 
-    const cutplane_graph_method_f32 *method = cutplane_graph_method_assignment_f32();
-    if (cutplane_graph_solve_f32(graph, method, NULL, NULL, labels, MAX_TRACKS, &report, &error)) return 1;
-    for (uint32_t t = 0; t < track_count; t++) taken[t] = meanings[t][labels[t]];
-    return 0;
+    int32_t ranked[2 * MAX_TRACKS];
+    double objectives[2];
+    size_t found;
+    if (cutplane_assign_best_f32(&problem, ranked, 2 * MAX_TRACKS, objectives, 2, &memory, sizeof memory, &found, &error))
+        return 1;
+    close_calls += found == 2 && objectives[1] - objectives[0] < 1;
+
+    cutplane_assign_options options = CUTPLANE_ASSIGN_OPTIONS_INIT;
+    cutplane_assign_outcome outcome = CUTPLANE_ASSIGN_OUTCOME_INIT;
+    options.exact = EXACT;
+    return cutplane_assign_probabilities_f32(&problem, (float *)probabilities, MAX_PAIRS, NULL, 0, NULL, 0, &options, &memory,
+                                             sizeof memory, &outcome, &error);
 }
 
 /* Corrects the tracks that were seen, drops lost ones, and starts one at each unused detection. */
-static void update(const int *taken) {
+static void update(void) {
     int is_used[MAX_DETECTIONS] = {0};
     uint32_t kept = 0;
     for (uint32_t t = 0; t < track_count; t++) {
         track next = tracks[t];
-        if (taken[t] >= 0) {
+        if (taken[t] != CUTPLANE_MISS) {
             point step = {detections[taken[t]].x - next.place.x, detections[taken[t]].y - next.place.y};
-            float gain = fmaxf(1.0f / (float)next.hits, 0.15f);
+            float gain = probabilities[t][taken[t]] * fmaxf(1.0f / (float)next.hits, 0.15f);
             next.place = (point){next.place.x + 0.7f * step.x, next.place.y + 0.7f * step.y};
             next.speed = (point){next.speed.x + gain * step.x, next.speed.y + gain * step.y};
             next.hits++, next.misses = 0, is_used[taken[t]] = 1;
@@ -112,19 +117,14 @@ static void sense(int frame) {
 }
 
 int main(void) {
-    cutplane_graph_spec spec = CUTPLANE_GRAPH_SPEC_INIT;
-    cutplane_graph_reserve_variables(&spec, MAX_TRACKS, MAX_LABELS);
-    cutplane_graph_reserve_choices(&spec, MAX_DETECTIONS, MAX_TRACKS);
-    if (cutplane_graph_init_f32(&graph, &spec, memory, sizeof memory, &error)) goto refused;
-
-    int proved = 0, confirmed = 0, followed = 0, taken[MAX_TRACKS];
+    int proved = 0, confirmed = 0, followed = 0;
     for (int frame = 0; frame < FRAMES; frame++) {
         for (track *next = tracks; next < tracks + track_count; next++)
             next->place = (point){next->place.x + next->speed.x, next->place.y + next->speed.y};
         sense(frame);
-        if (associate(taken)) goto refused;
+        if (associate()) goto refused;
         proved += report.status == CUTPLANE_OPTIMAL;
-        update(taken);
+        update();
     }
 
     for (uint32_t t = 0; t < track_count; t++) {
@@ -134,8 +134,8 @@ int main(void) {
         for (int target = 0; target < TARGETS; target++)
             followed += squared_distance(tracks[t].place, target_at(target, FRAMES - 1)) < 1;
     }
-    printf("%d of %d targets followed; %d of %d frames proved, in %u bytes\n", followed, TARGETS, proved, FRAMES,
-           (unsigned)sizeof memory);
+    printf("%d of %d targets followed; %d of %d frames proved, %d of them close, in %u bytes\n", followed, TARGETS, proved,
+           FRAMES, close_calls, (unsigned)sizeof memory);
     return !(proved == FRAMES && followed == TARGETS && confirmed == TARGETS);
 
 refused:

@@ -73,6 +73,17 @@ static void projections(void) {
     SIZED(outcome, TYPED(project_box)(&problem, ones, answer, NULL, 4, &options, &outcome, &error));
 }
 
+static void assignments(void) {
+    static TYPED(assign_problem) problem = CUTPLANE_ASSIGN_PROBLEM_INIT;
+    static cutplane_assign_options options = CUTPLANE_ASSIGN_OPTIONS_INIT;
+    static cutplane_assign_outcome outcome = CUTPLANE_ASSIGN_OUTCOME_INIT;
+    static uint8_t scratch[CUTPLANE_ASSIGN_PROBABILITIES_BYTES(0, 0, 0, 0, real)];
+#define WEIGH TYPED(assign_probabilities)(&problem, NULL, 0, NULL, 0, NULL, 0, &options, scratch, sizeof scratch, &outcome, &error)
+    SIZED(problem, WEIGH);
+    SIZED(options, WEIGH);
+    SIZED(outcome, WEIGH);
+}
+
 static int32_t flat(void *context, const real *point, size_t dimension, real *value, real *subgradient) {
     (void)context, (void)point, (void)dimension, (void)subgradient;
     *value = 1;
@@ -111,6 +122,7 @@ int main(void) {
     grids_and_chains();
     graphs();
     projections();
+    assignments();
     bundles();
     models();
     return 0;

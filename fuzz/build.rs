@@ -16,8 +16,9 @@ fn main() {
             .std("gnu11")
             .opt_level(1);
         for (real, suffix) in [("float", "f32"), ("double", "f64")] {
-            let files = ["graph", "chain", "chain_steps", "project", "allocation", "bundle", "predict"]
-                .map(|name| format!("../calls/{name}.c"));
+            let files =
+                ["graph", "chain", "chain_steps", "project", "allocation", "assign", "bundle", "predict"]
+                    .map(|name| format!("../calls/{name}.c"));
             let folder = std::path::Path::new(&var_os("OUT_DIR").unwrap()).join(suffix);
             build
                 .clone()

@@ -9,6 +9,7 @@
 //   5. Chains       label the frames of a sequence, whole or as they come
 //   6. Projection   find the nearest point of a box with one linear constraint
 //      Allocation   share forces and torques among thrusters, or other actuators with limits
+//      Assignment   pair tracks with detections: the best way, the k best, or the probabilities
 //   7. Bundles      minimise a convex function from its values and subgradients
 //   8. Prediction   run a trained model
 //   9. Training     make one; it needs CUTPLANE_STD
@@ -1812,6 +1813,157 @@ int32_t cutplane_allocation_achieved_f64(const cutplane_allocation_f64 *allocati
 // Makes the next solve start cold.
 int32_t cutplane_allocation_reset_f32(cutplane_allocation_f32 *allocation, cutplane_error *error);
 int32_t cutplane_allocation_reset_f64(cutplane_allocation_f64 *allocation, cutplane_error *error);
+
+// ===========================================================================================================
+// Assignment
+// ===========================================================================================================
+//
+// These pair the rows of a cost matrix, such as tracks, with its columns, such as detections. No row or
+// column is in two pairs. A row that is in none is a miss, and a column that is in none is a birth. Each
+// call does the whole job, and its memory is scratch. Sizes may be 0, and an output may be longer than
+// is needed.
+
+// In an assignment: the row has no column.
+#define CUTPLANE_MISS -1
+
+// A dense or a sparse matrix of costs. Start it from CUTPLANE_ASSIGN_PROBLEM_INIT. Any cost, miss or birth
+// may be INFINITY, which forbids. A finite one is at most 1e30 in size, or 1e290 in double.
+typedef struct cutplane_assign_problem_f32 {
+    size_t struct_size;
+    // Each is at most 2^24.
+    size_t rows;
+    size_t columns;
+    const float *costs;
+    size_t costs_length;
+    // In a dense matrix, the cost of row i and column j is `costs[i * row_stride + j]`. Leave it 0 for
+    // exactly rows * columns costs.
+    size_t row_stride;
+    // Null for a dense matrix. A sparse one has rows + 1 starts, and an index for each cost: row i has the
+    // columns `indices[starts[i]]` to `indices[starts[i + 1] - 1]`, in any order. Other pairs are forbidden.
+    const uint32_t *starts;
+    const uint32_t *indices;
+    // The cost of leaving each row without a column, and each column without a row. With neither given, the
+    // shorter side is assigned in full. With one given, the other is 0.
+    cutplane_values_f32 misses;
+    cutplane_values_f32 births;
+} cutplane_assign_problem_f32;
+typedef struct cutplane_assign_problem_f64 {
+    size_t struct_size;
+    size_t rows;
+    size_t columns;
+    const double *costs;
+    size_t costs_length;
+    size_t row_stride;
+    const uint32_t *starts;
+    const uint32_t *indices;
+    cutplane_values_f64 misses;
+    cutplane_values_f64 births;
+} cutplane_assign_problem_f64;
+
+// How to find probabilities. Start it from CUTPLANE_ASSIGN_OPTIONS_INIT; null options mean the same.
+typedef struct cutplane_assign_options {
+    size_t struct_size;
+    // A cluster is solved exactly if it has at most this many rows, or at most this many columns: 10 by
+    // default, and at most 20. Each one more doubles the time and the memory for that.
+    uint32_t exact;
+    // Belief propagation stops after this many iterations on a cluster; 1,000 by default.
+    uint32_t iterations;
+} cutplane_assign_options;
+
+// How the probabilities were found. Start it from CUTPLANE_ASSIGN_OUTCOME_INIT.
+typedef struct cutplane_assign_outcome {
+    size_t struct_size;
+    // CUTPLANE_OPTIMAL: all are exact.
+    // CUTPLANE_CONVERGED: some come from belief propagation, which settled. They are approximate.
+    // CUTPLANE_LIMIT: it ran out of iterations on some cluster.
+    // CUTPLANE_STALLED: the costs span more digits than twice the precision holds. Rely on none.
+    // CUTPLANE_INFEASIBLE: no assignment has a finite cost, and all are 0.
+    int32_t status;
+    // The most iterations of belief propagation that a cluster took.
+    uint32_t iterations;
+} cutplane_assign_outcome;
+
+#define CUTPLANE_ASSIGN_PROBLEM_INIT \
+    {sizeof(cutplane_assign_problem_f64), 0, 0, NULL, 0, 0, NULL, NULL, {NULL, 0}, {NULL, 0}}
+#define CUTPLANE_ASSIGN_OPTIONS_INIT {sizeof(cutplane_assign_options), 10, 1000}
+#define CUTPLANE_ASSIGN_OUTCOME_INIT {sizeof(cutplane_assign_outcome), 0, 0}
+
+// Enough bytes for cutplane_assign_solve. `type` is float or double.
+#define CUTPLANE_ASSIGN_BYTES(rows, columns, type) \
+    ((size_t)(rows) * (2 * sizeof(type) + 8) + (size_t)(columns) * (4 * sizeof(type) + 24) + 768)
+// The same for cutplane_assign_best.
+#define CUTPLANE_ASSIGN_BEST_BYTES(rows, columns, k, type) \
+    (CUTPLANE_ASSIGN_BYTES(rows, columns, type) + (size_t)(k) * ((2 * (size_t)(columns) + 8) * sizeof(type) + 48) \
+     + 512)
+// The same for cutplane_assign_probabilities, if at most `pairs` costs are finite. `exact` is the option.
+#define CUTPLANE_ASSIGN_PROBABILITIES_BYTES(rows, columns, pairs, exact, type) \
+    (CUTPLANE_ASSIGN_BYTES(rows, columns, type) + ((size_t)(rows) + (columns)) * (4 * sizeof(type) + 16) \
+     + (size_t)(pairs) * (2 * sizeof(type) + 12) \
+     + (((rows) + (columns) <= 64 ? 10 : (rows) + (columns) <= 4096 ? 16 : 28) * sizeof(type) << (exact)) + 1024)
+
+// The bytes that cutplane_assign_solve needs, at any alignment. For a static buffer, use
+// CUTPLANE_ASSIGN_BYTES.
+int32_t cutplane_assign_bytes_f32(size_t rows, size_t columns, size_t *bytes, cutplane_error *error);
+int32_t cutplane_assign_bytes_f64(size_t rows, size_t columns, size_t *bytes, cutplane_error *error);
+
+// Writes the column of each row in the cheapest assignment, or CUTPLANE_MISS.
+//
+// `duals` is null with a length of 0, or receives the proof: a price for each row and then for each column.
+// No pair's two prices exceed its cost, no price exceeds its miss or birth, and their sum is the bound, but
+// for rounding.
+//
+// The status is CUTPLANE_OPTIMAL; CUTPLANE_STALLED if rounding leaves a gap above 1e-6 (1e-3 in float),
+// measured as in a budget; or CUTPLANE_INFEASIBLE. Every row is then a miss, and the duals are 1 on some
+// rows or columns that have too few partners between them, -1 on those partners, and 0 elsewhere.
+int32_t cutplane_assign_solve_f32(const cutplane_assign_problem_f32 *problem, int32_t *assignment,
+                                  size_t assignment_length, double *duals, size_t duals_length, void *memory,
+                                  size_t bytes, cutplane_report *report, cutplane_error *error);
+int32_t cutplane_assign_solve_f64(const cutplane_assign_problem_f64 *problem, int32_t *assignment,
+                                  size_t assignment_length, double *duals, size_t duals_length, void *memory,
+                                  size_t bytes, cutplane_report *report, cutplane_error *error);
+
+// The bytes that cutplane_assign_best needs, at any alignment. For a static buffer, use
+// CUTPLANE_ASSIGN_BEST_BYTES.
+int32_t cutplane_assign_best_bytes_f32(size_t rows, size_t columns, size_t k, size_t *bytes,
+                                       cutplane_error *error);
+int32_t cutplane_assign_best_bytes_f64(size_t rows, size_t columns, size_t k, size_t *bytes,
+                                       cutplane_error *error);
+
+// Writes the `k` cheapest assignments one after another, cheapest first, each with an element for each row,
+// and their `k` objectives. `found` receives how many there are: fewer than `k` if no more exist, and 0 if
+// the problem is infeasible.
+int32_t cutplane_assign_best_f32(const cutplane_assign_problem_f32 *problem, int32_t *assignments,
+                                 size_t assignments_length, double *objectives, size_t k, void *memory,
+                                 size_t bytes, size_t *found, cutplane_error *error);
+int32_t cutplane_assign_best_f64(const cutplane_assign_problem_f64 *problem, int32_t *assignments,
+                                 size_t assignments_length, double *objectives, size_t k, void *memory,
+                                 size_t bytes, size_t *found, cutplane_error *error);
+
+// The bytes that cutplane_assign_probabilities needs, at any alignment, if at most `pairs` costs are finite.
+// For a static buffer, use CUTPLANE_ASSIGN_PROBABILITIES_BYTES.
+int32_t cutplane_assign_probabilities_bytes_f32(size_t rows, size_t columns, size_t pairs,
+                                                const cutplane_assign_options *options, size_t *bytes,
+                                                cutplane_error *error);
+int32_t cutplane_assign_probabilities_bytes_f64(size_t rows, size_t columns, size_t pairs,
+                                                const cutplane_assign_options *options, size_t *bytes,
+                                                cutplane_error *error);
+
+// Writes the probability of each pair into `pairs`, at the place of its cost, where that of an assignment is
+// in proportion to exp(-cost). These are not the marginals of cutplane_graph_marginals, which are an LP's.
+//
+// The next two outputs may each be null with a length of 0. `unpaired` receives the probability of each row's
+// miss and then of each column's birth. `exact` receives 1 for each row whose probabilities are exact, and 0
+// for one whose cluster was too large and took belief propagation.
+int32_t cutplane_assign_probabilities_f32(const cutplane_assign_problem_f32 *problem, float *pairs,
+                                          size_t pairs_length, float *unpaired, size_t unpaired_length,
+                                          uint8_t *exact, size_t exact_length,
+                                          const cutplane_assign_options *options, void *memory, size_t bytes,
+                                          cutplane_assign_outcome *outcome, cutplane_error *error);
+int32_t cutplane_assign_probabilities_f64(const cutplane_assign_problem_f64 *problem, double *pairs,
+                                          size_t pairs_length, double *unpaired, size_t unpaired_length,
+                                          uint8_t *exact, size_t exact_length,
+                                          const cutplane_assign_options *options, void *memory, size_t bytes,
+                                          cutplane_assign_outcome *outcome, cutplane_error *error);
 
 // ===========================================================================================================
 // 7. Bundles

@@ -17,6 +17,7 @@
 #define CUTPLANE_HPP
 
 #include "cutplane/allocation.hpp"
+#include "cutplane/assign.hpp"
 #include "cutplane/bundle.hpp"
 #include "cutplane/chain.hpp"
 #include "cutplane/graph.hpp"

@@ -10,7 +10,7 @@
 //! | Host | `learn`, `formats`, `Workspace`, threads | `std`; `pictures` for images, arrays and plots |
 //! | Jobs | [`stereo`], [`predict`] | `core` |
 //! | Solvers | [`grid`], [`graph`], [`chain`], [`bundle`], [`allocation`] | `core` |
-//! | Shared by solvers | [`project`] | `core` |
+//! | Shared by solvers | [`project`], [`assign`] | `core` |
 //! | Base | [`Budget`], [`Report`], [`Error`], [`Volume`], [`Plane`], [`Instructions`] | `core` |
 #![no_std]
 
@@ -19,6 +19,7 @@ extern crate std;
 
 pub mod allocation;
 mod api;
+pub mod assign;
 pub mod bundle;
 pub mod chain;
 mod error;

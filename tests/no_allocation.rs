@@ -145,6 +145,20 @@ fn control_allocation_does_not_allocate() {
 }
 
 #[test]
+fn assignments_do_not_allocate() {
+    use cutplane::assign::{Options, Problem};
+
+    let costs: [f32; 144] = std::array::from_fn(|index| (index * index % 7) as f32);
+    let problem = Problem::dense(12, 12, &costs).misses(3.0);
+    assert_no_allocation(|memory| {
+        problem.solve(&mut [0; 12], &mut [0.0; 24], memory)?;
+        problem.best(&mut [0; 60], &mut [0.0; 5], memory)?;
+        problem.probabilities(&mut [0.0; 144], &mut [], &mut [], Options::new(), memory)?;
+        problem.probabilities(&mut [0.0; 144], &mut [], &mut [], Options::new().exact(12), memory).map(drop)
+    });
+}
+
+#[test]
 fn chains_do_not_allocate() {
     use cutplane::chain::{Spec, Stream, best, decode, probabilities};
 

@@ -20,6 +20,7 @@ static_assert(!std::is_constructible_v<View<const float>, float *>);
 // Members that nothing below calls must compile too.
 template class cutplane::Allocation<float>;
 template class cutplane::Graph<float>;
+template struct cutplane::Assignment<float>;
 template struct cutplane::Chain<float>;
 template class cutplane::ChainStream<float>;
 template class cutplane::ChainFilter<float>;
@@ -350,6 +351,28 @@ template <class Real> static void bundle_recovers_a_payload() {
     CHECK(std::fabs(payload[0] - 2) < 1e-3 && std::fabs(residual[0]) < 1e-3);
 }
 
+template <class Real> static void assignments_have_known_answers() {
+    static uint8_t memory[CUTPLANE_ASSIGN_PROBABILITIES_BYTES(2, 3, 6, 2, Real)];
+    const Real costs[2][3] = {{1, 2, 9}, {1, 4, 9}}, miss[] = {5};
+    Assignment<Real> problem = {2, 3, costs, miss};
+    int32_t assignment[2], ranked[3][2];
+    double objectives[3];
+    size_t count = 0;
+    CHECK(problem.solve(assignment, memory).objective == 3 && assignment[0] == 1 && assignment[1] == 0);
+    DONE(problem.best(ranked, objectives, memory, count));
+    CHECK(count == 3 && objectives[1] == 5 && ranked[1][1] == 1 && objectives[2] == 6);
+    Real pairs[2][3], transposed[3][2] = {};
+    CHECK(problem.probabilities(pairs, memory).status == CUTPLANE_OPTIMAL && pairs[0][1] > 0.75);
+    DENIED(problem.probabilities(transposed, memory).error, CUTPLANE_ERROR_BUFFER, "laid out");
+    problem.costs = transposed;
+    DENIED(problem.solve(assignment, memory).error, CUTPLANE_ERROR_BUFFER, "rows x columns");
+
+    const uint32_t starts[] = {0, 0, 1}, indices[] = {2};
+    const Real listed[] = {1};
+    problem.costs = listed, problem.starts = starts, problem.indices = indices;
+    CHECK(problem.solve(assignment, memory).objective == 6 && assignment[0] == CUTPLANE_MISS && assignment[1] == 2);
+}
+
 template <class Real> static void in_one_precision() {
     graph_finds_the_optimum<Real>();
     chain_finds_the_optimum<Real>();
@@ -357,6 +380,7 @@ template <class Real> static void in_one_precision() {
     chain_reads_rows_of_frames();
     projections_have_known_answers<Real>();
     allocation_has_a_known_answer<Real>();
+    assignments_have_known_answers<Real>();
     bundle_finds_the_minimum<Real, BundleMethod::proximal>(1);
     bundle_finds_the_minimum<Real, BundleMethod::level>(1);
     bundle_finds_the_minimum<Real, BundleMethod::kelley>(1);

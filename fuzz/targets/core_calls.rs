@@ -1,4 +1,4 @@
-//! Sequences of C calls on chains, projections, allocations, bundles and models.
+//! Sequences of C calls on chains, projections, allocations, assignments, bundles and models.
 #![no_main]
 
 cutplane_fuzz::calls_target!(
@@ -13,5 +13,7 @@ cutplane_fuzz::calls_target!(
     bundle_calls_f32,
     bundle_calls_f64,
     predict_calls_f32,
-    predict_calls_f64
+    predict_calls_f64,
+    assign_calls_f32,
+    assign_calls_f64
 );

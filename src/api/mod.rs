@@ -6,4 +6,5 @@ pub(crate) mod record;
 pub(crate) mod report;
 #[cfg(feature = "std")]
 pub(crate) mod threads;
+pub(crate) mod values;
 pub(crate) mod view;

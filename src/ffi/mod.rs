@@ -18,6 +18,7 @@ macro_rules! precision {
 
 mod allocation;
 mod array;
+mod assign;
 mod boundary;
 mod bundle;
 mod chain;

@@ -9,6 +9,7 @@
 //   5. Chains       label the frames of a sequence, whole or as they come
 //   6. Projection   find the nearest point of a box with one linear constraint
 //      Allocation   share forces and torques among thrusters, or other actuators with limits
+//      Assignment   pair tracks with detections: the best way, the k best, or the probabilities
 //   7. Bundles      minimise a convex function from its values and subgradients
 //   8. Prediction   run a trained model
 //   9. Training     make one; it needs CUTPLANE_STD
@@ -110,6 +111,8 @@ extern "C" {
 #include "project/outline.h"
 
 #include "allocation/outline.h"
+
+#include "assign/outline.h"
 
 #include "bundle/outline.h"
 

@@ -1,10 +1,8 @@
 //! Data association, exactly: costs on labels, and factors of choices that share no choice.
 //!
-//! That is a linear assignment of variables to columns, where a column is a factor, or a variable's
-//! own column for its labels that are in none. It is solved by shortest augmenting paths (Jonker and
-//! Volgenant, 1987). The columns' dual prices become the messages, so the bound is found as always.
-
-use bytemuck::{Pod, Zeroable};
+//! That is a linear assignment, which [`assign`](crate::assign) solves and proves. A variable is a row, a
+//! factor is a column, and a variable's cheapest label that is in no factor is its miss. The prices of the
+//! columns become the messages, for whichever method comes next.
 
 use super::context::Context;
 use super::meter::Flow;
@@ -12,181 +10,126 @@ use super::model::domains::Domains;
 use super::model::member::{Member, role};
 use super::model::spec::Spec;
 use super::model::storage::Model;
-use super::model::variables::NONE;
 use crate::api::report::Status;
+use crate::assign::costs::Costs;
+use crate::assign::frontier::NONE;
+use crate::assign::matching::{Cursor, Step, Store};
+use crate::assign::price::{DoubleWord, Price};
+use crate::assign::proof::Proof;
 use crate::memory::arena::Arena;
 use crate::memory::fault::OrBroken;
-use crate::memory::list::List;
 use crate::memory::slices::Access;
+use crate::numeric::enclosure::Enclosure;
 use crate::numeric::real::Real;
-use crate::numeric::scalar::smaller;
+use crate::numeric::simd::HAS_VECTORS;
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Column {
-    owner: u32,
-    /// The variable and the label by which the search reached it.
-    from: u32,
-    label: u16,
-    is_required: u8,
-    is_scanned: u8,
-}
-
-pub(crate) struct Matching<'a, T> {
+/// What the solver keeps in the spare memory, beside its [`Store`].
+pub(crate) struct Tables<'a, T> {
+    /// For each label, its factor or `NONE`.
     column_of: &'a mut [u32],
-    columns: &'a mut [Column],
-    prices: &'a mut [T],
-    distances: &'a mut [T],
-    /// The columns that the search has reached, the scanned ones first.
-    reached: List<'a, u32>,
+    misses: &'a mut [T],
+    /// For each factor, whether one of its choices must be taken.
+    is_required: &'a mut [u8],
 }
 
-impl<'a, T: Real> Matching<'a, T> {
-    pub fn carve(arena: &mut Arena<'a>, spec: &Spec) -> Self {
-        let (labels, columns) =
-            if spec.choices == 0 { (0, 0) } else { (spec.labels, spec.factors + spec.variables) };
-        Self {
-            column_of: arena.take(&[labels]),
-            columns: arena.take(&[columns]),
-            prices: arena.take(&[columns]),
-            distances: arena.take(&[columns]),
-            reached: List::new(arena.take(&[columns])),
+impl<'a, T: Real> Tables<'a, T> {
+    /// Counts the least that the solver needs for any graph within `spec`.
+    pub fn measure(arena: &mut Arena<'a>, spec: &Spec) {
+        if spec.choices > 0 {
+            Self::carve(arena, [spec.labels, spec.variables, spec.factors], 1);
         }
     }
 
-    fn reset(&mut self, model: &Model<T>) {
-        self.columns.fill(Column { owner: NONE, ..Column::zeroed() });
-        self.prices.fill(T::ZERO);
-        self.distances.fill(T::INFINITY);
-        for (variable, own) in model.variables.iter().zip(model.factors.len() as u32..) {
-            variable.of_mut(self.column_of).fill(own);
-        }
-        for (column, view) in self.columns.iter_mut().zip(model.views()) {
-            column.is_required = (!view.members.is_empty() && view.cost_of_none() > T::ZERO).into();
+    fn carve(
+        arena: &mut Arena<'a>,
+        [labels, rows, columns]: [usize; 3],
+        words: usize,
+    ) -> (Self, Store<'a, T>) {
+        let tables = Self {
+            column_of: arena.take(&[labels]),
+            misses: arena.take(&[rows]),
+            is_required: arena.take(&[columns]),
+        };
+        (tables, Store::carve(arena, rows, columns, words))
+    }
+}
+
+/// A graph as a matrix.
+struct View<'a, 'm, T: Real> {
+    model: &'a Model<'m, T>,
+    live: &'a [u8],
+    tables: Tables<'a, T>,
+}
+
+impl<T: Real> View<'_, '_, T> {
+    fn fill_tables(&mut self) {
+        let model = self.model;
+        self.tables.column_of.fill(NONE);
+        for (is_required, view) in self.tables.is_required.iter_mut().zip(model.views()) {
+            *is_required = (!view.members.is_empty() && view.cost_of_none() > T::ZERO).into();
         }
         for member in model.members.iter() {
-            model
-                .variable(member.variable as usize)
-                .of_mut(self.column_of)
-                .set(member.first_label(), member.factor);
+            let columns = model.variable(member.variable as usize).of_mut(self.tables.column_of);
+            columns.set(member.first_label(), member.factor);
+        }
+        for row in 0..self.rows() {
+            self.tables.misses.set(row, self.cheapest(row, NONE).1);
         }
     }
 
-    fn reach(&mut self, column: usize, distance: T, from: u32, label: u16) {
-        let before = self.distances.at(column);
-        if distance < before && self.columns.at(column).is_scanned == 0 {
-            if before == T::INFINITY {
-                self.reached.push(column as u32).or_broken();
-            }
-            self.distances.set(column, distance);
-            self.columns.set(column, Column { from, label, ..self.columns.at(column) });
-        }
+    /// The column, cost and liveness of each label of `row`.
+    #[inline(always)]
+    fn labels(&self, row: usize) -> impl ExactSizeIterator<Item = ((&u32, &T), &u8)> {
+        let variable = self.model.variable(row);
+        variable
+            .of(self.tables.column_of)
+            .iter()
+            .zip(variable.of(&self.model.costs))
+            .zip(variable.of(self.live))
     }
 
-    fn leave(&mut self, model: &Model<T>, live: &[u8], variable: u32, base: T) -> usize {
-        let record = model.variable(variable as usize);
-        for (place, label) in record.range().zip(0..).filter(|&(place, _)| live.at(place) != 0) {
-            let column = self.column_of.at(place) as usize;
-            self.reach(column, base + (model.costs.at(place) - self.prices.at(column)), variable, label);
+    /// The cheapest live label of `row` that is in `column`, and its cost.
+    #[inline(never)]
+    fn cheapest(&self, row: usize, column: u32) -> (u16, T) {
+        let mut cheapest = (0, T::INFINITY);
+        for (label, ((&own, &cost), &live)) in self.labels(row).enumerate() {
+            if own == column && live != 0 && cost < cheapest.1 {
+                cheapest = (label as u16, cost);
+            }
         }
-        record.labels.into()
+        cheapest
+    }
+}
+
+impl<T: Real> Costs<T> for View<'_, '_, T> {
+    fn rows(&self) -> usize {
+        self.tables.misses.len()
     }
 
-    /// Dijkstra's search from the reached columns to the nearest empty one, or empty required one.
-    fn search(
-        &mut self,
-        model: &Model<T>,
-        live: &[u8],
-        labels: &[u16],
-        required: bool,
-        work: &mut usize,
-    ) -> Option<usize> {
-        for scanned in 0.. {
-            let key = |place: usize| {
-                let column = self.reached.at(place) as usize;
-                (self.distances.at(column), self.columns.at(column).owner != NONE)
-            };
-            let nearest = (scanned..self.reached.len())
-                .reduce(|best, place| if key(place) < key(best) { place } else { best })?;
-            let (index, displaced) = (self.reached.at(nearest) as usize, self.reached.at(scanned));
-            self.reached.set(nearest, displaced);
-            self.reached.set(scanned, index as u32);
-            let column = Column { is_scanned: 1, ..self.columns.at(index) };
-            self.columns.set(index, column);
-            *work += self.reached.len() - scanned;
-            if column.owner != NONE {
-                let cost = model
-                    .variable(column.owner as usize)
-                    .of(&model.costs)
-                    .at(labels.at(column.owner as usize).into());
-                *work += self.leave(
-                    model,
-                    live,
-                    column.owner,
-                    self.distances.at(index) - (cost - self.prices.at(index)),
-                );
-            } else if !required || column.is_required != 0 {
-                return Some(index);
-            }
-        }
-        None
+    fn columns(&self) -> usize {
+        self.tables.is_required.len()
     }
 
-    /// Moves each variable on the path to `end` one column along. The path starts at `start`, which
-    /// has no column, or at a column that it empties.
-    fn augment(&mut self, model: &Model<T>, labels: &mut [u16], mut end: usize, start: u32) {
-        loop {
-            let column = self.columns.at(end);
-            self.columns.set(end, Column { owner: column.from, ..column });
-            let Some(label) = labels.get_mut(column.from as usize) else { return };
-            let left = core::mem::replace(label, column.label);
-            if column.from == start {
-                return;
-            }
-            end = model.variable(column.from as usize).of(self.column_of).at(left.into()) as usize;
-        }
+    fn miss(&self, row: usize) -> T {
+        self.tables.misses.at(row)
     }
 
-    /// Gives `variable` a column, or with `NONE` fills one more required column. False if it cannot.
-    fn extend(
-        &mut self,
-        model: &Model<T>,
-        live: &[u8],
-        labels: &mut [u16],
-        variable: u32,
-        work: &mut usize,
-    ) -> bool {
-        let count = model.factors.len() + model.variables.len();
-        if variable == NONE {
-            for index in 0..count {
-                let column = self.columns.at(index);
-                if column.owner != NONE && column.is_required == 0 {
-                    self.reach(index, -self.prices.at(index), NONE, 0);
-                }
-            }
-        } else {
-            self.leave(model, live, variable, T::ZERO);
+    fn birth(&self, column: usize) -> T {
+        if self.tables.is_required.at(column) != 0 { T::INFINITY } else { T::ZERO }
+    }
+
+    fn cost(&self, row: usize, column: usize) -> T {
+        self.cheapest(row, column as u32).1
+    }
+
+    #[inline(always)]
+    fn for_each(&self, row: usize, mut visit: impl FnMut(usize, T)) -> usize {
+        let labels = self.labels(row);
+        let count = labels.len();
+        for ((&column, &cost), _) in labels.filter(|&((&column, _), &live)| live != 0 && column != NONE) {
+            visit(column as usize, cost);
         }
-        let Some(end) = self.search(model, live, labels, variable == NONE, work) else { return false };
-        let length = self.distances.at(end);
-        self.augment(model, labels, end, variable);
-        if variable == NONE {
-            for ((price, column), &distance) in
-                self.prices.iter_mut().zip(&*self.columns).zip(&*self.distances).take(count)
-            {
-                let is_spare = column.owner == NONE && column.is_required == 0;
-                *price = if is_spare { T::ZERO } else { *price + smaller(distance, length) };
-            }
-        }
-        while let Some(index) = self.reached.pop().map(|index| index as usize) {
-            if variable != NONE {
-                self.prices
-                    .set(index, self.prices.at(index) + smaller(self.distances.at(index) - length, T::ZERO));
-            }
-            self.distances.set(index, T::INFINITY);
-            self.columns.set(index, Column { is_scanned: 0, ..self.columns.at(index) });
-        }
-        true
+        count
     }
 }
 
@@ -199,59 +142,103 @@ pub(crate) fn is_assignment<T: Real>(model: &Model<T>, domains: &mut Domains) ->
         && domains.first_repeat(model.members.iter().map(place)).is_none()
 }
 
-/// The solver. Its [`Matching`] is in the spare memory.
+/// The solver. If rounding gets in the way, and there is memory to spare, it starts again in double words.
+/// Firmware does not, to save its flash.
 #[derive(Clone, Copy)]
-pub(crate) enum Assignment {
-    /// So many paths have been augmented.
-    Augmenting(usize),
-    /// Only the objective and the bound are left to find.
+pub(crate) struct Assignment {
+    is_wide: bool,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy)]
+enum Stage {
+    New,
+    Augmenting(Cursor),
+    /// Only the objective is left to find.
     Matched,
 }
 
 impl Assignment {
-    pub const NEW: Self = Self::Augmenting(0);
+    pub const NEW: Self = Self { is_wide: false, stage: Stage::New };
+    const WIDE: Self = Self { is_wide: true, stage: Stage::New };
 
     pub fn run<T: Real>(&mut self, context: &mut Context<T>, spare: &mut [u8]) -> Flow<Status> {
-        if let Self::Augmenting(paths) = self {
-            context.meter.allow_iteration()?;
-            if !find_matching(context, spare, paths)? {
-                context.meter.progress.raise(f64::INFINITY);
-                return Ok(Status::Infeasible);
+        let mut arena = Arena::measuring();
+        Tables::<T>::carve(&mut arena, extents(context.model), 2);
+        let has_room = HAS_VECTORS && arena.needed().is_ok_and(|needed| needed <= spare.len());
+        loop {
+            if !matches!(self.stage, Stage::Matched) {
+                if !self.is_wide {
+                    context.meter.allow_iteration()?;
+                }
+                let proof = match HAS_VECTORS && self.is_wide {
+                    false => find_matching::<T, T>(context, spare, &mut self.stage)?,
+                    true => find_matching::<T, DoubleWord<T>>(context, spare, &mut self.stage)?,
+                };
+                let Some(proof) = proof else {
+                    context.meter.progress.raise(f64::INFINITY);
+                    return Ok(Status::Infeasible);
+                };
+                context.meter.progress.iterations += u64::from(!self.is_wide);
+                if proof.wants_digits && has_room && !self.is_wide {
+                    *self = Self::WIDE;
+                    continue;
+                }
+                self.stage = Stage::Matched;
+                context
+                    .meter
+                    .progress
+                    .raise((Enclosure::exact(proof.bound) + context.model.constant).lower());
+                context.primal.queue_offer();
             }
-            *self = Self::Matched;
-            context.primal.queue_offer();
-            context.meter.progress.iterations += 1;
+            context.process_trial()?;
+            if self.is_wide || !has_room || context.meter.status(Status::Converged) != Status::Converged {
+                *self = Self::NEW;
+                return Ok(Status::Converged);
+            }
+            *self = Self::WIDE;
         }
-        context.process_trial()?;
-        context.raise_bound()?;
-        *self = Self::NEW;
-        Ok(Status::Converged)
     }
 }
 
-/// Leaves the matching in the trial labelling, and its prices in the messages. False if there is none.
-fn find_matching<T: Real>(context: &mut Context<T>, spare: &mut [u8], paths: &mut usize) -> Flow<bool> {
+fn extents<T: Real>(model: &Model<T>) -> [usize; 3] {
+    [model.costs.len(), model.variables.len(), model.factors.len()]
+}
+
+/// Leaves the matching in the trial labelling, and its prices in the messages. `None` if there is none.
+fn find_matching<T: Real, P: Price<T>>(
+    context: &mut Context<T>,
+    spare: &mut [u8],
+    stage: &mut Stage,
+) -> Flow<Option<Proof>> {
     let Context { model, domains, dual, primal, meter, .. } = context;
-    let mut arena = Arena::new(spare);
-    let mut matching = Matching::<T>::carve(&mut arena, &model.spec);
-    if *paths == 0 {
-        matching.reset(model);
-    }
-    let is_wanting = |column: &Column| column.owner == NONE && column.is_required != 0;
-    while *paths < model.variables.len() || matching.columns.iter().any(is_wanting) {
-        let variable = if *paths < model.variables.len() { *paths as u32 } else { NONE };
-        let mut work = 1;
-        if !matching.extend(model, domains.live, primal.trial(), variable, &mut work) {
-            return Ok(false);
+    let (tables, mut store) =
+        Tables::carve(&mut Arena::new(spare), extents(model), size_of::<P>() / size_of::<T>());
+    let (mut view, mut matching) = (View { model, live: domains.live, tables }, store.with_heap::<P>());
+    loop {
+        if let Stage::Augmenting(cursor) = stage {
+            match matching.step(&view, cursor) {
+                Step::More => {}
+                Step::Done => break,
+                Step::Infeasible => return Ok(None),
+            }
+        } else {
+            view.fill_tables();
+            matching.start(&view, |_| Ok(())).or_fault()?;
+            *stage = Stage::Augmenting(Cursor::START);
         }
-        *paths += 1;
-        meter.spend(work)?;
+        meter.spend(1 + core::mem::take(&mut matching.work) as usize)?;
+    }
+    let proof = matching.answer().prove(&view, &mut []);
+    for (row, (label, &column)) in primal.trial().iter_mut().zip(&*matching.column_of).enumerate() {
+        *label = view.cheapest(row, column).0;
     }
     for member in model.members.iter() {
-        member.of_mut(&mut dual.messages).fill(-matching.prices.at(member.factor as usize));
+        let price = matching.columns.prices.at(member.factor as usize);
+        member.of_mut(&mut dual.messages).fill(-price.widen().high());
     }
     dual.align(model, domains, |price| price);
-    Ok(true)
+    Ok(Some(proof))
 }
 
 #[cfg(test)]
@@ -283,6 +270,7 @@ mod tests {
                 (context.meter.progress.report(status).objective, context.meter.progress.bound),
                 (optimum, optimum)
             );
+            assert!(status == Status::Infeasible || context.raise_bound().unwrap().ceil() == optimum);
             infeasible += usize::from(status == Status::Infeasible);
         }
         assert!((1..30).contains(&infeasible));

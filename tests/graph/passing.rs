@@ -195,6 +195,24 @@ fn every_instruction_set_gives_the_same_bits() {
 }
 
 #[test]
+fn a_large_assignment_is_proved_in_single_precision() {
+    use cutplane::graph::{Choice, Graph, Spec};
+
+    const SIZE: usize = 300;
+    let (random, spec) = (&mut Random(1), Spec::new(SIZE, SIZE).choices(SIZE, SIZE));
+    let costs: Vec<_> = (0..SIZE * SIZE).map(|_| random.unit() as f32).collect();
+    let mut memory = vec![0; Graph::<f32>::max_bytes(&spec)];
+    let mut graph = Graph::new(&spec, &mut memory).unwrap();
+    graph.add_variables(SIZE, SIZE, &costs).unwrap();
+    for label in 0..SIZE as u32 {
+        let choices: Vec<_> = (0..SIZE as u32).map(|variable| Choice { variable, label }).collect();
+        graph.add_at_most_one(&choices).unwrap();
+    }
+    let report = graph.solve(Method::ASSIGNMENT, Budget::new().gap(0.0), &mut [0; SIZE]).unwrap();
+    assert!(report.status == Status::Optimal && report.gap < 1e-12, "{report:?}");
+}
+
+#[test]
 fn assignment_is_exact() {
     for seed in 0..3000 {
         let random = &mut Random(seed);

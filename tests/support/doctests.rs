@@ -11,6 +11,7 @@ macro_rules! pages {
 pages! {
     readme: "README.md",
     allocation: "docs/allocation.md",
+    assignment: "docs/assignment.md",
     bundles: "docs/bundles.md",
     chains: "docs/chains.md",
     choosing: "docs/choosing.md",

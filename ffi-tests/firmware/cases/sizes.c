@@ -131,6 +131,17 @@ static void allocations(void) {
     COVERS(CUTPLANE_ALLOCATION_BYTES(spec.rows, spec.entries, real), TYPED(allocation_bytes)(&spec, &bytes, &error));
 }
 
+static void assignments(void) {
+    const size_t rows = any_size(13) - 1, columns = any_size(13) - 1, k = any_size(10), pairs = any_size(16);
+    cutplane_assign_options options = CUTPLANE_ASSIGN_OPTIONS_INIT;
+    options.exact = random_below(21);
+    COVERS(CUTPLANE_ASSIGN_BYTES(rows, columns, real), TYPED(assign_bytes)(rows, columns, &bytes, &error));
+    COVERS(CUTPLANE_ASSIGN_BEST_BYTES(rows, columns, k, real), TYPED(assign_best_bytes)(rows, columns, k, &bytes, &error));
+    COVERS(CUTPLANE_ASSIGN_PROBABILITIES_BYTES(rows, columns, pairs, options.exact, real),
+           TYPED(assign_probabilities_bytes)(rows, columns, pairs, &options, &bytes, &error));
+    NEVER_WRAPS((double)columns * (k << 14) * sizeof(real), TYPED(assign_best_bytes)(rows, columns, k << 14, &bytes, &error));
+}
+
 static void bundles(void) {
     TYPED(bundle_spec) spec = CUTPLANE_BUNDLE_SPEC_INIT;
     spec.dimension = any_size(14);
@@ -151,6 +162,7 @@ void run(void) {
         graphs();
         chains();
         allocations();
+        assignments();
         bundles();
         if (trial % 10 == 0) relaxations();
     }

@@ -2,7 +2,7 @@
 
 use super::task::Task;
 use crate::error::{Error, ErrorKind, Result, cause};
-use crate::graph::assignment::Matching;
+use crate::graph::assignment::Tables;
 use crate::graph::dual::messages::Dual;
 use crate::graph::dual::warm_start::WarmStart;
 use crate::graph::model::domains::Domains;
@@ -47,7 +47,7 @@ impl<'a, T: Real> Graph<'a, T> {
     pub fn bytes(spec: &Spec) -> Result<usize> {
         spec.check()?;
         let mut arena = Self::measure(spec);
-        Matching::<T>::carve(&mut arena, spec);
+        Tables::<T>::measure(&mut arena, spec);
         arena.needed()
     }
 

@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 mod bytes;
+pub(crate) mod floats;
 
 use core::ops::{Add, BitAnd, Mul, Sub};
 
