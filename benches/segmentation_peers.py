@@ -49,14 +49,27 @@ class Segmentation:
             return dict(json.loads(subprocess.check_output(call, cwd=folder)))
 
 
-def photograph(data: Path, name: str, labels: int, neighbours: int, weight: float) -> Segmentation:
-    """A label costs the distance from one of the image's main colours."""
+def read(data: Path, name: str) -> Array:
     image = cv2.imread(str(data / f"{name}-left.png"))
     if image is None:
         sys.exit(f"{data / name}-left.png: cannot be read")
+    return np.asarray(image)
+
+
+def photograph(data: Path, name: str, labels: int, neighbours: int, weight: float) -> Segmentation:
+    """A label costs the distance from one of the image's main colours."""
+    image = read(data, name)
     colours = cluster.vq.kmeans2(image[::5, ::5].reshape(-1, 3) / 1.0, labels, minit="++", rng=1)[0]
     costs = whole(np.linalg.norm(image[:, :, None] - colours, axis=3) / 20)
     return Segmentation(name, costs - costs.min(2, keepdims=True), image, neighbours, weight)
+
+
+def strokes(data: Path, name: str) -> Segmentation:
+    """Nothing costs anything, but a stroke in the middle must be cut from the border."""
+    image = read(data, name)
+    costs, (y, x) = np.zeros((*image.shape[:2], 2), np.intc), np.array(image.shape[:2]) // 2
+    costs[[0, -1], :, 1] = costs[:, [0, -1], 1] = costs[y - 3 : y + 3, x - 80 : x + 80, 0] = 1000 * UNITS
+    return Segmentation(f"{name}, strokes alone", costs, image, 8, 30.0)
 
 
 def scan(side: int, labels: int, weight: float) -> Segmentation:
@@ -90,6 +103,8 @@ def main(command: str, data: Path) -> None:
         for name, neighbours in [("venus", 4), ("teddy", 8), ("reindeer", 4), ("cloth", 8)]:
             compare(command, photograph(data, name, labels, neighbours, weight))
         compare(command, scan(128, 2, 1.5) if labels == 2 else scan(64, 6, 1.0))
+    compare(command, photograph(data, "reindeer", 12, 8, 3.0))
+    compare(command, strokes(data, "teddy"))
 
 
 if __name__ == "__main__":
