@@ -136,6 +136,11 @@ fn scores_follow_a_guide_in_any_form() {
         );
         assert_eq!(folder.values("labels.npy"), Values::U16(vec![0, 0, 1, 1]));
     }
+    folder.array("bytes.npy", "|u1", "False", "1, 4, 2", &[0; 8]);
+    assert_eq!(
+        folder.report("grid bytes.npy --guide photo.png --smooth potts --weight 1")["message_bits"],
+        32
+    );
     folder.write("start.npy", &folder.read("labels.npy"));
     let report = folder
         .report(&format!("{solve} --guide photo.png --start start.npy --method trws --max-iterations 0"));
@@ -148,6 +153,29 @@ fn scores_follow_a_guide_in_any_form() {
     folder.refuses(&format!("{solve} --guide plain.npy"), 1, "at [0, 2]");
     image::GrayImage::new(1, 4).save(folder.0.path().join("photo.png")).unwrap();
     folder.refuses(&format!("{solve} --guide photo.png"), 1, "4 rows and 1 columns");
+}
+
+#[test]
+fn wide_scores_keep_their_differences() {
+    let folder = Folder::new();
+    let scores = [-1_000_000_000, -999_999_980, 0, 0, 0, 0, 5, 0];
+    let floats = scores.map(|score: i32| f64::from(score).to_le_bytes());
+    let solve = "grid scores.npy --scores --smooth potts --weight 1 -o labels.npy";
+    for (dtype, data) in [("<f8", floats.concat()), ("<i4", scores.map(i32::to_le_bytes).concat())] {
+        folder.array("scores.npy", dtype, "False", "2, 2, 2", &data);
+        assert_eq!(folder.report(solve)["objective"], 999_999_977.0);
+        assert_eq!(folder.values("labels.npy"), Values::U16(vec![1, 0, 0, 0]));
+    }
+    folder.array(
+        "scores.npy",
+        "<f8",
+        "False",
+        "1, 1, 2",
+        &[0.0, f64::INFINITY].map(f64::to_le_bytes).concat(),
+    );
+    folder.refuses(solve, 1, "at [0, 0, 1]");
+    folder.floats("scores.npy", "1, 2, 1", &[1.0, -1.0]);
+    folder.refuses(solve, 1, "one score for each cell");
 }
 
 #[test]

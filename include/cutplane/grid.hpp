@@ -1,4 +1,4 @@
-// Labelling on 4-connected grids; see Grids in cutplane.h.
+// Labelling of images and volumes; see Grids in cutplane.h.
 #ifndef CUTPLANE_GRID_HPP
 #define CUTPLANE_GRID_HPP
 

@@ -110,6 +110,19 @@ proptest! {
 }
 
 #[test]
+fn a_stop_within_the_gap_resumes_to_the_optimum() {
+    let mut random = Random(2);
+    let spec = Spec::new(30, 30, 2, CostType::U8).smooth(Smoothness::Potts, 20.0);
+    let problem = Problem::plain(spec, (0..1800).map(|_| random.below(60) as f32).collect());
+    let (best, labels) = problem.solve(strict().gap(0.0));
+    problem.with_grid(|grid| {
+        let mut stops = std::iter::repeat_with(|| problem.resume(grid, Budget::new().gap(0.5).work(100)).0);
+        assert!(stops.find(|stop| stop.status == Status::Optimal).unwrap().objective > best.objective);
+        assert_eq!(problem.resume(grid, Budget::new().gap(0.5)).1, labels);
+    });
+}
+
+#[test]
 fn ties_go_to_label_0() {
     // Any cut between the two ends is as good as another.
     let mut costs = vec![0.0; 2 * 6];

@@ -65,33 +65,62 @@ impl Costs {
             _ => npy::read_values(file).map(|values| costs.array.values = values),
         };
         read.map_err(|cause| npy::unreadable(path, &axes.in_file(costs.array.shape), cause))?;
-        costs.array = costs.array.with_even_rows();
-        costs.count_cells(None);
-        if !costs.offset.0.is_finite() {
-            return Err(FileError::new(path, "the sum of the costs overflows float64"));
-        }
-        Ok(costs)
+        costs.finish(path)
     }
 
-    /// Reads scores in the same way, as the costs that [`Grid::set_scores`](crate::grid::Grid::set_scores) gives them.
+    /// Reads scores in the same way, each as a cost of `-scale * score`. Types that `f32` holds give the costs
+    /// that [`Grid::set_scores`](crate::grid::Grid::set_scores) does, and the others are scaled in `f64`.
     pub fn read_scores(
         path: &Path,
         axes: Axes,
-        scale: f32,
+        scale: f64,
         check: impl FnOnce([usize; 4]) -> Result<(), String>,
     ) -> Result<Self, FileError> {
         let (mut costs, file) = Self::open(path, axes, check)?;
-        let read = npy::read_values(file)
-            .map_err(|cause| npy::unreadable(path, &axes.in_file(costs.array.shape), cause));
-        let mut values = read?.into_f32();
-        check_scores(&values, [1, 1, values.len()], [0, 0, 1], scale).map_err(|cause| {
+        let shape = costs.array.shape;
+        let unreadable = |cause| npy::unreadable(path, &axes.in_file(shape), cause);
+        if shape[3] == 1 {
+            let cause = "there is one score for each cell; stack zeros before it, as the score of label 0";
+            return Err(FileError::new(path, cause));
+        }
+        let is_wide =
+            matches!(npy::kind(&file), Some((TypeChar::Float, 8) | (TypeChar::Int | TypeChar::Uint, 4 | 8)));
+        let (mut wide, mut narrow) = (vec![], vec![]);
+        if is_wide {
+            wide = npy::read_doubles(file).map_err(unreadable)?;
+            // Only what is not finite can be refused.
+            narrow.extend(wide.iter().map(|&score| if score.is_finite() { 0.0 } else { score as f32 }));
+        } else {
+            narrow = npy::read_values(file).map_err(unreadable)?.into_f32();
+        }
+        check_scores(&narrow, [1, 1, narrow.len()], [0, 0, 1], scale as f32).map_err(|cause| {
             let place =
                 cause.index.map(|index| format!(", at {:?}", axes.in_file(costs.array.position(index))));
             FileError::new(path, format!("{}{}", cause.message.to_string_lossy(), place.unwrap_or_default()))
         })?;
-        values.iter_mut().for_each(|value| *value = cost_of(*value, scale));
-        costs.array.values = Values::F32(values);
-        Ok(Self { array: costs.array.with_even_rows(), ..costs })
+        if is_wide {
+            for score in &mut wide {
+                *score = if score.is_finite() {
+                    (-scale * *score).clamp(f64::MIN, f64::MAX)
+                } else {
+                    f64::INFINITY
+                };
+            }
+            costs.lower_floats(&wide).map_err(unreadable)?;
+        } else {
+            narrow.iter_mut().for_each(|score| *score = cost_of(*score, scale as f32));
+            costs.array.values = Values::F32(narrow);
+        }
+        costs.finish(path)
+    }
+
+    fn finish(mut self, path: &Path) -> Result<Self, FileError> {
+        self.array = self.array.with_even_rows();
+        self.count_cells(None);
+        if !self.offset.0.is_finite() {
+            return Err(FileError::new(path, "the sum of the costs overflows float64"));
+        }
+        Ok(self)
     }
 
     /// Costs with no values yet, and the file that has them.

@@ -219,6 +219,26 @@ pub(super) fn read_values(file: Reader) -> io::Result<Values> {
     }
 }
 
+/// Reads floats of 64 bits, or integers of 32 or 64 that those hold exactly.
+pub(super) fn read_doubles(file: Reader) -> io::Result<Vec<f64>> {
+    fn widen<T: npyz::Deserialize + Into<i128>>(file: Reader) -> io::Result<Vec<f64>> {
+        let exact = |value: i128| match value as f64 {
+            near if near as i128 == value => Ok(near),
+            _ => {
+                Err(io::Error::other(format!("float64 cannot hold {value}; take a constant off the values")))
+            }
+        };
+        file.into_vec::<T>()?.into_iter().map(|value| exact(value.into())).collect()
+    }
+    match kind(&file) {
+        Some((TypeChar::Int, 4)) => widen::<i32>(file),
+        Some((TypeChar::Int, 8)) => widen::<i64>(file),
+        Some((TypeChar::Uint, 4)) => widen::<u32>(file),
+        Some((TypeChar::Uint, 8)) => widen::<u64>(file),
+        _ => file.into_vec(),
+    }
+}
+
 /// A finite value must not turn into a forbidden one, nor all values into zeros, nor their differences into noise.
 fn narrow(file: Reader) -> io::Result<Values> {
     let (mut low, mut high, mut error) = (f64::INFINITY, f64::NEG_INFINITY, 0.0f64);

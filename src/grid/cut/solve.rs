@@ -96,7 +96,9 @@ fn solve(cut: &mut Cut, restart: Option<f32>, mut budget: Budget) -> Report {
     let last_iteration = cut.progress.record.iterations.saturating_add(budget.iterations);
     let last_work = cut.progress.record.work.saturating_add(budget.work_or(cut.usual_work()));
     let last_work = last_work.min(last_iteration.saturating_mul(iteration));
-    let mut outcome = cut.progress.proof(&budget, cut.progress.record.objective);
+    // A stop whose labels were within the gap must not keep the next call from the optimum.
+    let is_done = cut.is_maximal() || cut.progress.trivial.infeasible;
+    let mut outcome = cut.progress.proof(&budget, cut.progress.record.objective).filter(|_| is_done);
     while outcome.is_none() {
         while !cut.is_maximal() && cut.progress.record.work < last_work {
             if budget.stop.is_some() && budget.interrupted(&cut.progress.record.report(Status::Limit)) {

@@ -56,14 +56,19 @@ pub fn solve_widening(
         let mut workspace = Workspace::new(bytes)?;
         let mut grid = Grid::new(&spec, &mut workspace)?;
         let wider = grid.message_width().wider().filter(|_| may_widen);
+        let has_room_for_32 = wider == Some(MessageWidth::I32)
+            && Grid::bytes_for_new(&spec.messages(MessageWidth::I32)).is_ok_and(|it| it <= memory);
+        // A flow of 16 bits would round the edge weights enough to move the cut.
+        if has_room_for_32 && grid.uses_max_flow() && spec.edge_weights {
+            spec.messages = wider;
+            continue;
+        }
         match load(&mut grid) {
             Err(refusal) if refusal.kind == ErrorKind::Width && wider.is_some() => {}
             Err(refusal) => return Err(refusal),
             Ok(()) => {
-                let may_give_up = wider == Some(MessageWidth::I32)
-                    && !grid.uses_max_flow()
-                    && budget.iterations >= 2 * NARROW_ITERATIONS
-                    && Grid::bytes_for_new(&spec.messages(MessageWidth::I32)).is_ok_and(|it| it <= memory);
+                let may_give_up =
+                    has_room_for_32 && !grid.uses_max_flow() && budget.iterations >= 2 * NARROW_ITERATIONS;
                 let iterations = if may_give_up { NARROW_ITERATIONS } else { budget.iterations };
                 let (answer, was_stopped) =
                     improve(&mut grid, &spec, bytes, best, &mut terms, &mut budget, iterations)?;

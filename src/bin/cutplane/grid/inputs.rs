@@ -37,7 +37,7 @@ impl Inputs {
             true => Costs::read_scores(
                 &arguments.costs,
                 arguments.cost_axes(),
-                arguments.scale.unwrap_or(1.0) as f32,
+                arguments.scale.unwrap_or(1.0),
                 fits,
             ),
             false => Costs::read(&arguments.costs, arguments.cost_axes(), arguments.max_cost_forbids, fits),
