@@ -163,6 +163,31 @@ fn a_small_change_takes_little_work() {
     });
 }
 
+/// In forests that are never planted again, the last round takes 1.8 million units.
+#[test]
+fn many_strokes_do_not_slow_the_search() {
+    let (mut random, side) = (Random(3), 64);
+    let spec =
+        Spec::new(side, side, 2, CostType::U8).smooth(Smoothness::Potts, 40.0).messages(MessageWidth::I32);
+    let costs: Vec<u8> = (0..2 * side * side)
+        .map(|index| (random.below(20) + 3 * ((index / 2048 + index) % 2)) as u8)
+        .collect();
+    let mut memory = vec![0; Grid::bytes(&spec).unwrap()];
+    let mut grid = Grid::new(&spec, &mut memory).unwrap();
+    grid.set_costs(Volume::packed(&costs)).unwrap();
+    // The same ten strokes, one after another, come round again and again.
+    let rounds = [(); 20].map(|()| {
+        let strokes = (0..10).map(|stroke| {
+            let mut cells = vec![FREE; side * side];
+            cells[397 * stroke..][..12].fill(stroke as u16 % 2);
+            grid.set_cells(Plane::packed(&cells)).unwrap();
+            grid.solve(Budget::new(), None).unwrap().work
+        });
+        strokes.sum::<u64>()
+    });
+    assert!(rounds[19] < 1_000_000, "{rounds:?}");
+}
+
 #[test]
 fn its_memory_is_as_the_manual_says() {
     for neighbours in ALL.into_iter().skip(1) {

@@ -85,6 +85,7 @@ impl Cut<'_> {
 
 fn solve(cut: &mut Cut, restart: Option<f32>, mut budget: Budget) -> Report {
     if let Some(highest_cost) = restart {
+        cut.warm_work = Some(cut.warm_work.map_or(0, |work| work + cut.progress.record.work));
         cut.progress = Progress::new((cut.routines.trivial_bounds)(&cut.model, highest_cost));
         if cut.progress.trivial.infeasible {
             (cut.routines.repair)(&mut cut.model, BEST);

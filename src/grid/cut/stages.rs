@@ -22,6 +22,9 @@ const MAX_SWEEPS: u32 = 24;
 const CELLS_FOR_A_BRIDGE: u64 = 16;
 /// The search keeps its forests if at most one excess in so many has changed.
 const CELLS_FOR_A_CHANGE: usize = 16;
+/// Each change raises the forests' top levels, to which orphans climb a level at a time. So the forests are planted
+/// again once warm starts have taken this much work for each cell, which is about what planting takes.
+const WARM_WORK: u64 = 4;
 
 fn diffusion_pays(lattice: &Lattice, bridges: u64) -> bool {
     bridges * CELLS_FOR_A_BRIDGE > lattice.cells() as u64
@@ -36,7 +39,8 @@ pub(super) fn load<C: Cost, M: Message>(cut: &mut Cut, format: Format) {
     (model.format, flow.capacities, *supply) = (format, capacities, 0);
     // Diffusion goes on from where it is, so that frames with less work than a sweep still reach every cell.
     let restarted = if let Stage::Diffusing { .. } = stage { *stage } else { Stage::start(&lattice) };
-    if must_fit || matches!(stage, Stage::Planting { .. }) {
+    let is_worn = cut.warm_work > Some(WARM_WORK * lattice.cells() as u64);
+    if must_fit || is_worn || matches!(stage, Stage::Planting { .. }) {
         *stage = restarted;
     }
     let (mut excesses, mut changes, mut opposed) = ([M::ZERO; RUN], 0, 0);
@@ -110,6 +114,7 @@ pub(super) fn advance<M: Message>(cut: &mut Cut, work: u64) -> u64 {
                         done += next.length as u64;
                         if next.row + next.column == 0 {
                             search.clear();
+                            cut.warm_work = None;
                         }
                         flow.plant::<M>(model, search, next);
                         lattice.run_after(next).map_or(Stage::Searching, |next| Stage::Planting { next })

@@ -32,6 +32,8 @@ pub(crate) struct Cut<'a> {
     pub(super) supply: i128,
     /// The capacities have changed or the flow has moved, so it may not fit them.
     pub(super) flow_may_not_fit: bool,
+    /// The work of the solves that have kept the forests; `None` in the one that plants them.
+    pub(super) warm_work: Option<u64>,
     /// The caller gave the best labelling, so not even a maximum flow replaces it untested.
     pub(super) has_start: bool,
 }
@@ -122,6 +124,7 @@ impl<'a> Cut<'a> {
             progress,
             supply: 0,
             flow_may_not_fit: false,
+            warm_work: None,
             has_start: false,
         }
     }
