@@ -1899,7 +1899,8 @@ typedef struct cutplane_assign_outcome {
 #define CUTPLANE_ASSIGN_PROBABILITIES_BYTES(rows, columns, pairs, exact, type) \
     (CUTPLANE_ASSIGN_BYTES(rows, columns, type) + ((size_t)(rows) + (columns)) * (4 * sizeof(type) + 16) \
      + (size_t)(pairs) * (2 * sizeof(type) + 12) \
-     + (((rows) + (columns) <= 64 ? 10 : (rows) + (columns) <= 4096 ? 16 : 28) * sizeof(type) << (exact)) + 1024)
+     + (((rows) + (columns) <= 64 ? 10 : (rows) + (columns) <= 4096 ? 16 : 28) * sizeof(type) \
+        << ((exact) < (rows) && (exact) < (columns) ? (exact) : (rows) < (columns) ? (rows) : (columns))) + 1024)
 
 // The bytes that cutplane_assign_solve needs, at any alignment. For a static buffer, use
 // CUTPLANE_ASSIGN_BYTES.
@@ -1930,14 +1931,14 @@ int32_t cutplane_assign_best_bytes_f64(size_t rows, size_t columns, size_t k, si
                                        cutplane_error *error);
 
 // Writes the `k` cheapest assignments one after another, cheapest first, each with an element for each row,
-// and their `k` objectives. `found` receives how many there are: fewer than `k` if no more exist, and 0 if
+// and their `k` objectives. `count` receives how many there are: fewer than `k` if no more exist, and 0 if
 // the problem is infeasible.
 int32_t cutplane_assign_best_f32(const cutplane_assign_problem_f32 *problem, int32_t *assignments,
                                  size_t assignments_length, double *objectives, size_t k, void *memory,
-                                 size_t bytes, size_t *found, cutplane_error *error);
+                                 size_t bytes, size_t *count, cutplane_error *error);
 int32_t cutplane_assign_best_f64(const cutplane_assign_problem_f64 *problem, int32_t *assignments,
                                  size_t assignments_length, double *objectives, size_t k, void *memory,
-                                 size_t bytes, size_t *found, cutplane_error *error);
+                                 size_t bytes, size_t *count, cutplane_error *error);
 
 // The bytes that cutplane_assign_probabilities needs, at any alignment, if at most `pairs` costs are finite.
 // For a static buffer, use CUTPLANE_ASSIGN_PROBABILITIES_BYTES.

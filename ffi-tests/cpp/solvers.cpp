@@ -359,7 +359,7 @@ template <class Real> static void assignments_have_known_answers() {
     double objectives[3];
     size_t count = 0;
     CHECK(problem.solve(assignment, memory).objective == 3 && assignment[0] == 1 && assignment[1] == 0);
-    DONE(problem.best(ranked, objectives, memory, count));
+    DONE(problem.best(ranked, objectives, count, memory));
     CHECK(count == 3 && objectives[1] == 5 && ranked[1][1] == 1 && objectives[2] == 6);
     Real pairs[2][3], transposed[3][2] = {};
     CHECK(problem.probabilities(pairs, memory).status == CUTPLANE_OPTIMAL && pairs[0][1] > 0.75);

@@ -41,13 +41,13 @@ template <class Real> struct Assignment {
     }
 
     // k is the length of `objectives`. `assignments` has a row for each of them.
-    Error best(Span<int32_t> assignments, Span<double> objectives, Span<uint8_t> memory, size_t &found) const {
+    Error best(Span<int32_t> assignments, Span<double> objectives, size_t &count, Span<uint8_t> memory) const {
         Plain plain = CUTPLANE_ASSIGN_PROBLEM_INIT;
         if (Error error = convert(plain)) return error;
         if (Error error = detail::check_rows(assignments, rows, "wrong shape; the assignments must be k x rows"))
             return error;
         return detail::call(CUTPLANE_CALL_OF_REAL(assign_best), &plain, assignments, assignments.size(), objectives,
-                            objectives.size(), memory, memory.size(), &found);
+                            objectives.size(), memory, memory.size(), &count);
     }
 
     Error probabilities_bytes(size_t pairs, size_t &needed, const AssignOptions &options = {}) const {

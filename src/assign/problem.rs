@@ -90,6 +90,9 @@ impl<'a, T: Real> Problem<'a, T> {
                     cause!("there must be a start for each row, and one more"),
                 )?;
                 require_length(indices.len(), costs.len(), cause!("there must be an index for each cost"))?;
+                if starts.first() != Some(&0) {
+                    return Err(Error::new(ErrorKind::Argument, cause!("the first start must be 0")).at(0));
+                }
                 let mut before = 0;
                 for (row, &start) in starts.iter().enumerate() {
                     if start < before || start as usize > costs.len() {
@@ -144,7 +147,7 @@ type Causes = [&'static core::ffi::CStr; 3];
 
 const COSTS: [&core::ffi::CStr; 2] = [
     cause!("a cost is NaN"),
-    cause!("a finite cost may be at most 1e30 in size, or 1e290 in double; only +inf forbids"),
+    cause!("a cost is -inf, or over 1e30 in size (1e290 in double); only +inf forbids"),
 ];
 const MISSES: Causes = [
     cause!("a miss is NaN"),

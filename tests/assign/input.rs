@@ -46,6 +46,7 @@ fn ragged_sizes_are_refused() {
     let sparse = |starts, indices| Problem::sparse(2, 3, starts, indices, &COSTS[..3]);
     refused(sparse(&[0, 3], &[0, 1, 2]), Buffer, "start", None);
     refused(sparse(&[0, 1, 3], &[0, 1]), Buffer, "index", None);
+    refused(sparse(&[1, 2, 3], &[0, 1, 2]), Argument, "first start", Some(0));
     refused(sparse(&[0, 2, 1], &[0, 1, 2]), Argument, "start", Some(2));
     refused(sparse(&[0, 4, 4], &[0, 1, 2]), Argument, "start", Some(1));
     refused(sparse(&[0, 1, 3], &[0, 3, 2]), Argument, "column", Some(1));

@@ -79,7 +79,7 @@ pub unsafe extern "C" fn best_bytes(
 }
 
 /// Writes the `k` cheapest assignments one after another, cheapest first, each with an element for each row,
-/// and their `k` objectives. `found` receives how many there are: fewer than `k` if no more exist, and 0 if
+/// and their `k` objectives. `count` receives how many there are: fewer than `k` if no more exist, and 0 if
 /// the problem is infeasible.
 #[unsafe(export_name = symbol!("cutplane_assign_best"))]
 pub unsafe extern "C" fn best(
@@ -90,16 +90,16 @@ pub unsafe extern "C" fn best(
     k: usize,
     memory: *mut c_void,
     bytes: usize,
-    found: *mut usize,
+    count: *mut usize,
     error: *mut cutplane_error,
 ) -> i32 {
     // SAFETY: the header's rules for pointers.
     unsafe {
         call(error, || {
-            let found = borrow_mut(found, cause!("the count is null"))?;
+            let count = borrow_mut(count, cause!("the count is null"))?;
             let assignments = list_mut(assignments, assignments_length, cause!("the assignments are null"))?;
             let objectives = list_mut(objectives, k, cause!("the objectives are null"))?;
-            *found = read_problem(problem)?.best(assignments, objectives, scratch(memory, bytes)?)?;
+            *count = read_problem(problem)?.best(assignments, objectives, scratch(memory, bytes)?)?;
             Ok(())
         })
     }

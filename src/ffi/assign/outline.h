@@ -25,6 +25,7 @@
 #define CUTPLANE_ASSIGN_PROBABILITIES_BYTES(rows, columns, pairs, exact, type) \
     (CUTPLANE_ASSIGN_BYTES(rows, columns, type) + ((size_t)(rows) + (columns)) * (4 * sizeof(type) + 16) \
      + (size_t)(pairs) * (2 * sizeof(type) + 12) \
-     + (((rows) + (columns) <= 64 ? 10 : (rows) + (columns) <= 4096 ? 16 : 28) * sizeof(type) << (exact)) + 1024)
+     + (((rows) + (columns) <= 64 ? 10 : (rows) + (columns) <= 4096 ? 16 : 28) * sizeof(type) \
+        << ((exact) < (rows) && (exact) < (columns) ? (exact) : (rows) < (columns) ? (rows) : (columns))) + 1024)
 
 #include "calls.rs"
