@@ -159,7 +159,8 @@ int main(void) {
 
         int32_t label;
         if (cutplane_chain_stream_push_step_f32(stream, costs, fix->count, table, entries, NULL, &label, &error)) {
-            /* The costs are valid, so no route reaches this fix. End the trip, and start another with it. */
+            if (error.code != CUTPLANE_ERROR_ARGUMENT || error.index != CUTPLANE_NO_INDEX) return refused(&error);
+            /* No input is at fault, so no route reaches this fix. End the trip, and start another with it. */
             printf("the chain broke at fix %d\n", time), breaks++;
             if (flush(stream, &error) ||
                 cutplane_chain_stream_push_step_f32(stream, costs, fix->count, NULL, 0, NULL, &label, &error))

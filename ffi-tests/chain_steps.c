@@ -111,7 +111,16 @@ static void a_band_breaks_and_bad_calls_are_refused(void) {
     OK(TYPED(filter_init)(&filter, &spec, memory, sizeof memory, &error));
     for (frame = 0; frame < 3; frame++) OK(TYPED(filter_push)(filter, zeros, probabilities, LABELS, &error));
     REFUSED(TYPED(filter_push)(filter, zeros, probabilities, LABELS, &error), CUTPLANE_ERROR_ARGUMENT, "reaches");
-    CHECK(probabilities[2] == 1);
+    CHECK(probabilities[2] == 1 && error.index == CUTPLANE_NO_INDEX);
+    /* Only a break has that code and no index. */
+    const real bad[LABELS] = {0, -INFINITY, 0};
+    REFUSED(TYPED(filter_push)(filter, bad, probabilities, LABELS, &error), CUTPLANE_ERROR_ARGUMENT, "frame's cost");
+    CHECK(error.index == 1);
+    cutplane_chain_layout unknown = CUTPLANE_CHAIN_LAYOUT_INIT;
+    unknown.kind = 3;
+    REFUSED(TYPED(filter_push_step)(filter, zeros, probabilities, LABELS, NULL, 0, &unknown, &error),
+            CUTPLANE_ERROR_ARGUMENT, "kind");
+    CHECK(error.index == 0);
     REFUSED(TYPED(filter_push)(filter, zeros, NULL, LABELS, &error), CUTPLANE_ERROR_POINTER, "probabilities");
     REFUSED(TYPED(filter_push_step)(filter, zeros, probabilities, 1, band, 3, NULL, &error), CUTPLANE_ERROR_STATE, "per_step");
     REFUSED(TYPED(filter_log_likelihood)(filter, NULL, &error), CUTPLANE_ERROR_POINTER, "log-likelihood");

@@ -1462,7 +1462,7 @@ int32_t cutplane_chain_best_bytes_f64(const cutplane_chain_spec_f64 *spec, size_
 
 // Writes the `k` cheapest paths to `labels`, one after another from the cheapest, and their costs to
 // `objectives`, for k from 1 to 2^24. Their `count` is smaller if no more are allowed, and the rest of both
-// arrays is left alone. The report is that of cutplane_chain_decode.
+// arrays is left alone. The report is that of cutplane_chain_decode, with the first path's objective.
 int32_t cutplane_chain_best_f32(const cutplane_chain_spec_f32 *spec, const float *costs, size_t costs_length,
                                 uint16_t *labels, size_t labels_length, double *objectives, size_t k,
                                 void *memory, size_t bytes, size_t *count, cutplane_report *report,
@@ -1489,7 +1489,8 @@ int32_t cutplane_chain_stream_init_f64(cutplane_chain_stream_f64 **stream,
                                        size_t bytes, cutplane_error *error);
 
 // Takes a frame's cost for each label, and writes the label of the frame `lag` before it, or
-// CUTPLANE_NO_LABEL_YET. A frame that no path can reach gets CUTPLANE_ERROR_ARGUMENT.
+// CUTPLANE_NO_LABEL_YET. A frame that no path can reach gets CUTPLANE_ERROR_ARGUMENT with the index
+// CUTPLANE_NO_INDEX. Every other refusal of a push with that code has an index.
 int32_t cutplane_chain_stream_push_f32(cutplane_chain_stream_f32 *stream, const float *costs, size_t length,
                                        int32_t *label, cutplane_error *error);
 int32_t cutplane_chain_stream_push_f64(cutplane_chain_stream_f64 *stream, const double *costs, size_t length,
@@ -1551,7 +1552,7 @@ int32_t cutplane_chain_filter_init_f64(cutplane_chain_filter_f64 **filter,
                                        cutplane_error *error);
 
 // Takes a frame's cost for each label, and writes their probabilities. Both arrays have `length` elements.
-// A frame that no path can reach gets CUTPLANE_ERROR_ARGUMENT.
+// A frame that no path can reach gets CUTPLANE_ERROR_ARGUMENT with the index CUTPLANE_NO_INDEX.
 int32_t cutplane_chain_filter_push_f32(cutplane_chain_filter_f32 *filter, const float *costs,
                                        float *probabilities, size_t length, cutplane_error *error);
 int32_t cutplane_chain_filter_push_f64(cutplane_chain_filter_f64 *filter, const double *costs,

@@ -53,7 +53,8 @@ fn carve<'a, T: Real>(
 
 /// Writes the `objectives.len()` cheapest paths to `labels`, one after another from the cheapest, and their
 /// costs to `objectives`. It returns their number, which is smaller if no more are allowed, and the report
-/// that [`decode`](super::decode) gives. The rest of both arrays is left alone.
+/// that [`decode`](super::decode) gives, with the first path's objective. The rest of both arrays is left
+/// alone.
 pub fn best<T: Real>(
     spec: &Spec<T>,
     costs: &[T],
@@ -61,15 +62,37 @@ pub fn best<T: Real>(
     objectives: &mut [f64],
     memory: &mut [u8],
 ) -> Result<(usize, Report)> {
-    let (set_up, sequence) = (Checkpoint::now(), Sequence::new(spec, costs)?);
+    let (set_up, mut sequence) = (Checkpoint::now(), Sequence::new(spec, costs)?);
     let (frames, mut arena) = (sequence.frames, Arena::new(memory));
     let (scores, column, mut queue) = carve::<T>(&mut arena, spec.labels, frames, objectives.len())?;
     let paths = output(labels, frames.saturating_mul(objectives.len()))?;
     arena.finish()?;
-    let Some((heights, cost)) = solve::<T, false>(&sequence, scores, row_mut(paths, 0, frames))? else {
-        return Ok((0, infeasible(&sequence).checked(set_up)?));
-    };
+    loop {
+        let Some((heights, cost)) = solve::<T, false>(&sequence, scores, row_mut(paths, 0, frames))? else {
+            return Ok((0, infeasible(&sequence).checked(set_up)?));
+        };
+        (queue.length, queue.wanted, queue.limit) = (0, objectives.len(), T::INFINITY);
+        let count = list(&sequence, heights.has_offsets, scores, column, paths, objectives, &mut queue)?;
+        if let Some(report) = certify(&mut sequence, scores, row(paths, 0, frames), &heights, &cost) {
+            sort_paths(paths, frames, span_mut(objectives, 0, count), queue.heap);
+            // Rounding may have hidden a cheaper path, which now comes first.
+            let report = Report::new(report.status, objectives.at(0), report.bound, 1, sequence.work());
+            return Ok((count, report.checked(set_up)?));
+        }
+    }
+}
 
+/// Adds the next paths to the best one, and returns the number of all.
+fn list<T: Real>(
+    sequence: &Sequence<T>,
+    has_offsets: bool,
+    scores: &[T],
+    column: &mut [T],
+    paths: &mut [u16],
+    objectives: &mut [f64],
+    queue: &mut Queue<T>,
+) -> Result<usize> {
+    let frames = sequence.frames;
     column.fill(T::INFINITY);
     // The best path leaves nothing, so all its frames are open to deviations.
     let mut deviation = Deviation::new(T::ZERO, 0, frames, 0);
@@ -82,20 +105,18 @@ pub fn best<T: Real>(
             copy(path, row(listed, deviation.parent as usize, frames));
             path.set(deviation.frame as usize, deviation.label as u16);
         }
-        objectives.set(count, follow(&sequence, scores, column, &deviation, count, path, &mut queue));
+        objectives
+            .set(count, follow((sequence, has_offsets), scores, column, &deviation, count, path, queue));
         count += 1;
-        let Some(next) = queue.pop() else { break };
+        let Some(next) = queue.pop() else { return Ok(count) };
         deviation = next;
     }
-    let report = certify(&sequence, scores, row(paths, 0, frames), &heights, &cost);
-    sort_paths(paths, frames, span_mut(objectives, 0, count), queue.heap);
-    Ok((count, report.checked(set_up)?))
 }
 
 /// Completes the path of this `rank` before its deviation, offers the deviations from that part, and
 /// returns the path's cost.
 fn follow<T: Real>(
-    sequence: &Sequence<T>,
+    (sequence, has_offsets): (&Sequence<T>, bool),
     scores: &[T],
     column: &mut [T],
     own: &Deviation,
@@ -104,7 +125,10 @@ fn follow<T: Real>(
     queue: &mut Queue<T>,
 ) -> f64 {
     let (mut total, excess) = (PathCost::ZERO, own.excess::<T>());
-    for frame in sequence.frames().rev() {
+    for mut frame in sequence.frames().rev() {
+        if has_offsets {
+            frame = sequence.with_offset(frame).0;
+        }
         let label = path.at(frame.index);
         if rank == 0 && frame.index + 1 == path.len() {
             let ends = span(scores, frame.first, frame.costs.len()).iter().enumerate();
@@ -126,7 +150,7 @@ fn follow<T: Real>(
                 frame.step.for_column(label.into(), |from, _| {
                     if from != usize::from(best) {
                         queue.offer(
-                            excess + (previous.at(from) + column.at(from) - least),
+                            excess + (frame.step.add(previous.at(from), column.at(from)) - least),
                             rank,
                             earlier,
                             from,

@@ -13,20 +13,29 @@ pub(super) fn check_length(length: usize, needed: usize, cause: &'static CStr) -
     if length == needed { Ok(()) } else { Err(Error::new(ErrorKind::Buffer, cause).needing(needed)) }
 }
 
+/// What a refusal says of an array: for a NaN, and for a value out of range.
+pub(super) type Causes = [&'static CStr; 2];
+pub(super) const COSTS: &Causes =
+    &[cause!("a frame's cost is NaN"), cause!("a frame's cost is -inf or too large; +inf forbids")];
+pub(super) const START: &Causes =
+    &[cause!("a cost in start is NaN"), cause!("a cost in start is -inf or too large; +inf forbids")];
+pub(super) const TRANSITIONS: &Causes =
+    &[cause!("a transition is NaN"), cause!("a transition is -inf or too large; +inf forbids")];
+
 /// Refuses an array with a cost that is not valid.
 #[inline(never)]
-pub(super) fn check_costs<T: Real>(costs: &[T]) -> Result<()> {
-    if is_valid(least_marked(costs)) { Ok(()) } else { Err(refusal(costs, 0)) }
+pub(super) fn check_costs<T: Real>(costs: &[T], causes: &Causes) -> Result<()> {
+    if is_valid(least_marked(costs)) { Ok(()) } else { Err(refusal(costs, 0, causes)) }
 }
 
 /// Names the first of `costs` that is not valid. They lie at `first` in the caller's array.
 #[cold]
 #[inline(never)]
-pub(super) fn refusal<T: Real>(costs: &[T], first: usize) -> Error {
+pub(super) fn refusal<T: Real>(costs: &[T], first: usize, causes: &Causes) -> Error {
     let index = costs.iter().take_while(|&&cost| is_valid(marked(cost))).count();
     let error = match costs.get(index) {
-        Some(cost) if cost.is_nan() => Error::new(ErrorKind::NotANumber, cause!("a cost is NaN")),
-        _ => Error::new(ErrorKind::Argument, cause!("a cost is -inf or too large; +inf forbids")),
+        Some(cost) if cost.is_nan() => Error::new(ErrorKind::NotANumber, causes[0]),
+        _ => Error::new(ErrorKind::Argument, causes[1]),
     };
     error.at(first + index)
 }

@@ -1,7 +1,7 @@
 //! The probability of each label, where a path has the weight `exp(-cost)` (Rabiner, "A tutorial on hidden
 //! Markov models", 1989). Filtering is the forward pass, and a whole sequence adds the backward one.
 
-use super::costs::check_costs;
+use super::costs::{COSTS, check_costs};
 use super::frames::Sequence;
 use super::kernel::add_and_shift;
 use super::spec::{Spec, UNREACHABLE};
@@ -57,7 +57,7 @@ impl<'a, T: Real> Filter<'a, T> {
     }
 
     /// Takes a frame's cost for each label, and writes their probabilities. A frame that no path can
-    /// reach is refused.
+    /// reach is refused, with the only `Argument` error that has no `index`.
     pub fn push(&mut self, costs: &[T], probabilities: &mut [T]) -> Result<()> {
         self.take(&self.spec.shared_step(costs)?, self.least_shared, costs, probabilities)
     }
@@ -71,12 +71,12 @@ impl<'a, T: Real> Filter<'a, T> {
         layout: Layout,
         probabilities: &mut [T],
     ) -> Result<()> {
-        let step = Step { rows: self.count, columns: costs.len(), costs: transitions, layout };
+        let step = Step::new(self.count, costs.len(), transitions, layout);
         self.take(&step, self.spec.check_own_step(&step)?, costs, probabilities)
     }
 
     fn take(&mut self, step: &Step<T>, floor: T, costs: &[T], probabilities: &mut [T]) -> Result<()> {
-        check_costs(costs)?;
+        check_costs(costs, COSTS)?;
         let probabilities = output(probabilities, costs.len())?;
         self.advance(step, floor, costs, &mut [])?;
         self.write(probabilities);
@@ -87,8 +87,9 @@ impl<'a, T: Real> Filter<'a, T> {
     fn advance(&mut self, step: &Step<T>, floor: T, costs: &[T], predicted: &mut [T]) -> Result<()> {
         let [scores, next_row, sums] = &mut self.rows;
         let next = span_mut(next_row, 0, costs.len());
+        let floor = if self.count == 0 { self.spec.start_offset(costs, T::ZERO) } else { floor };
         if self.count == 0 {
-            self.spec.open(next);
+            self.spec.open(floor, next);
         } else if floor.is_finite() {
             predict(step, floor, span(scores, 0, self.count), next, span_mut(sums, 0, costs.len()));
         } else {
@@ -99,7 +100,7 @@ impl<'a, T: Real> Filter<'a, T> {
         if !shift.least.is_finite() {
             return Err(UNREACHABLE);
         }
-        for term in [if self.count == 0 { T::ZERO } else { floor }, shift.shared, shift.least] {
+        for term in [floor, shift.shared, shift.least] {
             self.shifts.add(term);
         }
         core::mem::swap(scores, next_row);

@@ -2,10 +2,10 @@
 
 use core::ops::Range;
 
-use super::costs::{check_costs, check_length, is_valid, refusal};
+use super::costs::{COSTS, check_costs, check_length, is_valid, refusal};
 use super::kernel::cheapest;
 use super::spec::{MAX_FRAMES, NOT_A_FRAME, Spec, TOO_MANY_LABELS};
-use super::step::{Layout, MISCOUNTED, Step};
+use super::step::{Layout, MISCOUNTED, SMALL_CONSTANT, Step};
 use crate::error::{ErrorKind, Result, cause, require};
 use crate::memory::fault::OrBroken;
 use crate::memory::slices::{Access, span};
@@ -21,6 +21,9 @@ pub(super) struct Sequence<'a, T> {
     pub frames: usize,
     /// The least cost of a shared table.
     least_shared: T,
+    /// The size up to which a constant stays in a table or the start, and the offset of a shared table.
+    small: T,
+    shared_offset: T,
 }
 
 pub(super) struct Frame<'a, T> {
@@ -44,7 +47,9 @@ impl<'a, T: Real> Sequence<'a, T> {
         let least_shared = spec.check()?;
         let frames = spec.candidates.map_or(costs.len().div_ceil(spec.labels.max(1)), <[u16]>::len);
         check_frames(frames)?;
-        let sequence = Self { spec: *spec, costs, frames, least_shared };
+        let small = T::from(SMALL_CONSTANT);
+        let shared_offset = spec.shared().offset_for(least_shared, small);
+        let sequence = Self { spec: *spec, costs, frames, least_shared, small, shared_offset };
         let needed = if spec.per_step { sequence.check_steps()? } else { frames * spec.labels };
         check_length(costs.len(), needed, NOT_A_FRAME).map(|()| sequence)
     }
@@ -95,7 +100,7 @@ impl<'a, T: Real> Sequence<'a, T> {
     pub fn check(&self) -> Result<()> {
         for frame in self.frames() {
             self.floor(&frame)?;
-            check_costs(frame.costs).map_err(|_| refusal(frame.costs, frame.first))?;
+            check_costs(frame.costs, COSTS).map_err(|_| refusal(frame.costs, frame.first, COSTS))?;
         }
         Ok(())
     }
@@ -121,6 +126,34 @@ impl<'a, T: Real> Sequence<'a, T> {
         self.check_step(frame)
     }
 
+    /// What the recursion takes off the step to a frame, or off the start.
+    #[inline(always)]
+    pub fn offset(&self, frame: &Frame<T>, floor: T) -> T {
+        match frame.index {
+            0 => self.spec.start_offset(frame.costs, self.small),
+            _ if self.spec.per_step => frame.step.offset_for(floor, self.small),
+            _ => self.shared_offset,
+        }
+    }
+
+    /// A frame that has been checked, with its offset, and its floor.
+    #[inline(never)]
+    pub fn with_offset(&self, mut frame: Frame<'a, T>) -> (Frame<'a, T>, T) {
+        let floor = self.floor(&frame).unwrap_or(T::ZERO);
+        frame.step.offset = self.offset(&frame, floor);
+        (frame, floor)
+    }
+
+    pub fn keeps_constants(&self) -> bool {
+        self.small > T::ZERO
+    }
+
+    /// Makes a feasible sequence take every floor off, however small.
+    pub fn drop_constants(&mut self) {
+        self.small = T::ZERO;
+        self.shared_offset = self.spec.shared().offset_for(self.least_shared, T::ZERO);
+    }
+
     #[inline(never)]
     fn least_start(&self, labels: usize) -> T {
         self.spec.start.map_or(T::ZERO, |start| cheapest(span(start, 0, labels)).1)
@@ -137,7 +170,7 @@ impl<T: Real> Frame<'_, T> {
     /// Refuses the frame unless the least of its marked costs is valid.
     #[inline(always)]
     pub fn check(&self, least: T) -> Result<()> {
-        if is_valid(least) { Ok(()) } else { Err(refusal(self.costs, self.first)) }
+        if is_valid(least) { Ok(()) } else { Err(refusal(self.costs, self.first, COSTS)) }
     }
 }
 

@@ -26,7 +26,7 @@ pub(crate) fn best_path<T: Real>(
     path: &mut [u16],
     mut add_costs: impl FnMut(usize, &mut [T]),
 ) -> T {
-    let step = Step { rows: labels, columns: labels, costs: transitions, layout: Layout::Dense };
+    let step = Step::new(labels, labels, transitions, Layout::Dense);
     let (mut rest, mut previous): (_, &[T]) = (&mut *scores, &[]);
     for frame in 0..path.len() {
         let next = split_off(&mut rest, labels);
@@ -73,6 +73,10 @@ pub(super) fn advance<T: Real, const RECORDS: bool>(
     backpointers: &mut [u16],
 ) -> Shift<T> {
     match costs.len() {
+        // Vectors would feel the subtraction, so they have a copy without it.
+        _ if HAS_VECTORS && step.offset != T::ZERO => {
+            return advance_wide::<T, RECORDS, true>(*step, previous, costs, next, backpointers);
+        }
         _ if !(RECORDS && HAS_VECTORS && matches!(step.layout, Layout::Dense)) => {}
         1 => return advance_narrow::<T, 1>(step.costs, previous, costs, next, backpointers),
         2..=4 => return advance_narrow::<T, 2>(step.costs, previous, costs, next, backpointers),
@@ -80,11 +84,11 @@ pub(super) fn advance<T: Real, const RECORDS: bool>(
         9..=NARROW => return advance_narrow::<T, 8>(step.costs, previous, costs, next, backpointers),
         _ => {}
     }
-    advance_wide::<T, RECORDS>(*step, previous, costs, next, backpointers)
+    advance_wide::<T, RECORDS, { !HAS_VECTORS }>(*step, previous, costs, next, backpointers)
 }
 
 #[inline(never)]
-fn advance_wide<T: Real, const RECORDS: bool>(
+fn advance_wide<T: Real, const RECORDS: bool, const OFFSET: bool>(
     step: Step<T>,
     previous: &[T],
     costs: &[T],
@@ -94,6 +98,7 @@ fn advance_wide<T: Real, const RECORDS: bool>(
     Instructions::detect().run(
         #[inline(always)]
         || {
+            let step = if OFFSET { step } else { Step { offset: T::ZERO, ..step } };
             if RECORDS {
                 min_plus_recording(&step, previous, next, backpointers);
             } else {
@@ -113,7 +118,7 @@ fn advance_narrow<T: Real, const N: usize>(
     next: &mut [T],
     backpointers: &mut [u16],
 ) -> Shift<T> {
-    let (mut sums, rows) = least_rows::<T, N>(table, previous, costs.len(), 0, costs.len());
+    let (mut sums, rows) = least_rows::<T, N>(table, T::ZERO, previous, costs.len(), 0, costs.len());
     record(backpointers, rows);
     let (costs, mut least) = (ends::<T, N>(costs), [T::ZERO; N]);
     for lane in 0..N {
@@ -164,6 +169,7 @@ fn set_ends<T, const N: usize>(values: &mut [T], [first, last]: [[T; N]; 2]) {
 #[inline(always)]
 fn least_rows<T: Real, const N: usize>(
     table: &[T],
+    offset: T,
     previous: &[T],
     columns: usize,
     first: usize,
@@ -183,7 +189,7 @@ fn least_rows<T: Real, const N: usize>(
         let costs = [front, back];
         for end in 0..2 {
             for lane in 0..N {
-                let sum = score + costs[end][lane];
+                let sum = score + (costs[end][lane] - offset);
                 let row = if sum < least[end][lane] { from[lane] } else { T::ZERO };
                 rows[end][lane] = larger(rows[end][lane], row);
                 least[end][lane] = smaller(sum, least[end][lane]);
@@ -207,7 +213,7 @@ fn record<T: Real, const N: usize>(backpointers: &mut [u16], rows: [[T; N]; 2]) 
     set_ends(backpointers, labels);
 }
 
-/// `next[b] = min over a of previous[a] + transitions[a][b]`.
+/// `next[b] = min over a of previous[a] + (transitions[a][b] - offset)`.
 #[inline(always)]
 pub(super) fn min_plus<T: Real>(step: &Step<T>, previous: &[T], next: &mut [T]) {
     min_plus_by(
@@ -215,7 +221,7 @@ pub(super) fn min_plus<T: Real>(step: &Step<T>, previous: &[T], next: &mut [T]) 
         previous,
         next,
         #[inline(always)]
-        |score, cost| score + cost,
+        |score, cost| step.add(score, cost),
     );
 }
 
@@ -305,7 +311,8 @@ fn min_plus_recording<T: Real>(step: &Step<T>, previous: &[T], next: &mut [T], b
         Layout::Dense if HAS_VECTORS && step.columns >= WIDTH => {
             for block in 0..step.columns.div_ceil(WIDTH) {
                 let first = (block * WIDTH).min(step.columns - WIDTH);
-                let (least, rows) = least_rows::<T, 8>(step.costs, previous, step.columns, first, WIDTH);
+                let (least, rows) =
+                    least_rows::<T, 8>(step.costs, step.offset, previous, step.columns, first, WIDTH);
                 set_ends(span_mut(next, first, WIDTH), least);
                 record(span_mut(backpointers, first, WIDTH), rows);
             }
@@ -319,8 +326,8 @@ fn min_plus_recording<T: Real>(step: &Step<T>, previous: &[T], next: &mut [T], b
                 let labels = span_mut(next, diagonal.to, length).iter_mut();
                 let labels = labels.zip(span_mut(backpointers, diagonal.to, length));
                 for ((least, backpointer), (&score, &cost)) in labels.zip(terms) {
-                    *backpointer = select_unpredictable(score + cost < *least, from, *backpointer);
-                    (*least, from) = (smaller(score + cost, *least), from + 1);
+                    *backpointer = select_unpredictable(step.add(score, cost) < *least, from, *backpointer);
+                    (*least, from) = (smaller(step.add(score, cost), *least), from + 1);
                 }
             }
         }
@@ -334,9 +341,9 @@ fn min_plus_recording<T: Real>(step: &Step<T>, previous: &[T], next: &mut [T], b
                 else {
                     return broken(());
                 };
-                let is_better = precedes(score + cost, from, *least, *backpointer);
+                let is_better = precedes(step.add(score, cost), from, *least, *backpointer);
                 *backpointer = select_unpredictable(is_better, from, *backpointer);
-                *least = smaller(*least, score + cost);
+                *least = smaller(*least, step.add(score, cost));
             }
         }
         _ => {
@@ -359,8 +366,8 @@ pub(super) fn predecessor<T: Real>(step: &Step<T>, previous: &[T], to: usize) ->
     let Layout::Sparse(_) = step.layout else { return predecessor_in_run(step, previous, to) };
     let mut best = (0, T::INFINITY);
     step.for_column(to, |from, cost| {
-        if precedes(previous.at(from) + cost, from as u16, best.1, best.0) {
-            best = (from as u16, previous.at(from) + cost);
+        if precedes(step.add(previous.at(from), cost), from as u16, best.1, best.0) {
+            best = (from as u16, step.add(previous.at(from), cost));
         }
     });
     best
@@ -375,9 +382,12 @@ fn predecessor_in_run<T: Real>(step: &Step<T>, previous: &[T], to: usize) -> (u1
     for &score in previous.get(rows).unwrap_or_default() {
         let Some(&cost) = step.costs.get(index) else { return broken((0, best.1)) };
         if HAS_VECTORS {
-            best = (select_unpredictable(score + cost < best.1, from, best.0), smaller(score + cost, best.1));
-        } else if score + cost < best.1 {
-            best = (from, score + cost);
+            best = (
+                select_unpredictable(step.add(score, cost) < best.1, from, best.0),
+                smaller(step.add(score, cost), best.1),
+            );
+        } else if step.add(score, cost) < best.1 {
+            best = (from, step.add(score, cost));
         }
         (from, index) = (from + 1, index.wrapping_add(stride));
     }

@@ -1,11 +1,10 @@
 //! What a chain is before any frame.
 
-use super::costs::{check_costs, check_length};
+use super::costs::{START, check_costs, check_length, least_marked};
 use super::step::{Layout, Step};
 use crate::error::{Error, ErrorKind, Result, cause, require};
 use crate::memory::slices::Access;
 use crate::numeric::real::Real;
-use crate::numeric::vector::copy;
 
 /// The most labels that a chain can have.
 pub(crate) const MAX_LABELS: usize = 1 << 15;
@@ -76,6 +75,7 @@ impl<'a, T> Spec<'a, T> {
 pub(super) const NOT_A_FRAME: &core::ffi::CStr = cause!("each label needs one cost");
 pub(super) const TOO_MANY_LABELS: Error =
     Error::new(ErrorKind::Size, cause!("a frame has more labels than the spec"));
+/// Callers tell this from the other `Argument` errors of a push by its lack of an index.
 pub(super) const UNREACHABLE: Error = Error::new(ErrorKind::Argument, cause!("no path reaches this frame"));
 
 impl<'a, T: Real> Spec<'a, T> {
@@ -92,7 +92,7 @@ impl<'a, T: Real> Spec<'a, T> {
         self.check_size()?;
         if let Some(start) = self.start {
             check_length(start.len(), self.labels, NOT_A_FRAME)?;
-            check_costs(start)?;
+            check_costs(start, START)?;
         }
         if self.per_step {
             return Ok(T::ZERO);
@@ -104,7 +104,7 @@ impl<'a, T: Real> Spec<'a, T> {
     /// The table of every step, unless the chain is `per_step`.
     #[inline(always)]
     pub(super) fn shared(&self) -> Step<'a, T> {
-        Step { rows: self.labels, columns: self.labels, costs: self.transitions, layout: self.layout }
+        Step::new(self.labels, self.labels, self.transitions, self.layout)
     }
 
     /// The step to a frame that is pushed with the shared table.
@@ -129,10 +129,26 @@ impl<'a, T: Real> Spec<'a, T> {
         self.start.map_or(T::ZERO, |start| start.at(label.into()))
     }
 
-    /// Writes what each label costs before the first frame.
-    pub(super) fn open(&self, scores: &mut [T]) {
+    /// What to take off the start, given the first frame's `costs`: the start of the cheapest label, unless it is
+    /// no larger than `small`. The least of the start might belong to a label that the frame rules out.
+    #[inline(never)]
+    pub(super) fn start_offset(&self, costs: &[T], small: T) -> T {
+        let (shared, mut least, mut offset) = (least_marked(costs), T::INFINITY, T::ZERO);
+        for (&start, &cost) in self.start.unwrap_or_default().iter().zip(costs) {
+            if start + (cost - shared) < least {
+                (least, offset) = (start + (cost - shared), start);
+            }
+        }
+        if offset.abs() > small { offset } else { T::ZERO }
+    }
+
+    /// Writes what each label costs before the first frame, less `offset`.
+    #[inline(never)]
+    pub(super) fn open(&self, offset: T, scores: &mut [T]) {
         scores.fill(T::ZERO);
-        copy(scores, self.start.unwrap_or_default());
+        for (score, &start) in scores.iter_mut().zip(self.start.unwrap_or_default()) {
+            *score = start - offset;
+        }
     }
 }
 

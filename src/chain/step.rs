@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use super::costs::{check_length, is_valid, least_marked, refusal};
+use super::costs::{TRANSITIONS, check_length, is_valid, least_marked, refusal};
 use crate::error::{Error, ErrorKind, Result, cause};
 use crate::memory::fault::broken;
 use crate::memory::slices::{Access, span};
@@ -44,12 +44,18 @@ impl Layout<'_> {
 
 pub(super) const MISCOUNTED: &core::ffi::CStr = cause!("the transitions have the wrong length");
 
+/// A constant up to this size may stay in a table or the start. It rounds a score by at most 32 epsilons, and
+/// taking it off would cost an operation for each transition. The logarithms of probabilities are within it.
+pub(super) const SMALL_CONSTANT: f32 = 64.0;
+
 #[derive(Clone, Copy)]
 pub(super) struct Step<'a, T> {
     pub rows: usize,
     pub columns: usize,
     pub costs: &'a [T],
     pub layout: Layout<'a>,
+    /// What Viterbi's recursion takes off each cost before it adds a score, whose digits it would erase.
+    pub offset: T,
 }
 
 /// The part of a diagonal that lies in the table: `costs[i]` leads from `from + i` to `to + i`.
@@ -62,6 +68,36 @@ pub(super) struct Diagonal<'a, T> {
 }
 
 impl<'a, T: Real> Step<'a, T> {
+    #[inline(always)]
+    pub fn new(rows: usize, columns: usize, costs: &'a [T], layout: Layout<'a>) -> Self {
+        Self { rows, columns, costs, layout, offset: T::ZERO }
+    }
+
+    /// The score that a transition of this `cost` gives.
+    #[inline(always)]
+    pub fn add(&self, score: T, cost: T) -> T {
+        score + (cost - self.offset)
+    }
+
+    /// The offset for a table whose least cost is `floor`: that, unless it is no larger than `small`.
+    #[inline(always)]
+    pub fn offset_for(&self, floor: T, small: T) -> T {
+        if floor.abs() > small { self.large_offset(floor, small) } else { T::ZERO }
+    }
+
+    /// A floor far below costs that are near 0 is a reward and no constant. Taking it off would erase those
+    /// costs, so it stays, unless `small` is 0.
+    #[cold]
+    #[inline(never)]
+    fn large_offset(self, floor: T, small: T) -> T {
+        let has_small_cost = |index| {
+            self.diagonal(index, 0..self.columns).costs.iter().any(|&cost| (cost + cost).abs() < -floor)
+        };
+        let is_reward =
+            floor < T::ZERO && small > T::ZERO && (0..self.diagonal_count().max(1)).any(has_small_cost);
+        if is_reward || !floor.is_finite() { T::ZERO } else { floor }
+    }
+
     /// Checks the length and every entry, and returns the least cost.
     #[inline(always)]
     pub fn check(&self) -> Result<T> {
@@ -74,7 +110,7 @@ impl<'a, T: Real> Step<'a, T> {
     pub fn check_entries(&self, first: usize) -> Result<T> {
         if HAS_VECTORS && matches!(self.layout, Layout::Dense) {
             let least = least_marked(self.costs);
-            return if is_valid(least) { Ok(least) } else { Err(refusal(self.costs, first)) };
+            return if is_valid(least) { Ok(least) } else { Err(refusal(self.costs, first, TRANSITIONS)) };
         }
         self.check_apart(first)
     }
@@ -105,7 +141,7 @@ impl<'a, T: Real> Step<'a, T> {
             let run = self.diagonal(index, 0..self.columns);
             least = smaller(least_marked(run.costs), least);
             if !is_valid(least) {
-                return Err(refusal(run.costs, first + run.first));
+                return Err(refusal(run.costs, first + run.first, TRANSITIONS));
             }
         }
         Ok(least)

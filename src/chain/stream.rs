@@ -2,10 +2,10 @@
 
 use core::hint::select_unpredictable;
 
-use super::costs::{is_valid, least_by, refusal};
+use super::costs::{COSTS, is_valid, least_by, refusal};
 use super::kernel::{advance, first_zero};
 use super::spec::{Spec, UNREACHABLE, output};
-use super::step::{Layout, Step};
+use super::step::{Layout, SMALL_CONSTANT, Step};
 use super::whole::open;
 use crate::error::Result;
 use crate::memory::arena::Arena;
@@ -26,6 +26,8 @@ const AGREEING: usize = 2;
 /// dropped first, so the output never has a forbidden transition.
 pub struct Stream<'a, T> {
     spec: Spec<'a, T>,
+    /// The offset of a shared table.
+    offset: T,
     lag: usize,
     scores: [&'a mut [T]; 3],
     /// Each label's predecessor, in a ring of `lag + 1` frames.
@@ -59,9 +61,9 @@ impl<'a, T: Real> Stream<'a, T> {
 
     /// Sets a stream up in `memory`, whose content does not matter.
     pub fn new(spec: &Spec<'a, T>, lag: usize, memory: &'a mut [u8]) -> Result<Self> {
-        spec.check()?;
+        let offset = spec.shared().offset_for(spec.check()?, T::from(SMALL_CONSTANT));
         let mut arena = Arena::new(memory);
-        let stream = Self::carve(&mut arena, spec, lag);
+        let stream = Self { offset, ..Self::carve(&mut arena, spec, lag) };
         arena.finish().map(|()| stream)
     }
 
@@ -71,6 +73,7 @@ impl<'a, T: Real> Stream<'a, T> {
         let backpointers = arena.take(&[lag.saturating_add(1), spec.labels]);
         Self {
             spec: *spec,
+            offset: T::ZERO,
             lag,
             scores,
             backpointers,
@@ -84,11 +87,12 @@ impl<'a, T: Real> Stream<'a, T> {
     }
 
     /// Takes a frame's cost for each label, and returns the label of the frame `lag` before it, once
-    /// there is one. A frame that no path can reach is refused.
+    /// there is one. A frame that no path can reach is refused, with the only `Argument` error that has no
+    /// `index`.
     pub fn push(&mut self, costs: &[T]) -> Result<Option<u16>> {
         Instructions::detect().run(
             #[inline(always)]
-            || self.take(&self.spec.shared_step(costs)?, costs, 0),
+            || self.take(&Step { offset: self.offset, ..self.spec.shared_step(costs)? }, costs, 0),
         )
     }
 
@@ -99,8 +103,8 @@ impl<'a, T: Real> Stream<'a, T> {
         Instructions::detect().run(
             #[inline(always)]
             || {
-                let step = Step { rows: self.count, columns: costs.len(), costs: transitions, layout };
-                self.spec.check_own_step(&step)?;
+                let mut step = Step::new(self.count, costs.len(), transitions, layout);
+                step.offset = step.offset_for(self.spec.check_own_step(&step)?, T::from(SMALL_CONSTANT));
                 let is_open = matches!(layout, Layout::Dense)
                     && step.rows > 0
                     && least_by(transitions, |cost| -cost).is_finite();
@@ -139,11 +143,11 @@ impl<'a, T: Real> Stream<'a, T> {
         let (next, backpointers) =
             (span_mut(next, 0, costs.len()), span_mut(self.backpointers, place, costs.len()));
         let shift = match self.count {
-            0 => open(&self.spec, costs, next),
+            0 => open(&self.spec, self.spec.start_offset(costs, T::from(SMALL_CONSTANT)), costs, next),
             _ => advance::<T, true>(step, previous, costs, next, backpointers),
         };
         if !is_valid(shift.shared) {
-            return Err(refusal(costs, 0));
+            return Err(refusal(costs, 0, COSTS));
         }
         if !shift.least.is_finite() {
             return Err(UNREACHABLE);

@@ -40,19 +40,23 @@ pub(super) fn carve<'a, T: Real>(arena: &mut Arena<'a>, labels: usize, frames: u
 /// above 1e-3 (1e-6 in `f64`) of the objective, or of its height above the sum of each term's least
 /// cost if that is smaller. A unit of work is one transition in one frame.
 pub fn decode<T: Real>(spec: &Spec<T>, costs: &[T], labels: &mut [u16], memory: &mut [u8]) -> Result<Report> {
-    let (set_up, sequence) = (Checkpoint::now(), Sequence::new(spec, costs)?);
+    let (set_up, mut sequence) = (Checkpoint::now(), Sequence::new(spec, costs)?);
     let path = output(labels, sequence.frames)?;
     let scores = scores_in(&sequence, memory)?;
-    let traced = if records(spec) {
-        solve::<T, true>(&sequence, scores, path)
-    } else {
-        solve::<T, false>(&sequence, scores, path)
-    };
-    let Some((heights, cost)) = traced? else {
-        path.fill(0);
-        return infeasible(&sequence).checked(set_up);
-    };
-    certify(&sequence, scores, path, &heights, &cost).checked(set_up)
+    loop {
+        let traced = if records(spec) {
+            solve::<T, true>(&sequence, scores, path)
+        } else {
+            solve::<T, false>(&sequence, scores, path)
+        };
+        let Some((heights, cost)) = traced? else {
+            path.fill(0);
+            return infeasible(&sequence).checked(set_up);
+        };
+        if let Some(report) = certify(&mut sequence, scores, path, &heights, &cost) {
+            return report.checked(set_up);
+        }
+    }
 }
 
 /// The first frame that no path reaches, if the chain is infeasible. The frames before it are a feasible
@@ -93,7 +97,10 @@ pub(super) fn solve<T: Real, const RECORDS: bool>(
     path: &mut [u16],
 ) -> Result<Option<(Heights<T>, PathCost<T>)>> {
     Ok(match forward::<T, RECORDS>(sequence, scores)? {
-        Forward::Reached(heights, last) => Some((heights, trace::<T, RECORDS>(sequence, scores, last, path))),
+        Forward::Reached(heights, last) => {
+            let cost = trace::<T, RECORDS>(sequence, scores, heights.has_offsets, last, path);
+            Some((heights, cost))
+        }
         Forward::Unreachable(_) => None,
     })
 }
@@ -109,15 +116,16 @@ fn forward<T: Real, const RECORDS: bool>(sequence: &Sequence<T>, scores: &mut [T
             let (mut previous, mut next) = (split_off(&mut rest, labels), split_off(&mut rest, labels));
             let mut backpointers = cast_mut(if RECORDS { core::mem::take(&mut rest) } else { &mut [] });
             let mut count = 0;
-            for frame in frames {
+            for mut frame in frames {
                 let (floor, costs) = (sequence.check_step(&frame)?, frame.costs);
+                frame.step.offset = sequence.offset(&frame, floor);
                 if !RECORDS {
                     next = split_off(&mut rest, costs.len());
                 }
                 let later = span_mut(next, 0, costs.len());
                 let recorded = if RECORDS { split_off(&mut backpointers, costs.len()) } else { &mut [] };
                 let shift = match frame.index {
-                    0 => open(&sequence.spec, costs, later),
+                    0 => open(&sequence.spec, frame.step.offset, costs, later),
                     _ => advance::<T, RECORDS>(
                         &frame.step,
                         span(previous, 0, frame.step.rows),
@@ -130,7 +138,7 @@ fn forward<T: Real, const RECORDS: bool>(sequence: &Sequence<T>, scores: &mut [T
                 if !shift.least.is_finite() {
                     return sequence.check().map(|()| Forward::Unreachable(frame.index));
                 }
-                heights.add(floor, &shift, later);
+                heights.add(floor, frame.step.offset, &shift, later);
                 (previous, next, count) = (next, previous, costs.len());
             }
             Ok(Forward::Reached(heights, first_zero(span(previous, 0, count))))
@@ -140,8 +148,8 @@ fn forward<T: Real, const RECORDS: bool>(sequence: &Sequence<T>, scores: &mut [T
 
 /// Writes the scores of the first frame.
 #[inline(never)]
-pub(super) fn open<T: Real>(spec: &Spec<T>, costs: &[T], scores: &mut [T]) -> Shift<T> {
-    spec.open(scores);
+pub(super) fn open<T: Real>(spec: &Spec<T>, offset: T, costs: &[T], scores: &mut [T]) -> Shift<T> {
+    spec.open(offset, scores);
     add_and_shift(scores, costs)
 }
 
@@ -150,6 +158,7 @@ pub(super) fn open<T: Real>(spec: &Spec<T>, costs: &[T], scores: &mut [T]) -> Sh
 fn trace<T: Real, const RECORDS: bool>(
     sequence: &Sequence<T>,
     scores: &[T],
+    has_offsets: bool,
     last: u16,
     path: &mut [u16],
 ) -> PathCost<T> {
@@ -158,7 +167,10 @@ fn trace<T: Real, const RECORDS: bool>(
         #[inline(always)]
         |frames| {
             let (mut label, mut total) = (last, PathCost::ZERO);
-            for frame in frames.rev() {
+            for mut frame in frames.rev() {
+                if !RECORDS && has_offsets {
+                    frame = sequence.with_offset(frame).0;
+                }
                 let (before, entry) = if frame.index == 0 {
                     (0, sequence.spec.start_cost(label))
                 } else {

@@ -10,7 +10,7 @@ use crate::random::Random;
 use crate::trellis::Trellis;
 
 /// The exact costs of the listed paths, which must differ, and agree with their objectives and with `decode`.
-fn listed<T: Real>(trellis: &Trellis, k: usize) -> Vec<i128> {
+pub fn listed<T: Real>(trellis: &Trellis, k: usize) -> Vec<i128> {
     let frames = trellis.frames();
     let (mut labels, mut objectives) = (vec![u16::MAX; k * frames], vec![f64::NAN; k]);
     let (count, report) = trellis.with::<T, _>(|spec, costs| {
@@ -18,7 +18,9 @@ fn listed<T: Real>(trellis: &Trellis, k: usize) -> Vec<i128> {
         assert!(bytes <= chain::best_max_bytes(spec, frames, k));
         chain::best(spec, costs, &mut labels, &mut objectives, &mut vec![0xff; bytes + 1][1..]).unwrap()
     });
-    assert_eq!(report, trellis.decode::<T>().1);
+    let decoded = trellis.decode::<T>().1;
+    assert_eq!((report.status, report.bound), (decoded.status, decoded.bound));
+    assert!(report.objective <= decoded.objective && (count == 0 || report.objective == objectives[0]));
     assert!(
         objectives[..count].is_sorted() && objectives[count..].iter().all(|objective| objective.is_nan())
     );

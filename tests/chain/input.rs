@@ -141,6 +141,27 @@ fn streams_and_filters_survive_refused_steps() {
     assert_eq!(push(&[0.0; 2], &[0.0], Layout::Sparse(&[[1, 0]])), Err((Argument, Some(0))));
     assert_eq!(push(&[0.0; 2], &[f32::INFINITY; 2], Layout::Dense), Err((Argument, None)));
     assert_eq!(push(&[], &[], Layout::Dense), Err((Argument, None)));
+    // Only a break has no index.
+    assert_eq!(push(&[0.0, f32::NEG_INFINITY], &[0.0; 2], Layout::Dense), Err((Argument, Some(1))));
+    assert_eq!(push(&[0.0; 2], &[f32::NEG_INFINITY, 0.0], Layout::Dense), Err((Argument, Some(0))));
     assert_eq!(push(&[0.0; 2], &[2.0], Layout::Sparse(&[[0, 1]])), Ok(Some(1)));
     assert_eq!((out, filter.log_likelihood()), ([0.0, 1.0], -3.0));
+}
+
+#[test]
+fn a_refusal_names_its_array() {
+    for cost in [f32::NAN, f32::NEG_INFINITY] {
+        let (bad, memory) = ([0.0, cost, 0.0, 0.0], &mut [0; 1000]);
+        for (spec, costs, name) in [
+            (POTTS, bad, "a frame's cost is"),
+            (Spec::new(2, &bad), [0.0; 4], "a transition is"),
+            (Spec::new(2, &bad).layout(Layout::Sparse(&[[0, 0]; 4])), [0.0; 4], "a transition is"),
+            (POTTS.start(&bad[..2]), [0.0; 4], "a cost in start is"),
+        ] {
+            let error = chain::decode(&spec, &costs, &mut [0; 2], memory).unwrap_err();
+            assert!(error.to_string().starts_with(name), "{error}");
+            let streamed = Stream::new(&spec, 0, memory).and_then(|mut stream| stream.push(&costs[..2]));
+            assert_eq!(streamed, Err(error));
+        }
+    }
 }

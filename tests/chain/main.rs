@@ -1,6 +1,7 @@
 //! Chains, against brute force and exact integers.
 
 mod best;
+mod constants;
 mod input;
 mod probabilities;
 mod problem;

@@ -7,7 +7,7 @@ use crate::problem::{UNIT, integer, stream_labels, wild};
 use crate::random::Random;
 use crate::trellis::{Kind, Trellis, narrow};
 
-fn stream<T: Real>(trellis: &Trellis, lag: usize) -> Vec<u16> {
+pub fn stream<T: Real>(trellis: &Trellis, lag: usize) -> Vec<u16> {
     trellis.with::<T, _>(|spec, _| {
         stream_labels(spec, lag, trellis.frames(), |stream, frame| {
             let (costs, table) = (narrow(&trellis.costs[frame]), &trellis.tables[frame]);

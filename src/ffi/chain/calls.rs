@@ -9,7 +9,7 @@ use crate::ffi::array::{COSTS, LABELS, list, list_mut, slice};
 use crate::ffi::boundary::{Growing, borrow, borrow_mut, call, cutplane_error};
 use crate::ffi::chain::{
     CUTPLANE_NO_LABEL_YET, TRANSITIONS, cutplane_chain_layout, cutplane_chain_spec, cutplane_chain_stream,
-    read_layout, read_spec, scratch,
+    read_pushed_layout, read_spec, scratch,
 };
 use crate::ffi::handle::{give_bytes, place};
 use crate::ffi::solve::cutplane_report;
@@ -97,7 +97,7 @@ pub unsafe extern "C" fn best_bytes(
 
 /// Writes the `k` cheapest paths to `labels`, one after another from the cheapest, and their costs to
 /// `objectives`, for k from 1 to 2^24. Their `count` is smaller if no more are allowed, and the rest of both
-/// arrays is left alone. The report is that of cutplane_chain_decode.
+/// arrays is left alone. The report is that of cutplane_chain_decode, with the first path's objective.
 #[unsafe(export_name = symbol!("cutplane_chain_best"))]
 pub unsafe extern "C" fn best(
     spec: *const cutplane_chain_spec<Float>,
@@ -181,7 +181,8 @@ pub unsafe extern "C" fn stream_init(
 }
 
 /// Takes a frame's cost for each label, and writes the label of the frame `lag` before it, or
-/// CUTPLANE_NO_LABEL_YET. A frame that no path can reach gets CUTPLANE_ERROR_ARGUMENT.
+/// CUTPLANE_NO_LABEL_YET. A frame that no path can reach gets CUTPLANE_ERROR_ARGUMENT with the index
+/// CUTPLANE_NO_INDEX. Every other refusal of a push with that code has an index.
 #[unsafe(export_name = symbol!("cutplane_chain_stream_push"))]
 pub unsafe extern "C" fn stream_push(
     stream: *mut cutplane_chain_stream<Float>,
@@ -221,7 +222,7 @@ pub unsafe extern "C" fn stream_push_step(
             let (costs, label) = (list(costs, costs_length, COSTS)?, borrow_mut(label, LABELS)?);
             let transitions = list(transitions, transitions_length, TRANSITIONS)?;
             *label = stream
-                .push_step(costs, transitions, read_layout(layout)?)?
+                .push_step(costs, transitions, read_pushed_layout(layout)?)?
                 .map_or(CUTPLANE_NO_LABEL_YET, i32::from);
             Ok(())
         })

@@ -79,6 +79,12 @@ unsafe fn read_layout<'a>(layout: *const cutplane_chain_layout) -> Result<Layout
     if layout.is_null() { Ok(Layout::Dense) } else { unsafe { read_given_layout(layout) } }
 }
 
+/// The same for a push, where an `Argument` error without an index means that the chain broke.
+unsafe fn read_pushed_layout<'a>(layout: *const cutplane_chain_layout) -> Result<Layout<'a>> {
+    // SAFETY: the caller passes on what C gave.
+    unsafe { read_layout(layout) }.map_err(|error| error.at(0))
+}
+
 unsafe fn scratch<'a>(memory: *mut core::ffi::c_void, bytes: usize) -> Result<&'a mut [u8]> {
     // SAFETY: the caller passes on what C gave.
     unsafe { slice_mut(memory.cast(), bytes, cause!("the memory is null")) }

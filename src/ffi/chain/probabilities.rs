@@ -8,8 +8,8 @@ use crate::error::cause;
 use crate::ffi::array::{COSTS, list, list_mut};
 use crate::ffi::boundary::{borrow, borrow_mut, call, cutplane_error};
 use crate::ffi::chain::{
-    TRANSITIONS, cutplane_chain_filter, cutplane_chain_layout, cutplane_chain_spec, read_layout, read_spec,
-    scratch,
+    TRANSITIONS, cutplane_chain_filter, cutplane_chain_layout, cutplane_chain_spec, read_pushed_layout,
+    read_spec, scratch,
 };
 use crate::ffi::handle::{give_bytes, place};
 
@@ -77,7 +77,7 @@ pub unsafe extern "C" fn filter_init(
 }
 
 /// Takes a frame's cost for each label, and writes their probabilities. Both arrays have `length` elements.
-/// A frame that no path can reach gets CUTPLANE_ERROR_ARGUMENT.
+/// A frame that no path can reach gets CUTPLANE_ERROR_ARGUMENT with the index CUTPLANE_NO_INDEX.
 #[unsafe(export_name = symbol!("cutplane_chain_filter_push"))]
 pub unsafe extern "C" fn filter_push(
     filter: *mut cutplane_chain_filter<Float>,
@@ -115,7 +115,7 @@ pub unsafe extern "C" fn filter_push_step(
             filter.push_step(
                 costs,
                 list(transitions, transitions_length, TRANSITIONS)?,
-                read_layout(layout)?,
+                read_pushed_layout(layout)?,
                 out,
             )
         })
