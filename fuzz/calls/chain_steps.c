@@ -76,6 +76,9 @@ static void whole(void) {
     const Sum best = optimum(&expected);
     CHECK(!API(chain_first_unreachable)(&spec, costs, length, memory, bytes, &unreachable, NULL) && unreachable == expected);
     CHECK(!API(chain_decode)(&spec, costs, length, path, frames, memory, bytes, &report, NULL));
+    /* The list may start with a path that rounding hid from the decoder. */
+    CHECK(twin.objective <= report.objective && (count == 0 || twin.objective == objectives[0]));
+    twin.objective = report.objective;
     check_same_report(&report, &twin);
     const Sum answer = is_forbidden(best) ? best : cost_of(path, frames);
     rule.absolute_gap = 16 * EPSILON * answer.size;
