@@ -8,12 +8,13 @@ use crate::numeric::real::Real;
 /// An entry is freed at most this often between refinements, which ends any cycle that rounding causes.
 const RELEASES: u32 = 8;
 
-/// Whether such a change in one entry is more than rounding to any row.
+/// Whether such a change in one entry is more than rounding to any row that is not left out.
 #[inline(always)]
 fn is_noticed<T: Real>(coefficients: &[T], rows: &[Row<T>], column: (usize, usize), change: T) -> bool {
     let (index, entries) = column;
-    let notices =
-        |(at, row): (usize, &Row<T>)| (change * coefficients.at(at * entries + index)).abs() > row.rounding();
+    let notices = |(at, row): (usize, &Row<T>)| {
+        row.weight > T::ZERO && (change * coefficients.at(at * entries + index)).abs() > row.rounding()
+    };
     change != T::ZERO && rows.iter().enumerate().any(notices)
 }
 
@@ -76,6 +77,18 @@ pub(super) fn advance<T: Real>(coefficients: &[T], state: &mut State<T>, subprob
         }
     }
     blocking.is_some() && !stays
+}
+
+/// Whether the entries are at the subproblem's point to half of their digits. The gap cannot show this where a huge
+/// cost is forced on a row, and a proof that the hard rows are out of reach says nothing of it.
+pub(super) fn has_arrived<T: Real>(state: &State<T>, subproblem: &Subproblem<T>) -> bool {
+    let (mut distance, mut size) = (T::ZERO, T::ZERO);
+    for (entry, &goal) in state.entries.iter().zip(subproblem.point.as_flattened()) {
+        let (left, scale) =
+            (entry.clamp(goal) - entry.value, entry.value.abs() + entry.clamp(entry.target).abs());
+        (distance, size) = (distance + entry.weight * left * left, size + entry.weight * scale * scale);
+    }
+    distance <= T::EPSILON * size + T::MIN_POSITIVE
 }
 
 /// Frees the entry that is pulled hardest into the box, and says whether there was one.

@@ -10,7 +10,7 @@
 //! this form no large terms cancel. Every sum is in the solver's own type, with a bound on its error.
 
 use super::problem::Problem;
-use super::state::{Entry, Row, State, share_sizes};
+use super::state::{Entry, Row, State};
 use crate::memory::slices::row;
 use crate::numeric::real::Real;
 use crate::numeric::scalar::{larger, smaller, two_sum};
@@ -162,7 +162,7 @@ impl<T: Real> Proof<T> {
                 is_zero &= most == T::ZERO && multiplier == T::ZERO;
             }
         }
-        share_sizes(state.rows);
+        state.share_sizes(problem.coefficients);
         let (mut meets_hard_rows, mut is_accurate) = (true, true);
         for (own, (slot, &demand)) in state.rows.iter().zip(achieved.iter_mut().zip(demands)) {
             let residual = core::mem::replace(slot, demand + *slot);

@@ -37,6 +37,8 @@ pub struct Allocation<'a, T> {
     subproblem: Subproblem<'a, T>,
     achieved: &'a mut [T],
     phase: Phase,
+    /// Whether a stall has made the unfinished solve start again.
+    has_restarted: bool,
     set_up: Checkpoint,
 }
 
@@ -81,6 +83,7 @@ impl<'a, T: Real> Allocation<'a, T> {
             subproblem: Subproblem::new(spec, arena),
             achieved: arena.take_filled(spec.rows, T::ZERO),
             phase: Phase::Cold,
+            has_restarted: false,
             set_up: Checkpoint::now(),
         })
     }
@@ -116,11 +119,10 @@ impl<'a, T: Real> Allocation<'a, T> {
         require(fits, ErrorKind::Buffer, cause!("the answer must have an element for each entry"))
             .map_err(|error| error.needing(entries))?;
 
-        self.begin(problem, demands);
         let mut progress = Report::new(Status::Limit, f64::INFINITY, 0.0, 0, 0);
         let step_work = (rows * entries) as u64;
         let most_work = budget.work_or(step_work * (200 + 10 * entries as u64));
-        let (status, proof) = self.run(problem, demands, &mut budget, |budget| {
+        let mut may_step = |budget: &mut Budget| {
             let goes_on = progress.iterations < budget.iterations
                 && progress.work < most_work
                 && !budget.interrupted(&progress);
@@ -128,7 +130,21 @@ impl<'a, T: Real> Allocation<'a, T> {
                 (progress.iterations, progress.work) = (progress.iterations + 1, progress.work + step_work);
             }
             goes_on
-        })?;
+        };
+        if self.phase != Phase::Cold && self.state.is_lifted(problem) {
+            self.phase = Phase::Cold;
+        }
+        self.has_restarted &= !matches!(self.phase, Phase::Cold | Phase::Done);
+        let (status, proof) = loop {
+            let is_warm = self.phase != Phase::Cold && !self.has_restarted;
+            self.begin(problem, demands);
+            let (status, proof) = self.run(problem, demands, &mut budget, &mut may_step)?;
+            // The last answer may be all that is in the way, as when it overflows.
+            if !(is_warm && status == Status::Stalled) {
+                break (status, proof);
+            }
+            self.has_restarted = true;
+        };
 
         answer.iter_mut().zip(self.state.entries.iter()).for_each(|(slot, entry)| *slot = entry.value);
         let [objective, bound] = match status {
@@ -238,7 +254,9 @@ impl<'a, T: Real> Allocation<'a, T> {
 
     /// The status of a point from which no step is left.
     fn judge(&mut self, problem: &Problem<T>, demands: &[T], proof: &Proof<T>, budget: &Budget) -> Status {
-        if !proof.meets_hard_rows {
+        if !primal::has_arrived(&self.state, &self.subproblem) {
+            return Status::Stalled;
+        } else if !proof.meets_hard_rows {
             let is_proved = is_unreachable(problem, demands, &self.state, self.subproblem.spare());
             return if is_proved { Status::Infeasible } else { Status::Stalled };
         }

@@ -7,6 +7,9 @@ use crate::numeric::real::Real;
 use crate::numeric::scalar::{larger, smaller};
 use crate::numeric::vector::sum;
 
+/// A row's size is at most this many times what its own terms, or the rows that reach it, explain.
+const SIZE_MARGIN: f32 = 8.0;
+
 /// The bound that an entry is held at.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(u32)]
@@ -61,7 +64,7 @@ pub(super) struct Row<T> {
     pub demand: T,
     /// The sum of the sizes of the coefficients.
     pub length: T,
-    /// The sum of the sizes of the terms, as [`share_sizes`] leaves it.
+    /// The sum of the sizes of the terms, as [`State::share_sizes`] leaves it.
     pub size: T,
     /// The multiplier from the last subproblem.
     pub multiplier: T,
@@ -88,16 +91,6 @@ impl<T: Real> Row<T> {
     pub fn rounding(&self) -> T {
         T::EPSILON * (self.size + self.demand.abs())
     }
-}
-
-/// Rounding passes from one row to another through the entries, so a row whose own terms are all 0 still
-/// has some. Each row gets the largest size of any, but no more than its length gives at the same values.
-pub(super) fn share_sizes<T: Real>(rows: &mut [Row<T>]) {
-    let (mut most, mut value) = (T::ZERO, T::ZERO);
-    for row in rows.iter().filter(|row| row.weight > T::ZERO && row.length > T::ZERO) {
-        (most, value) = (larger(row.size, most), larger(row.size / row.length, value));
-    }
-    rows.iter_mut().for_each(|row| row.size = smaller(row.length * value, most));
 }
 
 pub(super) struct State<'a, T> {
@@ -129,6 +122,64 @@ impl<'a, T: Real> State<'a, T> {
             unmet: zero,
         };
         Self { entries: arena.take_filled(spec.entries, entry), rows: arena.take_filled(spec.rows, row) }
+    }
+
+    /// Rounding passes from one row to another through the free entries, so a row whose own terms are all 0 still
+    /// has some. Each row gets the largest size of any, but no more than its length gives at the same values, nor
+    /// much more than can reach it.
+    pub fn share_sizes(&mut self, coefficients: &[T]) {
+        let (mut most, mut value) = (T::ZERO, T::ZERO);
+        for row in self.rows.iter().filter(|row| row.weight > T::ZERO && row.length > T::ZERO) {
+            (most, value) = (larger(row.size, most), larger(row.size / row.length, value));
+        }
+        let limit = |row: &Row<T>| smaller(row.length * value, most);
+        let is_small = |row: &Row<T>| row.weight > T::ZERO && T::from(SIZE_MARGIN) * row.size < limit(row);
+        for _ in 0..self.rows.len() {
+            if !(self.rows.iter().any(is_small) && self.pass_sizes(coefficients, is_small)) {
+                break;
+            }
+        }
+        self.rows.iter_mut().for_each(|row| row.size = smaller(T::from(SIZE_MARGIN) * row.size, limit(row)));
+    }
+
+    /// Raises each small row's size to that of its terms in the cheapest move that changes another row by that
+    /// one's size. No choice of units alters this. It says whether a size more than doubled.
+    #[inline(never)]
+    fn pass_sizes(&mut self, coefficients: &[T], is_small: impl Fn(&Row<T>) -> bool) -> bool {
+        let overlap = |first, second| {
+            let [first, second] = [first, second].map(|index| row(coefficients, index, self.entries.len()));
+            let terms = self.entries.iter().zip(first.iter().zip(second));
+            let free = terms.filter(|(entry, _)| entry.side == Side::Free);
+            free.fold(T::ZERO, |sum, (entry, (&a, &b))| sum + (a * entry.inverse_weight * b).abs())
+        };
+        let mut has_grown = false;
+        for from in 0..self.rows.len() {
+            let Some(source) = self.rows.get(from).filter(|row| row.weight > T::ZERO) else { continue };
+            let (size, norm) = (source.size, overlap(from, from));
+            for (to, own) in self.rows.iter_mut().enumerate().filter(|(_, own)| is_small(own)) {
+                // A row without free entries gives NaN, which passes nothing.
+                let passed = overlap(from, to) / norm * size;
+                has_grown |= passed > own.size + own.size;
+                own.size = larger(passed, own.size);
+            }
+        }
+        has_grown
+    }
+
+    /// Whether a bound that held an entry has moved so far away that the last answer is no guide. A rate limit moves
+    /// by less than the width of its box, and by little beside the answer.
+    pub fn is_lifted(&self, problem: &Problem<T>) -> bool {
+        let largest = self.entries.iter().fold(T::ZERO, |most, entry| larger(entry.value.abs(), most));
+        self.entries.iter().enumerate().any(|(index, entry)| {
+            let (down, up) = (entry.lower - problem.lower.at(index), problem.upper.at(index) - entry.upper);
+            let (width, far) = (entry.upper - entry.lower, T::from(4.0) * largest);
+            match entry.side {
+                Side::Free => false,
+                _ if width == T::ZERO => larger(down, up) > far,
+                Side::Lower => down > smaller(width, far),
+                Side::Upper => up > smaller(width, far),
+            }
+        })
     }
 
     /// Takes a checked problem. Unless the start `is_cold`, an entry that was at a bound moves with it.

@@ -8,7 +8,7 @@
 
 use super::blocks::{Block, WIDTH, add_scaled, dot, multiply, squared_norm, sum_of, update};
 use super::problem::{MAX_ROWS, Spec};
-use super::state::{Row, Side, State, share_sizes};
+use super::state::{Row, Side, State};
 use crate::memory::arena::Arena;
 use crate::memory::fault::{Fault, OrBroken};
 use crate::memory::slices::{Access, range, range_mut, row, row_mut, span, span_mut};
@@ -190,7 +190,7 @@ impl<'a, T: Real> Subproblem<'a, T> {
                 ..*reduced
             };
         }
-        share_sizes(state.rows);
+        state.share_sizes(coefficients);
         for (own, reduced) in state.rows.iter().zip(self.order.iter_mut()) {
             reduced.noise = self.slack * own.rounding();
         }

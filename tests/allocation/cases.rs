@@ -1,7 +1,7 @@
 //! Problems whose answers are known.
 
 use cutplane::allocation::Allocation;
-use cutplane::{Budget, Report, Status};
+use cutplane::{Budget, Real, Report, Status};
 
 use crate::instance::{INFINITY, Instance};
 use crate::random::Random;
@@ -77,6 +77,72 @@ fn a_warm_start_follows_moving_bounds_and_a_reset_forgets_it() {
     assert_eq!(instance.solve_with(&mut allocation, Budget::new()).1.iterations, 1);
     allocation.reset();
     assert_eq!(instance.solve_with(&mut allocation, Budget::new()), instance.solve());
+}
+
+/// Solves `second` in both precisions, each time from the answer to `first`.
+fn solve_after(first: &Instance<f64>, second: &Instance<f64>, iterations: u64) -> [(Vec<f64>, Report); 2] {
+    fn solve<T: Real>([first, second]: [Instance<T>; 2], iterations: u64) -> (Vec<f64>, Report) {
+        let mut memory = first.memory();
+        let mut allocation = Allocation::new(&first.spec(), &mut memory).unwrap();
+        first.solve_with(&mut allocation, Budget::new());
+        second.solve_with(&mut allocation, Budget::new().iterations(iterations))
+    }
+    let both = [first, second];
+    [solve(both.map(Instance::to::<f32>), iterations), solve(both.map(Instance::clone), iterations)]
+}
+
+#[test]
+fn a_row_that_is_left_out_holds_no_entry_back() {
+    for (weight, status) in [(1e6, Status::Optimal), (INFINITY, Status::Infeasible)] {
+        let mut first = Instance::plain(&[1.0, 0.0, 0.0, 1.0], &[5.0, 5.0]);
+        first.row_weights = vec![weight, 1e6];
+        let mut second = first.clone();
+        (second.demands[1], second.row_weights[1], second.targets[1]) = (0.0, 0.0, -2.0);
+        for (answer, report) in solve_after(&first, &second, 100) {
+            assert_eq!((answer, report.status), (vec![1.0, -1.0], status));
+        }
+    }
+}
+
+#[test]
+fn a_row_in_large_units_does_not_loosen_another() {
+    for shared in [0.0, 1.0] {
+        let mut instance = Instance::plain(&[1.0, shared, 0.0, 1.0], &[1e5, 0.8]);
+        (instance.lower, instance.upper, instance.weights) =
+            (vec![0.0, -0.5], vec![2e5, 0.5], vec![1e-10, 1.0]);
+        let (answer, report) = instance.to::<f32>().solve();
+        assert_eq!((answer, report.status), (vec![1e5 - 0.5 * shared, 0.5], Status::Infeasible));
+    }
+}
+
+#[test]
+fn an_entry_does_not_follow_a_limit_that_is_lifted() {
+    // With ten copies of each thruster, the dual method runs.
+    for (copies, limit) in [1, 10].into_iter().flat_map(|n| [1e9, f32::MAX.into(), f64::MAX].map(|u| (n, u)))
+    {
+        let rows = [[1.0, 1.0, 1.0].repeat(copies), [-1.0, 0.0, 1.0].repeat(copies)].concat();
+        let mut first = Instance::plain(&rows, &[4.0, 0.5].map(|demand| demand * copies as f64));
+        first.lower.fill(0.0);
+        let mut second = first.clone();
+        second.demands[0] *= 0.5;
+        second.upper.fill(limit);
+        let best = [5.0 / 12.0, 8.0 / 12.0, 11.0 / 12.0].repeat(copies);
+        for (answer, report) in solve_after(&first, &second, 3) {
+            assert_eq!(report.status, Status::Optimal);
+            assert!(answer.iter().zip(&best).all(|(a, b)| (a - b).abs() < 1e-5), "{answer:?}");
+        }
+    }
+}
+
+#[test]
+fn a_warm_start_that_overflows_starts_again_cold() {
+    let mut second = Instance::plain(&[8.0, 8.0], &[8.0]);
+    second.upper[0] = 1e38;
+    let mut first = second.clone();
+    (first.coefficients[0], first.targets[0], first.weights[0]) = (1e-37, 1.001e38, 1e-37);
+    for (answer, report) in solve_after(&first, &second, 100) {
+        assert_eq!((answer, report.status), (vec![0.5; 2], Status::Optimal));
+    }
 }
 
 #[test]

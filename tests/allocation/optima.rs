@@ -138,6 +138,58 @@ fn a_warm_start_from_any_other_problem_finds_the_optimum() {
     }
 }
 
+/// Each solve takes some parts from a new problem, and keeps the others.
+fn check_warm_against_cold<T: Real>(seed: u64) {
+    let random = &mut Random(seed);
+    let (rows, entries) = (1 + random.below(4), random.pick(&[2, 2, 3, 5, 8, 24]));
+    let mut instance = Instance::degenerate(random, rows, entries, &[1e6]);
+    let mut memory = instance.to::<T>().memory();
+    let mut allocation = Allocation::<T>::new(&instance.spec(), &mut memory).unwrap();
+    for tick in 0..20 {
+        let make = random.pick(&[Instance::dense, Instance::degenerate, Instance::degenerate]);
+        let mut new = make(random, rows, entries, &[0.0, 0.0, 1.0, 1e6, INFINITY]);
+        if random.chance(0.2) {
+            new.upper.fill(random.pick(&[1e9, 3e38]));
+        }
+        if random.chance(0.5) {
+            (instance.lower, instance.upper) = (new.lower, new.upper);
+        }
+        for (part, new) in [
+            (&mut instance.coefficients, new.coefficients),
+            (&mut instance.demands, new.demands),
+            (&mut instance.row_weights, new.row_weights),
+            (&mut instance.weights, new.weights),
+            (&mut instance.targets, new.targets),
+        ] {
+            if random.chance(0.5) {
+                *part = new;
+            }
+        }
+        let instance = instance.to::<T>();
+        let ((warm, report), (cold, expected)) =
+            (instance.solve_with(&mut allocation, Budget::new()), instance.solve());
+        let size = cold.iter().fold(1.0, |most, value| value.abs().max(most));
+        assert!(
+            distance(&warm, &cold) <= 10.0 * tolerance::<T>() * size,
+            "{seed} {tick} {warm:?} {cold:?} {:?}",
+            instance.to::<f64>()
+        );
+        assert!(
+            report.status == expected.status || expected.status == Status::Stalled,
+            "{seed} {tick} {report:?} {:?}",
+            instance.to::<f64>()
+        );
+    }
+}
+
+#[test]
+fn a_warm_start_agrees_with_a_cold_one_whatever_changes() {
+    for seed in 0..500 {
+        check_warm_against_cold::<f32>(seed);
+        check_warm_against_cold::<f64>(seed);
+    }
+}
+
 #[test]
 fn a_solve_of_one_step_at_a_time_is_sound_and_arrives() {
     for (seed, row_weights) in (0..100).zip(ROW_WEIGHTS.into_iter().cycle()) {
