@@ -34,7 +34,7 @@ impl<T: Real> State<'_, T> {
         let cause = cause!(
             "the cuts are not valid: this value lies below an earlier cut; if the oracle is only inexact, say so in the spec"
         );
-        require(model - value <= oracle_error::<T>() * (size + value.abs()), ErrorKind::Oracle, cause)?;
+        require(model - value <= self.allowance(size + value.abs()), ErrorKind::Oracle, cause)?;
         let cause = cause!(
             "the cuts are not valid: this one lies above an earlier value; if the oracle is only inexact, say so in the spec"
         );
@@ -50,7 +50,12 @@ impl<T: Real> State<'_, T> {
     fn passes_above(&mut self, value: T, slope: &[T], height: T) -> bool {
         subtract(self.master.slope, self.best, self.point);
         let size = value.abs() + height.abs() + norm(slope) * (norm(self.best) + norm(self.point));
-        value + dot(slope, self.master.slope) - height > oracle_error::<T>() * size
+        value + dot(slope, self.master.slope) - height > self.allowance(size)
+    }
+
+    /// How wrong an oracle may be about terms of this `size`. Those vanish at the origin, but its rounding need not.
+    fn allowance(&self, size: T) -> T {
+        oracle_error::<T>() * size + T::from(256.0) * T::EPSILON * T::narrow(self.progress.sizes.wide)
     }
 }
 

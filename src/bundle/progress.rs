@@ -1,5 +1,6 @@
 //! What the replies so far have established.
 
+use super::scale::Sizes;
 use crate::api::record::{LastProgress, Record};
 use crate::api::report::Status;
 use crate::bundle::model::store::Store;
@@ -13,8 +14,7 @@ pub(crate) struct Progress {
     pub record: Record,
     /// The highest objective at any point. A constant in `f` raises it as much as the best.
     pub highest: f64,
-    /// The size of the objective's terms at the best point.
-    pub magnitude: f64,
+    pub sizes: Sizes,
     /// The decrease that a method without a bound still expects, and the most that its cuts allow nearby.
     pub predicted: f64,
     pub within_reach: f64,
@@ -28,7 +28,7 @@ impl Progress {
     pub const NEW: Self = Self {
         record: Record::NEW,
         highest: f64::NEG_INFINITY,
-        magnitude: 0.0,
+        sizes: Sizes::NEW,
         predicted: f64::INFINITY,
         within_reach: f64::INFINITY,
         outcome: None,

@@ -68,13 +68,14 @@ impl<T: Real> Bundle<'_, T> {
             state.check_cut(value, subgradient, model, size)?;
         }
         let is_known = value - model <= dot_error::<T>(subgradient.len()) * (size + value.abs());
-        state.progress.count_reply(is_known);
+        state.progress.count_reply(is_known || state.is_looking_closer());
         let penalty = (self.method.penalty)(state, state.point);
         subtract(state.master.slope, state.best, state.point);
         let before = if state.progress.record.objective.is_finite() { state.best_value } else { value };
         let (distance, is_best) = (norm(state.master.slope), state.consider(value, penalty));
         state.scale.note((state.point, value, subgradient), (distance, before), is_best);
-        state.progress.magnitude = state.scale.magnitude(state.best, state.best_value).wide();
+        let objective = T::narrow(state.progress.record.objective);
+        state.progress.sizes = state.scale.sizes(state.best, state.best_value, objective);
         self.advance(Role::Objective, value, reply);
         Ok(())
     }
@@ -170,6 +171,9 @@ impl<T: Real> Bundle<'_, T> {
         let state = &mut self.state;
         if state.is_choosing {
             state.is_choosing = (self.method.choose)(state, &mut self.controls, poll).is_err();
+            if !state.is_choosing && state.is_looking_closer() {
+                state.look_closer();
+            }
             state.stay_finite();
         }
         if state.is_choosing { Err(Stop) } else { Ok(()) }

@@ -11,7 +11,10 @@ use crate::bundle::model::store::Store;
 use crate::numeric::enclosure::Enclosure;
 use crate::numeric::real::Real;
 use crate::numeric::scalar::larger;
-use crate::numeric::vector::copy;
+use crate::numeric::vector::{add_scaled, copy, norm};
+
+/// Half of the repeats that make a stall.
+const REPEATS_BEFORE_LOOK: u64 = 4;
 
 pub(crate) struct State<'a, T> {
     pub region: Region<'a, T>,
@@ -49,6 +52,30 @@ impl<T: Real> State<'_, T> {
             self.best_value = value;
         }
         better
+    }
+
+    /// From afar, an optimum very near the origin looks like one of 0 there. So before a stall or a
+    /// descent passes for that, one point is taken much nearer.
+    pub fn is_looking_closer(&self) -> bool {
+        let Progress { repeats, sizes, .. } = self.progress;
+        (sizes.needs_look || (repeats == REPEATS_BEFORE_LOOK && sizes.is_at_origin))
+            && self.line_search == LineSearch::None
+    }
+
+    /// A descent tries the origin, and next a step down the slope there. A stall shrinks the chosen point,
+    /// or takes that step if it is the origin.
+    pub fn look_closer(&mut self) {
+        let is_descent = core::mem::take(&mut self.progress.sizes.needs_look);
+        if is_descent {
+            self.scale.looks += 1;
+            self.point.fill(T::ZERO);
+        }
+        if !(is_descent && self.scale.looks == 1) && self.point.iter().all(|&entry| entry == T::ZERO) {
+            let slope = self.store.slope(self.store.newest);
+            add_scaled(self.point, -T::EPSILON / norm(slope), slope);
+        }
+        self.point.iter_mut().for_each(|entry| *entry *= T::EPSILON);
+        self.region.tidy(self.point);
     }
 
     /// An oracle is never asked about a point that has overflowed.

@@ -1,6 +1,7 @@
 //! The tests that end a solve.
 
 use super::progress::Progress;
+use super::scale::Sizes;
 use super::state::State;
 use crate::api::budget::{Budget, NEAR_ZERO};
 use crate::api::record::Record;
@@ -39,7 +40,7 @@ impl<T: Real> State<'_, T> {
         {
             Status::Optimal
         } else if self.is_within(budget, larger(PREDICTION_MARGIN * predicted, within_reach))
-            || self.seems_zero(budget)
+            || self.seems_zero(budget, is_stalled)
         {
             Status::Converged
         } else if is_stalled {
@@ -57,33 +58,38 @@ impl<T: Real> State<'_, T> {
             return false;
         }
         let low = objective - left;
-        let near_zero = if low <= 0.0 && 0.0 <= objective { self.near_zero(budget) } else { 0.0 };
+        let near_zero = if low <= 0.0 && 0.0 <= objective {
+            Self::near_zero(budget, self.progress.sizes.near)
+        } else {
+            0.0
+        };
         let rounding = near_zero + 16.0 * T::EPSILON.wide() * objective.abs();
         left <= budget.tolerance_at(T::USUAL_GAP, larger(low.abs(), objective.abs()), highest - low, rounding)
     }
 
-    fn near_zero(&self, budget: &Budget) -> f64 {
-        budget.gap.unwrap_or(T::USUAL_GAP) * NEAR_ZERO * self.progress.magnitude
+    fn near_zero(budget: &Budget, magnitude: f64) -> f64 {
+        budget.gap.unwrap_or(T::USUAL_GAP) * NEAR_ZERO * magnitude
     }
 
     /// Whether `gap` is no more than a bound loses to rounding: that of the objective, or if the
     /// objective is 0 but for rounding, that of its terms.
     fn is_rounding(&self, gap: f64) -> bool {
-        let (size, magnitude) = (self.progress.record.objective.abs(), self.progress.magnitude);
+        let (size, Sizes { wide, rise, may_be_zero, .. }) =
+            (self.progress.record.objective.abs(), self.progress.sizes);
         let error = dot_error::<T>(self.store.dimension).wide();
-        let is_zero = size <= smaller(8.0 * error * magnitude, gap);
-        let at_kink = if is_zero { 64.0 * error * magnitude } else { 16.0 * error * size };
-        let rise = if size <= gap { self.scale.rise(self.best_value).wide() } else { 0.0 };
-        let at_smooth = NEAR_ZERO * T::USUAL_GAP * rise;
+        let is_zero = may_be_zero && size <= smaller(8.0 * error * wide, gap);
+        let at_kink = if is_zero { 64.0 * error * wide } else { 16.0 * error * size };
+        let at_smooth = if may_be_zero && size <= gap { NEAR_ZERO * T::USUAL_GAP * rise } else { 0.0 };
         gap.is_finite() && gap <= larger(at_kink, at_smooth)
     }
 
     /// At an optimum of 0 the tolerance is finer than the slopes that a master problem can tell from none,
     /// so there it is enough that no steeper one is left.
-    fn seems_zero(&self, budget: &Budget) -> bool {
-        let Progress { record: Record { objective, .. }, magnitude, predicted, within_reach, .. } =
-            self.progress;
-        within_reach <= 4.0 * T::EPSILON.sqrt().wide() * magnitude
-            && larger(objective.abs(), predicted) <= budget.absolute_gap.unwrap_or(self.near_zero(budget))
+    fn seems_zero(&self, budget: &Budget, is_stalled: bool) -> bool {
+        let Progress { record: Record { objective, .. }, sizes, predicted, within_reach, .. } = self.progress;
+        let magnitude = if is_stalled && sizes.may_be_zero { sizes.wide } else { sizes.near };
+        within_reach <= 4.0 * T::EPSILON.sqrt().wide() * sizes.wide
+            && larger(objective.abs(), predicted)
+                <= budget.absolute_gap.unwrap_or(Self::near_zero(budget, magnitude))
     }
 }

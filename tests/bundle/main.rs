@@ -15,6 +15,7 @@ mod random;
 mod recovery;
 mod scales;
 mod stopping;
+mod tiny;
 mod tours;
 
 use cutplane::bundle::{Bundle, Method, Oracle, Spec};

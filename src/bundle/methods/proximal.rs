@@ -14,7 +14,7 @@ use crate::bundle::model::store::Role;
 use crate::bundle::state::State;
 use crate::memory::slices::Access;
 use crate::numeric::real::Real;
-use crate::numeric::scalar::larger;
+use crate::numeric::scalar::{larger, smaller};
 use crate::numeric::vector::{dot, norm, subtract, sum};
 
 /// The share of the predicted decrease that moves the centre.
@@ -94,6 +94,12 @@ impl<T: Real> Proximity<T> {
             }
             master.prox_weight =
                 self.next_prox_weight(master.prox_weight, moved, decrease, error, store.has_merged);
+            // A step is only exact to epsilon times `slope / weight`, which is too coarse for a tiny centre.
+            let span = smaller(norm(slope) / master.prox_weight, T::ONE);
+            let factor = T::from(MAX_CHANGE * MAX_CHANGE);
+            if !moved && progress.repeats > 0 && span > factor * larger(norm(point), norm(store.centre)) {
+                master.prox_weight *= factor;
+            }
         }
         if moved {
             store.move_centre(point);
