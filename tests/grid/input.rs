@@ -11,7 +11,7 @@ fn solve(spec: &Spec, load: impl FnOnce(&mut Grid) -> cutplane::Result<()>) -> (
     let mut grid = Grid::new(spec, &mut memory).unwrap();
     load(&mut grid).unwrap();
     let stride = spec.width + 2;
-    let mut labels = vec![777; spec.height * stride];
+    let mut labels = vec![777; spec.depth * spec.height * stride];
     let report = grid.solve(Budget::new().iterations(3), Plane::strided_mut(&mut labels, stride)).unwrap();
     assert!(
         labels.chunks(stride).all(|row| row[spec.width..] == [777; 2] && !row[..spec.width].contains(&777))
@@ -64,7 +64,9 @@ proptest! {
             (0..channels).map(apart).sum::<u32>().min(cap.into()) as u8
         };
         let costs: Vec<u8> = (0..width * height * labels).map(cost).collect();
-        let spec = Spec::new(width, height, labels, CostType::U8).smooth(Smoothness::Potts, 9.0);
+        let neighbours = random.pick(&crate::neighbours::ALL);
+        let depth = if neighbours.joins_slices() && height % 2 == 0 { 2 } else { 1 };
+        let spec = Spec::new(width, height / depth, labels, CostType::U8).smooth(Smoothness::Potts, 9.0).volume(depth, neighbours);
         let expected = solve(&spec, |grid| grid.set_costs(Volume::packed(&costs)));
         for [row, column, channel] in layouts(size) {
             let data = images.each_ref().map(|image| scatter(image, size, [row, column, channel], 255));

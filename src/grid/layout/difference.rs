@@ -3,7 +3,7 @@
 use super::geometry::{Geometry, Place};
 use super::model::Model;
 use crate::memory::fault::OrBroken;
-use crate::memory::slices::{Access, cast_mut};
+use crate::memory::slices::{Access, cast_mut, span_mut};
 use crate::numeric::simd::{LANES, Lanes};
 
 /// Grey images leave two of the channels at 0.
@@ -11,7 +11,7 @@ type Colours = [Lanes<u8>; 3];
 
 impl Model<'_> {
     /// Fills in the truncated absolute differences of the left and right images, given with their strides.
-    /// `scratch` has three rows of lanes for each label. It returns what [`Self::fill`] does.
+    /// `scratch` has at least three rows of lanes for each label. It returns what [`Self::fill`] does.
     pub fn fill_differences(
         &mut self,
         [(left, left_strides), (right, right_strides)]: [(&[u8], [usize; 3]); 2],
@@ -21,7 +21,7 @@ impl Model<'_> {
     ) -> f32 {
         let geometry = self.geometry;
         // In the skewed layout a disparity is a delay: `earlier[d]` is the right image d steps ago.
-        let earlier: &mut [Colours] = cast_mut(scratch);
+        let earlier: &mut [Colours] = cast_mut(span_mut(scratch, 0, geometry.labels * size_of::<Colours>()));
         self.fill::<u8>(
             #[inline(always)]
             |place, costs| {
