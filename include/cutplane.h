@@ -1901,7 +1901,8 @@ typedef struct cutplane_assign_outcome {
     (CUTPLANE_ASSIGN_BYTES(rows, columns, type) + ((size_t)(rows) + (columns)) * (4 * sizeof(type) + 16) \
      + (size_t)(pairs) * (2 * sizeof(type) + 12) \
      + (((rows) + (columns) <= 64 ? 10 : (rows) + (columns) <= 4096 ? 16 : 28) * sizeof(type) \
-        << ((exact) < (rows) && (exact) < (columns) ? (exact) : (rows) < (columns) ? (rows) : (columns))) + 1024)
+        << ((size_t)(exact) < (size_t)(rows) && (size_t)(exact) < (size_t)(columns) ? (size_t)(exact) \
+            : (size_t)(rows) < (size_t)(columns) ? (size_t)(rows) : (size_t)(columns))) + 1024)
 
 // The bytes that cutplane_assign_solve needs, at any alignment. For a static buffer, use
 // CUTPLANE_ASSIGN_BYTES.

@@ -26,6 +26,7 @@
     (CUTPLANE_ASSIGN_BYTES(rows, columns, type) + ((size_t)(rows) + (columns)) * (4 * sizeof(type) + 16) \
      + (size_t)(pairs) * (2 * sizeof(type) + 12) \
      + (((rows) + (columns) <= 64 ? 10 : (rows) + (columns) <= 4096 ? 16 : 28) * sizeof(type) \
-        << ((exact) < (rows) && (exact) < (columns) ? (exact) : (rows) < (columns) ? (rows) : (columns))) + 1024)
+        << ((size_t)(exact) < (size_t)(rows) && (size_t)(exact) < (size_t)(columns) ? (size_t)(exact) \
+            : (size_t)(rows) < (size_t)(columns) ? (size_t)(rows) : (size_t)(columns))) + 1024)
 
 #include "calls.rs"
