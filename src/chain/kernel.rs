@@ -148,7 +148,9 @@ fn advance_narrow<T: Real, const N: usize>(
 /// The first `N` values and the last `N`.
 #[inline(always)]
 fn ends<T: Real, const N: usize>(values: &[T]) -> [[T; N]; 2] {
-    match (values.first_chunk(), values.last_chunk()) {
+    // On aarch64, `last_chunk` would leave a panic here.
+    let back = values.get(values.len().wrapping_sub(N)..).and_then(<[T]>::first_chunk);
+    match (values.first_chunk(), back) {
         (Some(&first), Some(&last)) => [first, last],
         _ => broken([[T::INFINITY; N]; 2]),
     }

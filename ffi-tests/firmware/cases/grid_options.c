@@ -15,7 +15,7 @@ static void solve(int32_t smoothness, int32_t messages, uint64_t flags) {
         weights[i] = (float)random_below(9) / 8;
         cells[i] = random_below(9) ? CUTPLANE_CELL_FREE : random_below(2) ? CUTPLANE_CELL_MASKED : 1;
     }
-    cutplane_grid_spec spec = {sizeof spec, WIDTH, HEIGHT, LABELS, smoothness, messages, 25, 2, NULL, 0, flags, 1};
+    cutplane_grid_spec spec = {sizeof spec, WIDTH, HEIGHT, LABELS, smoothness, messages, 25, 2, NULL, 0, flags, 1, 1, 4};
     if (smoothness == CUTPLANE_SMOOTHNESS_TABLE) spec.table = table, spec.table_length = COUNT(table);
     const cutplane_volume_u16 volume = {ALL(costs), 0, 0, 0};
     const cutplane_plane_u16 states = {ALL(cells), 0};

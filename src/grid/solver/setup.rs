@@ -88,7 +88,7 @@ pub(crate) struct Plan<'s> {
 enum Routines {
     Trws(trws::Routines),
     /// With [`Plan::cut`], so that a program that names its types does not link that.
-    Cut(cut::Routines, for<'a> fn(&Plan, cut::Routines, Arena<'a>) -> Result<Method<'a>>),
+    Cut(cut::Routines, for<'a> fn(&Plan, cut::Routines, Arena<'a>) -> Result<Grid<'a>>),
 }
 
 impl Plan<'_> {
@@ -115,23 +115,28 @@ impl Plan<'_> {
     #[inline(never)]
     pub fn build<'a>(&self, memory: &'a mut [u8]) -> Result<Grid<'a>> {
         let (&Self { ref spec, pair, format, .. }, mut arena) = (self, Arena::new(memory));
-        let set_up = Checkpoint::now();
-        let method = match self.routines {
-            Routines::Trws(routines) => {
-                let arrays = Arrays::carve(&mut arena, spec, format.width);
-                self.require_room(&arena)?;
-                Method::Trws(Trws::new(arrays, spec, pair, format, routines))
-            }
-            Routines::Cut(routines, cut) => cut(self, routines, arena)?,
+        let routines = match self.routines {
+            Routines::Trws(routines) => routines,
+            Routines::Cut(routines, cut) => return cut(self, routines, arena),
         };
-        let (lattice, labels, cost_type, width) = (spec.lattice(), spec.labels, spec.costs, format.width);
-        Ok(Grid { method, lattice, labels, cost_type, width, highest_cost: None, stale: true, set_up })
+        let arrays = Arrays::carve(&mut arena, spec, format.width);
+        self.require_room(&arena)?;
+        Ok(self.grid(Checkpoint::now(), Method::Trws(Trws::new(arrays, spec, pair, format, routines))))
     }
 
-    fn cut<'a>(plan: &Plan, routines: cut::Routines, mut arena: Arena<'a>) -> Result<Method<'a>> {
-        let arrays = cut::Arrays::carve(&mut arena, &plan.spec, plan.format.width);
+    fn cut<'a>(plan: &Plan, routines: cut::Routines, mut arena: Arena<'a>) -> Result<Grid<'a>> {
+        let (spec, format) = (&plan.spec, plan.format);
+        let arrays = cut::Arrays::carve(&mut arena, spec, format.width);
         plan.require_room(&arena)?;
-        Ok(Method::Cut(Cut::new(arrays, &plan.spec, plan.pair, plan.format, routines)))
+        Ok(plan.grid(Checkpoint::now(), Method::Cut(Cut::new(arrays, spec, plan.pair, format, routines))))
+    }
+
+    /// Inlined, it builds the grid where it is returned, with no copy on the stack.
+    #[inline(always)]
+    fn grid<'a>(&self, set_up: Checkpoint, method: Method<'a>) -> Grid<'a> {
+        let (spec, width) = (&self.spec, self.format.width);
+        let (lattice, labels, cost_type) = (spec.lattice(), spec.labels, spec.costs);
+        Grid { method, lattice, labels, cost_type, width, highest_cost: None, stale: true, set_up }
     }
 
     fn require_room(&self, arena: &Arena) -> Result<()> {
